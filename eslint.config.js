@@ -1,0 +1,33 @@
+import js from '@eslint/js';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+import { layers } from './resources/scripts/layers-rule.js';
+
+const SOURCE = ['gpu/**/*.ts', 'main/**/*.ts', 'renderer/**/*.ts'];
+
+export default typescript.config(
+  { ignores: ['dist/', 'shaders/sources.ts', '.*/'] },
+  js.configs.recommended,
+  {
+    languageOptions: { globals: globals.node },
+    plugins: { beambench: { rules: { layers } } },
+    rules: {
+      'beambench/layers': 'error',
+      eqeqeq: 'error',
+      'max-lines': ['error', 400],
+      'prefer-const': ['error', { destructuring: 'all' }],
+    },
+  },
+  { files: ['test/**/*.ts'], extends: [typescript.configs.recommended] },
+  {
+    files: SOURCE,
+    extends: [typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-non-null-assertion': 'error',
+      'prefer-const': ['error', { destructuring: 'all' }],
+    },
+  },
+  { files: ['gpu/**/*.ts'], rules: { 'no-restricted-globals': ['error', 'process', 'Buffer'] } },
+);

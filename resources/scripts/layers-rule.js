@@ -1,0 +1,73 @@
+// The lint rule that keeps imports pointing the way docs/architecture.md draws them.
+import { dirname, relative, resolve } from 'node:path';
+import { root } from './project.js';
+
+const SCHEMAS = /^main\/jobs\/(.+\/)?(schema|fields|kind|kinds)\.[jt]s$/;
+const GPU_BASICS = /^gpu\/core\/(errors|numbers)\.js$/;
+const DEVICE_PROCESS = /^main\/(engine\/(?!messages)|jobs\/(.+\/run|runners)\.)/;
+
+const isPackage = (target) =>
+  !/^(gpu|main|renderer|resources|shaders|test|dist|\.\.)\//.test(target);
+
+/** The first layer that a file is in decides. Types from the project's own files count too. */
+const LAYERS = [
+  {
+    files: /^gpu\//,
+    allows: (target) => /^(gpu|shaders)\/|^(webgpu|wgsl_reflect)(\/|$)/.test(target),
+    rule: 'gpu/ takes arrays and gives arrays: it imports only itself, shaders/ and Dawn',
+  },
+  {
+    files: SCHEMAS,
+    allows: (target, isType) =>
+      target === 'zod' ||
+      SCHEMAS.test(target) ||
+      GPU_BASICS.test(target) ||
+      (isType && /^gpu\//.test(target)),
+    rule: 'a job schema also runs in the renderer: it imports only zod and other schemas',
+  },
+  {
+    files: /^main\/(cli|queue|history)\//,
+    allows: (target) =>
+      isPackage(target) || (/^(gpu|main)\//.test(target) && !DEVICE_PROCESS.test(target)),
+    rule: 'jobs run in the device process: reach them through the queue',
+  },
+  {
+    files: /^main\//,
+    allows: (target) => isPackage(target) || /^(gpu|main)\//.test(target),
+    rule: 'main/ imports only itself and gpu/',
+  },
+  {
+    files: /^renderer\//,
+    allows: (target, isType) =>
+      /^renderer\//.test(target) ||
+      SCHEMAS.test(target) ||
+      (isType && /^main\/bridge/.test(target)) ||
+      (isPackage(target) && !/^(node:|electron|sqlite3|webgpu|h5wasm)/.test(target)),
+    rule: "renderer/ imports only the bridge's types and job schemas",
+  },
+];
+
+const fromRoot = (path) => relative(root, path).replaceAll('\\', '/');
+
+export const layers = {
+  meta: { type: 'problem', schema: [] },
+  create(context) {
+    const layer = LAYERS.find(({ files }) => files.test(fromRoot(context.filename)));
+    const check = (node) => {
+      const name = node.source?.value;
+      if (!layer || typeof name !== 'string') return;
+      const target = name.startsWith('.')
+        ? fromRoot(resolve(dirname(context.filename), name))
+        : name;
+      const isType = node.importKind === 'type' || node.exportKind === 'type';
+      if (!layer.allows(target, isType))
+        context.report({ node, message: `${layer.rule}, not ${target}.` });
+    };
+    return {
+      ImportDeclaration: check,
+      ImportExpression: check,
+      ExportAllDeclaration: check,
+      ExportNamedDeclaration: check,
+    };
+  },
+};

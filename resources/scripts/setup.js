@@ -1,0 +1,40 @@
+// Makes a fresh clone ready to run: packages, build, and a Vulkan driver if there is no device.
+// It runs before any package is installed, and so imports only Node's own modules.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { root } from './project.js';
+import { ensureDevice } from './software-driver.js';
+
+function runOrExit(command, args, advice) {
+  const shell = process.platform === 'win32' && command === 'npm';
+  if (spawnSync(command, args, { cwd: root, stdio: 'inherit', shell }).status === 0) return;
+  console.error(advice);
+  process.exit(1);
+}
+
+/** Whether every package is there, in the version that the lock file names. */
+function hasPackages() {
+  const packagesIn = (...path) => JSON.parse(readFileSync(join(root, ...path), 'utf8')).packages;
+  if (!existsSync(join(root, 'node_modules', '.package-lock.json'))) return false;
+  const installed = packagesIn('node_modules', '.package-lock.json');
+  return Object.entries(packagesIn('package-lock.json')).every(
+    ([path, { version, optional }]) =>
+      path === '' || optional || installed[path]?.version === version,
+  );
+}
+
+function hasSqlite() {
+  return spawnSync(process.execPath, ['-e', "require('sqlite3')"], { cwd: root }).status === 0;
+}
+
+if (!hasPackages() || !hasSqlite()) {
+  console.error('Installing packages. SQLite takes a minute or two if it has to be compiled.');
+  runOrExit(
+    'npm',
+    ['ci', '--include=dev'],
+    'The packages could not be installed. Compiling SQLite needs python3, make and a C++ compiler.',
+  );
+}
+runOrExit(process.execPath, [join(root, 'resources', 'scripts', 'build.js')], 'The build failed.');
+if (!ensureDevice()) process.exit(1);
