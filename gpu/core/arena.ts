@@ -1,0 +1,68 @@
+import type { FaultWatch } from './faults.js';
+import type { TextureShape } from './kernel.js';
+import { roundUp } from './numbers.js';
+import { viewBytes } from './samples.js';
+
+/** Owns the buffers and textures of one piece of work, and frees them together. */
+export class Arena {
+  private readonly owned = new Set<GPUBuffer | GPUTexture>();
+  private readonly tables = new WeakMap<ArrayBufferView, GPUBuffer>();
+  private readonly scratchBuffers = new Map<string, GPUBuffer>();
+  private readonly scratchTextures = new Map<string, GPUTextureView>();
+
+  constructor(
+    private readonly device: GPUDevice,
+    private readonly faults: FaultWatch,
+  ) {}
+
+  /** A zeroed buffer; by default one that kernels can bind and copies can use. */
+  buffer(label: string, bytes: number, usage?: GPUBufferUsageFlags): GPUBuffer {
+    usage ??= GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
+    const size = Math.max(roundUp(bytes, 16), 16);
+    const buffer = this.faults.guard(() => this.device.createBuffer({ label, size, usage }));
+    this.owned.add(buffer);
+    return buffer;
+  }
+
+  /** A buffer that holds `values`, made once for each array. Too slow for bulk data. */
+  table(label: string, values: ArrayBufferView): GPUBuffer {
+    const known = this.tables.get(values);
+    if (known) return known;
+    const buffer = this.buffer(label, values.byteLength);
+    const padded = new Uint8Array(buffer.size);
+    padded.set(viewBytes(values));
+    this.faults.guard(() => this.device.queue.writeBuffer(buffer, 0, padded));
+    this.tables.set(values, buffer);
+    return buffer;
+  }
+
+  /** Working space that is kept under its label from one run to the next. */
+  scratch(label: string, shape: number | TextureShape): GPUBuffer | GPUTextureView {
+    if (typeof shape !== 'number') return this.scratchTexture(label, shape);
+    const known = this.scratchBuffers.get(label);
+    if (known && known.size >= shape) return known;
+    known?.destroy();
+    const buffer = this.buffer(label, shape);
+    this.scratchBuffers.set(label, buffer);
+    return buffer;
+  }
+
+  dispose(): void {
+    for (const resource of this.owned) resource.destroy();
+    this.owned.clear();
+  }
+
+  private scratchTexture(label: string, { format, width, height }: TextureShape): GPUTextureView {
+    const key = `${label} ${format} ${width} x ${height}`;
+    const known = this.scratchTextures.get(key);
+    if (known) return known;
+    const view = this.faults.guard(() => {
+      const usage = GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.STORAGE_BINDING;
+      const texture = this.device.createTexture({ label, format, size: [width, height], usage });
+      this.owned.add(texture);
+      return texture.createView();
+    });
+    this.scratchTextures.set(key, view);
+    return view;
+  }
+}

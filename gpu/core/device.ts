@@ -1,0 +1,93 @@
+import type { Adapter } from './adapters.js';
+import { GpuError, messageOf } from './errors.js';
+import { Pacer } from './pacer.js';
+import { PipelineCache } from './pipelines.js';
+import { pollGently } from './polling.js';
+
+const WANTED_FEATURES: readonly GPUFeatureName[] = [
+  'float32-filterable',
+  'subgroups',
+  'timestamp-query',
+];
+
+/** A device gets the small default limits unless it asks for the adapter's own. */
+const WANTED_LIMITS = [
+  'maxBufferSize',
+  'maxStorageBufferBindingSize',
+  'maxStorageBuffersPerShaderStage',
+  'maxTextureDimension2D',
+  'maxComputeWorkgroupStorageSize',
+  'maxComputeInvocationsPerWorkgroup',
+  'maxComputeWorkgroupSizeX',
+  'maxComputeWorkgroupsPerDimension',
+] as const;
+
+export type Limits = Record<(typeof WANTED_LIMITS)[number], number>;
+
+/** What a device is and can do, as plain data that can be stored and sent between processes. */
+export interface DeviceInfo {
+  readonly name: string;
+  readonly backend: string;
+  readonly driver: string;
+  readonly software: boolean;
+  readonly features: readonly GPUFeatureName[];
+  readonly limits: Limits;
+}
+
+export function describeAdapter({ name, backend, software, handle }: Adapter): DeviceInfo {
+  const limits = Object.fromEntries(WANTED_LIMITS.map((key) => [key, handle.limits[key]]));
+  return {
+    name,
+    backend,
+    driver: handle.info.description,
+    software,
+    features: WANTED_FEATURES.filter((feature) => handle.features.has(feature)),
+    limits: limits as Limits,
+  };
+}
+
+/** The largest buffer that a kernel can bind. */
+export function largestBinding({ limits }: DeviceInfo): number {
+  return Math.min(limits.maxBufferSize, limits.maxStorageBufferBindingSize);
+}
+
+/** An open device, with what outlives a job: compiled pipelines and measured speeds. */
+export class Gpu {
+  readonly pipelines: PipelineCache;
+  readonly pacer: Pacer;
+  /** Set once the device is gone. Nothing can be run on it afterwards. */
+  lost: GpuError | undefined;
+
+  private constructor(
+    readonly adapter: Adapter,
+    readonly device: GPUDevice,
+    readonly info: DeviceInfo,
+  ) {
+    this.pipelines = new PipelineCache(device);
+    this.pacer = new Pacer(info.software);
+    void device.lost.then(({ message }) => {
+      this.lost = new GpuError(
+        `The GPU (${info.name}) was lost: ${message.split('\n')[0]} ` +
+          'Run the job again, or choose another device with --device.',
+      );
+    });
+  }
+
+  static async open(adapter: Adapter): Promise<Gpu> {
+    const info = describeAdapter(adapter);
+    if (info.software) pollGently();
+    try {
+      const device = await adapter.handle.requestDevice({
+        requiredFeatures: [...info.features],
+        requiredLimits: info.limits,
+      });
+      return new Gpu(adapter, device, info);
+    } catch (error) {
+      throw new GpuError(`Cannot open ${adapter.name}: ${messageOf(error)}`);
+    }
+  }
+
+  close(): void {
+    this.device.destroy();
+  }
+}

@@ -1,0 +1,202 @@
+import { Arena } from './arena.js';
+import type { Gpu } from './device.js';
+import { FaultWatch } from './faults.js';
+import { chooseVariant, type Kernel, type Pass, type Plan, type Variant } from './kernel.js';
+import { cut, lengthOf, upTo, type Span } from './numbers.js';
+import type { Binding, Pipeline } from './pipelines.js';
+import { KernelTimer, type KernelTime } from './timer.js';
+import { packUniform } from './uniforms.js';
+
+const UNIFORM_SLOT_BYTES = 256;
+const UNIFORM_SLOTS = 1024;
+/** With two uniforms each, a submission's dispatches then never share a slot. */
+const MAX_DISPATCHES = UNIFORM_SLOTS / 4;
+
+export type Buffers = Readonly<Record<string, GPUBuffer>>;
+type Resources = Readonly<Record<string, GPUBuffer | GPUTextureView>>;
+
+/** Some of a pass's workgroups. */
+interface Dispatch {
+  readonly pass: Pass;
+  readonly pipeline: Pipeline;
+  readonly workgroups: Span;
+}
+
+/** One run of a kernel, with the dispatches that wait for the next submission. */
+interface Call {
+  readonly resources: Resources;
+  readonly time: KernelTime;
+  waiting: Dispatch[];
+  /** The share of a submission's allowance that they use. */
+  load: number;
+}
+
+/**
+ * Runs kernels. Binding, compilation, error scopes, timestamps and the cutting of long passes
+ * happen here and nowhere else. An executor serves one piece of work and owns its buffers.
+ */
+export class Executor {
+  readonly faults: FaultWatch;
+  readonly arena: Arena;
+  readonly timer: KernelTimer;
+  private readonly uniforms: GPUBuffer;
+  private nextUniformSlot = 0;
+
+  constructor(
+    readonly gpu: Gpu,
+    private readonly signal?: AbortSignal,
+  ) {
+    this.faults = new FaultWatch(gpu);
+    this.arena = new Arena(gpu.device, this.faults);
+    this.timer = new KernelTimer(gpu, this.arena, this.faults);
+    const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST;
+    this.uniforms = this.arena.buffer('uniforms', UNIFORM_SLOTS * UNIFORM_SLOT_BYTES, usage);
+  }
+
+  /** Submits a kernel. The promise says that it is in the device's queue, not that it is done. */
+  async run<Problem>(
+    kernel: Kernel<Problem>,
+    problem: Problem,
+    buffers: Buffers,
+    variant: Variant<Problem> = chooseVariant(kernel, this.gpu.info, problem),
+  ): Promise<void> {
+    const plan = variant.plan(problem, this.gpu.info);
+    const pipelines = await this.compile(plan);
+    const call: Call = {
+      resources: { ...this.allocate(kernel.name, plan), ...buffers },
+      time: this.timer.beginCall(kernel.name, variant.name),
+      waiting: [],
+      load: 0,
+    };
+    for (const [index, pass] of plan.passes.entries()) {
+      await this.schedule(call, pass, pipelines[index]);
+    }
+    this.flush(call);
+  }
+
+  /** Compiles a plan's shaders side by side. Calling it early takes the wait out of `run`. */
+  compile(plan: Plan): Promise<Pipeline[]> {
+    const compiling = this.faults.guard(() =>
+      plan.passes.map((pass) => this.gpu.pipelines.get(pass)),
+    );
+    return this.faults.settle(Promise.all(compiling));
+  }
+
+  /** Submits copies and clears, in order with the kernels. */
+  submit(encode: (encoder: GPUCommandEncoder) => void): void {
+    const { device } = this.gpu;
+    this.faults.guard(() => {
+      const encoder = device.createCommandEncoder();
+      encode(encoder);
+      device.queue.submit([encoder.finish()]);
+    });
+  }
+
+  /** Waits for all submitted work, and throws if any of it failed. */
+  async finish(): Promise<void> {
+    await this.faults.settle(this.gpu.device.queue.onSubmittedWorkDone());
+    await this.faults.check();
+  }
+
+  dispose(): void {
+    this.arena.dispose();
+  }
+
+  private allocate(kernel: string, plan: Plan): Resources {
+    const resources: Record<string, GPUBuffer | GPUTextureView> = {};
+    for (const [name, values] of Object.entries(plan.tables ?? {})) {
+      resources[name] = this.arena.table(`${kernel} ${name}`, values);
+    }
+    for (const [name, shape] of Object.entries(plan.scratch ?? {})) {
+      resources[name] = this.arena.scratch(`${kernel} ${name}`, shape);
+    }
+    return resources;
+  }
+
+  /** Queues a pass in pieces that each fit a submission, measuring its speed if it must be cut. */
+  private async schedule(call: Call, pass: Pass, pipeline: Pipeline): Promise<void> {
+    const { pacer, info } = this.gpu;
+    const operationsEach = pass.operations / pass.workgroups;
+    let start = 0;
+    while (start < pass.workgroups) {
+      this.signal?.throwIfAborted();
+      const allowed = Math.max(Math.floor(pacer.allowance(pipeline.key) / operationsEach), 1);
+      const count = Math.min(allowed, pass.workgroups - start);
+      const mustBeCut = allowed < pass.workgroups;
+      const measure = mustBeCut && count === allowed && !pacer.isSettled(pipeline.key);
+      if (call.load + count / allowed > 1 || measure) this.flush(call);
+      // Waiting between the pieces of a long pass is what lets a cancellation through.
+      if (mustBeCut) await this.finish();
+
+      for (const part of cut(upTo(count), info.limits.maxComputeWorkgroupsPerDimension)) {
+        if (call.waiting.length === MAX_DISPATCHES) this.flush(call);
+        const workgroups = { start: start + part.start, end: start + part.end };
+        call.waiting.push({ pass, pipeline, workgroups });
+      }
+      call.load += count / allowed;
+      start += count;
+
+      if (measure) {
+        const began = performance.now();
+        this.flush(call);
+        await this.finish();
+        pacer.observe(pipeline.key, count * operationsEach, (performance.now() - began) / 1000);
+      }
+    }
+  }
+
+  private flush(call: Call): void {
+    if (call.waiting.length === 0) return;
+    this.submit((encoder) => {
+      const compute = encoder.beginComputePass(this.timer.passDescriptor(call.time));
+      for (const dispatch of call.waiting) {
+        const { handle, layout, bindings } = dispatch.pipeline;
+        const entries = bindings.map((binding) => ({
+          binding: binding.variable.binding,
+          resource: this.resourceFor(binding, dispatch, call.resources),
+        }));
+        compute.setPipeline(handle);
+        compute.setBindGroup(0, this.gpu.device.createBindGroup({ layout, entries }));
+        compute.dispatchWorkgroups(lengthOf(dispatch.workgroups));
+      }
+      compute.end();
+    });
+    call.waiting = [];
+    call.load = 0;
+  }
+
+  private resourceFor(
+    { kind, variable }: Binding,
+    { pass, workgroups }: Dispatch,
+    resources: Resources,
+  ): GPUBindingResource {
+    const { device } = this.gpu;
+    if (kind === 'sampler') {
+      return device.createSampler({ magFilter: 'linear', minFilter: 'linear' });
+    }
+    if (kind === 'uniform') {
+      const bytes = packUniform(variable, { ...pass.params, firstWorkgroup: workgroups.start });
+      const offset = UNIFORM_SLOT_BYTES * (this.nextUniformSlot++ % UNIFORM_SLOTS);
+      device.queue.writeBuffer(this.uniforms, offset, bytes);
+      return { buffer: this.uniforms, offset, size: bytes.byteLength };
+    }
+    const name = pass.bind?.[variable.name] ?? variable.name;
+    if (!(name in resources)) throw new Error(`${pass.shader} needs a resource named ${name}`);
+    const resource = resources[name];
+    return resource instanceof GPUBuffer ? { buffer: resource } : resource;
+  }
+}
+
+/** Lends an executor to `work`, and frees its buffers whatever happens. */
+export async function withExecutor<Result>(
+  gpu: Gpu,
+  signal: AbortSignal | undefined,
+  work: (executor: Executor) => Promise<Result>,
+): Promise<Result> {
+  const executor = new Executor(gpu, signal);
+  try {
+    return await work(executor);
+  } finally {
+    executor.dispose();
+  }
+}

@@ -1,0 +1,150 @@
+import type { DeviceInfo } from './device.js';
+import { InputError } from './errors.js';
+import { divideUp } from './numbers.js';
+import type { Samples, SampleType } from './samples.js';
+import type { ShaderName } from './shader-source.js';
+
+/** The workgroup size of kernels with one thread an item; see shaders/lib/grid.wgsl. */
+export const ITEM_THREADS = 256;
+
+/** Values for a shader's uniform structs, by member name. */
+export type Params = Readonly<Record<string, number | readonly number[]>>;
+
+/** One entry point run over a list of workgroups that do not depend on each other. */
+export interface Pass {
+  readonly shader: ShaderName;
+  /** Default: `main`. */
+  readonly entry?: string;
+  /** Values for the shader's `override` declarations. */
+  readonly constants?: Readonly<Record<string, number>>;
+  readonly params?: Params;
+  /** Shader variables that take a resource of another name. */
+  readonly bind?: Readonly<Record<string, string>>;
+  readonly workgroups: number;
+  /** A rough count, by which long passes are cut into short submissions. */
+  readonly operations: number;
+}
+
+export interface TextureShape {
+  readonly format: GPUTextureFormat;
+  readonly width: number;
+  readonly height: number;
+}
+
+/** How a variant solves a problem. Shader variables find their resources by name. */
+export interface Plan {
+  readonly passes: readonly Pass[];
+  /** Small read-only arrays. Each array object is uploaded once. */
+  readonly tables?: Readonly<Record<string, ArrayBufferView>>;
+  /** Working space: a number of bytes, or a texture. */
+  readonly scratch?: Readonly<Record<string, number | TextureShape>>;
+}
+
+export interface Variant<Problem> {
+  readonly name: string;
+  /** The largest relative L2 difference from the twin, on the kernel's example. */
+  readonly tolerance: number;
+  supports(device: DeviceInfo, problem: Problem): boolean;
+  plan(problem: Problem, device: DeviceInfo): Plan;
+}
+
+export interface Work {
+  /** In the kernel's `unit`. */
+  readonly items: number;
+  /** The least that must cross device memory. */
+  readonly bytes: number;
+  readonly operations: number;
+}
+
+export type Inputs = Readonly<Record<string, Samples>>;
+
+export interface Example<Problem> {
+  readonly problem: Problem;
+  readonly inputs: Inputs;
+}
+
+export interface Output {
+  /** The shader variable that receives it. */
+  readonly name: string;
+  readonly type: SampleType;
+  readonly length: number;
+}
+
+/** A computation, as data: what it takes, what it must give, and the ways of running it. */
+export interface Kernel<Problem> {
+  readonly name: string;
+  /** What `Work.items` counts, such as `updates`. */
+  readonly unit: string;
+  /** The fastest first. */
+  readonly variants: readonly Variant<Problem>[];
+  /** The fastest on a software device, where barriers and workgroup memory only cost. */
+  readonly softwareVariant?: string;
+  /** How many outputs to compare at full size, if the twin is too slow for the usual number. */
+  readonly checkedOutputs?: number;
+  output(problem: Problem): Output;
+  work(problem: Problem): Work;
+  /** Generated input for a detector `size` pixels wide. */
+  example(size: number): Example<Problem>;
+  /** The float64 answer on the CPU, one output element at a time, so that it can be sampled. */
+  twin(problem: Problem, inputs: Inputs): (index: number) => number;
+}
+
+/** A variant is used without being asked for only if it is at least this close to the twin. */
+export const DEFAULT_TOLERANCE = 5e-4;
+
+/** The named variant, or else the fastest accurate one that the device supports. */
+export function chooseVariant<Problem>(
+  kernel: Kernel<Problem>,
+  device: DeviceInfo,
+  problem: Problem,
+  name?: string,
+): Variant<Problem> {
+  name ??= device.software ? kernel.softwareVariant : undefined;
+  const supported = kernel.variants.filter((variant) => variant.supports(device, problem));
+  const chosen = supported.find((variant) =>
+    name === undefined ? variant.tolerance <= DEFAULT_TOLERANCE : variant.name === name,
+  );
+  if (chosen) return chosen;
+  const wanted = name === undefined ? 'no variant' : `no variant "${name}"`;
+  const offered = supported.map((variant) => variant.name).join(', ') || 'none';
+  throw new InputError(
+    `${kernel.name} has ${wanted} for this size on ${device.name}. Usable variants: ${offered}.`,
+  );
+}
+
+/** The variant of a kernel that has just one way of running, on any device. */
+export function onlyVariant<Problem>(
+  name: string,
+  tolerance: number,
+  plan: Variant<Problem>['plan'],
+): Variant<Problem>[] {
+  return [{ name, tolerance, supports: (): boolean => true, plan }];
+}
+
+/** The size of a pass that gives each of `items` one thread. */
+export function threadPerItem(
+  items: number,
+  operationsEach: number,
+): Pick<Pass, 'workgroups' | 'operations'> {
+  return { workgroups: divideUp(items, ITEM_THREADS), operations: items * operationsEach };
+}
+
+/** Keeps what `compute` gave for each key object, so that tables are built and uploaded once. */
+export function memoized<Key extends object, Value>(
+  compute: (key: Key) => Value,
+): (key: Key) => Value {
+  const values = new WeakMap<Key, Value>();
+  return (key: Key): Value => {
+    if (!values.has(key)) values.set(key, compute(key));
+    return values.get(key) as Value;
+  };
+}
+
+/** Keeps what `compute` gave for the latest key: twins compute a row and are asked in order. */
+export function keepingLatest<Value>(compute: (key: number) => Value): (key: number) => Value {
+  let latest: { key: number; value: Value } | undefined;
+  return (key: number): Value => {
+    if (latest?.key !== key) latest = { key, value: compute(key) };
+    return latest.value;
+  };
+}

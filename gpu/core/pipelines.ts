@@ -1,0 +1,78 @@
+import { WgslReflect, type VariableInfo } from 'wgsl_reflect/wgsl_reflect.module.js';
+import type { Pass } from './kernel.js';
+import { shaderSource, type ShaderName } from './shader-source.js';
+
+/** A resource that an entry point uses, found by reflection so that no list is kept by hand. */
+export interface Binding {
+  readonly kind: 'uniform' | 'sampler' | 'named';
+  readonly variable: VariableInfo;
+}
+
+export interface Pipeline {
+  /** Names the shader, entry point and constants. */
+  readonly key: string;
+  readonly handle: GPUComputePipeline;
+  readonly layout: GPUBindGroupLayout;
+  readonly bindings: readonly Binding[];
+}
+
+interface Shader {
+  readonly module: GPUShaderModule;
+  readonly reflection: WgslReflect;
+}
+
+function reflect(code: string): WgslReflect {
+  // The library cannot parse arithmetic in this attribute, and nothing here needs its value.
+  return new WgslReflect(code.replace(/@workgroup_size\(.*\)/g, '@workgroup_size(1)'));
+}
+
+function bindingsOf(reflection: WgslReflect, entry: string): Binding[] {
+  const entryPoint = reflection.entry.compute.find(({ name }) => name === entry);
+  if (!entryPoint) throw new Error(`The shader has no entry point named ${entry}`);
+  return entryPoint.resources.map((variable): Binding => {
+    if (reflection.uniforms.includes(variable)) return { kind: 'uniform', variable };
+    if (reflection.samplers.includes(variable)) return { kind: 'sampler', variable };
+    return { kind: 'named', variable };
+  });
+}
+
+/** Compiles each shader, and each set of its constants, once a device. */
+export class PipelineCache {
+  private readonly shaders = new Map<ShaderName, Shader>();
+  private readonly pipelines = new Map<string, Promise<Pipeline>>();
+
+  constructor(private readonly device: GPUDevice) {}
+
+  get(pass: Pass): Promise<Pipeline> {
+    const key = `${pass.shader} ${pass.entry ?? 'main'} ${JSON.stringify(pass.constants ?? {})}`;
+    let pipeline = this.pipelines.get(key);
+    if (!pipeline) {
+      pipeline = this.compile(key, pass);
+      this.pipelines.set(key, pipeline);
+    }
+    return pipeline;
+  }
+
+  private async compile(key: string, pass: Pass): Promise<Pipeline> {
+    const { module, reflection } = this.shader(pass.shader);
+    const entryPoint = pass.entry ?? 'main';
+    const handle = await this.device.createComputePipelineAsync({
+      label: key,
+      layout: 'auto',
+      compute: { module, entryPoint, constants: pass.constants ?? {} },
+    });
+    const bindings = bindingsOf(reflection, entryPoint);
+    return { key, handle, layout: handle.getBindGroupLayout(0), bindings };
+  }
+
+  private shader(name: ShaderName): Shader {
+    let shader = this.shaders.get(name);
+    if (!shader) {
+      const code = shaderSource(name);
+      const module = this.device.createShaderModule({ label: name, code });
+      shader = { module, reflection: reflect(code) };
+      this.shaders.set(name, shader);
+    }
+    return shader;
+  }
+}

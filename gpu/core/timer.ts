@@ -1,0 +1,112 @@
+import type { Arena } from './arena.js';
+import type { Gpu } from './device.js';
+import type { FaultWatch } from './faults.js';
+
+/** Two timestamps a submission; WebGPU allows 4096 in a set. */
+const SUBMISSIONS_PER_SET = 1024;
+const SET_BYTES = SUBMISSIONS_PER_SET * 2 * BigInt64Array.BYTES_PER_ELEMENT;
+
+export interface KernelTime {
+  readonly kernel: string;
+  readonly variant: string;
+  calls: number;
+  /** Null on a device without timestamp queries. */
+  milliseconds: number | null;
+}
+
+/** Adds up rows for the same kernel and variant. */
+export function mergeTimes(times: readonly KernelTime[]): KernelTime[] {
+  const totals = new Map<string, KernelTime>();
+  for (const time of times) {
+    const key = `${time.kernel}/${time.variant}`;
+    const total = totals.get(key);
+    if (!total) {
+      totals.set(key, { ...time });
+      continue;
+    }
+    total.calls += time.calls;
+    if (total.milliseconds !== null) total.milliseconds += time.milliseconds ?? 0;
+  }
+  return [...totals.values()];
+}
+
+/** Times submissions with the device's own clock, without making the host wait for them. */
+export class KernelTimer {
+  private readonly enabled: boolean;
+  private totals = new Map<string, KernelTime>();
+  private querySet: GPUQuerySet | undefined;
+  /** The row that each pair of timestamps in the current set belongs to. */
+  private owners: KernelTime[] = [];
+  private reading: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly gpu: Gpu,
+    private readonly arena: Arena,
+    private readonly faults: FaultWatch,
+  ) {
+    this.enabled = gpu.info.features.includes('timestamp-query');
+  }
+
+  /** Counts a call, and gives the row that its submissions are charged to. */
+  beginCall(kernel: string, variant: string): KernelTime {
+    const key = `${kernel}/${variant}`;
+    const milliseconds = this.enabled ? 0 : null;
+    const total = this.totals.get(key) ?? { kernel, variant, calls: 0, milliseconds };
+    total.calls++;
+    this.totals.set(key, total);
+    return total;
+  }
+
+  /** Timestamps for a compute pass, which must be submitted before this is called again. */
+  passDescriptor(owner: KernelTime): GPUComputePassDescriptor {
+    if (!this.enabled) return {};
+    if (this.owners.length === SUBMISSIONS_PER_SET) this.readSet();
+    const count = 2 * SUBMISSIONS_PER_SET;
+    this.querySet ??= this.gpu.device.createQuerySet({ type: 'timestamp', count });
+    const first = 2 * (this.owners.push(owner) - 1);
+    return {
+      timestampWrites: {
+        querySet: this.querySet,
+        beginningOfPassWriteIndex: first,
+        endOfPassWriteIndex: first + 1,
+      },
+    };
+  }
+
+  /** Waits for the submitted work, and gives the totals since the last call. */
+  async collect(): Promise<KernelTime[]> {
+    this.readSet();
+    await this.reading;
+    await this.faults.check();
+    const totals = [...this.totals.values()];
+    this.totals = new Map();
+    return totals;
+  }
+
+  private readSet(): void {
+    const { querySet, owners, arena } = this;
+    if (!querySet) return;
+    this.querySet = undefined;
+    this.owners = [];
+    const { QUERY_RESOLVE, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
+    const resolved = arena.buffer('timestamps', SET_BYTES, QUERY_RESOLVE | COPY_SRC);
+    const readable = arena.buffer('timestamps', SET_BYTES, COPY_DST | MAP_READ);
+    const mapped = this.faults.guard(() => {
+      const encoder = this.gpu.device.createCommandEncoder();
+      encoder.resolveQuerySet(querySet, 0, 2 * owners.length, resolved, 0);
+      encoder.copyBufferToBuffer(resolved, 0, readable, 0, SET_BYTES);
+      this.gpu.device.queue.submit([encoder.finish()]);
+      return readable.mapAsync(GPUMapMode.READ);
+    });
+    const charged = mapped.then(() => {
+      const stamps = new BigInt64Array(readable.getMappedRange());
+      owners.forEach((owner, slot) => {
+        const nanoseconds = Math.max(Number(stamps[2 * slot + 1] - stamps[2 * slot]), 0);
+        owner.milliseconds = (owner.milliseconds ?? 0) + nanoseconds / 1e6;
+      });
+      for (const resource of [querySet, resolved, readable]) resource.destroy();
+    });
+    // A failed map has its cause in the fault watch, which `collect` asks.
+    this.reading = Promise.allSettled([this.reading, charged]);
+  }
+}

@@ -1,0 +1,115 @@
+import type { Buffers, Executor } from './executor.js';
+import type { Example, Kernel, Variant } from './kernel.js';
+import { indicesOf, median, MIB, relativeError, upTo } from './numbers.js';
+import { seededRandom } from './random.js';
+import { bytesPerSample, viewSamples, type Samples } from './samples.js';
+import { downloadBytes, uploadArray } from './staging.js';
+
+/** An idle card runs slowly at first, for a time rather than for a number of launches. */
+const WARM_UP_MS = 300;
+const MAX_REPEATS = 15;
+const MIN_REPEATS = 3;
+const TIME_LIMIT_MS = 1000;
+
+const POISON = new Uint8Array(MIB).fill(0xff);
+
+/** Outputs are sampled in short runs, which share the row that a twin has to compute. */
+const RUN_LENGTH = 16;
+
+function sampleIndices(length: number, samples: number): number[] {
+  if (length <= samples) return indicesOf(upTo(length));
+  const random = seededRandom(length);
+  const lastStart = length - RUN_LENGTH;
+  const starts = Array.from({ length: samples / RUN_LENGTH }, () =>
+    Math.floor(random() * lastStart),
+  );
+  return [0, ...starts, lastStart]
+    .sort((a, b) => a - b)
+    .flatMap((start) => indicesOf({ start, end: start + RUN_LENGTH }));
+}
+
+/** A kernel with its input on the device, on which variants are checked and timed. */
+export class Trial<Problem> {
+  private reference: { indices: number[]; values: number[] } | undefined;
+
+  private constructor(
+    private readonly executor: Executor,
+    private readonly kernel: Kernel<Problem>,
+    private readonly example: Example<Problem>,
+    private readonly buffers: Buffers,
+    private readonly samples: number,
+  ) {}
+
+  /** `samples` is how many outputs are compared with the twin. */
+  static async prepare<Problem>(
+    executor: Executor,
+    kernel: Kernel<Problem>,
+    example: Example<Problem>,
+    samples = Infinity,
+  ): Promise<Trial<Problem>> {
+    const buffers: Record<string, GPUBuffer> = {};
+    for (const [name, values] of Object.entries(example.inputs)) {
+      buffers[name] = await uploadArray(executor, values);
+    }
+    const { name, type, length } = kernel.output(example.problem);
+    buffers[name] = executor.arena.buffer(name, length * bytesPerSample(type));
+    return new Trial(executor, kernel, example, buffers, samples);
+  }
+
+  /** A variant's output. All its bits are set beforehand, so an unwritten float reads as NaN. */
+  async output(variant: Variant<Problem>): Promise<Samples> {
+    const { executor } = this;
+    const { name, type, length } = this.kernel.output(this.example.problem);
+    const target = this.buffers[name];
+    const poison = executor.arena.table('poison', POISON);
+    executor.submit((encoder) => {
+      for (let offset = 0; offset < target.size; offset += poison.size) {
+        const bytes = Math.min(poison.size, target.size - offset);
+        encoder.copyBufferToBuffer(poison, 0, target, offset, bytes);
+      }
+    });
+    await this.launch(variant);
+    return viewSamples(type, await downloadBytes(executor, target, length * bytesPerSample(type)));
+  }
+
+  /** The relative L2 difference from the twin; NaN if any output at all is not finite. */
+  async error(variant: Variant<Problem>): Promise<number> {
+    const output = await this.output(variant);
+    if (!output.every(Number.isFinite)) return NaN;
+    if (!this.reference) {
+      const twin = this.kernel.twin(this.example.problem, this.example.inputs);
+      const indices = sampleIndices(output.length, this.samples);
+      this.reference = { indices, values: indices.map((index) => twin(index)) };
+    }
+    const actual = this.reference.indices.map((index) => output[index]);
+    return relativeError(actual, this.reference.values);
+  }
+
+  /** The median time of a warm run: the device's clock if it has one, else the wall clock. */
+  async milliseconds(variant: Variant<Problem>): Promise<number> {
+    const warmAt = performance.now() + WARM_UP_MS;
+    do {
+      await this.timeOnce(variant);
+    } while (performance.now() < warmAt);
+
+    const deadline = performance.now() + TIME_LIMIT_MS;
+    const times: number[] = [];
+    while (times.length < (performance.now() < deadline ? MAX_REPEATS : MIN_REPEATS)) {
+      times.push(await this.timeOnce(variant));
+    }
+    return median(times);
+  }
+
+  private async timeOnce(variant: Variant<Problem>): Promise<number> {
+    const began = performance.now();
+    await this.launch(variant);
+    await this.executor.finish();
+    const wall = performance.now() - began;
+    const [time] = await this.executor.timer.collect();
+    return time.milliseconds ?? wall;
+  }
+
+  private launch(variant: Variant<Problem>): Promise<void> {
+    return this.executor.run(this.kernel, this.example.problem, this.buffers, variant);
+  }
+}

@@ -1,0 +1,23 @@
+// The package's main file is CommonJS inside an ES package, and its types do not resolve under
+// NodeNext. These are the parts of its ES build that are used.
+declare module 'wgsl_reflect/wgsl_reflect.module.js' {
+  export interface MemberInfo {
+    readonly name: string;
+    readonly offset: number;
+    readonly type: { getTypeName(): string };
+  }
+
+  export interface VariableInfo {
+    readonly name: string;
+    readonly binding: number;
+    readonly size: number;
+    readonly members: MemberInfo[] | null;
+  }
+
+  export class WgslReflect {
+    constructor(code: string);
+    readonly entry: { compute: { name: string; resources: VariableInfo[] }[] };
+    readonly uniforms: VariableInfo[];
+    readonly samplers: VariableInfo[];
+  }
+}
