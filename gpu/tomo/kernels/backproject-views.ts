@@ -1,0 +1,45 @@
+import { memoized } from '../../core/kernel.js';
+import { indicesOf, roundUp, upTo } from '../../core/numbers.js';
+import { stepOf, type Geometry } from '../geometry.js';
+
+/** These two are as in block_slopes.wgsl. */
+const BATCH = 7;
+const NO_ANGLE = 0xffffffff;
+
+/** The shaders' `views`, for the projections in `order`. */
+function viewTable(geometry: Geometry, order: readonly number[]): Float32Array {
+  const floats = new Float32Array(4 * order.length);
+  const integers = new Uint32Array(floats.buffer);
+  order.forEach((angle, slot) => {
+    if (angle !== NO_ANGLE) {
+      const axis = geometry.centers[angle] - geometry.firstBin;
+      floats.set([...stepOf(geometry.angles[angle]), axis], 4 * slot);
+    }
+    integers[4 * slot + 3] = angle;
+  });
+  return floats;
+}
+
+export const viewsInOrder = memoized((geometry: Geometry) => ({
+  views: viewTable(geometry, indicesOf(upTo(geometry.angles.length))),
+}));
+
+function octantOf(angle: number): number {
+  const [alongColumns, alongRows] = stepOf(angle);
+  return Math.floor(Math.atan2(alongRows, alongColumns) / (Math.PI / 4) + 8) % 8;
+}
+
+export const viewsByOctant = memoized((geometry: Geometry) => {
+  const octants = Array.from(geometry.angles, octantOf);
+  const order: number[] = [];
+  const octantStarts = new Uint32Array(9);
+  for (let octant = 0; octant < 8; octant++) {
+    octants.forEach((own, angle) => {
+      if (own === octant) order.push(angle);
+    });
+    octantStarts[octant + 1] = roundUp(order.length, BATCH);
+    while (order.length < octantStarts[octant + 1]) order.push(NO_ANGLE);
+  }
+  order.push(...new Array<number>(2 * BATCH).fill(NO_ANGLE));
+  return { views: viewTable(geometry, order), octantStarts };
+});

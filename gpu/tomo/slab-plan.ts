@@ -1,0 +1,107 @@
+import { largestBinding, type DeviceInfo } from '../core/device.js';
+import { InputError } from '../core/errors.js';
+import { rowBytes } from '../core/frame-source.js';
+import { clamp, divideUp, MIB, roundDown, roundUp, sumOf } from '../core/numbers.js';
+import { PIECE_BYTES, type RingShape } from '../core/staging.js';
+import { sliceStride } from './kernels/export.js';
+import { BATCH_PAIRS } from './kernels/padded-row.js';
+import { haloRows, type Recipe, type Scan } from './recipe.js';
+import { batchBuffers } from './slice-maker.js';
+
+/** Taller slabs mean longer reads, but the first is loaded with nothing to overlap it. */
+const USUAL_SLAB_PAIRS = 32;
+/** Enough transfers in flight to reach the speed of a memory file system. */
+const MAX_RING_BUFFERS = 16;
+
+export interface MemoryBudget {
+  readonly deviceBytes: number;
+  /** Mapped host memory, for both directions together. */
+  readonly stagingBytes: number;
+}
+
+/** How a reconstruction is cut to fit a budget. A slab is read together; a batch is computed so. */
+export interface SlabPlan {
+  readonly slabPairs: number;
+  readonly batchPairs: number;
+  /** The most detector rows that a slab reads. */
+  readonly detectorRows: number;
+  /** Projections in one upload; even, since two may share a transform. */
+  readonly pieceFrames: number;
+  /** Slices in one download. */
+  readonly pieceSlices: number;
+  readonly uploads: RingShape;
+  readonly downloads: RingShape;
+  /** The device memory that slabs and batches take. */
+  readonly deviceBytes: number;
+}
+
+function ringShape(bytesEach: number, pieces: number, budgetBytes: number): RingShape {
+  const affordable = clamp(Math.floor(budgetBytes / bytesEach), 2, MAX_RING_BUFFERS);
+  return { buffers: Math.min(affordable, pieces + 1), bytesEach };
+}
+
+function chooseBatch(recipe: Recipe, pairs: number, device: DeviceInfo, bytes: number): number {
+  const sinogramBytes = 8 * recipe.geometry.angles.length * recipe.geometry.width;
+  const largest = (batch: number): number =>
+    Math.max(batch * sinogramBytes, ...batchBuffers(recipe, batch, device));
+  if (largest(1) > largestBinding(device)) {
+    throw new InputError(
+      `One pair of slices needs a buffer of ${divideUp(largest(1), MIB)} MiB, and ${device.name} ` +
+        `allows ${divideUp(largestBinding(device), MIB)} MiB. Use --bin or another device.`,
+    );
+  }
+  const fits = (batch: number): boolean =>
+    largest(batch) <= largestBinding(device) &&
+    sumOf(batchBuffers(recipe, batch, device)) + 2 * batch * sinogramBytes <= bytes;
+  let batch = BATCH_PAIRS;
+  while (batch > 1 && !fits(Math.min(batch, pairs))) batch /= 2;
+  return Math.min(batch, pairs);
+}
+
+/** `pairs` is the longest run of slice pairs that is wanted. */
+export function planSlabs(
+  scan: Scan,
+  recipe: Recipe,
+  pairs: number,
+  device: DeviceInfo,
+  budget: MemoryBudget,
+): SlabPlan {
+  const { geometry, binning, encoding } = recipe;
+  const { projections } = scan;
+  const batchPairs = chooseBatch(recipe, pairs, device, budget.deviceBytes);
+  const batchBytes = sumOf(batchBuffers(recipe, batchPairs, device));
+
+  // Two slabs are on the device: one arrives while the other is reconstructed.
+  const sinogramBytes = 8 * geometry.angles.length * geometry.width;
+  const slabBytes = Math.min((budget.deviceBytes - batchBytes) / 2, largestBinding(device));
+  const useful = Math.min(Math.max(USUAL_SLAB_PAIRS, haloRows(recipe)), roundUp(pairs, batchPairs));
+  const fitting = roundDown(Math.min(slabBytes / sinogramBytes, useful), batchPairs);
+  const slabPairs = Math.min(Math.max(fitting, batchPairs), pairs);
+
+  const detectorRows = Math.min(2 * slabPairs * binning + haloRows(recipe), projections.height);
+  const pieceBytes = Math.min(PIECE_BYTES, budget.stagingBytes / 8);
+  const frameBytes = detectorRows * rowBytes(projections);
+  const pieceFrames = clamp(
+    roundDown(pieceBytes / frameBytes, 2),
+    2,
+    roundUp(projections.frames, 2),
+  );
+  // A dark or flat may be float32 when the projections are narrower.
+  const uploadBytes = Math.max(pieceFrames * frameBytes, 4 * detectorRows * projections.width);
+  const uploads = divideUp(pairs, slabPairs) * (divideUp(projections.frames, pieceFrames) + 2);
+
+  const stride = sliceStride(geometry, encoding);
+  const pieceSlices = clamp(Math.floor(pieceBytes / stride), 1, 2 * batchPairs);
+  const downloads = divideUp(2 * pairs, pieceSlices);
+
+  return {
+    slabPairs,
+    batchPairs,
+    detectorRows,
+    pieceFrames,
+    pieceSlices,
+    uploads: ringShape(uploadBytes, uploads, budget.stagingBytes / 2),
+    downloads: ringShape(pieceSlices * stride, downloads, budget.stagingBytes / 2),
+    deviceBytes: batchBytes + 2 * slabPairs * sinogramBytes,
+  };
+}
