@@ -1,0 +1,40 @@
+import type { Command } from 'commander';
+import { InputError } from '../../gpu/core/errors.js';
+import { batch, runBatch, type BatchRow } from '../queue/batch.js';
+import { addFlags } from './flags.js';
+import { addSettingsFlag, paramsWithSettings } from './settings.js';
+import type { Shell } from './shell.js';
+import { table } from './text.js';
+
+function summary(rows: readonly BatchRow[]): string {
+  const lines = rows.map(({ input, status, center, out, warnings, error }) => [
+    input,
+    status,
+    center === undefined ? '' : String(center),
+    status === 'done' || status === 'skipped' ? out : '',
+    [error ?? [], warnings].flat().join(' '),
+  ]);
+  return table([['scan', 'status', 'centre', 'output', 'warnings'], ...lines]);
+}
+
+export function addBatchCommand(program: Command, shell: Shell): void {
+  const command = program
+    .command('batch')
+    .description(batch.summary)
+    .argument('<INPUT...>', 'the scans');
+  addSettingsFlag(addFlags(command, batch)).action(async (inputs: string[]) => {
+    const params = await paramsWithSettings(command, batch);
+    const scans = await runBatch(shell.queue, shell.history, inputs, params, (job, index) => {
+      job.on('start', () => shell.view.say(`[${index + 1}/${inputs.length}] ${inputs[index]}`));
+      shell.watch(job);
+    });
+    shell.print(command, { scans }, summary(scans));
+
+    const unfinished = scans.filter(({ status }) => status === 'failed' || status === 'cancelled');
+    if (unfinished.length === 0) return;
+    const message = `${unfinished.length} of ${scans.length} scans were not reconstructed.`;
+    throw unfinished.every(({ badInput }) => badInput)
+      ? new InputError(message)
+      : new Error(message);
+  });
+}

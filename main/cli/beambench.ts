@@ -1,0 +1,35 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { InputError, messageOf } from '../../gpu/core/errors.js';
+import { createProgram } from './program.js';
+import { Shell } from './shell.js';
+
+const EXIT = { done: 0, failure: 1, badInput: 2 };
+
+async function main(shell: Shell): Promise<number> {
+  const words = process.argv.slice(2);
+  try {
+    await createProgram(shell).parseAsync(words.length > 0 ? words : ['--help'], { from: 'user' });
+    return EXIT.done;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) {
+      shell.view.say(`beambench: ${messageOf(error)}`);
+      return error instanceof InputError ? EXIT.badInput : EXIT.failure;
+    }
+    if (error.exitCode === 0) return EXIT.done;
+    if (error.code !== 'commander.help') {
+      shell.view.say(`beambench: ${error.message.replace(/^error: /, '').replaceAll('\n', ' ')}`);
+    }
+    return EXIT.badInput;
+  } finally {
+    await shell.queue.close();
+  }
+}
+
+const shell = new Shell();
+// A second signal ends this process at once; the device process then clears up and follows.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+  process.once(signal, () => shell.queue.cancelAll());
+// A reader such as `head` may leave early, and that is no reason to drop a job.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+process.exitCode = await main(shell);

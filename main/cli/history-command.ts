@@ -1,0 +1,112 @@
+import type { Command } from 'commander';
+import { InputError } from '../../gpu/core/errors.js';
+import type { Run } from '../history/history.js';
+import { isJobName, JOB_KINDS } from '../jobs/kinds.js';
+import { commandFor } from './flags.js';
+import type { Shell } from './shell.js';
+import { duration, table } from './text.js';
+
+const DEFAULT_LIMIT = 20;
+const MAX_LISTED_INPUTS = 5;
+/** What a rerun into another place must not write again. */
+const SIDE_OUTPUTS = ['preview', 'saveSettings'];
+
+function wholeNumber(text: string, name: string): number {
+  if (!/^[1-9]\d*$/.test(text))
+    throw new InputError(`${name} must be a whole number above 0, not "${text}".`);
+  return Number(text);
+}
+
+function localTime(iso: string): string {
+  // Swedish writes dates as ISO 8601 does.
+  return new Date(iso).toLocaleString('sv-SE');
+}
+
+function listing(runs: readonly Run[]): string {
+  if (runs.length === 0) return 'No runs yet.';
+  const rows = runs.map(({ id, startedAt, kind, status, seconds, parameters }) => [
+    String(id),
+    localTime(startedAt),
+    kind,
+    status,
+    seconds === null ? '' : duration(seconds),
+    [parameters.input, parameters.out].filter((path) => typeof path === 'string').join(' -> '),
+  ]);
+  return table([['run', 'started', 'kind', 'status', 'time', 'files'], ...rows]);
+}
+
+function details(run: Run): string {
+  const { kind, inputs, device } = run;
+  const unlisted = inputs.length - MAX_LISTED_INPUTS;
+  const labelled = (label: string, values: readonly (string | null | false)[]): string[][] =>
+    values.flatMap((value) => (value ? [[label, value]] : []));
+  const facts = table([
+    ['run', `${run.id}, ${run.status}`],
+    ['command', isJobName(kind) ? commandFor(kind, JOB_KINDS[kind], run.parameters) : kind],
+    ['started', `${localTime(run.startedAt)} on ${run.host}, with beambench ${run.version}`],
+    ...labelled('took', [run.seconds !== null && duration(run.seconds)]),
+    ...labelled('device', [device && `${device.name} (${device.driver})`]),
+    ...labelled('input', [
+      ...inputs.slice(0, MAX_LISTED_INPUTS),
+      unlisted > 0 && `and ${unlisted} more`,
+    ]),
+    ...labelled('output', run.outputs),
+    ...labelled('result', [run.result && JSON.stringify(run.result)]),
+    ...labelled('note', run.notices),
+    ...labelled('error', [run.error]),
+  ]);
+  if (run.kernelTimes.length === 0) return facts;
+  const times = run.kernelTimes.map(({ kernel, variant, calls, milliseconds }) => [
+    kernel,
+    variant,
+    String(calls),
+    milliseconds?.toFixed(3) ?? 'not timed',
+  ]);
+  return `${facts}\n\n${table([['kernel', 'variant', 'calls', 'ms'], ...times])}`;
+}
+
+export function addHistoryCommand(program: Command, shell: Shell): void {
+  const find = async (id: string): Promise<Run> => {
+    const run = await shell.history.find(wholeNumber(id, 'A run'));
+    if (!run) throw new InputError(`There is no run ${id} in ${shell.history.file}.`);
+    return run;
+  };
+  const history = program.command('history').description('list, show and rerun earlier runs');
+
+  history
+    .command('list', { isDefault: true })
+    .description('list the latest runs')
+    .option('--limit <N>', `how many (default: ${DEFAULT_LIMIT})`)
+    .action(async ({ limit }: { limit?: string }, command: Command) => {
+      const runs = await shell.history.list(
+        limit === undefined ? DEFAULT_LIMIT : wholeNumber(limit, '--limit'),
+      );
+      shell.print(command, { runs }, listing(runs));
+    });
+
+  history
+    .command('show')
+    .description("show a run's parameters, files, device and kernel times")
+    .argument('<RUN>', 'its number')
+    .action(async (id: string, _: unknown, command: Command) => {
+      const run = await find(id);
+      shell.print(command, run, details(run));
+    });
+
+  history
+    .command('rerun')
+    .description('run a job again with the same parameters')
+    .argument('<RUN>', 'its number')
+    .option('--out <OUTPUT>', 'write here instead')
+    .option('--device <DEVICE>', 'use this device instead')
+    .option('--force', 'replace outputs that exist')
+    .action(async (id: string, options: { out?: string }, command: Command) => {
+      const { kind, parameters } = await find(id);
+      if (!isJobName(kind))
+        throw new InputError(`Run ${id} is a ${kind} job, which this version lacks.`);
+      // Leave to replace files is given for one run, not for ever.
+      const dropped = ['force', ...(options.out === undefined ? [] : SIDE_OUTPUTS)];
+      const kept = Object.entries(parameters).filter(([key]) => !dropped.includes(key));
+      await shell.run(command, kind, { ...Object.fromEntries(kept), ...options });
+    });
+}

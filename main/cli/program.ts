@@ -1,0 +1,31 @@
+import { Command } from 'commander';
+import { VERSION } from '../installation.js';
+import type { JobKind } from '../jobs/kind.js';
+import { JOB_KINDS, type JobName } from '../jobs/kinds.js';
+import { addBatchCommand } from './batch-command.js';
+import { addFlags } from './flags.js';
+import { addHistoryCommand } from './history-command.js';
+import { addSettingsFlag, paramsWithSettings } from './settings.js';
+import type { Shell } from './shell.js';
+
+/** Every command. Mistakes in usage are thrown, not printed. */
+export function createProgram(shell: Shell): Command {
+  const program = new Command('beambench')
+    .description("GPU analysis for beamline data on any vendor's card")
+    .version(VERSION)
+    .option('--json', 'print one JSON object on standard output')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => undefined })
+    .exitOverride();
+
+  for (const [name, kind] of Object.entries(JOB_KINDS) as [JobName, JobKind][]) {
+    const command = addFlags(program.command(name).description(kind.summary), kind);
+    command.action(async () => shell.run(command, name, await paramsWithSettings(command, kind)));
+    if (name === 'reconstruct') {
+      addSettingsFlag(command);
+      addBatchCommand(program, shell);
+    }
+  }
+  addHistoryCommand(program, shell);
+  return program;
+}

@@ -1,0 +1,84 @@
+// What each kind of job prints when it is done.
+import { largestBinding } from '../../gpu/core/device.js';
+import { MIB } from '../../gpu/core/numbers.js';
+import type { JobName, JobResults } from '../jobs/kinds.js';
+import type { JobFacts } from '../queue/job.js';
+import { duration, table, withPrefix } from './text.js';
+
+type Facts = JobFacts & { readonly outputs: readonly string[] };
+
+function wrote({ outputs }: Facts): string[] {
+  return outputs.map((path) => `Wrote ${path}`);
+}
+
+function took({ seconds, device, run }: Facts): string {
+  const where = device ? ` on ${device.name}` : '';
+  return `Took ${duration(seconds)}${where}${run === undefined ? '' : ` (run ${run})`}`;
+}
+
+const REPORTS: { [Name in JobName]: (result: JobResults[Name], facts: Facts) => string[] } = {
+  reconstruct: ({ center, centerConfidence, shape, type, voxelMicrons, window }, facts) => [
+    `Centre ${center}${centerConfidence === undefined ? '' : ', found automatically'}`,
+    `Volume ${shape.join(' x ')}, ${type}${voxelMicrons ? `, voxels of ${voxelMicrons} µm` : ''}`,
+    ...(window ? [`Window ${window.low.toPrecision(4)} to ${window.high.toPrecision(4)}`] : []),
+    ...wrote(facts),
+    took(facts),
+  ],
+
+  center: ({ center, sweep }, facts) => [
+    String(center),
+    ...(sweep ? [`Tried ${sweep.length} centres from ${sweep[0]} to ${sweep.at(-1)}`] : []),
+    ...wrote(facts),
+  ],
+
+  sample: ({ shape, center }, facts) => [
+    `Scan ${shape.join(' x ')}, with the axis at column ${center}`,
+    ...wrote(facts),
+    took(facts),
+  ],
+
+  demo: ({ shape, center, trueCenter, error }, facts) => [
+    `Simulated a noisy scan with darks and flats, and reconstructed ${shape.join(' x ')} voxels`,
+    `Centre ${center}, found automatically; the true one is ${trueCenter}`,
+    `Error against the phantom: ${(100 * error).toFixed(1)}% (relative L2)`,
+    ...wrote(facts),
+    took(facts),
+  ],
+
+  bench: ({ size, kernels }, { device }) => [
+    `${device?.name}, size ${size}. Medians; * is the default variant.`,
+    table([
+      ['kernel', 'variant', 'ms', 'rate', 'GB/s', 'error'],
+      ...kernels.map((row) => [
+        row.kernel,
+        row.isDefault ? `${row.variant} *` : row.variant,
+        row.milliseconds.toFixed(3),
+        `${withPrefix(row.rate)} ${row.unit}/s`,
+        (row.bytesPerSecond / 1e9).toPrecision(4),
+        row.error.toExponential(1),
+      ]),
+    ]),
+  ],
+
+  devices: ({ devices }) => [
+    table([
+      ['', 'name', 'kind', 'driver', 'largest buffer', 'features'],
+      ...devices.map((device, index) => [
+        String(index),
+        index === 0 ? `${device.name} (default)` : device.name,
+        `${device.software ? 'software' : 'GPU'}, ${device.backend}`,
+        device.driver,
+        `${Math.round(largestBinding(device) / MIB)} MiB`,
+        device.features.join(', '),
+      ]),
+    ]),
+  ],
+};
+
+export function report<Name extends JobName>(
+  name: Name,
+  result: JobResults[Name],
+  facts: Facts,
+): string {
+  return REPORTS[name](result, facts).join('\n');
+}

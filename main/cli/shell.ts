@@ -1,0 +1,58 @@
+import type { Command } from 'commander';
+import { InputError } from '../../gpu/core/errors.js';
+import { History } from '../history/history.js';
+import { historyFile } from '../home.js';
+import type { JobName } from '../jobs/kinds.js';
+import type { Job } from '../queue/job.js';
+import { JobQueue } from '../queue/queue.js';
+import { ProgressView } from './progress.js';
+import { report } from './reports.js';
+
+/** What every command shares: the queue, the history, and the terminal. */
+export class Shell {
+  readonly history = new History(historyFile());
+  readonly queue = new JobQueue(this.history);
+  readonly view = new ProgressView(process.stderr);
+  private hasNotedSoftware = false;
+
+  /** Prints a command's answer: one JSON object if it was asked for, else the text. */
+  print(command: Command, answer: object, text: string): void {
+    this.view.clear();
+    const { json } = command.optsWithGlobals<{ json?: boolean }>();
+    process.stdout.write(`${json ? JSON.stringify(answer) : text}\n`);
+  }
+
+  /** Shows a job's progress and notices on standard error. */
+  watch<Name extends JobName>(job: Job<Name>): void {
+    const { view } = this;
+    const choseDevice = 'device' in job.params && job.params.device !== undefined;
+    job.on('notice', (text) => view.say(`Note: ${text}`));
+    job.on('progress', (progress) => {
+      // Said once work begins, so that bad input gets its one message and no other.
+      const { device } = job.facts;
+      if (device?.software && !choseDevice && !this.hasNotedSoftware) {
+        view.say(`Note: No GPU was found, so this runs in software on ${device.name}, and slowly.`);
+        this.hasNotedSoftware = true;
+      }
+      view.show(progress);
+    });
+  }
+
+  /** Runs one job to its end and prints its result, or throws why there is none. */
+  async run(
+    command: Command,
+    name: JobName,
+    params: Readonly<Record<string, unknown>>,
+  ): Promise<void> {
+    const job = this.queue.submit(name, params);
+    this.watch(job);
+    const outcome = await job.outcome;
+    if (outcome.status === 'cancelled') throw new Error('Cancelled. Nothing was written.');
+    if (outcome.status === 'failed') {
+      throw outcome.badInput ? new InputError(outcome.error) : new Error(outcome.error);
+    }
+    const { result, run, outputs, device, notices, kernelTimes, seconds } = outcome;
+    const answer = { ...result, run, outputs, device: device?.name, notices, kernelTimes, seconds };
+    this.print(command, answer, report(name, result, outcome));
+  }
+}

@@ -1,0 +1,49 @@
+import { listAdapters, type Adapter } from '../../gpu/core/adapters.js';
+import { describeAdapter, Gpu, type DeviceInfo } from '../../gpu/core/device.js';
+import { GpuError, InputError } from '../../gpu/core/errors.js';
+import { softwareDrivers, withDriver } from './software-driver.js';
+
+const NO_DEVICE =
+  "No GPU was found, and no software driver to stand in. Install your card's driver with its " +
+  'Vulkan support, or a software one: `sudo apt-get install libvulkan1 chromium-common` on Debian, ' +
+  '`mesa-vulkan-drivers` on Ubuntu and Fedora.';
+
+async function firstSoftwareAdapters(): Promise<Adapter[]> {
+  for (const manifest of softwareDrivers()) {
+    const adapters = (await withDriver(manifest, listAdapters)).filter(({ software }) => software);
+    if (adapters.length > 0) return adapters;
+  }
+  return [];
+}
+
+/** The system's adapters. A software one is looked for if none is there, or if `all` are wanted. */
+async function findAdapters(all: boolean): Promise<Adapter[]> {
+  const adapters = await listAdapters();
+  const isEnough = all ? adapters.some(({ software }) => software) : adapters.length > 0;
+  if (!isEnough) adapters.push(...(await firstSoftwareAdapters()));
+  if (adapters.length === 0) throw new GpuError(NO_DEVICE);
+  return adapters;
+}
+
+/** By its number in the list, a part of its name, or the word `software`; by default the first. */
+export function chooseAdapter<Listed extends Pick<Adapter, 'name' | 'software'>>(
+  adapters: readonly Listed[],
+  wanted: string | undefined,
+): Listed {
+  const words = wanted?.toLowerCase() ?? '0';
+  const chosen = adapters.find(({ name, software }, index) => {
+    if (/^\d$/.test(words)) return index === Number(words);
+    return words === 'software' ? software : name.toLowerCase().includes(words);
+  });
+  if (chosen) return chosen;
+  const listing = adapters.map(({ name }, index) => `${index} (${name})`).join(', ');
+  throw new InputError(`--device ${wanted} matches none of this machine's devices: ${listing}.`);
+}
+
+export async function listDevices(): Promise<DeviceInfo[]> {
+  return (await findAdapters(true)).map(describeAdapter);
+}
+
+export async function openDevice(wanted?: string): Promise<Gpu> {
+  return Gpu.open(chooseAdapter(await findAdapters(wanted !== undefined), wanted));
+}

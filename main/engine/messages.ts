@@ -1,0 +1,35 @@
+// All that passes between the queue and the device process.
+import type { DeviceInfo } from '../../gpu/core/device.js';
+import type { KernelTime } from '../../gpu/core/timer.js';
+import type { JobName } from '../jobs/kinds.js';
+
+export type Command =
+  | {
+      readonly type: 'run';
+      readonly kind: JobName;
+      readonly params: Readonly<Record<string, unknown>>;
+    }
+  | { readonly type: 'cancel' };
+
+export interface Progress {
+  readonly stage: string;
+  readonly done: number;
+  readonly total: number;
+}
+
+export type Ending<Result = object> =
+  | { readonly status: 'done'; readonly result: Result; readonly outputs: readonly string[] }
+  | { readonly status: 'failed'; readonly error: string; readonly badInput: boolean }
+  | { readonly status: 'cancelled' };
+
+/** Facts are sent as they become known, so that they survive a crash. */
+export type Report =
+  | { readonly type: 'progress'; readonly progress: Progress }
+  | { readonly type: 'notice'; readonly text: string }
+  | { readonly type: 'device'; readonly device: DeviceInfo }
+  | { readonly type: 'inputs'; readonly paths: readonly string[] }
+  | { readonly type: 'temporary'; readonly path: string }
+  | { readonly type: 'kernelTimes'; readonly times: readonly KernelTime[] }
+  /** From here on the outputs get their names, and the process must not be killed. */
+  | { readonly type: 'committing' }
+  | { readonly type: 'ended'; readonly ending: Ending };

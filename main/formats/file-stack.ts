@@ -1,0 +1,128 @@
+import { InputError } from '../../gpu/core/errors.js';
+import { rowBytes, type FrameSource, type StackShape } from '../../gpu/core/frame-source.js';
+import { lengthOf, type Span } from '../../gpu/core/numbers.js';
+import { allFinished } from '../../gpu/core/pool.js';
+import type { SampleType } from '../../gpu/core/samples.js';
+import type { Files } from './files.js';
+import type { DatasetInfo } from './hdf5/dataset.js';
+
+/** Where one frame is kept. A raw one lies in its file as the GPU wants it. */
+export type StoredFrame =
+  | { readonly kind: 'raw'; readonly file: string; readonly offset: number }
+  | { readonly kind: 'hdf5'; readonly dataset: DatasetInfo; readonly index: number }
+  | {
+      readonly kind: 'tiff';
+      readonly file: string;
+      readonly page: number;
+      readonly stripRows: number;
+    };
+
+export type ImageShape = Omit<StackShape, 'frames'>;
+
+/** Whether one call can fetch `next` along with `frame`. */
+function continues(frame: StoredFrame, next: StoredFrame): boolean {
+  if (frame.kind === 'raw' && next.kind === 'raw') return frame.file === next.file;
+  if (frame.kind === 'hdf5' && next.kind === 'hdf5') {
+    return frame.dataset === next.dataset && next.index === frame.index + 1;
+  }
+  return false;
+}
+
+/** A stack of images in one file or many, of any of the formats. */
+export class FileStack implements FrameSource {
+  readonly height: number;
+  readonly width: number;
+  readonly type: SampleType;
+
+  /** `name` is for messages. */
+  constructor(
+    private readonly files: Files,
+    readonly name: string,
+    shape: ImageShape,
+    readonly stored: readonly StoredFrame[],
+  ) {
+    this.height = shape.height;
+    this.width = shape.width;
+    this.type = shape.type;
+  }
+
+  /** The frames of several stacks, which must be alike, one after the other. */
+  static join(name: string, stacks: readonly FileStack[]): FileStack {
+    const [first] = stacks;
+    const describe = (stack: FileStack): string => `${stack.width} x ${stack.height} ${stack.type}`;
+    const odd = stacks.find((stack) => describe(stack) !== describe(first));
+    if (odd) {
+      throw new InputError(
+        `${odd.name} holds ${describe(odd)} pixels, but ${first.name} holds ${describe(first)}.`,
+      );
+    }
+    return new FileStack(
+      first.files,
+      name,
+      first,
+      stacks.flatMap((stack) => stack.stored),
+    );
+  }
+
+  get frames(): number {
+    return this.stored.length;
+  }
+
+  get needsDecoding(): boolean {
+    return this.stored.some((frame) => frame.kind !== 'raw');
+  }
+
+  /** How many rows are decoded whenever one is read. */
+  get rowsReadTogether(): number {
+    return this.stored.reduce((most, frame) => {
+      if (frame.kind === 'raw') return most;
+      return Math.max(most, frame.kind === 'hdf5' ? frame.dataset.chunk.rows : frame.stripRows);
+    }, 1);
+  }
+
+  /** Whether a frame is the first of the stack in the chunk that holds it. */
+  beginsChunk(index: number): boolean {
+    const [before, frame] = [this.stored[index - 1] as StoredFrame | undefined, this.stored[index]];
+    if (frame.kind !== 'hdf5' || before?.kind !== 'hdf5') return true;
+    const chunkOf = (at: number): number => Math.floor(at / frame.dataset.chunk.frames);
+    return chunkOf(before.index) !== chunkOf(frame.index);
+  }
+
+  async read(frames: Span, rows: Span, target: Uint8Array): Promise<void> {
+    const frameBytes = lengthOf(rows) * rowBytes(this);
+    const reads: Promise<void>[] = [];
+    let start = frames.start;
+    for (let end = start + 1; end <= frames.end; end++) {
+      if (end < frames.end && continues(this.stored[end - 1], this.stored[end])) continue;
+      const part = target.subarray(
+        (start - frames.start) * frameBytes,
+        (end - frames.start) * frameBytes,
+      );
+      reads.push(this.readRun(this.stored.slice(start, end), rows, part));
+      start = end;
+    }
+    await allFinished(reads);
+  }
+
+  private async readRun(
+    run: readonly StoredFrame[],
+    rows: Span,
+    target: Uint8Array,
+  ): Promise<void> {
+    const [first] = run;
+    const { workers } = this.files;
+    if (first.kind === 'hdf5') {
+      const frames = { start: first.index, end: first.index + run.length };
+      target.set(await workers.run('hdf5', 'decodeDataset', first.dataset, frames, rows));
+    } else if (first.kind === 'tiff') {
+      target.set(await workers.run('tiff', 'decodePage', first.file, first.page, rows, this.type));
+    } else {
+      const length = target.length / run.length;
+      const extents = (run as (typeof first)[]).map(({ offset }, index) => ({
+        position: offset + rows.start * rowBytes(this),
+        target: target.subarray(index * length, (index + 1) * length),
+      }));
+      await this.files.read(first.file, extents);
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import { dtype_to_metadata, File, type Dataset, type Group } from 'h5wasm/node';
+import { SAMPLE_ARRAYS, type SampleType } from '../../../gpu/core/samples.js';
+import { library } from './library.js';
+import { findStorage } from './storage.js';
+
+const DTYPES: Readonly<Record<SampleType, string>> = {
+  uint8: '<B',
+  int8: '<b',
+  uint16: '<H',
+  int16: '<h',
+  uint32: '<I',
+  int32: '<i',
+  float32: '<f',
+};
+
+type Attributes = Readonly<Record<string, string | number | string[]>>;
+
+/** A file's contents, as plain data. */
+export type Hdf5Item = { readonly attributes?: Attributes } & (
+  | { readonly members: Readonly<Record<string, Hdf5Item>> }
+  | { readonly value: string | number | Float64Array }
+  /** Space that the caller fills by writing straight to the file. */
+  | { readonly reserve: { readonly shape: readonly number[]; readonly type: SampleType } }
+);
+
+/**
+ * The library has no call that makes a contiguous dataset without its data. Given a null pointer
+ * it makes the dataset and fails only to write; writing one element then allocates the space.
+ */
+function reserve(parent: Group, name: string, shape: readonly number[], type: SampleType): Dataset {
+  const extent = shape.map(BigInt);
+  const metadata = { ...dtype_to_metadata(DTYPES[type]), shape: extent, maxshape: extent };
+  const options = { chunks: null, compression: 0, compression_opts: [], track_order: false };
+  library.deactivate_throwing_error_handler();
+  library.create_dataset(parent.file_id, `${parent.path}/${name}`, 0n, { ...metadata, ...options });
+  library.activate_throwing_error_handler();
+  const dataset = parent.get(name) as Dataset;
+  dataset.write_slice(
+    shape.map(() => [0, 1]),
+    new SAMPLE_ARRAYS[type](1),
+  );
+  return dataset;
+}
+
+function fill(target: Group | Dataset, item: Hdf5Item, headers: Map<string, number>): void {
+  for (const [name, value] of Object.entries(item.attributes ?? {})) {
+    target.create_attribute(name, value, null, typeof value === 'number' ? '<d' : null);
+  }
+  if (!('members' in item)) return;
+  const group = target as Group;
+  for (const [name, member] of Object.entries(item.members)) {
+    if ('members' in member) {
+      fill(group.create_group(name), member, headers);
+    } else if ('value' in member) {
+      const dtype = typeof member.value === 'string' ? null : '<d';
+      fill(group.create_dataset({ name, data: member.value, dtype }), member, headers);
+    } else {
+      const dataset = reserve(group, name, member.reserve.shape, member.reserve.type);
+      headers.set(
+        dataset.path,
+        Number(Buffer.from(dataset.create_reference().ref_data).readBigUInt64LE()),
+      );
+      fill(dataset, member, headers);
+    }
+  }
+}
+
+/** Writes a file, and gives the file offset of each reserved dataset by its path. */
+export async function createHdf5(path: string, root: Hdf5Item): Promise<Record<string, number>> {
+  const headers = new Map<string, number>();
+  const file = new File(path, 'w');
+  try {
+    fill(file, root, headers);
+  } finally {
+    file.close();
+  }
+  const offsets: Record<string, number> = {};
+  for (const [dataset, header] of headers) {
+    const storage = await findStorage(path, header);
+    if (storage?.kind !== 'contiguous') throw new Error(`No space was reserved for ${dataset}`);
+    offsets[dataset] = storage.offset;
+  }
+  return offsets;
+}

@@ -1,0 +1,95 @@
+import { InputError } from '../../../gpu/core/errors.js';
+import type { HeaderReader } from '../file-io.js';
+import { BIG, CLASSIC, FIELD_TYPES, TAGS, type Flavour, type TagName } from './tags.js';
+
+const FIELD_BYTES: Readonly<Record<number, number>> = {
+  [FIELD_TYPES.byte]: 1,
+  [FIELD_TYPES.ascii]: 1,
+  [FIELD_TYPES.short]: 2,
+  [FIELD_TYPES.long]: 4,
+  [FIELD_TYPES.long8]: 8,
+};
+const TAG_NAMES = new Map<number, TagName>(
+  Object.entries(TAGS).map(([name, tag]) => [tag, name as TagName]),
+);
+const MAX_ENTRIES = 4096;
+const MAX_VALUES = 2 ** 20;
+
+/** One page's integer and text fields; text comes as character codes. */
+export type Directory = Partial<Record<TagName, number[]>>;
+
+export interface TiffDirectories {
+  readonly littleEndian: boolean;
+  readonly directories: readonly Directory[];
+}
+
+export function damagedTiff(path: string, cause: string): InputError {
+  return new InputError(`${path} is a damaged TIFF file: ${cause}.`);
+}
+
+class DirectoryReader {
+  constructor(
+    private readonly reader: HeaderReader,
+    private readonly flavour: Flavour,
+    private readonly littleEndian: boolean,
+  ) {}
+
+  integer(bytes: Buffer, at: number, length: number): number {
+    if (length === 8) {
+      return Number(this.littleEndian ? bytes.readBigUInt64LE(at) : bytes.readBigUInt64BE(at));
+    }
+    return this.littleEndian ? bytes.readUIntLE(at, length) : bytes.readUIntBE(at, length);
+  }
+
+  async read(offset: number): Promise<{ directory: Directory; next: number }> {
+    const { countBytes, entryBytes, wordBytes } = this.flavour;
+    const count = this.integer(await this.reader.bytes(offset, countBytes), 0, countBytes);
+    if (count > MAX_ENTRIES) throw damagedTiff(this.reader.path, `a page has ${count} fields`);
+    const entries = await this.reader.bytes(offset + countBytes, count * entryBytes + wordBytes);
+    const directory: Directory = {};
+    for (let at = 0; at < count * entryBytes; at += entryBytes) {
+      const name = TAG_NAMES.get(this.integer(entries, at, 2));
+      if (name) directory[name] = await this.values(entries.subarray(at, at + entryBytes));
+    }
+    return { directory, next: this.integer(entries, count * entryBytes, wordBytes) };
+  }
+
+  private async values(entry: Buffer): Promise<number[] | undefined> {
+    const { wordBytes } = this.flavour;
+    const size = FIELD_BYTES[this.integer(entry, 2, 2)] as number | undefined;
+    const count = this.integer(entry, 4, wordBytes);
+    if (size === undefined || count > MAX_VALUES) return undefined;
+    const inline = entry.subarray(4 + wordBytes);
+    const bytes =
+      size * count <= wordBytes
+        ? inline
+        : await this.reader.bytes(this.integer(inline, 0, wordBytes), size * count);
+    return Array.from({ length: count }, (_, index) => this.integer(bytes, index * size, size));
+  }
+}
+
+/** The directory of every page of a classic or big TIFF file, in either byte order. */
+export async function readDirectories(reader: HeaderReader): Promise<TiffDirectories> {
+  const magic = await reader.bytes(0, 4);
+  const order = magic.toString('latin1', 0, 2);
+  const littleEndian = order === 'II';
+  const version = littleEndian ? magic.readUInt16LE(2) : magic.readUInt16BE(2);
+  if (!['II', 'MM'].includes(order) || ![42, 43].includes(version)) {
+    throw new InputError(`${reader.path} is not a TIFF file.`);
+  }
+  const flavour = version === 43 ? BIG : CLASSIC;
+  const pages = new DirectoryReader(reader, flavour, littleEndian);
+  const header = await reader.bytes(0, flavour.headerBytes);
+
+  const directories: Directory[] = [];
+  const visited = new Set<number>();
+  let offset = pages.integer(header, flavour.headerBytes - flavour.wordBytes, flavour.wordBytes);
+  while (offset !== 0) {
+    if (visited.has(offset)) throw damagedTiff(reader.path, 'its pages form a loop');
+    visited.add(offset);
+    const { directory, next } = await pages.read(offset);
+    directories.push(directory);
+    offset = next;
+  }
+  return { littleEndian, directories };
+}

@@ -1,0 +1,191 @@
+import { open } from 'node:fs/promises';
+import { extname, join } from 'node:path';
+import { InputError } from '../../gpu/core/errors.js';
+import { rowBytes, type StackShape } from '../../gpu/core/frame-source.js';
+import { bytesPerSample } from '../../gpu/core/samples.js';
+import { VERSION } from '../installation.js';
+import { naming } from './file-errors.js';
+import { withHandle, writeExactly } from './file-io.js';
+import type { Files } from './files.js';
+import type { Hdf5Item } from './hdf5/create.js';
+import { writeOutput, type Output, type Outputs } from './outputs.js';
+import type { Window } from './png.js';
+import { tiffHeader, type TiffMetadata } from './tiff/header.js';
+
+export const HDF5_NAME = /\.(h5|hdf5?|nxs?)$/i;
+const SLICE_FILES = /^(slice_\d+|center_[\d.-]+)\.tif$/;
+
+export interface VolumeInfo extends StackShape {
+  /** The number of the first slice among all that the scan could give. */
+  readonly firstSlice: number;
+  /** A name for each slice, where its number would say too little. */
+  readonly labels?: readonly string[];
+  readonly voxelMicrons?: number;
+  /** For integers: the values that 0 and the largest integer stand for. */
+  readonly window?: Window;
+  /** How the volume was made. */
+  readonly record: { readonly input: string } & Readonly<Record<string, unknown>>;
+}
+
+/** Takes slices in any order, several at a time. Indices count from 0 within the volume. */
+export interface VolumeWriter {
+  write(index: number, bytes: Uint8Array): Promise<void>;
+  close(): Promise<void>;
+}
+
+export type VolumeFormat = 'tiff' | 'nexus' | 'folder';
+
+export interface VolumeOutput extends Output {
+  readonly format: VolumeFormat;
+}
+
+export function volumeFormat(path: string): VolumeFormat {
+  const extension = extname(path).toLowerCase();
+  if (/[/\\]$/.test(path) || extension === '') return 'folder';
+  if (['.tif', '.tiff'].includes(extension)) return 'tiff';
+  if (HDF5_NAME.test(path)) return 'nexus';
+  throw new InputError(`Cannot write ${path}: end the name in .tif, in .h5, or in / for a folder.`);
+}
+
+export async function claimVolume(outputs: Outputs, path: string): Promise<VolumeOutput> {
+  const format = volumeFormat(path);
+  const claiming =
+    format === 'folder' ? outputs.claimFolder(path, SLICE_FILES) : outputs.claimFile(path);
+  return { ...(await claiming), format };
+}
+
+/** Attenuation is offset + scale x the stored integer. */
+function calibrationOf({
+  window,
+  type,
+}: VolumeInfo): { offset: number; scale: number } | undefined {
+  const highest = 256 ** bytesPerSample(type) - 1;
+  return window && { offset: window.low, scale: (window.high - window.low) / highest };
+}
+
+/** ImageJ's key=value form, from which Fiji and tifffile take the voxel size and calibration. */
+function tiffMetadata(info: VolumeInfo): TiffMetadata {
+  const { frames, voxelMicrons, labels } = info;
+  const calibration = calibrationOf(info);
+  const asAscii = (character: string): string =>
+    `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const lines = [
+    'ImageJ=1.11a',
+    ...(frames > 1 ? [`images=${frames}`, `slices=${frames}`] : []),
+    ...(voxelMicrons ? ['unit=micron', `spacing=${voxelMicrons}`] : []),
+    ...(calibration ? ['cf=0', `c0=${calibration.offset}`, `c1=${calibration.scale}`] : []),
+    ...(labels ? [`labels=${labels.join(' ')}`] : []),
+    `beambench=${JSON.stringify(info.record).replace(/[^ -~]|=/g, asAscii)}`,
+  ];
+  return {
+    description: `${lines.join('\n')}\n`,
+    software: `beambench ${VERSION}`,
+    resolution: voxelMicrons && 1 / voxelMicrons,
+  };
+}
+
+/** An NXtomoproc entry. */
+function nexusTree(info: VolumeInfo): Hdf5Item {
+  const { frames, height, width, type, voxelMicrons, firstSlice, labels, record } = info;
+  const group = (nexusClass: string, members: Record<string, Hdf5Item>, more = {}): Hdf5Item => ({
+    attributes: { NX_class: nexusClass, ...more },
+    members,
+  });
+  const axis = (length: number, first = 0): Hdf5Item => ({
+    value: Float64Array.from({ length }, (_, index) => (first + index) * (voxelMicrons ?? 1)),
+    attributes: { units: voxelMicrons ? 'um' : 'pixel' },
+  });
+  const calibration = calibrationOf(info);
+  const volume: Hdf5Item = {
+    reserve: { shape: [frames, height, width], type },
+    attributes: {
+      long_name: 'attenuation per voxel',
+      ...(voxelMicrons && { voxel_size_um: voxelMicrons }),
+      ...(calibration && { offset: calibration.offset, scaling: calibration.scale }),
+      ...(labels && { labels: [...labels] }),
+    },
+  };
+  const axes = { z: axis(frames, firstSlice), y: axis(height), x: axis(width) };
+  const entry = {
+    definition: { value: 'NXtomoproc' },
+    title: { value: `Reconstruction of ${record.input}` },
+    reconstruction: group('NXprocess', {
+      program: { value: 'beambench' },
+      version: { value: VERSION },
+      date: { value: new Date().toISOString() },
+      parameters: group('NXparameters', {
+        raw_file: { value: record.input },
+        json: { value: JSON.stringify(record) },
+      }),
+    }),
+    data: group('NXdata', { data: volume, ...axes }, { signal: 'data', axes: Object.keys(axes) }),
+  };
+  return {
+    attributes: { default: 'entry' },
+    members: { entry: group('NXentry', entry, { default: 'data' }) },
+  };
+}
+
+/** Writes frames into the space that a header has left for them. */
+async function singleFile(output: Output, info: VolumeInfo, start: number): Promise<VolumeWriter> {
+  const handle = await naming('write', output.name, open(output.temporary, 'r+'));
+  const frameBytes = info.height * rowBytes(info);
+  return {
+    write: (index, bytes) =>
+      naming('write', output.name, writeExactly(handle, bytes, start + index * frameBytes)),
+    close: () => naming('write', output.name, handle.close()),
+  };
+}
+
+function sliceFolder(output: Output, info: VolumeInfo): VolumeWriter {
+  const single = { ...info, frames: 1, labels: undefined };
+  const header = tiffHeader(single, tiffMetadata(single));
+  return {
+    write(index, bytes): Promise<void> {
+      const name =
+        info.labels?.[index] ?? `slice_${String(info.firstSlice + index).padStart(5, '0')}`;
+      const writing = withHandle(join(output.temporary, `${name}.tif`), 'w', async (handle) => {
+        await writeExactly(handle, header, 0);
+        await writeExactly(handle, bytes, header.length);
+        await handle.sync();
+      });
+      return naming('write', output.name, writing);
+    },
+    close: () => Promise.resolve(),
+  };
+}
+
+async function openVolume(
+  files: Files,
+  output: VolumeOutput,
+  info: VolumeInfo,
+): Promise<VolumeWriter> {
+  if (output.format === 'folder') return sliceFolder(output, info);
+  if (output.format === 'nexus') {
+    const offsets = await files.workers.run(
+      'hdf5',
+      'createHdf5',
+      output.temporary,
+      nexusTree(info),
+    );
+    return singleFile(output, info, offsets['/entry/data/data']);
+  }
+  const header = tiffHeader(info, tiffMetadata(info));
+  await writeOutput(output, header);
+  return singleFile(output, info, header.length);
+}
+
+/** Lends a writer to `work`, which must give it every slice. */
+export async function writeVolume<Result>(
+  files: Files,
+  output: VolumeOutput,
+  info: VolumeInfo,
+  work: (writer: VolumeWriter) => Promise<Result>,
+): Promise<Result> {
+  const writer = await openVolume(files, output, info);
+  try {
+    return await work(writer);
+  } finally {
+    await writer.close();
+  }
+}

@@ -1,0 +1,25 @@
+import type { DeviceInfo, Gpu } from '../../gpu/core/device.js';
+import type { KernelTime } from '../../gpu/core/timer.js';
+import type { Files } from '../formats/files.js';
+import type { Outputs } from '../formats/outputs.js';
+
+/** How a job's host memory is shared out. */
+export const MEMORY_SHARES = { transfers: 0.25, decoding: 0.375, decodedFrames: 0.375 };
+
+/** All that a running job may use. It runs in the device process. */
+export interface JobContext {
+  readonly signal: AbortSignal;
+  readonly files: Files;
+  readonly outputs: Outputs;
+  /** Opens the chosen device on the first call. */
+  gpu(): Promise<Gpu>;
+  listDevices(): Promise<DeviceInfo[]>;
+  /** Records files that the job reads, and keeps its outputs off them. */
+  addInputs(paths: readonly string[]): void;
+  addKernelTimes(times: readonly KernelTime[]): void;
+  /** Names a file that must not outlive the job, even if this process is killed. */
+  addTemporary(path: string): void;
+  progress(stage: string, done: number, total: number): void;
+  /** Something that the user should know, and that does not stop the job. */
+  notice(text: string): void;
+}

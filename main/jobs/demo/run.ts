@@ -1,0 +1,61 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { readSamples } from '../../../gpu/core/frame-source.js';
+import { indicesOf, relativeError, upTo } from '../../../gpu/core/numbers.js';
+import { phantom, trueSlice } from '../../../gpu/tomo/phantom.js';
+import { naming } from '../../formats/file-errors.js';
+import { openTiff } from '../../formats/tiff/stack.js';
+import { claimVolume } from '../../formats/volume.js';
+import type { JobContext } from '../context.js';
+import { parseParams } from '../kinds.js';
+import { reconstructInto } from '../reconstruct/run.js';
+import { reconstruct } from '../reconstruct/schema.js';
+import { writeTomoScan, type SimulatedScan } from '../sample/tomo-scan.js';
+import { openScan } from '../tomo/open-scan.js';
+import type { DemoParams, DemoResult } from './schema.js';
+
+/** Small enough to take seconds on a software device. The axis is off the middle. */
+const SCAN: SimulatedScan = {
+  width: 192,
+  rows: 8,
+  frames: 300,
+  degrees: 180,
+  center: 98.8,
+  flux: 20_000,
+};
+
+async function errorAgainstPhantom(context: JobContext, volumeFile: string): Promise<number> {
+  const { width, rows } = SCAN;
+  const volume = await readSamples(
+    await openTiff(context.files, volumeFile),
+    upTo(rows),
+    upTo(width),
+  );
+  const bodies = phantom(width, rows);
+  const truth = indicesOf(upTo(rows)).flatMap((row) => [
+    ...trueSlice(bodies, width, row - (rows - 1) / 2),
+  ]);
+  const middle = (width - 1) / 2;
+  const isScanned = (_: number, voxel: number): boolean =>
+    Math.hypot((voxel % width) - middle, (Math.floor(voxel / width) % width) - middle) <= middle;
+  return relativeError(Array.from(volume).filter(isScanned), truth.filter(isScanned));
+}
+
+export async function run({ out }: DemoParams, context: JobContext): Promise<DemoResult> {
+  const { outputs } = context;
+  await naming('write', out, mkdir(out, { recursive: true }));
+  const scan = await outputs.claimFile(join(out, 'scan.h5'));
+  const volume = await claimVolume(outputs, join(out, 'volume.tif'));
+  const preview = await outputs.claimFile(join(out, 'slice.png'));
+  await writeTomoScan(context, scan, SCAN);
+
+  // The scan has its hidden name until the whole job is done, and is no input of the user's.
+  const params = parseParams(reconstruct, { input: scan.name, out: volume.name });
+  const open = await openScan(
+    { ...context, addInputs: () => undefined },
+    { ...params, input: scan.temporary },
+  );
+  const { shape, center } = await reconstructInto(context, open, params, volume, preview);
+  const error = await errorAgainstPhantom(context, volume.temporary);
+  return { shape, trueCenter: SCAN.center, center, error };
+}

@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { deviceField, field, forceField, text } from '../fields.js';
+import type { JobKind } from '../kind.js';
+
+const schema = z.strictObject({
+  out: field(text().default('beambench-demo'), {
+    help: 'the folder for the scan, the volume and a picture',
+    value: 'DIR',
+    isPath: () => true,
+  }),
+  device: deviceField,
+  force: forceField,
+});
+
+export type DemoParams = z.output<typeof schema>;
+
+export interface DemoResult {
+  /** Slices, rows and columns. */
+  readonly shape: readonly [number, number, number];
+  readonly trueCenter: number;
+  readonly center: number;
+  /** The relative L2 difference between the volume and the phantom, within the scanned circle. */
+  readonly error: number;
+}
+
+export const demo: JobKind<typeof schema> = {
+  summary: 'simulate a noisy scan, reconstruct it, and compare the volume with the phantom',
+  schema,
+};

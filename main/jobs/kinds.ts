@@ -1,0 +1,45 @@
+import type { z } from 'zod';
+import { InputError } from '../../gpu/core/errors.js';
+import { bench, type BenchResult } from './bench/schema.js';
+import { center, type CenterResult } from './center/schema.js';
+import { demo, type DemoResult } from './demo/schema.js';
+import { devices, type DevicesResult } from './devices/schema.js';
+import { flagOf } from './fields.js';
+import type { JobKind } from './kind.js';
+import { reconstruct, type ReconstructResult } from './reconstruct/schema.js';
+import { sample, type SampleResult } from './sample/schema.js';
+
+export const JOB_KINDS = { reconstruct, center, sample, demo, bench, devices };
+
+export type JobName = keyof typeof JOB_KINDS;
+export type JobParams<Name extends JobName> = z.output<(typeof JOB_KINDS)[Name]['schema']>;
+
+export interface JobResults extends Record<JobName, object> {
+  reconstruct: ReconstructResult;
+  center: CenterResult;
+  sample: SampleResult;
+  demo: DemoResult;
+  bench: BenchResult;
+  devices: DevicesResult;
+}
+
+export function isJobName(name: string): name is JobName {
+  return Object.hasOwn(JOB_KINDS, name);
+}
+
+/** Checks parameters against a kind's schema and fills in its defaults. */
+export function parseParams<Schema extends z.ZodObject>(
+  kind: JobKind<Schema>,
+  given: Readonly<Record<string, unknown>>,
+): z.output<Schema> {
+  const parsed = kind.schema.safeParse(given);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  if (issue.code === 'unrecognized_keys')
+    throw new InputError(`There is no setting "${issue.keys[0]}".`);
+  if (issue.path.length === 0) throw new InputError(issue.message);
+  const key = String(issue.path[0]);
+  const name = key === kind.positional ? `The ${key}` : flagOf(key);
+  const found = given[key] === undefined ? '' : `, not ${JSON.stringify(given[key])}`;
+  throw new InputError(`${name} ${issue.message}${found}.`);
+}

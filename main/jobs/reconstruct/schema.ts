@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import {
+  choice,
+  field,
+  isSpan,
+  numberOr,
+  optionalPath,
+  path,
+  risingInterval,
+  text,
+} from '../fields.js';
+import type { JobKind } from '../kind.js';
+import { resourceFields, scanFields, sliceFields } from '../tomo/fields.js';
+
+const { input, ...scanOptions } = scanFields;
+
+export const reconstructFields = {
+  input,
+  out: path('a .tif stack, a .h5 NeXus file, or a folder/ of slices', 'OUTPUT'),
+  center: field(numberOr(z.literal('auto'), 'must be auto or a detector column').default('auto'), {
+    help: "the rotation axis; the first pixel's middle is 0",
+    value: 'auto|COLUMN',
+    unit: 'unbinned pixels',
+  }),
+  rows: field(text().refine(isSpan, 'must be A:B with A below B').optional(), {
+    help: 'the detector rows to reconstruct, B left out; by default all',
+    value: 'A:B',
+    unit: 'unbinned pixels',
+  }),
+  ...scanOptions,
+  ...sliceFields,
+  type: field(choice(['float32', 'uint16', 'uint8']).default('float32'), {
+    help: "the output's pixel type",
+    value: 'float32|uint16|uint8',
+  }),
+  percentiles: field(risingInterval(0, 100).default('0.1:99.9'), {
+    help: 'for integers: the percentiles of sample slices that become the lowest and highest value',
+    value: 'LOW:HIGH',
+  }),
+  window: field(risingInterval().optional(), {
+    help: 'for integers: those two values themselves',
+    value: 'LOW:HIGH',
+    unit: 'attenuation per voxel',
+  }),
+  preview: optionalPath('also write the middle slice as a PNG'),
+  saveSettings: optionalPath('also write the options that suit other scans, for --settings'),
+  ...resourceFields,
+};
+
+const schema = z
+  .strictObject(reconstructFields)
+  .refine(
+    ({ window, type }) => window === undefined || type !== 'float32',
+    '--window is for integer output: add --type uint16 or --type uint8.',
+  );
+
+export type ReconstructParams = z.output<typeof schema>;
+
+/** What belongs to one scan or one machine, and so is left out of saved settings. */
+export const NOT_SETTINGS: readonly string[] = [
+  ...['input', 'out', 'center', 'rows', 'axisShifts', 'preview', 'saveSettings', 'variant'],
+  ...Object.keys(resourceFields),
+];
+
+export interface ReconstructResult {
+  /** An unbinned detector column. */
+  readonly center: number;
+  /** From 0 to 1, if the centre was found automatically. */
+  readonly centerConfidence?: number;
+  /** Slices, rows and columns. */
+  readonly shape: readonly [number, number, number];
+  readonly type: string;
+  readonly voxelMicrons?: number;
+  /** For integers: the attenuation of the lowest and the highest value. */
+  readonly window?: { readonly low: number; readonly high: number };
+  /** Samples that had no usable value. */
+  readonly defects: number;
+  readonly bytesRead: number;
+}
+
+export const reconstruct: JobKind<typeof schema> = {
+  summary: 'reconstruct a tomography scan',
+  schema,
+  positional: 'input',
+};

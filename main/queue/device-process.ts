@@ -1,0 +1,62 @@
+import { fork, type ChildProcess } from 'node:child_process';
+import type { Command, Report } from '../engine/messages.js';
+import { builtScript } from '../installation.js';
+
+/** Node's four file threads cannot keep a fast disk busy. */
+const FILE_THREADS = '16';
+const KEPT_OUTPUT = 4000;
+
+/** The child that holds the GPU. Whatever happens to it, its owner hears of it. */
+export class DeviceProcess {
+  /** Resolves when the process has gone, with words for why. */
+  readonly gone: Promise<string>;
+  onReport: (report: Report) => void = () => undefined;
+  private readonly child: ChildProcess;
+  private output = '';
+
+  /** `node` is a stock Node executable; by default the one that runs this process. */
+  constructor(node = process.execPath) {
+    this.child = fork(builtScript('main/engine/process.js'), {
+      execPath: node,
+      execArgv: [],
+      env: { UV_THREADPOOL_SIZE: FILE_THREADS, ...process.env },
+      // Drivers print warnings about every back end they try, which only a crash makes useful.
+      stdio: ['ignore', 'ignore', process.env.BEAMBENCH_DEBUG ? 'inherit' : 'pipe', 'ipc'],
+    });
+    this.child.stderr?.on('data', (chunk: Buffer) => {
+      this.output = (this.output + chunk.toString()).slice(-KEPT_OUTPUT);
+    });
+    this.child.on('message', (report: Report) => this.onReport(report));
+    this.gone = new Promise((resolve) => {
+      this.child.on('close', (code, signal) => resolve(this.describeExit(code, signal)));
+      this.child.on('error', (error) => {
+        if (this.pid === undefined) resolve(`could not be started (${error.message})`);
+      });
+    });
+  }
+
+  get pid(): number | undefined {
+    return this.child.pid;
+  }
+
+  get isAlive(): boolean {
+    return this.child.connected && !this.child.killed;
+  }
+
+  send(command: Command): void {
+    // A failure means that the process has gone, which `gone` reports.
+    if (this.isAlive) this.child.send(command, () => undefined);
+  }
+
+  async kill(): Promise<void> {
+    this.child.kill('SIGKILL');
+    await this.gone;
+  }
+
+  private describeExit(code: number | null, signal: string | null): string {
+    if (signal === 'SIGKILL') return 'was killed, perhaps by the system for lack of memory';
+    const lastError = this.output.split('\n').findLast((line) => /^\w*Error\b/.test(line));
+    const how = signal ? `crashed with ${signal}` : `ended with status ${code}`;
+    return lastError ? `${how} (${lastError.trim()})` : how;
+  }
+}

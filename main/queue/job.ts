@@ -1,0 +1,75 @@
+import { EventEmitter } from 'node:events';
+import type { DeviceInfo } from '../../gpu/core/device.js';
+import { mergeTimes, type KernelTime } from '../../gpu/core/timer.js';
+import type { Ending, Progress, Report } from '../engine/messages.js';
+import type { JobName, JobParams, JobResults } from '../jobs/kinds.js';
+
+/** What is known of a job, however it ended. */
+export interface JobFacts {
+  /** Its number in the history. */
+  run?: number;
+  device?: DeviceInfo;
+  inputs: string[];
+  notices: string[];
+  kernelTimes: KernelTime[];
+  seconds: number;
+}
+
+export type Outcome<Name extends JobName = JobName> = Ending<JobResults[Name]> & JobFacts;
+
+interface JobEvents {
+  start: [];
+  progress: [Progress];
+  notice: [string];
+  device: [DeviceInfo];
+  cancel: [];
+}
+
+/** A job in the queue: what callers watch and cancel, and what the queue fills in. */
+export class Job<Name extends JobName = JobName> extends EventEmitter<JobEvents> {
+  /** Never rejects: a failure is an outcome too. */
+  readonly outcome: Promise<Outcome<Name>>;
+  readonly facts: JobFacts = { inputs: [], notices: [], kernelTimes: [], seconds: 0 };
+  readonly temporaries: string[] = [];
+  isCancelled = false;
+  private resolve: (outcome: Outcome<Name>) => void = () => undefined;
+
+  constructor(
+    readonly kind: Name,
+    readonly params: JobParams<Name>,
+  ) {
+    super();
+    this.outcome = new Promise((resolve) => (this.resolve = resolve));
+  }
+
+  cancel(): void {
+    if (this.isCancelled) return;
+    this.isCancelled = true;
+    this.emit('cancel');
+  }
+
+  notice(text: string): void {
+    if (this.facts.notices.includes(text)) return;
+    this.facts.notices.push(text);
+    this.emit('notice', text);
+  }
+
+  /** Takes in what the device process has said of it. */
+  absorb(report: Report): void {
+    const { facts } = this;
+    if (report.type === 'progress') this.emit('progress', report.progress);
+    if (report.type === 'notice') this.notice(report.text);
+    if (report.type === 'temporary') this.temporaries.push(report.path);
+    if (report.type === 'inputs') facts.inputs = [...new Set([...facts.inputs, ...report.paths])];
+    if (report.type === 'kernelTimes')
+      facts.kernelTimes = mergeTimes([...facts.kernelTimes, ...report.times]);
+    if (report.type === 'device') {
+      facts.device = report.device;
+      this.emit('device', report.device);
+    }
+  }
+
+  end(ending: Ending): void {
+    this.resolve({ ...(ending as Ending<JobResults[Name]>), ...this.facts });
+  }
+}

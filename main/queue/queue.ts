@@ -1,0 +1,145 @@
+import { rm } from 'node:fs/promises';
+import { resolve, sep } from 'node:path';
+import type { z } from 'zod';
+import { messageOf } from '../../gpu/core/errors.js';
+import type { Ending } from '../engine/messages.js';
+import { formatLocation, parseLocation } from '../formats/location.js';
+import type { History } from '../history/history.js';
+import { infoOf } from '../jobs/fields.js';
+import type { JobKind } from '../jobs/kind.js';
+import { JOB_KINDS, parseParams, type JobName, type JobParams } from '../jobs/kinds.js';
+import { DeviceProcess } from './device-process.js';
+import { Job } from './job.js';
+
+/** A job that has not stopped this long after it was cancelled has its process killed. */
+const CANCEL_GRACE_MS = 3000;
+
+/** Parameters with their paths made absolute, so that they mean the same from any folder. */
+export function withAbsolutePaths(
+  kind: JobKind,
+  params: Readonly<Record<string, unknown>>,
+  folder = process.cwd(),
+): Record<string, unknown> {
+  const entries = Object.entries(params).map(([key, value]): [string, unknown] => {
+    const type = kind.schema.shape[key] as z.ZodType;
+    if (typeof value !== 'string' || !infoOf(type).isPath?.(value)) return [key, value];
+    const { file, dataset } = parseLocation(value);
+    const ending = /[/\\]$/.test(file) ? sep : '';
+    return [key, formatLocation({ file: resolve(folder, file) + ending, dataset })];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Runs jobs in the order they came, in a device process that it starts and replaces. */
+export class JobQueue {
+  private readonly waiting: Job[] = [];
+  private running: Job | undefined;
+  private working: Promise<void> | undefined;
+  private device: DeviceProcess | undefined;
+
+  /** `node` is the stock Node for the device process; by default the one that runs this. */
+  constructor(
+    private readonly history: History,
+    private readonly node?: string,
+  ) {}
+
+  /** The device process's id, while there is one. */
+  get devicePid(): number | undefined {
+    return this.device?.pid;
+  }
+
+  /** Throws an InputError, and queues nothing, if the parameters are wrong. */
+  submit<Name extends JobName>(name: Name, given: Readonly<Record<string, unknown>>): Job<Name> {
+    const kind: JobKind = JOB_KINDS[name];
+    const params = withAbsolutePaths(kind, parseParams(kind, given)) as JobParams<Name>;
+    const job = new Job(name, params);
+    const queued = job as unknown as Job;
+    this.waiting.push(queued);
+    job.once('cancel', () => {
+      if (!this.waiting.includes(queued)) return;
+      this.waiting.splice(this.waiting.indexOf(queued), 1);
+      job.end({ status: 'cancelled' });
+    });
+    // Begins on the next turn, so that the caller can listen first.
+    this.working ??= Promise.resolve().then(() => this.work());
+    return job;
+  }
+
+  cancelAll(): void {
+    for (const job of [...this.waiting, this.running]) job?.cancel();
+  }
+
+  /** Cancels what is left, and ends the device process. */
+  async close(): Promise<void> {
+    this.cancelAll();
+    await this.working;
+    await this.device?.kill();
+  }
+
+  private async work(): Promise<void> {
+    for (let job = this.waiting.shift(); job; job = this.waiting.shift()) {
+      this.running = job;
+      const ending = await this.record(job);
+      this.running = undefined;
+      job.end(ending);
+    }
+    this.working = undefined;
+  }
+
+  /** Runs a job and keeps its history. A history that cannot be written stops no job. */
+  private async record(job: Job): Promise<Ending> {
+    const began = performance.now();
+    const warn = (error: unknown): undefined => {
+      job.notice(`This run is not in the history: ${messageOf(error)}`);
+      return undefined;
+    };
+    job.emit('start');
+    const kind: JobKind = JOB_KINDS[job.kind];
+    const [ending, run] = await Promise.all([
+      this.execute(job),
+      kind.unrecorded ? undefined : this.history.begin(job.kind, job.params).catch(warn),
+    ]);
+    job.facts.seconds = (performance.now() - began) / 1000;
+    job.facts.run = run;
+    if (run !== undefined) await this.history.finish(run, ending, job.facts).catch(warn);
+    return ending;
+  }
+
+  private async execute(job: Job): Promise<Ending> {
+    if (job.isCancelled) return { status: 'cancelled' };
+    if (!this.device?.isAlive) this.device = new DeviceProcess(this.node);
+    const { device } = this;
+    let isCommitting = false;
+    let deadline: NodeJS.Timeout | undefined;
+    const stop = (): void => {
+      device.send({ type: 'cancel' });
+      deadline = setTimeout(() => isCommitting || void device.kill(), CANCEL_GRACE_MS);
+    };
+    job.once('cancel', stop);
+
+    const ending = await new Promise<Ending>((end) => {
+      device.onReport = (report): void => {
+        if (report.type === 'ended') end(report.ending);
+        else if (report.type === 'committing') isCommitting = true;
+        else job.absorb(report);
+      };
+      void device.gone.then((cause) => {
+        const error = `The device process ${cause}, and the job with it. Run the job again.`;
+        end(
+          job.isCancelled ? { status: 'cancelled' } : { status: 'failed', error, badInput: false },
+        );
+      });
+      device.send({ type: 'run', kind: job.kind, params: job.params });
+    });
+    device.onReport = (): void => undefined;
+    job.off('cancel', stop);
+    clearTimeout(deadline);
+
+    // After a fault of its own, neither the driver nor the process is trusted with another job.
+    if (ending.status === 'failed' && !ending.badInput) await device.kill();
+    await Promise.allSettled(
+      job.temporaries.map((path) => rm(path, { recursive: true, force: true })),
+    );
+    return ending;
+  }
+}
