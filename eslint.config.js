@@ -18,7 +18,11 @@ export default typescript.config(
       'prefer-const': ['error', { destructuring: 'all' }],
     },
   },
-  { files: ['test/**/*.ts'], extends: [typescript.configs.recommended] },
+  {
+    files: ['test/**/*.ts'],
+    extends: [typescript.configs.recommended],
+    rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] },
+  },
   {
     files: SOURCE,
     extends: [typescript.configs.recommendedTypeChecked],

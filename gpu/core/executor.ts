@@ -5,9 +5,8 @@ import { chooseVariant, type Kernel, type Pass, type Plan, type Variant } from '
 import { cut, lengthOf, upTo, type Span } from './numbers.js';
 import type { Binding, Pipeline } from './pipelines.js';
 import { KernelTimer, type KernelTime } from './timer.js';
-import { packUniform } from './uniforms.js';
+import { MAX_UNIFORM_BYTES, packUniform } from './uniforms.js';
 
-const UNIFORM_SLOT_BYTES = 256;
 const UNIFORM_SLOTS = 1024;
 /** With two uniforms each, a submission's dispatches then never share a slot. */
 const MAX_DISPATCHES = UNIFORM_SLOTS / 4;
@@ -50,7 +49,7 @@ export class Executor {
     this.arena = new Arena(gpu.device, this.faults);
     this.timer = new KernelTimer(gpu, this.arena, this.faults);
     const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST;
-    this.uniforms = this.arena.buffer('uniforms', UNIFORM_SLOTS * UNIFORM_SLOT_BYTES, usage);
+    this.uniforms = this.arena.buffer('uniforms', UNIFORM_SLOTS * MAX_UNIFORM_BYTES, usage);
   }
 
   /** Submits a kernel. The promise says that it is in the device's queue, not that it is done. */
@@ -176,7 +175,7 @@ export class Executor {
     }
     if (kind === 'uniform') {
       const bytes = packUniform(variable, { ...pass.params, firstWorkgroup: workgroups.start });
-      const offset = UNIFORM_SLOT_BYTES * (this.nextUniformSlot++ % UNIFORM_SLOTS);
+      const offset = MAX_UNIFORM_BYTES * (this.nextUniformSlot++ % UNIFORM_SLOTS);
       device.queue.writeBuffer(this.uniforms, offset, bytes);
       return { buffer: this.uniforms, offset, size: bytes.byteLength };
     }

@@ -1,12 +1,19 @@
-/** Lends a fixed set of things, first come, first served. */
+/** Lends up to `size` things, first come, first served. Each is made when it is first needed. */
 export class Pool<Thing> {
+  private readonly free: Thing[] = [];
   private readonly waiting: ((thing: Thing) => void)[] = [];
+  private made = 0;
 
-  constructor(private readonly free: Thing[]) {}
+  constructor(
+    readonly size: number,
+    private readonly make: () => Thing,
+  ) {}
 
-  take(): Promise<Thing> {
-    if (this.free.length > 0) return Promise.resolve(this.free.shift() as Thing);
-    return new Promise((resolve) => this.waiting.push(resolve));
+  async take(): Promise<Thing> {
+    if (this.free.length > 0) return this.free.pop() as Thing;
+    if (this.made === this.size) return new Promise((resolve) => this.waiting.push(resolve));
+    this.made++;
+    return this.make();
   }
 
   give(thing: Thing): void {

@@ -1,3 +1,4 @@
+import { ballast } from './ballast.js';
 import type { Executor } from './executor.js';
 import { cut, lengthOf, MIB, roundUp, upTo } from './numbers.js';
 import { Pool, Tasks } from './pool.js';
@@ -12,8 +13,7 @@ export interface RingShape {
 }
 
 function createRing(executor: Executor, shape: RingShape, usage: number): Pool<GPUBuffer> {
-  const create = (): GPUBuffer => executor.arena.buffer('staging', shape.bytesEach, usage);
-  return new Pool(Array.from({ length: shape.buffers }, create));
+  return new Pool(shape.buffers, () => executor.arena.buffer('staging', shape.bytesEach, usage));
 }
 
 /** Maps a buffer for the length of `access`, once all earlier commands are known to be sound. */
@@ -26,11 +26,14 @@ async function whileMapped(
 ): Promise<void> {
   const size = roundUp(bytes, 4);
   await faults.settle(faults.guard(() => buffer.mapAsync(mode, 0, size)));
+  // If this throws, the work is abandoned and the buffer goes with its arena.
+  await faults.check();
+  ballast.offset(size);
   try {
-    await faults.check();
     await access(new Uint8Array(buffer.getMappedRange(0, size), 0, bytes));
   } finally {
     buffer.unmap();
+    ballast.offset(-size);
   }
 }
 

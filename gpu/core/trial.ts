@@ -1,12 +1,15 @@
 import type { Buffers, Executor } from './executor.js';
 import type { Example, Kernel, Variant } from './kernel.js';
-import { indicesOf, median, MIB, relativeError, upTo } from './numbers.js';
+import { clamp, indicesOf, median, MIB, relativeError, upTo } from './numbers.js';
 import { seededRandom } from './random.js';
 import { bytesPerSample, viewSamples, type Samples } from './samples.js';
 import { downloadBytes, uploadArray } from './staging.js';
 
 /** An idle card runs slowly at first, for a time rather than for a number of launches. */
 const WARM_UP_MS = 300;
+/** It also stays slow if short kernels come with waits between them, so they come in bursts. */
+const BURST_MS = 20;
+const MAX_BURST = 256;
 const MAX_REPEATS = 15;
 const MIN_REPEATS = 3;
 const TIME_LIMIT_MS = 1000;
@@ -87,26 +90,29 @@ export class Trial<Problem> {
 
   /** The median time of a warm run: the device's clock if it has one, else the wall clock. */
   async milliseconds(variant: Variant<Problem>): Promise<number> {
+    let launches = 1;
     const warmAt = performance.now() + WARM_UP_MS;
     do {
-      await this.timeOnce(variant);
+      const each = await this.timeBurst(variant, launches);
+      launches = clamp(Math.ceil(BURST_MS / each), 1, MAX_BURST);
     } while (performance.now() < warmAt);
 
     const deadline = performance.now() + TIME_LIMIT_MS;
     const times: number[] = [];
     while (times.length < (performance.now() < deadline ? MAX_REPEATS : MIN_REPEATS)) {
-      times.push(await this.timeOnce(variant));
+      times.push(await this.timeBurst(variant, launches));
     }
     return median(times);
   }
 
-  private async timeOnce(variant: Variant<Problem>): Promise<number> {
+  /** The mean time of some launches that follow each other without a wait. */
+  private async timeBurst(variant: Variant<Problem>, launches: number): Promise<number> {
     const began = performance.now();
-    await this.launch(variant);
+    for (let launch = 0; launch < launches; launch++) await this.launch(variant);
     await this.executor.finish();
     const wall = performance.now() - began;
-    const [time] = await this.executor.timer.collect();
-    return time.milliseconds ?? wall;
+    const times = await this.executor.timer.collect();
+    return (times[0].milliseconds ?? wall) / launches;
   }
 
   private launch(variant: Variant<Problem>): Promise<void> {

@@ -1,18 +1,25 @@
 import type { VariableInfo } from 'wgsl_reflect/wgsl_reflect.module.js';
 import type { Params } from './kernel.js';
 
-/** Lays named values out as the shader's uniform struct of scalars and vectors wants them. */
-export function packUniform(variable: VariableInfo, params: Params): ArrayBuffer {
-  const bytes = new ArrayBuffer(variable.size);
+export const MAX_UNIFORM_BYTES = 256;
+
+// Shared by all calls: while device memory is mapped, a new array buffer costs a collection.
+const floats = new Float32Array(MAX_UNIFORM_BYTES / 4);
+const integers = new Uint32Array(floats.buffer);
+
+/**
+ * Lays named values out as the shader's uniform struct of scalars and vectors wants them. The
+ * result holds until the next call.
+ */
+export function packUniform(variable: VariableInfo, params: Params): Uint32Array<ArrayBuffer> {
   for (const member of variable.members ?? []) {
     if (!(member.name in params)) {
       throw new Error(`No value was given for ${variable.name}.${member.name}`);
     }
-    const values = [params[member.name]].flat();
-    const type = member.type.getTypeName();
+    const value = params[member.name];
     // Signed and unsigned integers have the same bits.
-    const Elements = /f32|^vec\df$/.test(type) ? Float32Array : Uint32Array;
-    new Elements(bytes, member.offset).set(values);
+    const words = /f32|^vec\df$/.test(member.type.getTypeName()) ? floats : integers;
+    words.set(typeof value === 'number' ? [value] : value, member.offset / 4);
   }
-  return bytes;
+  return integers.subarray(0, variable.size / 4);
 }

@@ -5,8 +5,13 @@ import { MIN_FFT_LENGTH } from '../fft/workgroup-fft.js';
 /** Planck's constant times the speed of light, in keV metres. */
 const KEV_METRES = 1.239841984e-9;
 
-/** The kernel is followed for this many decay lengths, and this many pixels more. */
-const REACH = { lengths: 10, pixels: 12 };
+/** The kernel is followed for this many decay lengths. */
+const REACH_LENGTHS = 10;
+
+/** And then through the ripple from its cut at Nyquist, which is strong only in a short kernel. */
+function ripplePixels(length: number): number {
+  return 8 + 32 / (1 + length);
+}
 
 export interface PhaseSetup {
   readonly deltaBeta: number;
@@ -40,7 +45,8 @@ export class PaganinFilter {
     width: number,
     height: number,
   ) {
-    const reach = (decay: number): number => Math.ceil(REACH.lengths * decay) + REACH.pixels;
+    const reach = (decay: number): number =>
+      Math.ceil(REACH_LENGTHS * decay + ripplePixels(length));
     // Beyond the detector's height there are only copies of the edge rows.
     this.halo = clamp(reach(length), 1, height);
     const margin = Math.min(reach(length), 2 * width);

@@ -81,7 +81,7 @@ class Attempt {
       .flatMap((part) => cutAtPairs(part, 2 * plan.slabPairs))
       .filter((slab) => !indicesOf(slab).every(isDone));
     const slabBytes = 8 * plan.slabPairs * geometry.angles.length * geometry.width;
-    const free = new Pool(slabs.slice(0, 2).map(() => executor.arena.buffer('slab', slabBytes)));
+    const free = new Pool(2, () => executor.arena.buffer('slab', slabBytes));
 
     const tasks = new Tasks();
     try {

@@ -35,9 +35,8 @@ export interface SlabPlan {
   readonly deviceBytes: number;
 }
 
-function ringShape(bytesEach: number, pieces: number, budgetBytes: number): RingShape {
-  const affordable = clamp(Math.floor(budgetBytes / bytesEach), 2, MAX_RING_BUFFERS);
-  return { buffers: Math.min(affordable, pieces + 1), bytesEach };
+function ringShape(bytesEach: number, budgetBytes: number): RingShape {
+  return { buffers: clamp(Math.floor(budgetBytes / bytesEach), 2, MAX_RING_BUFFERS), bytesEach };
 }
 
 function chooseBatch(recipe: Recipe, pairs: number, device: DeviceInfo, bytes: number): number {
@@ -88,11 +87,9 @@ export function planSlabs(
   );
   // A dark or flat may be float32 when the projections are narrower.
   const uploadBytes = Math.max(pieceFrames * frameBytes, 4 * detectorRows * projections.width);
-  const uploads = divideUp(pairs, slabPairs) * (divideUp(projections.frames, pieceFrames) + 2);
 
   const stride = sliceStride(geometry, encoding);
   const pieceSlices = clamp(Math.floor(pieceBytes / stride), 1, 2 * batchPairs);
-  const downloads = divideUp(2 * pairs, pieceSlices);
 
   return {
     slabPairs,
@@ -100,8 +97,8 @@ export function planSlabs(
     detectorRows,
     pieceFrames,
     pieceSlices,
-    uploads: ringShape(uploadBytes, uploads, budget.stagingBytes / 2),
-    downloads: ringShape(pieceSlices * stride, downloads, budget.stagingBytes / 2),
+    uploads: ringShape(uploadBytes, budget.stagingBytes / 2),
+    downloads: ringShape(pieceSlices * stride, budget.stagingBytes / 2),
     deviceBytes: batchBytes + 2 * slabPairs * sinogramBytes,
   };
 }

@@ -2,13 +2,19 @@ import { InputError } from '../../gpu/core/errors.js';
 import { rowBytes, type FrameSource, type StackShape } from '../../gpu/core/frame-source.js';
 import { lengthOf, type Span } from '../../gpu/core/numbers.js';
 import { allFinished } from '../../gpu/core/pool.js';
-import type { SampleType } from '../../gpu/core/samples.js';
+import { bytesPerSample, type SampleType } from '../../gpu/core/samples.js';
+import { swapBytes } from './byte-order.js';
 import type { Files } from './files.js';
 import type { DatasetInfo } from './hdf5/dataset.js';
 
-/** Where one frame is kept. A raw one lies in its file as the GPU wants it. */
+/** Where one frame is kept. A raw one lies in its file as the GPU wants it, byte order apart. */
 export type StoredFrame =
-  | { readonly kind: 'raw'; readonly file: string; readonly offset: number }
+  | {
+      readonly kind: 'raw';
+      readonly file: string;
+      readonly offset: number;
+      readonly bigEndian?: boolean;
+    }
   | { readonly kind: 'hdf5'; readonly dataset: DatasetInfo; readonly index: number }
   | {
       readonly kind: 'tiff';
@@ -123,6 +129,7 @@ export class FileStack implements FrameSource {
         target: target.subarray(index * length, (index + 1) * length),
       }));
       await this.files.read(first.file, extents);
+      if (first.bigEndian) swapBytes(target, bytesPerSample(this.type));
     }
   }
 }

@@ -1,9 +1,8 @@
-import { open, type FileHandle } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { clamp, MIB } from '../../gpu/core/numbers.js';
-import { Pool } from '../../gpu/core/pool.js';
+import { clamp, MIB, sumOf } from '../../gpu/core/numbers.js';
+import { allFinished, Pool } from '../../gpu/core/pool.js';
 import { naming } from './file-errors.js';
-import { readExactly } from './file-io.js';
+import { OpenFile } from './open-file.js';
 import { WorkerPool } from './workers/worker-pool.js';
 
 /** Well under the usual limit on open files, which is 256 on macOS. */
@@ -11,8 +10,8 @@ const MAX_READS = 96;
 /** What a decoding thread may come to hold: its library, a compressed block and a decoded one. */
 const WORKER_BYTES = 128 * MIB;
 
-interface OpenFile {
-  readonly handle: Promise<FileHandle>;
+interface SharedFile {
+  readonly handle: Promise<OpenFile>;
   users: number;
 }
 
@@ -25,8 +24,8 @@ export interface Extent {
 export class Files {
   readonly workers: WorkerPool;
   private directBytes = 0;
-  private readonly openFiles = new Map<string, OpenFile>();
-  private readonly turns = new Pool(Array.from({ length: MAX_READS }, (_, turn) => turn));
+  private readonly openFiles = new Map<string, SharedFile>();
+  private readonly turns = new Pool(MAX_READS, () => undefined);
 
   /** `decodingBytes` is the host memory that decoding may take. */
   constructor(decodingBytes: number) {
@@ -38,16 +37,14 @@ export class Files {
     return this.directBytes + this.workers.bytesRead;
   }
 
-  /** Fills each target from its position in one file, one after the other. */
+  /** Fills each target from its position in one file. */
   read(path: string, extents: readonly Extent[]): Promise<void> {
     return this.turns.use(async () => {
       const file = this.acquire(path);
       try {
         const handle = await file.handle;
-        for (const { position, target } of extents) {
-          await readExactly(handle, path, target, position);
-          this.directBytes += target.length;
-        }
+        await allFinished(extents.map(({ position, target }) => handle.read(target, position)));
+        this.directBytes += sumOf(extents.map(({ target }) => target.length));
       } finally {
         await this.release(path, file);
       }
@@ -71,14 +68,17 @@ export class Files {
     await Promise.allSettled([...closing, this.workers.close()]);
   }
 
-  private acquire(path: string): OpenFile {
-    const file = this.openFiles.get(path) ?? { handle: naming('read', path, open(path)), users: 0 };
+  private acquire(path: string): SharedFile {
+    const file = this.openFiles.get(path) ?? {
+      handle: naming('read', path, OpenFile.open(path, 'r')),
+      users: 0,
+    };
     this.openFiles.set(path, file);
     file.users++;
     return file;
   }
 
-  private async release(path: string, file: OpenFile): Promise<void> {
+  private async release(path: string, file: SharedFile): Promise<void> {
     if (--file.users > 0) return;
     this.openFiles.delete(path);
     const handle = await file.handle.catch(() => undefined);

@@ -4,7 +4,7 @@ import { link, mkdir, readdir, realpath, rename, rm, stat, writeFile } from 'nod
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../../gpu/core/errors.js';
 import { errorCode, fileError, naming } from './file-errors.js';
-import { withHandle } from './file-io.js';
+import { OpenFile } from './open-file.js';
 
 /** What file managers leave in any folder they have shown. */
 const CLUTTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini)$/;
@@ -20,7 +20,8 @@ export interface Output {
 interface Claim extends Output {
   /** With symbolic links resolved, so that a link to another disk stays one. */
   readonly target: string;
-  readonly isFolder: boolean;
+  /** For a folder: the names of the files that it may hold and lose. */
+  readonly ownFiles?: RegExp;
 }
 
 async function statusOf(path: string): Promise<BigIntStats | undefined> {
@@ -41,9 +42,24 @@ function alreadyExists(name: string): InputError {
   return new InputError(`${name} exists already. Add --force to replace it.`);
 }
 
+function newFolderAdvice(name: string): string {
+  return `Name a new folder, such as ${join(name, 'slices')}/.`;
+}
+
+/** What a folder holds, if it is all of the kind that may be replaced. */
+async function ownEntries(name: string, ownFiles: RegExp): Promise<string[]> {
+  const entries = (await naming('write', name, readdir(name))).filter(
+    (entry) => !CLUTTER.test(entry),
+  );
+  const other = entries.find((entry) => !ownFiles.test(entry));
+  if (other)
+    throw new InputError(`${name} holds other files, such as ${other}. ${newFolderAdvice(name)}`);
+  return entries;
+}
+
 /** Makes a rename last through a power cut. Some systems cannot, and need not, do this. */
 async function flushFolder(path: string): Promise<void> {
-  await withHandle(path, 'r', (handle) => handle.sync()).catch(() => undefined);
+  await OpenFile.use(path, 'r', (handle) => handle.flush()).catch(() => undefined);
 }
 
 /**
@@ -67,7 +83,7 @@ export class Outputs {
       throw new InputError(`Cannot write ${name}: it exists and is not a file.`);
     }
     if (existing) await this.checkReplaceable(name, [name]);
-    const claim = await this.add(name, false);
+    const claim = await this.add(name);
     await naming('write', name, writeFile(claim.temporary, '', { flag: 'wx' }));
     return claim;
   }
@@ -80,14 +96,13 @@ export class Outputs {
       throw new InputError(`Cannot write ${name}: it exists and is not a folder.`);
     }
     if (existing) {
-      const remedy = `Name a new folder, such as ${join(name, 'slices')}/.`;
       const real = await realpath(name);
       const isMountPoint = existing.dev !== (await statusOf(dirname(real)))?.dev;
-      const entries = (await naming('write', name, readdir(name))).filter((e) => !CLUTTER.test(e));
-      const other = entries.find((entry) => !ownFiles.test(entry));
-      if (other) throw new InputError(`${name} holds other files, such as ${other}. ${remedy}`);
+      const entries = await ownEntries(name, ownFiles);
       if (isMountPoint || real === process.cwd()) {
-        throw new InputError(`${name} is in use as a mount point or working folder. ${remedy}`);
+        throw new InputError(
+          `${name} is in use as a mount point or working folder. ${newFolderAdvice(name)}`,
+        );
       }
       if (entries.length > 0) {
         await this.checkReplaceable(
@@ -97,20 +112,20 @@ export class Outputs {
       }
     }
     await naming('write', name, mkdir(dirname(name), { recursive: true }));
-    const claim = await this.add(name, true);
+    const claim = await this.add(name, ownFiles);
     await naming('write', name, mkdir(claim.temporary));
     return claim;
   }
 
   /** Puts every output on the disk. Writers flush the files within a folder themselves. */
   async flush(): Promise<void> {
-    for (const { name, temporary, isFolder } of this.claims) {
-      if (isFolder) await flushFolder(temporary);
+    for (const { name, temporary, ownFiles } of this.claims) {
+      if (ownFiles) await flushFolder(temporary);
       else
         await naming(
           'write',
           name,
-          withHandle(temporary, 'r+', (handle) => handle.sync()),
+          OpenFile.use(temporary, 'r+', (handle) => handle.flush()),
         );
     }
   }
@@ -121,19 +136,19 @@ export class Outputs {
       await naming(
         'write',
         claim.name,
-        claim.isFolder ? this.placeFolder(claim) : this.placeFile(claim),
+        claim.ownFiles ? this.placeFolder(claim, claim.ownFiles) : this.placeFile(claim),
       );
       await flushFolder(dirname(claim.target));
     }
     return this.claims.map(({ name }) => name);
   }
 
-  private async add(name: string, isFolder: boolean): Promise<Claim> {
+  private async add(name: string, ownFiles?: RegExp): Promise<Claim> {
     const target = await realpath(name).catch(() => resolve(name));
     if (this.claims.some((claim) => claim.target === target)) {
       throw new InputError(`${name} is named for two outputs.`);
     }
-    const claim = { name, target, temporary: hiddenBeside(target, 'partial'), isFolder };
+    const claim = { name, target, temporary: hiddenBeside(target, 'partial'), ownFiles };
     this.claims.push(claim);
     this.onTemporary(claim.temporary);
     return claim;
@@ -166,9 +181,9 @@ export class Outputs {
     }
   }
 
-  private async placeFolder({ name, temporary, target }: Claim): Promise<void> {
+  private async placeFolder({ name, temporary, target }: Claim, ownFiles: RegExp): Promise<void> {
     if (!(await statusOf(target))) return rename(temporary, target);
-    const isTaken = (await readdir(target)).some((entry) => !CLUTTER.test(entry));
+    const isTaken = (await ownEntries(name, ownFiles)).length > 0;
     if (isTaken && !this.force) throw alreadyExists(name);
     const earlier = hiddenBeside(target, 'replaced');
     await rename(target, earlier);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { rowBytes, shapeOf, type FrameSource } from '../../gpu/core/frame-source.js';
 import { indicesOf, lengthOf, sumOf, upTo, type Span } from '../../gpu/core/numbers.js';
 import { naming } from './file-errors.js';
-import { withHandle, writeExactly } from './file-io.js';
+import { OpenFile } from './open-file.js';
 import { FileStack, type StoredFrame } from './file-stack.js';
 import type { Files } from './files.js';
 
@@ -88,9 +88,9 @@ export class SinogramCache {
     const temporary = `${path}.${randomBytes(4).toString('hex')}.partial`;
     this.onTemporary(temporary);
     try {
-      const writing = withHandle(temporary, 'wx', async (handle) => {
-        await fill((bytes, offset) => writeExactly(handle, bytes, offset));
-        await handle.sync();
+      const writing = OpenFile.use(temporary, 'wx', async (handle) => {
+        await fill((bytes, offset) => handle.write(offset, bytes));
+        await handle.flush();
       });
       await naming('write', `the sinogram cache in ${this.folder}`, writing);
       await rename(temporary, path);

@@ -1,11 +1,10 @@
-import { open } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { InputError } from '../../gpu/core/errors.js';
 import { rowBytes, type StackShape } from '../../gpu/core/frame-source.js';
 import { bytesPerSample } from '../../gpu/core/samples.js';
 import { VERSION } from '../installation.js';
 import { naming } from './file-errors.js';
-import { withHandle, writeExactly } from './file-io.js';
+import { OpenFile } from './open-file.js';
 import type { Files } from './files.js';
 import type { Hdf5Item } from './hdf5/create.js';
 import { writeOutput, type Output, type Outputs } from './outputs.js';
@@ -128,11 +127,11 @@ function nexusTree(info: VolumeInfo): Hdf5Item {
 
 /** Writes frames into the space that a header has left for them. */
 async function singleFile(output: Output, info: VolumeInfo, start: number): Promise<VolumeWriter> {
-  const handle = await naming('write', output.name, open(output.temporary, 'r+'));
+  const handle = await naming('write', output.name, OpenFile.open(output.temporary, 'r+'));
   const frameBytes = info.height * rowBytes(info);
   return {
     write: (index, bytes) =>
-      naming('write', output.name, writeExactly(handle, bytes, start + index * frameBytes)),
+      naming('write', output.name, handle.write(start + index * frameBytes, bytes)),
     close: () => naming('write', output.name, handle.close()),
   };
 }
@@ -144,10 +143,9 @@ function sliceFolder(output: Output, info: VolumeInfo): VolumeWriter {
     write(index, bytes): Promise<void> {
       const name =
         info.labels?.[index] ?? `slice_${String(info.firstSlice + index).padStart(5, '0')}`;
-      const writing = withHandle(join(output.temporary, `${name}.tif`), 'w', async (handle) => {
-        await writeExactly(handle, header, 0);
-        await writeExactly(handle, bytes, header.length);
-        await handle.sync();
+      const writing = OpenFile.use(join(output.temporary, `${name}.tif`), 'w', async (handle) => {
+        await handle.write(0, header, bytes);
+        await handle.flush();
       });
       return naming('write', output.name, writing);
     },

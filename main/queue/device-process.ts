@@ -1,9 +1,14 @@
 import { fork, type ChildProcess } from 'node:child_process';
+import { availableParallelism } from 'node:os';
+import { clamp } from '../../gpu/core/numbers.js';
 import type { Command, Report } from '../engine/messages.js';
 import { builtScript } from '../installation.js';
 
-/** Node's four file threads cannot keep a fast disk busy. */
-const FILE_THREADS = '16';
+/**
+ * Node's four file threads cannot keep a fast disk busy. But more than there are cores only take
+ * time from the thread that feeds them.
+ */
+const FILE_THREADS = String(clamp(availableParallelism() - 3, 8, 24));
 const KEPT_OUTPUT = 4000;
 
 /** The child that holds the GPU. Whatever happens to it, its owner hears of it. */

@@ -13,8 +13,9 @@ const isPackage = (target) =>
 const LAYERS = [
   {
     files: /^gpu\//,
-    allows: (target) => /^(gpu|shaders)\/|^(webgpu|wgsl_reflect)(\/|$)/.test(target),
-    rule: 'gpu/ takes arrays and gives arrays: it imports only itself, shaders/ and Dawn',
+    allows: (target) =>
+      /^(gpu|shaders)\/|^(webgpu|wgsl_reflect|node:worker_threads)(\/|$)/.test(target),
+    rule: 'gpu/ takes arrays and gives arrays: it imports only itself, shaders/ and Dawn, and no files',
   },
   {
     files: SCHEMAS,

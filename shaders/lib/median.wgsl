@@ -1,18 +1,27 @@
-// The median of a short list, by counting ranks: no branches and no moves between registers.
+// The median of values that arrive one by one. The lower half is kept in order by a chain of min
+// and max. Its loops have constant bounds, so that they unroll and the list stays in registers.
 
-const MAX_WINDOW = 63u;
+// How many values there are: odd, and at most 63.
+override MEDIAN_COUNT: u32;
+override KEPT: u32 = MEDIAN_COUNT / 2u + 1u;
 
-var<private> window: array<f32, MAX_WINDOW>;
+var<private> lowerHalf: array<f32, 32>;
 
-// Of the first `count` entries of `window`; `count` is odd.
-fn windowMedian(count: u32) -> f32 {
-  var median = -3.0e38;
-  for (var candidate = 0u; candidate < count; candidate++) {
-    var smaller = 0u;
-    for (var other = 0u; other < count; other++) {
-      smaller += u32(window[other] < window[candidate]);
-    }
-    median = select(median, max(median, window[candidate]), smaller <= count / 2u);
+fn beginMedian() {
+  for (var rank = 0u; rank < KEPT; rank++) {
+    lowerHalf[rank] = 3.0e38;
   }
-  return median;
+}
+
+fn addToMedian(value: f32) {
+  var rising = value;
+  for (var rank = 0u; rank < KEPT; rank++) {
+    let resident = lowerHalf[rank];
+    lowerHalf[rank] = min(resident, rising);
+    rising = max(resident, rising);
+  }
+}
+
+fn endMedian() -> f32 {
+  return lowerHalf[KEPT - 1u];
 }

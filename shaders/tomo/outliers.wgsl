@@ -25,11 +25,12 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
   let pixel = index % pixels;
   let middle = vec2i(vec2u(pixel % params.width, pixel / params.width));
   let last = vec2i(vec2u(params.width, params.rows)) - 1;
+  beginMedian();
   for (var neighbour = 0; neighbour < 9; neighbour++) {
     let at = vec2u(clamp(middle + vec2i(neighbour % 3, neighbour / 3) - 1, vec2i(0), last));
-    window[neighbour] = projections[index - pixel + at.y * params.width + at.x];
+    addToMedian(projections[index - pixel + at.y * params.width + at.x]);
   }
-  let median = windowMedian(9u);
+  let median = endMedian();
   let value = projections[index];
   despeckled[index] = select(value, median, abs(value - median) > params.threshold);
 }

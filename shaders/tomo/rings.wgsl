@@ -1,8 +1,9 @@
-// Removes stripes from sinograms by sorting (Vo, Atwood and Drakopoulos, 2018), in four passes:
+// Removes stripes from sinograms by sorting (Vo, Atwood and Drakopoulos, 2018), in five passes:
 //   measure   how much each column changes from one angle to the next;
 //   findDead  columns that change far less, or far more, than their neighbours;
 //   sort      each column over angle, a dead one taken from its neighbours, and note the ranks;
-//   replace   each value by the median, across columns, of the values of the same rank.
+//   level     the sorted values with a median across columns;
+//   unsort    them by the ranks.
 // Angles beyond what workgroup memory can sort are dealt in turn into subsets, treated apart.
 
 // #include lib/grid.wgsl
@@ -23,24 +24,23 @@ struct Params {
 @group(0) @binding(4) var<storage, read_write> sorted: array<vec2f>;
 // Sixteen bits for each of the two slices.
 @group(0) @binding(5) var<storage, read_write> ranks: array<u32>;
-@group(0) @binding(6) var<storage, read_write> cleaned: array<vec2f>;
+@group(0) @binding(6) var<storage, read_write> levelled: array<vec2f>;
+@group(0) @binding(7) var<storage, read_write> cleaned: array<vec2f>;
 
-override MEDIAN_WIDTH: u32;
 // A power of two that holds a subset's angles.
 override SORT_SIZE: u32;
 override SORT_THREADS: u32 = min(SORT_SIZE / 2u, 256u);
 
-const ACTIVITY_WIDTH = 11u;
 const STUCK_RATIO = 0.1;
 const WILD_RATIO = 4.0;
 const REPAIR_REACH = 8;
 
 var<workgroup> keys: array<vec2f, SORT_SIZE>;
 
-// Column `middle + offset - count / 2`, with the detector's edges as mirrors.
-fn windowColumn(middle: u32, offset: u32, count: u32) -> u32 {
+// Column `middle + offset - MEDIAN_COUNT / 2`, with the detector's edges as mirrors.
+fn windowColumn(middle: u32, offset: u32) -> u32 {
   let last = i32(params.width) - 1;
-  let column = abs(i32(middle + offset) - i32(count / 2u));
+  let column = abs(i32(middle + offset) - i32(MEDIAN_COUNT / 2u));
   return u32(max(last - abs(last - column), 0));
 }
 
@@ -74,10 +74,12 @@ fn findDead(@builtin(global_invocation_id) thread: vec3u) {
   let middle = index % params.width;
   var usual: vec2f;
   for (var slice = 0u; slice < 2u; slice++) {
-    for (var offset = 0u; offset < ACTIVITY_WIDTH; offset++) {
-      window[offset] = activity[index - middle + windowColumn(middle, offset, ACTIVITY_WIDTH)][slice];
+    beginMedian();
+    for (var offset = 0u; offset < MEDIAN_COUNT; offset++) {
+      let column = windowColumn(middle, offset);
+      addToMedian(activity[index - middle + column][slice]);
     }
-    usual[slice] = windowMedian(ACTIVITY_WIDTH);
+    usual[slice] = endMedian();
   }
   let own = activity[index];
   dead[index] = vec2u((own < STUCK_RATIO * usual) | (own > WILD_RATIO * usual));
@@ -180,22 +182,32 @@ fn sort(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
 }
 
 @compute @workgroup_size(ITEM_THREADS)
-fn replace(@builtin(global_invocation_id) thread: vec3u) {
+fn level(@builtin(global_invocation_id) thread: vec3u) {
+  let index = itemIndex(thread);
+  if (index >= params.pairs * params.angles * params.width) {
+    return;
+  }
+  let middle = index % params.width;
+  var medians: vec2f;
+  for (var slice = 0u; slice < 2u; slice++) {
+    beginMedian();
+    for (var offset = 0u; offset < MEDIAN_COUNT; offset++) {
+      addToMedian(sorted[index - middle + windowColumn(middle, offset)][slice]);
+    }
+    medians[slice] = endMedian();
+  }
+  levelled[index] = medians;
+}
+
+@compute @workgroup_size(ITEM_THREADS)
+fn unsort(@builtin(global_invocation_id) thread: vec3u) {
   let index = itemIndex(thread);
   let pair = index / params.width / params.angles;
   if (pair >= params.pairs) {
     return;
   }
-  let middle = index % params.width;
   let subset = (index / params.width) % params.angles % params.subsets;
-  var medians: vec2f;
-  for (var slice = 0u; slice < 2u; slice++) {
-    let rank = extractBits(ranks[index], 16u * slice, 16u);
-    let row = rowStart(pair, subset + rank * params.subsets);
-    for (var offset = 0u; offset < MEDIAN_WIDTH; offset++) {
-      window[offset] = sorted[row + windowColumn(middle, offset, MEDIAN_WIDTH)][slice];
-    }
-    medians[slice] = windowMedian(MEDIAN_WIDTH);
-  }
-  cleaned[index] = medians;
+  let rank = vec2u(ranks[index] & 0xffffu, ranks[index] >> 16u);
+  let at = rowStart(pair, subset) + rank * params.subsets * params.width + index % params.width;
+  cleaned[index] = vec2f(levelled[at.x].x, levelled[at.y].y);
 }

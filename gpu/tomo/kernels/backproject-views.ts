@@ -12,7 +12,7 @@ function viewTable(geometry: Geometry, order: readonly number[]): Float32Array {
   const integers = new Uint32Array(floats.buffer);
   order.forEach((angle, slot) => {
     if (angle !== NO_ANGLE) {
-      const axis = geometry.centers[angle] - geometry.firstBin;
+      const axis = geometry.centers[angle] - geometry.firstBin - Math.floor(geometry.bins / 2);
       floats.set([...stepOf(geometry.angles[angle]), axis], 4 * slot);
     }
     integers[4 * slot + 3] = angle;

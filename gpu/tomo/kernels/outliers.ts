@@ -14,7 +14,7 @@ export interface OutlierProblem {
   readonly threshold: number;
 }
 
-const OPERATIONS_EACH = 200;
+const OPERATIONS_EACH = 100;
 
 /** Replaces pixels that stand out from their 3 x 3 neighbourhood by its median. */
 export const outlierKernel: Kernel<OutlierProblem> = {
@@ -25,6 +25,7 @@ export const outlierKernel: Kernel<OutlierProblem> = {
     passes: [
       {
         shader: 'tomo/outliers.wgsl',
+        constants: { MEDIAN_COUNT: 9 },
         params: { ...shape, threshold },
         ...threadPerItem(sampleCount(shape), OPERATIONS_EACH),
       },

@@ -4,8 +4,9 @@ import { sinogramExample, type SinogramProblem } from './padded-row.js';
 
 /** The most angles that are sorted together; 16 KiB of workgroup memory on any device. */
 const MAX_SORTED = 2048;
-/** These four are as in rings.wgsl. */
+/** A column's activity is compared with the median of this many. */
 const ACTIVITY_WIDTH = 11;
+/** These three are as in rings.wgsl. */
 const STUCK_RATIO = 0.1;
 const WILD_RATIO = 4;
 const REPAIR_REACH = 8;
@@ -107,7 +108,7 @@ export const ringKernel: Kernel<RingProblem> = {
     const columns = pairs * width;
     const common = {
       shader: 'tomo/rings.wgsl',
-      constants: { MEDIAN_WIDTH: medianWidth, SORT_SIZE: sortSize },
+      constants: { MEDIAN_COUNT: medianWidth, SORT_SIZE: sortSize },
       params: { width, angles, pairs, firstPair, subsets },
     } as const;
     const sorts = columns * subsets;
@@ -116,18 +117,25 @@ export const ringKernel: Kernel<RingProblem> = {
         activity: 8 * columns,
         dead: 8 * columns,
         sorted: 8 * elements,
+        levelled: 8 * elements,
         ranks: 4 * elements,
       },
       passes: [
         { ...common, entry: 'measure', ...threadPerItem(columns, 8 * angles) },
-        { ...common, entry: 'findDead', ...threadPerItem(columns, 4 * ACTIVITY_WIDTH ** 2) },
+        {
+          ...common,
+          entry: 'findDead',
+          constants: { ...common.constants, MEDIAN_COUNT: ACTIVITY_WIDTH },
+          ...threadPerItem(columns, 4 * ACTIVITY_WIDTH ** 2),
+        },
         {
           ...common,
           entry: 'sort',
           workgroups: sorts,
           operations: sorts * sortOperations(sortSize),
         },
-        { ...common, entry: 'replace', ...threadPerItem(elements, 4 * medianWidth ** 2) },
+        { ...common, entry: 'level', ...threadPerItem(elements, 2 * medianWidth ** 2) },
+        { ...common, entry: 'unsort', ...threadPerItem(elements, 64) },
       ],
     };
   }),
@@ -137,7 +145,7 @@ export const ringKernel: Kernel<RingProblem> = {
   work(problem) {
     const { sortSize } = subsetsOf(problem);
     const elements = elementsOf(problem);
-    const operationsEach = sortOperations(sortSize) / sortSize + 4 * problem.medianWidth ** 2;
+    const operationsEach = sortOperations(sortSize) / sortSize + 2 * problem.medianWidth ** 2;
     return { items: 2 * elements, bytes: 16 * elements, operations: elements * operationsEach };
   },
 

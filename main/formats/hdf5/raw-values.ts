@@ -35,7 +35,7 @@ function interpret(type: string | undefined, bytes: Uint8Array): Samples | Float
   throw new Error(`its numbers are of the unknown type ${type}`);
 }
 
-/** A block of a numeric dataset. Unlike the library's `slice`, it reads every width and byte order. */
+/** A block of a numeric dataset. Unlike the library's `slice`, it reads every width of number. */
 export function readNumbers(node: Hdf5Node, spans: readonly Span[]): Samples | Float64Array {
   if (!node.dataset) throw new Error('it is not a dataset');
   const { file_id, path, metadata } = node.dataset;
@@ -49,10 +49,6 @@ export function readNumbers(node: Hdf5Node, spans: readonly Span[]): Samples | F
     const [counts, offsets, strides] = [each(lengthOf), each(({ start }) => start), each(() => 1)];
     library.get_dataset_data(file_id, path, counts, offsets, strides, BigInt(pointer));
     const bytes = library.HEAPU8.slice(pointer, pointer + length);
-    if (!metadata.littleEndian && metadata.size > 1) {
-      const swaps = { 2: 'swap16', 4: 'swap32', 8: 'swap64' } as const;
-      Buffer.from(bytes.buffer)[swaps[metadata.size as keyof typeof swaps]]();
-    }
     return interpret(storedType(node), bytes);
   } finally {
     library._free(pointer);

@@ -1,6 +1,6 @@
 // Finds where a dataset's bytes lie in an HDF5 file, so that they can be moved without the
 // library. Whatever is not understood here is left to the library.
-import { HeaderReader } from '../file-io.js';
+import { HeaderReader } from '../header-reader.js';
 
 const SIGNATURE = '894844460d0a1a0a';
 const UNDEFINED_ADDRESS = 0xffffffffffffffffn;

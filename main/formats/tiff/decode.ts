@@ -1,4 +1,4 @@
-// Decodes the TIFF pages that cannot be read directly: compressed, tiled, big-endian or wide.
+// Decodes the TIFF pages that cannot be read directly: compressed, tiled or 64 bits wide.
 import { fromFile, type GeoTIFF } from 'geotiff';
 import { InputError, messageOf } from '../../../gpu/core/errors.js';
 import type { Span } from '../../../gpu/core/numbers.js';

@@ -1,5 +1,5 @@
 import { InputError } from '../../../gpu/core/errors.js';
-import type { HeaderReader } from '../file-io.js';
+import type { HeaderReader } from '../header-reader.js';
 import { BIG, CLASSIC, FIELD_TYPES, TAGS, type Flavour, type TagName } from './tags.js';
 
 const FIELD_BYTES: Readonly<Record<number, number>> = {

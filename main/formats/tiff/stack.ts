@@ -6,7 +6,7 @@ import { cut, indicesOf, upTo } from '../../../gpu/core/numbers.js';
 import { allFinished } from '../../../gpu/core/pool.js';
 import { SAMPLE_ARRAYS, type SampleType } from '../../../gpu/core/samples.js';
 import { naming, truncated } from '../file-errors.js';
-import { HeaderReader } from '../file-io.js';
+import { HeaderReader } from '../header-reader.js';
 import { FileStack, type ImageShape, type StoredFrame } from '../file-stack.js';
 import type { Files } from '../files.js';
 import { damagedTiff, readDirectories, type Directory } from './directories.js';
@@ -67,11 +67,10 @@ function pageOf(
     isNative &&
     compression === UNCOMPRESSED &&
     directory.tileOffsets === undefined &&
-    (littleEndian || shape.type.endsWith('int8')) &&
     offsets.every((offset, index) => offset === offsets[0] + index * stripBytes);
   if (!isRaw) return { shape, frame: { kind: 'tiff', file, page, stripRows } };
   if (offsets[0] + (stripBytes / stripRows) * shape.height > reader.size) throw truncated(file);
-  return { shape, frame: { kind: 'raw', file, offset: offsets[0] } };
+  return { shape, frame: { kind: 'raw', file, offset: offsets[0], bigEndian: !littleEndian } };
 }
 
 /** ImageJ writes a stack past 4 GiB with one directory, and counts the images in its description. */
@@ -80,12 +79,7 @@ function imageJPages(reader: HeaderReader, only: Page, directory: Directory): Pa
   const images = Number(/^ImageJ=[^]*\nimages=(\d+)/.exec(description)?.[1] ?? 1);
   const { shape, frame } = only;
   if (images <= 1) return [only];
-  if (frame.kind !== 'raw') {
-    throw new InputError(
-      `${reader.path} is an ImageJ stack with a directory for only the first of its ${images} ` +
-        'images, in big-endian order. Save it as an image sequence or as BigTIFF.',
-    );
-  }
+  if (frame.kind !== 'raw') throw damagedTiff(reader.path, `it has one page of its ${images}`);
   const frameBytes = shape.height * rowBytes({ ...shape, frames: 1 });
   if (frame.offset + images * frameBytes > reader.size) throw truncated(reader.path);
   return indicesOf(upTo(images)).map((index) => ({

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { InputError } from '../../../gpu/core/errors.js';
+import { InputError, messageOf } from '../../../gpu/core/errors.js';
 import { Pool } from '../../../gpu/core/pool.js';
 import { builtScript } from '../../installation.js';
 import type { Modules, Reply, Request } from './protocol.js';
@@ -14,12 +14,16 @@ type Task<Module extends keyof Modules, Name extends keyof Modules[Module]> = Ex
 export class WorkerPool {
   /** What the workers have read from files. */
   bytesRead = 0;
-  private readonly turns: Pool<number>;
-  private readonly idle: Worker[] = [];
+  /** Resolves when the first thread has been given its task. */
+  readonly started: Promise<void>;
+  private onStarted: () => void = () => undefined;
+  private readonly threads: Pool<Worker>;
+  private crash: Error | undefined;
   private readonly all = new Set<Worker>();
 
   constructor(readonly size: number) {
-    this.turns = new Pool(Array.from({ length: size }, (_, turn) => turn));
+    this.started = new Promise((resolve) => (this.onStarted = resolve));
+    this.threads = new Pool(size, () => this.start());
   }
 
   run<Module extends keyof Modules, Name extends keyof Modules[Module] & string>(
@@ -27,7 +31,7 @@ export class WorkerPool {
     task: Name,
     ...args: Parameters<Task<Module, Name>>
   ): Promise<Awaited<ReturnType<Task<Module, Name>>>> {
-    const value = this.turns.use(() => this.ask({ module, task, args }));
+    const value = this.threads.use((worker) => this.ask(worker, { module, task, args }));
     return value as Promise<Awaited<ReturnType<Task<Module, Name>>>>;
   }
 
@@ -36,11 +40,14 @@ export class WorkerPool {
     await Promise.all([...this.all].map((worker) => worker.terminate()));
   }
 
-  private async ask(request: Request): Promise<unknown> {
-    const worker = this.idle.pop() ?? this.start();
+  private async ask(worker: Worker, request: Request): Promise<unknown> {
+    // A thread that has crashed would never answer.
+    if (this.crash) throw this.crash;
     worker.postMessage(request);
-    const [reply] = (await once(worker, 'message')) as [Reply];
-    this.idle.push(worker);
+    this.onStarted();
+    const [reply] = (await once(worker, 'message').catch((error: unknown) => {
+      throw (this.crash = new Error(`A decoding thread crashed: ${messageOf(error)}`));
+    })) as [Reply];
     this.bytesRead += reply.bytesRead;
     if ('value' in reply) return reply.value;
     throw reply.badInput ? new InputError(reply.error) : new Error(reply.error);

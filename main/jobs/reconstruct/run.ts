@@ -159,10 +159,14 @@ export async function run(
   params: ReconstructParams,
   context: JobContext,
 ): Promise<ReconstructResult> {
-  // The device opens while the file does. Its failure is reported when it is first needed.
-  void context.gpu().catch(() => undefined);
   context.progress('Opening', 0, 1);
-  const open = await openScan(context, params);
+  const opening = openScan(context, params);
+  // Opening the device holds this thread, so it begins once a worker is busy with the file. Its
+  // failure is reported when it is first needed.
+  void Promise.race([opening, context.files.workers.started])
+    .then(() => context.gpu())
+    .catch(() => undefined);
+  const open = await opening;
 
   const { outputs } = context;
   const output = await claimVolume(outputs, params.out);

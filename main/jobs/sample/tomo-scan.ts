@@ -4,7 +4,7 @@ import { DownloadRing, PIECE_BYTES } from '../../../gpu/core/staging.js';
 import { simulateKernel } from '../../../gpu/tomo/kernels/simulate.js';
 import { phantom } from '../../../gpu/tomo/phantom.js';
 import { naming } from '../../formats/file-errors.js';
-import { withHandle, writeExactly } from '../../formats/file-io.js';
+import { OpenFile } from '../../formats/open-file.js';
 import type { Hdf5Item } from '../../formats/hdf5/create.js';
 import type { Output } from '../../formats/outputs.js';
 import type { JobContext } from '../context.js';
@@ -68,7 +68,7 @@ export async function writeTomoScan(
   const pieceFrames = clamp(Math.floor(PIECE_BYTES / frameBytes), 1, scan.frames);
   const angleStep = (scan.degrees * Math.PI) / 180 / scan.frames;
 
-  const writing = withHandle(output.temporary, 'r+', (handle) =>
+  const writing = OpenFile.use(output.temporary, 'r+', (handle) =>
     withExecutor(gpu, context.signal, async (executor) => {
       const bytesEach = pieceFrames * frameBytes;
       const counts = executor.arena.buffer('counts', bytesEach);
@@ -84,8 +84,7 @@ export async function writeTomoScan(
               source: counts,
               offset: 0,
               bytes: shape.frames * frameBytes,
-              drain: (memory) =>
-                writeExactly(handle, memory, offsets[path] + piece.start * frameBytes),
+              drain: (memory) => handle.write(offsets[path] + piece.start * frameBytes, memory),
             });
             firstFrame += shape.frames;
             context.progress('Simulating', firstFrame, scan.frames + 2 * REFERENCE_FRAMES);

@@ -1,5 +1,6 @@
 // What every back projection shares. The pixel in (column, row) of the output meets a
 // projection at bin  axis + dot(origin + (column, row), step),  with step = (cos, -sin).
+// Bins are counted from the middle of the filtered row, where float32 is finest.
 // The filtered rows reach past every such bin, so no variant needs a rule for their ends.
 
 // #include lib/grid.wgsl
@@ -46,10 +47,14 @@ fn positionOf(pixel: vec2u, view: View) -> f32 {
   return view.axis + dot(params.origin + vec2f(pixel), view.step);
 }
 
+fn middleBin() -> i32 {
+  return i32(params.bins / 2u);
+}
+
 // Tiles overhang the output, and groups of slices the last pair: those read the nearest data.
 fn filteredAt(pair: u32, angle: u32, bin: i32) -> vec2f {
   let row = min(pair, params.pairs - 1u) * params.angles + angle;
-  return filtered[row * params.bins + u32(clamp(bin, 0, i32(params.bins) - 1))];
+  return filtered[row * params.bins + u32(clamp(middleBin() + bin, 0, i32(params.bins) - 1))];
 }
 
 fn storePixel(slice: u32, pixel: vec2u, value: f32) {

@@ -9,9 +9,10 @@
 override SLICES: u32;
 
 fn fetch(pixel: vec2u, view: View) -> vec4f {
-  let texel = vec2f(positionOf(pixel, view), f32(view.angle)) + 0.5;
   let scale = 1.0 / vec2f(f32(params.bins), f32(params.angles));
-  return textureSampleLevel(texels, interpolator, texel * scale, 0.0);
+  let middle = (vec2f(f32(middleBin()), 0.0) + 0.5) * scale;
+  let place = fma(vec2f(positionOf(pixel, view), f32(view.angle)), scale, middle);
+  return textureSampleLevel(texels, interpolator, place, 0.0);
 }
 
 fn storeChannels(pixel: vec2u, sum: vec4f) {

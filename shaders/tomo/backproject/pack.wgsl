@@ -12,7 +12,7 @@ fn texelOf(thread: vec3u) -> vec2u {
 }
 
 fn pairAt(offset: u32, texel: vec2u) -> vec2f {
-  return filteredAt(params.firstSlice / 2u + offset, texel.y, i32(texel.x));
+  return filteredAt(params.firstSlice / 2u + offset, texel.y, i32(texel.x) - middleBin());
 }
 
 @compute @workgroup_size(ITEM_THREADS)

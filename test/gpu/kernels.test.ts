@@ -1,0 +1,37 @@
+import { describe, expect, test } from 'vitest';
+import { shaderSource } from '../../gpu/core/shader-source.js';
+import { KERNELS } from '../../gpu/kernels.js';
+import { sources } from '../../shaders/sources.js';
+import { expectTwin, gpu, withTrial } from '../support/gpu.js';
+
+/** Odd, and no multiple of any tile. */
+const SIZE = 53;
+
+describe.each(KERNELS)('$name', (kernel) => {
+  const example = kernel.example(SIZE);
+  test.each(kernel.variants)('$name equals the float64 twin', async (variant) => {
+    expect(variant.supports(gpu.info, example.problem)).toBe(true);
+    await expectTwin(kernel, example, { variants: [variant], samples: 8192 });
+  });
+});
+
+test('every shader belongs to a listed kernel', () => {
+  const passes = KERNELS.flatMap((kernel) =>
+    kernel.variants.flatMap((variant) => variant.plan(kernel.example(16).problem, gpu.info).passes),
+  );
+  const used = passes.map(({ shader }) => shaderSource(shader)).join('');
+  expect(Object.keys(sources).filter((name) => !used.includes(sources[name]))).toEqual([]);
+});
+
+test('a variant that leaves outputs unwritten does not pass', async () => {
+  const kernel = KERNELS.find(({ name }) => name === 'filter');
+  const [variant] = kernel.variants;
+  const lazy = (problem, device) => {
+    const plan = variant.plan(problem, device);
+    return { ...plan, passes: [{ ...plan.passes[0], workgroups: plan.passes[0].workgroups - 1 }] };
+  };
+  await withTrial(kernel, kernel.example(16), async (trial) => {
+    expect(await trial.error(variant)).toBeLessThan(1e-5);
+    expect(await trial.error({ ...variant, plan: lazy })).toBeNaN();
+  });
+});
