@@ -22,19 +22,32 @@ export class Shell {
     process.stdout.write(`${json ? JSON.stringify(answer) : text}\n`);
   }
 
-  /** Shows a job's progress and notices on standard error. */
+  /**
+   * Shows a job's progress and notices on standard error. Notices wait until the work has begun,
+   * so that bad input gets its one message and no other.
+   */
   watch<Name extends JobName>(job: Job<Name>): void {
     const { view } = this;
     const choseDevice = 'device' in job.params && job.params.device !== undefined;
-    job.on('notice', (text) => view.say(`Note: ${text}`));
-    job.on('progress', (progress) => {
-      // Said once work begins, so that bad input gets its one message and no other.
-      const { device } = job.facts;
+    let hasBegun = false;
+    let said = 0;
+    const sayNotices = (): void => {
+      const { device, notices } = job.facts;
       if (device?.software && !choseDevice && !this.hasNotedSoftware) {
         view.say(`Note: No GPU was found, so this runs in software on ${device.name}, and slowly.`);
         this.hasNotedSoftware = true;
       }
+      for (; said < notices.length; said++) view.say(`Note: ${notices[said]}`);
+    };
+
+    job.on('notice', () => hasBegun && sayNotices());
+    job.on('progress', (progress) => {
+      hasBegun ||= progress.total > 1 || progress.done > 0;
+      if (hasBegun) sayNotices();
       view.show(progress);
+    });
+    void job.outcome.then((outcome) => {
+      if (outcome.status !== 'failed' || !outcome.badInput) sayNotices();
     });
   }
 

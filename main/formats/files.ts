@@ -51,13 +51,15 @@ export class Files {
     });
   }
 
-  /** Holds a file open until the job ends, so that it stays readable even if it is deleted. */
-  async keepOpen(path: string): Promise<void> {
+  /** Holds a file open, and so readable even if it is deleted, until the result is called. */
+  async keepOpen(path: string): Promise<() => Promise<void>> {
     const file = this.acquire(path);
+    const release = (): Promise<void> => this.release(path, file);
     try {
       await file.handle;
+      return release;
     } catch (error) {
-      await this.release(path, file);
+      await release();
       throw error;
     }
   }

@@ -41,6 +41,9 @@ async function keyOf(stack: FileStack): Promise<string> {
 
 /** Decoded rows of scans on a local disk, kept between jobs. The least recently used go first. */
 export class SinogramCache {
+  private room: Promise<number> | undefined;
+  private readonly releases: (() => Promise<void>)[] = [];
+
   constructor(
     private readonly files: Files,
     private readonly folder: string,
@@ -49,7 +52,16 @@ export class SinogramCache {
   ) {}
 
   /** The most that one job can store: the cap, or half of the disk's room if that is less. */
-  async capacity(): Promise<number> {
+  capacity(): Promise<number> {
+    return (this.room ??= this.measureRoom());
+  }
+
+  /** Lets go of the sources handed out so far, whose disk space an eviction can then free. */
+  async release(): Promise<void> {
+    for (const release of this.releases.splice(0)) await release();
+  }
+
+  private async measureRoom(): Promise<number> {
     try {
       await mkdir(this.folder, { recursive: true, mode: 0o700 });
       const { bavail, bsize } = await statfs(this.folder);
@@ -101,7 +113,7 @@ export class SinogramCache {
   }
 
   private async open(stack: FileStack, file: string, rows: Span): Promise<FrameSource> {
-    await this.files.keepOpen(file);
+    this.releases.push(await this.files.keepOpen(file));
     await utimes(file, new Date(), new Date());
     const frames = indicesOf(upTo(stack.frames)).map((frame): StoredFrame => {
       // Where the frame's row 0 would be, were it stored.

@@ -75,6 +75,7 @@ export class Stager {
       return this.staged.scan;
     }
     this.staged = undefined;
+    await this.cache.release();
     const total = lengthOf(rows) * this.bytesPerRow;
     const onDisk = lengthOf(rows) > this.rowsInMemory && total <= (await this.cache.capacity());
     let done = 0;

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { relativeError } from '../../../gpu/core/numbers.js';
+import { relativeError, sumOf } from '../../../gpu/core/numbers.js';
 import { noise } from '../../../gpu/core/random.js';
 import { sinogramCacheFolder } from '../../../main/home.js';
 import { newFolder, newPath, writeHdf5, writeTiff } from '../../support/files.js';
-import { queue, reconstruct, refusal, succeed } from '../../support/jobs.js';
+import { queue, reconstruct, refusal } from '../../support/jobs.js';
 import {
   asTiff,
   DARK,
@@ -128,7 +128,7 @@ describe('NXtomo', () => {
       flat(0.9),
     );
     const input = writeNxTomo([flat(1.01), flat(0.99), ...fading, flat(0.6), dark]);
-    await expectSame({ input, pad: 'edge' });
+    await expectSame({ input });
     const averaged = await reconstruct({ input, center, flatMode: 'mean' });
     expect(relativeError(averaged.values, expected.values)).toBeGreaterThan(1e-3);
   });
@@ -259,9 +259,19 @@ describe('a compressed scan that exceeds the memory budget', () => {
     expect(shareRead(outcome, input, 0)).toBeGreaterThan(3);
   });
 
-  test('gives its centre from a few frames', async () => {
-    const before = cacheBytes();
-    await succeed('center', { input: write([1, 64, 128]), memory: 1 });
-    expect(cacheBytes()).toEqual(before);
+  test('goes through a cache that is too small in bands', async () => {
+    const outcome = await reconstruct({
+      input: write([1, 64, 128]),
+      ...small,
+      cacheSize: 2 ** -10,
+    });
+    expect(outcome.values).toEqual(inMemory.values);
+    expect(sumOf(cacheBytes())).toBeLessThanOrEqual(2 ** 20);
+  });
+
+  test('is hardly read more for its centre', async () => {
+    const input = write([1, 64, 128]);
+    const automatic = await reconstruct({ input, ...small, center: 'auto' });
+    expect(shareRead(automatic, input, counts.byteLength)).toBeLessThan(1.15);
   });
 });

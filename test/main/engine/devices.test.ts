@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest';
+import { chooseAdapter } from '../../../main/engine/devices.js';
+
+const adapters = [
+  { name: 'GeForce RTX 4090', software: false },
+  { name: 'Intel UHD 770', software: false },
+  { name: 'llvmpipe', software: true },
+];
+
+test.each([
+  [undefined, 0],
+  ['1', 1],
+  ['intel', 1],
+  ['4090', 0],
+  ['software', 2],
+])('--device %s', (wanted, index) => {
+  expect(chooseAdapter(adapters, wanted)).toBe(adapters[index]);
+});
+
+test('a number past the list is not taken for part of a name', () => {
+  expect(() => chooseAdapter(adapters, '7')).toThrow('1 (Intel UHD 770)');
+});
