@@ -97,7 +97,13 @@ export class Executor {
     await this.faults.check();
   }
 
-  dispose(): void {
+  /** Resolves when the device has its memory back, so that the next piece of work can have it. */
+  async dispose(): Promise<void> {
+    this.arena.dispose();
+    // Dawn frees a destroyed buffer only once a later submission has finished.
+    const token = this.arena.buffer('token', 4);
+    this.submit((encoder) => encoder.clearBuffer(token));
+    await this.gpu.device.queue.onSubmittedWorkDone().catch(() => undefined);
     this.arena.dispose();
   }
 
@@ -193,9 +199,9 @@ export async function withExecutor<Result>(
   work: (executor: Executor) => Promise<Result>,
 ): Promise<Result> {
   const executor = new Executor(gpu, signal);
-  try {
-    return await work(executor);
-  } finally {
-    executor.dispose();
-  }
+  const [outcome] = await Promise.allSettled([work(executor)]);
+  await executor.dispose();
+  if (outcome.status === 'fulfilled') return outcome.value;
+  // Calls on a lost device fail in many ways, and the news of the loss itself comes last.
+  throw gpu.lost ?? outcome.reason;
 }
