@@ -1,5 +1,5 @@
 // Removes stripes from sinograms by sorting (Vo, Atwood and Drakopoulos, 2018), in five passes:
-//   measure   how much each column changes from one angle to the next;
+//   measure   how much each column changes from one angle to the next, as a root of squares;
 //   findDead  columns that change far less, or far more, than their neighbours;
 //   sort      each column over angle, a dead one taken from its neighbours, and note the ranks;
 //   level     the sorted values with a median across columns;
@@ -32,7 +32,7 @@ override SORT_SIZE: u32;
 override SORT_THREADS: u32 = min(SORT_SIZE / 2u, 256u);
 
 const STUCK_RATIO = 0.1;
-const WILD_RATIO = 4.0;
+const WILD_RATIO = 2.5;
 const REPAIR_REACH = 8;
 
 var<workgroup> keys: array<vec2f, SORT_SIZE>;
@@ -59,10 +59,10 @@ fn measure(@builtin(global_invocation_id) thread: vec3u) {
   var change = vec2f(0.0);
   for (var angle = 1u; angle < params.angles; angle++) {
     let value = sinograms[top + angle * params.width];
-    change += abs(value - previous);
+    change += (value - previous) * (value - previous);
     previous = value;
   }
-  activity[index] = change;
+  activity[index] = sqrt(change);
 }
 
 @compute @workgroup_size(ITEM_THREADS)

@@ -1,5 +1,5 @@
 import { keepingLatest, onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
-import { divideUp, indicesOf, median, nextPowerOfTwo, upTo } from '../../core/numbers.js';
+import { divideUp, indicesOf, median, nextPowerOfTwo, sumOf, upTo } from '../../core/numbers.js';
 import { sinogramExample, type SinogramProblem } from './padded-row.js';
 
 /** The most angles that are sorted together; 16 KiB of workgroup memory on any device. */
@@ -8,7 +8,7 @@ const MAX_SORTED = 2048;
 const ACTIVITY_WIDTH = 11;
 /** These three are as in rings.wgsl. */
 const STUCK_RATIO = 0.1;
-const WILD_RATIO = 4;
+const WILD_RATIO = 2.5;
 const REPAIR_REACH = 8;
 
 export interface RingProblem extends SinogramProblem {
@@ -45,7 +45,7 @@ function windowColumns(middle: number, count: number, width: number): number[] {
 /** A sinogram's columns, with the dead ones interpolated between their live neighbours. */
 function repairColumns(columns: readonly Float64Array[]): Float64Array[] {
   const activity = columns.map((values) =>
-    values.reduce((sum, value, angle) => sum + Math.abs(value - (values[angle - 1] ?? value)), 0),
+    Math.sqrt(sumOf(values.map((value, angle) => (value - (values[angle - 1] ?? value)) ** 2))),
   );
   const live = activity.map((own, column) => {
     const usual = median(

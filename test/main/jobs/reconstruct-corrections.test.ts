@@ -67,6 +67,15 @@ describe('rings', () => {
     expect(await errorWith({ rings: true })).toBeLessThan(0.05);
   });
 
+  test('are removed where a column fails only now and then', async () => {
+    const scan = simulate({ width: 96, noise: 0.002 });
+    const flickers = (index) => index % 96 === 60 && Math.floor(index / (2 * 96)) % 24 < 6;
+    const faulty = scan.counts.map((count, index) => (flickers(index) ? 0.6 * count : count));
+    const clean = await reconstruct({ ...asTiff(scan), rings: true });
+    const repaired = await reconstruct({ ...asTiff(scan, faulty), rings: true });
+    expect(errorInCircle(repaired.slice(0), clean.slice(0))).toBeLessThan(0.005);
+  });
+
   test('leave no dark mirror image in a half acquisition', async () => {
     const bodies = [{ middle: [22, 8, 0], radii: [9, 9, 99], turn: 0, attenuation: 0.05 }];
     const scan = simulate({ center: 7, degrees: evenDegrees(200, 360), bodies, noise: 0.002 });
