@@ -22,6 +22,7 @@ interface Line {
 
 function meaningfulLines(text: string): Line[] {
   return text
+    .normalize('NFKC')
     .split(/\r\n|\r|\n/)
     .map((line, index) => ({
       number: index + 1,
@@ -50,7 +51,8 @@ function splitOnlyLine({ number, text }: Line): Line[] {
 export function parseNumberList(text: string, name: string): number[] {
   const lines = meaningfulLines(text);
   const start = lines.findIndex((line) => /^[+-]?[.,]?\d[\d\s.,;e+-]*$/i.test(line.text));
-  if (start < 0) throw new InputError(`${name} holds no numbers.`);
+  if (start < 0)
+    throw new InputError(`${name} holds no list of numbers. It should have one column.`);
   const data = lines.slice(start);
   if (looksNumbered(data)) {
     throw new InputError(

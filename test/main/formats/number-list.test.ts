@@ -8,6 +8,7 @@ test.each([
   ['CRLF and blank lines', '\r\n-1.5\r\n\r\n0.25\r\n20'],
   ['a title and comments', 'Angles of scan 7\ntheta (deg)\n# start\n-1.5 # first\n0.25\n20'],
   ['a title that begins with a date', '2024-03-01 scan\n-1.5\n0.25\n20'],
+  ['full-width digits', '-\uff11.5\n0.25\n20'],
   ['decimal commas', '-1,5\n0,25\n20'],
   ['quotes and trailing separators', '"-1.5",\n"0.25";\n20,,'],
   ['exponents and a typographic minus', '\u22121.5E0\n2.5e-1\n+20.'],
@@ -25,7 +26,8 @@ test.each(['utf8', 'utf16le'])('%s with a byte-order mark', async (encoding) => 
 });
 
 test.each([
-  ['', 'a.txt holds no numbers'],
+  ['', 'a.txt holds no list of numbers'],
+  ['theta,note\n1.5,first', 'one column'],
   ['1\ntwo\n3', 'a.txt, line 2: expected one number, found "two"'],
   ['0 1.5\n1 2.5', 'line 1: expected one number'],
   ['1\n1e999', 'line 2'],
