@@ -19,6 +19,12 @@ export function cut(span: Span, step: number): Span[] {
   return spans;
 }
 
+/** Like `cut`, but the steps count from the multiple of `unit` at or before the span's start. */
+export function cutAligned(span: Span, step: number, unit: number): Span[] {
+  const pieces = cut({ start: roundDown(span.start, unit), end: span.end }, step);
+  return pieces.map(({ start, end }) => ({ start: Math.max(start, span.start), end }));
+}
+
 export function upTo(end: number): Span {
   return { start: 0, end };
 }

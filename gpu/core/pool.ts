@@ -32,7 +32,7 @@ export class Pool<Thing> {
   }
 }
 
-/** Like `Promise.all`, but waits for every promise before it throws, so none outlives its memory. */
+/** Like `Promise.all`, but waits for all before it throws, so that none outlives its memory. */
 export async function allFinished<Value>(promises: Iterable<Promise<Value>>): Promise<Value[]> {
   const outcomes = await Promise.allSettled(promises);
   return outcomes.map((outcome) => {

@@ -3,6 +3,7 @@ import { OutOfMemoryError } from '../core/errors.js';
 import { withExecutor, type Executor } from '../core/executor.js';
 import {
   cut,
+  cutAligned,
   divideUp,
   indicesOf,
   lengthOf,
@@ -45,10 +46,9 @@ interface Progress {
   readonly defects: Map<number, number>;
 }
 
-/** Cuts a span wherever `step` slices from its pair boundary end, so that no pair is split. */
-function cutAtPairs(span: Span, step: number): Span[] {
-  const pieces = cut({ start: roundDown(span.start, 2), end: span.end }, step);
-  return pieces.map(({ start, end }) => ({ start: Math.max(start, span.start), end }));
+/** Cuts slices into runs of so many pairs, splitting none. */
+function cutAtPairs(slices: Span, pairs: number): Span[] {
+  return cutAligned(slices, 2 * pairs, 2);
 }
 
 function pairsIn(span: Span): number {
@@ -78,7 +78,7 @@ class Attempt {
     const isDone = (slice: number): boolean =>
       progress.written.has(slice) && progress.defects.has(slice * binning);
     const slabs = this.job.parts
-      .flatMap((part) => cutAtPairs(part, 2 * plan.slabPairs))
+      .flatMap((part) => cutAtPairs(part, plan.slabPairs))
       .filter((slab) => !indicesOf(slab).every(isDone));
     const slabBytes = 8 * plan.slabPairs * geometry.angles.length * geometry.width;
     const free = new Pool(2, () => executor.arena.buffer('slab', slabBytes));
@@ -107,7 +107,7 @@ class Attempt {
   private async makeSlices(slab: Span, sinograms: GPUBuffer): Promise<void> {
     const { geometry, encoding } = this.job.recipe;
     const stride = sliceStride(geometry, encoding);
-    for (const batch of cutAtPairs(slab, 2 * this.plan.batchPairs)) {
+    for (const batch of cutAtPairs(slab, this.plan.batchPairs)) {
       const firstSlice = roundDown(batch.start, 2);
       const firstPair = (firstSlice - roundDown(slab.start, 2)) / 2;
       const source = await this.maker.make(sinograms, firstPair, pairsIn(batch));

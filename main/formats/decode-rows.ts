@@ -1,5 +1,5 @@
 import { rowBytes } from '../../gpu/core/frame-source.js';
-import { cut, lengthOf, MIB, roundDown, type Span } from '../../gpu/core/numbers.js';
+import { cutAligned, lengthOf, MIB, roundDown, type Span } from '../../gpu/core/numbers.js';
 import { allFinished } from '../../gpu/core/pool.js';
 import type { FileStack } from './file-stack.js';
 import type { Store } from './sinogram-cache.js';
@@ -26,11 +26,7 @@ function blocksOf(stack: FileStack, rows: Span): Block[] {
   return groups.flatMap((frames) => {
     const fitting = (2 * BLOCK_BYTES) / (lengthOf(frames) * rowBytes(stack));
     const step = Math.max(roundDown(fitting, chunkRows), chunkRows);
-    const aligned = { start: roundDown(rows.start, chunkRows), end: rows.end };
-    return cut(aligned, step).map(({ start, end }) => ({
-      frames,
-      rows: { start: Math.max(start, rows.start), end },
-    }));
+    return cutAligned(rows, step, chunkRows).map((part) => ({ frames, rows: part }));
   });
 }
 

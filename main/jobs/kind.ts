@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 
-/** A kind of job. Its flags, validation, stored parameters and reference page all come from here. */
+/** A kind of job. Its flags, validation, stored parameters and reference page come from here. */
 export interface JobKind<Schema extends z.ZodObject = z.ZodObject> {
   readonly summary: string;
   readonly schema: Schema;

@@ -43,8 +43,8 @@ fn readingOf(frame: u32, pixel: u32) -> Reading {
 
   // Where there is no beam to compare with, the neutral value changes the slice least.
   let unknown = Reading(f32(params.mustBePositive), false);
-  let referencesKnown = isFiniteBits(darkBits) && isFiniteBits(beforeBits) && isFiniteBits(afterBits);
-  if (!referencesKnown || !isNumber(word)) {
+  let flatKnown = isFiniteBits(beforeBits) && isFiniteBits(afterBits);
+  if (!flatKnown || !isFiniteBits(darkBits) || !isNumber(word)) {
     return unknown;
   }
   let dark = bitcast<f32>(darkBits);

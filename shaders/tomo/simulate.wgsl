@@ -64,7 +64,8 @@ fn countAt(index: u32) -> u32 {
 
   let pixelBits = mixBits(pixel + 1u);
   let across = vec2f(offset, height) / f32(params.width);
-  let beam = params.flux * (1.0 - 0.5 * dot(across, across)) * (1.0 + GAIN_SPREAD * bellOf(pixelBits));
+  let gain = 1.0 + GAIN_SPREAD * bellOf(pixelBits);
+  let beam = params.flux * (1.0 - 0.5 * dot(across, across)) * gain;
   let dark = DARK_LEVEL + DARK_SPREAD * bellOf(mixBits(pixelBits));
   let photons = max(beam, 0.0) * exp(-lineIntegral(offset, height, turn));
   let noise = bellOf(mixBits(pixelBits ^ mixBits(params.firstFrame + frame + 1u)));

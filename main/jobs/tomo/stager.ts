@@ -1,5 +1,12 @@
 import { arraySource, rowBytes, type FrameSource } from '../../../gpu/core/frame-source.js';
-import { cut, lengthOf, MIB, roundDown, sumOf, type Span } from '../../../gpu/core/numbers.js';
+import {
+  cutAligned,
+  lengthOf,
+  MIB,
+  roundDown,
+  sumOf,
+  type Span,
+} from '../../../gpu/core/numbers.js';
 import { haloRows, slabRows, type Recipe, type Scan } from '../../../gpu/tomo/recipe.js';
 import { decodeRows } from '../../formats/decode-rows.js';
 import { FileStack } from '../../formats/file-stack.js';
@@ -60,12 +67,7 @@ export class Stager {
       );
     }
     const step = Math.max(roundDown((rows - halo) / recipe.binning, 2), 2);
-    return cut({ start: roundDown(slices.start, 2), end: slices.end }, step).map(
-      ({ start, end }) => ({
-        start: Math.max(start, slices.start),
-        end,
-      }),
-    );
+    return cutAligned(slices, step, 2);
   }
 
   /** The scan, ready for a band of slices until the next band is staged. */
