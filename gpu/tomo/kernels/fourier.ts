@@ -1,5 +1,11 @@
 import { largestBinding, type DeviceInfo } from '../../core/device.js';
-import { keepingLatest, type Kernel, type Pass, type Plan } from '../../core/kernel.js';
+import {
+  keepingLatest,
+  type Kernel,
+  type Pass,
+  type Plan,
+  type Variant,
+} from '../../core/kernel.js';
 import {
   clamp,
   cut,
@@ -41,8 +47,8 @@ interface Layout {
   readonly tiles: readonly Region[];
 }
 
-function layoutOf({ region }: Geometry): Layout {
-  const widest = Math.floor(MAX_CELLS / OVERSAMPLING);
+function layoutOf({ region }: Geometry, maxCells: number): Layout {
+  const widest = Math.floor(maxCells / OVERSAMPLING);
   const evenly = (length: number): Span[] =>
     cut(upTo(length), divideUp(length, divideUp(length, widest)));
   const tiles = evenly(region.rows).flatMap((rows) =>
@@ -58,8 +64,10 @@ function layoutOf({ region }: Geometry): Layout {
 }
 
 /** Bytes of each working buffer for one pair of slices. */
-function scratchPerPair(geometry: Geometry): Record<'polar' | 'cartesian' | 'columns', number> {
-  const { cells, tiles } = layoutOf(geometry);
+function scratchPerPair(
+  geometry: Geometry,
+  { cells, tiles }: Layout,
+): Record<'polar' | 'cartesian' | 'columns', number> {
   return {
     polar: 8 * geometry.angles.length * geometry.paddedLength,
     cartesian: 8 * cells * cells,
@@ -67,8 +75,8 @@ function scratchPerPair(geometry: Geometry): Record<'polar' | 'cartesian' | 'col
   };
 }
 
-function largestScratch(geometry: Geometry): number {
-  return Math.max(...Object.values(scratchPerPair(geometry)));
+function largestScratch(geometry: Geometry, layout: Layout): number {
+  return Math.max(...Object.values(scratchPerPair(geometry, layout)));
 }
 
 /** Each polar sample is weighted into the cells under the window. */
@@ -77,9 +85,14 @@ function griddingOperations({ angles, paddedLength }: Geometry): number {
 }
 
 /** The passes that make one tile of some pairs of slices. */
-function tilePasses(problem: SinogramProblem, device: DeviceInfo, at: number, round: Span): Pass[] {
+function tilePasses(
+  problem: SinogramProblem,
+  device: DeviceInfo,
+  { cells, tiles }: Layout,
+  at: number,
+  round: Span,
+): Pass[] {
   const { geometry } = problem;
-  const { cells, tiles } = layoutOf(geometry);
   const tile = tiles[at];
   const pairs = lengthOf(round);
   const lines = geometry.angles.length;
@@ -128,12 +141,12 @@ function tilePasses(problem: SinogramProblem, device: DeviceInfo, at: number, ro
   ];
 }
 
-function plan(problem: SinogramProblem, device: DeviceInfo): Plan {
+function plan(problem: SinogramProblem, device: DeviceInfo, layout: Layout): Plan {
   const { geometry } = problem;
-  const { tiles } = layoutOf(geometry);
-  const room = Math.min(ROUND.bytes, largestBinding(device)) / largestScratch(geometry);
+  const { tiles } = layout;
+  const room = Math.min(ROUND.bytes, largestBinding(device)) / largestScratch(geometry, layout);
   const together = clamp(Math.floor(room), 1, Math.min(ROUND.pairs, problem.pairs));
-  const { polar, cartesian, columns } = scratchPerPair(geometry);
+  const { polar, cartesian, columns } = scratchPerPair(geometry, layout);
   const shifts = tiles.map((tile, at) => [`shifts${at}`, shiftTable(geometry, tile)] as const);
   return {
     tables: {
@@ -148,8 +161,19 @@ function plan(problem: SinogramProblem, device: DeviceInfo): Plan {
       columns: together * columns,
     },
     passes: cut(upTo(problem.pairs), together).flatMap((round) =>
-      tiles.flatMap((_, at) => tilePasses(problem, device, at, round)),
+      tiles.flatMap((_, at) => tilePasses(problem, device, layout, at, round)),
     ),
+  };
+}
+
+/** Gridding by gathering, on grids of at most `maxCells` a side. */
+export function gatherVariant(maxCells: number): Variant<SinogramProblem> {
+  return {
+    name: 'gather',
+    tolerance: 5e-4,
+    supports: (device, { geometry }) =>
+      largestScratch(geometry, layoutOf(geometry, maxCells)) <= largestBinding(device),
+    plan: (problem, device) => plan(problem, device, layoutOf(problem.geometry, maxCells)),
   };
 }
 
@@ -192,14 +216,7 @@ export const fourierKernel: Kernel<SinogramProblem> = {
   unit: 'slices',
   checkedOutputs: 32,
 
-  variants: [
-    {
-      name: 'gather',
-      tolerance: 5e-4,
-      supports: (device, { geometry }) => largestScratch(geometry) <= largestBinding(device),
-      plan,
-    },
-  ],
+  variants: [gatherVariant(MAX_CELLS)],
 
   output: ({ geometry, pairs }) => ({
     name: 'slices',
@@ -209,7 +226,7 @@ export const fourierKernel: Kernel<SinogramProblem> = {
 
   work({ geometry, pairs }) {
     const { angles, width, paddedLength } = geometry;
-    const { cells, tiles } = layoutOf(geometry);
+    const { cells, tiles } = layoutOf(geometry, MAX_CELLS);
     const rows = angles.length * fftOperations(paddedLength);
     const inverse = (cells + tiles[0].rows) * fftOperations(cells);
     return {

@@ -7,11 +7,11 @@ import { backprojectKernel } from '../../../gpu/tomo/kernels/backproject.js';
 import { correctKernel } from '../../../gpu/tomo/kernels/correct.js';
 import { exportKernel } from '../../../gpu/tomo/kernels/export.js';
 import { filterKernel } from '../../../gpu/tomo/kernels/filter.js';
-import { fourierKernel } from '../../../gpu/tomo/kernels/fourier.js';
+import { fourierKernel, gatherVariant } from '../../../gpu/tomo/kernels/fourier.js';
 import { paganinKernel } from '../../../gpu/tomo/kernels/paganin.js';
 import { ringKernel } from '../../../gpu/tomo/kernels/rings.js';
 import { PaganinFilter } from '../../../gpu/tomo/paganin-filter.js';
-import { expectTwin, withTrial } from '../../support/gpu.js';
+import { expectTwin, gpu, withTrial } from '../../support/gpu.js';
 
 /** In every octant, on their borders, repeated, and far from zero. */
 const ODD_ANGLES = [...noise(19, -40, 40, 3), ...evenAngles(8, 2 * Math.PI), 0, 1e-9, -1e-9];
@@ -73,11 +73,11 @@ describe('Fourier inversion', () => {
     const region = { left: 2000, top: 30, columns: 41, rows: 20 };
     return expectTwin(fourierKernel, sinograms({ width: 2100, angles: [0.3, 1, 2], region }));
   });
-  test('of a slice made in tiles', () => {
-    const region = { left: 0, top: 1500, columns: 2800, rows: 2 };
-    return expectTwin(fourierKernel, sinograms({ width: 2800, angles: [0.3, 2], region }), {
-      samples: 512,
-    });
+  test('of a slice made in unequal tiles', () => {
+    const example = sinograms({ width: 101, angles: ODD_ANGLES });
+    const variant = gatherVariant(128);
+    expect(variant.plan(example.problem, gpu.info).passes).toHaveLength(4 * 5);
+    return expectTwin(fourierKernel, example, { variants: [variant] });
   });
 });
 
