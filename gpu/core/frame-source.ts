@@ -24,7 +24,7 @@ export function shapeOf({ frames, height, width, type }: StackShape): StackShape
   return { frames, height, width, type };
 }
 
-export function rowBytes({ width, type }: StackShape): number {
+export function rowBytes({ width, type }: Pick<StackShape, 'width' | 'type'>): number {
   return width * bytesPerSample(type);
 }
 

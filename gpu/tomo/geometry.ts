@@ -105,6 +105,11 @@ export function stepOf(angle: number): [number, number] {
   return [Math.cos(angle), -Math.sin(angle)];
 }
 
+/** The size of one pair of float32 sinograms. */
+export function sinogramPairBytes({ angles, width }: Geometry): number {
+  return 8 * angles.length * width;
+}
+
 export function pixelsOf({ region }: Geometry): number {
   return region.columns * region.rows;
 }

@@ -15,7 +15,7 @@ import { allFinished, Pool, Tasks } from '../core/pool.js';
 import { bytesPerSample } from '../core/samples.js';
 import { DownloadRing } from '../core/staging.js';
 import type { KernelTime } from '../core/timer.js';
-import { pixelsOf } from './geometry.js';
+import { pixelsOf, sinogramPairBytes } from './geometry.js';
 import { sliceStride } from './kernels/export.js';
 import type { Recipe, Scan } from './recipe.js';
 import { SinogramLoader } from './sinogram-loader.js';
@@ -80,7 +80,7 @@ class Attempt {
     const slabs = this.job.parts
       .flatMap((part) => cutAtPairs(part, plan.slabPairs))
       .filter((slab) => !indicesOf(slab).every(isDone));
-    const slabBytes = 8 * plan.slabPairs * geometry.angles.length * geometry.width;
+    const slabBytes = plan.slabPairs * sinogramPairBytes(geometry);
     const free = new Pool(2, () => executor.arena.buffer('slab', slabBytes));
 
     const tasks = new Tasks();

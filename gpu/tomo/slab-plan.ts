@@ -3,6 +3,7 @@ import { InputError } from '../core/errors.js';
 import { rowBytes } from '../core/frame-source.js';
 import { clamp, divideUp, MIB, roundDown, roundUp, sumOf } from '../core/numbers.js';
 import { PIECE_BYTES, type RingShape } from '../core/staging.js';
+import { sinogramPairBytes } from './geometry.js';
 import { sliceStride } from './kernels/export.js';
 import { BATCH_PAIRS } from './kernels/padded-row.js';
 import { haloRows, type Recipe, type Scan } from './recipe.js';
@@ -40,7 +41,7 @@ function ringShape(bytesEach: number, budgetBytes: number): RingShape {
 }
 
 function chooseBatch(recipe: Recipe, pairs: number, device: DeviceInfo, bytes: number): number {
-  const sinogramBytes = 8 * recipe.geometry.angles.length * recipe.geometry.width;
+  const sinogramBytes = sinogramPairBytes(recipe.geometry);
   const largest = (batch: number): number =>
     Math.max(batch * sinogramBytes, ...batchBuffers(recipe, batch, device));
   if (largest(1) > largestBinding(device)) {
@@ -71,7 +72,7 @@ export function planSlabs(
   const batchBytes = sumOf(batchBuffers(recipe, batchPairs, device));
 
   // Two slabs are on the device: one arrives while the other is reconstructed.
-  const sinogramBytes = 8 * geometry.angles.length * geometry.width;
+  const sinogramBytes = sinogramPairBytes(geometry);
   const slabBytes = Math.min((budget.deviceBytes - batchBytes) / 2, largestBinding(device));
   const useful = Math.min(Math.max(USUAL_SLAB_PAIRS, haloRows(recipe)), roundUp(pairs, batchPairs));
   const fitting = roundDown(Math.min(slabBytes / sinogramBytes, useful), batchPairs);

@@ -1,3 +1,4 @@
+import { clamp } from '../../core/numbers.js';
 import type { Scan } from '../recipe.js';
 import { matchMirror, type MirrorMatch, type ProfilePair } from './mirror-match.js';
 import { findOpposites, type View } from './opposites.js';
@@ -51,7 +52,7 @@ function profileOf(
   const terms = view.map(({ projection, weight }) => {
     const values = profiles.get(projection)?.[band] ?? new Float64Array();
     return values.map((_, column) => {
-      const at = Math.min(Math.max(column + (shifts?.[projection] ?? 0), 0), values.length - 1);
+      const at = clamp(column + (shifts?.[projection] ?? 0), 0, values.length - 1);
       const below = values[Math.floor(at)];
       return weight * (below + (at % 1) * (values[Math.ceil(at)] - below));
     });

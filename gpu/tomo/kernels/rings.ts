@@ -1,5 +1,13 @@
 import { keepingLatest, onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
-import { divideUp, indicesOf, median, nextPowerOfTwo, sumOf, upTo } from '../../core/numbers.js';
+import {
+  clamp,
+  divideUp,
+  indicesOf,
+  median,
+  nextPowerOfTwo,
+  sumOf,
+  upTo,
+} from '../../core/numbers.js';
 import { sinogramExample, type SinogramProblem } from './padded-row.js';
 
 /** The most angles that are sorted together; 16 KiB of workgroup memory on any device. */
@@ -18,7 +26,7 @@ export interface RingProblem extends SinogramProblem {
 
 /** About a hundredth of the detector, since stripes come from the optics as well as the pixels. */
 export function defaultMedianWidth(width: number): number {
-  return Math.min(Math.max(2 * Math.floor(width / 200) + 1, 5), 41);
+  return clamp(2 * Math.floor(width / 200) + 1, 5, 41);
 }
 
 function subsetsOf({ geometry }: RingProblem): { subsets: number; sortSize: number } {

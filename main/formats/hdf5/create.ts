@@ -1,6 +1,6 @@
 import { dtype_to_metadata, File, type Dataset, type Group } from 'h5wasm/node';
 import { SAMPLE_ARRAYS, type SampleType } from '../../../gpu/core/samples.js';
-import { library } from './library.js';
+import { headerAddress, library } from './library.js';
 import { findStorage } from './storage.js';
 
 const DTYPES: Readonly<Record<SampleType, string>> = {
@@ -56,10 +56,7 @@ function fill(target: Group | Dataset, item: Hdf5Item, headers: Map<string, numb
       fill(group.create_dataset({ name, data: member.value, dtype }), member, headers);
     } else {
       const dataset = reserve(group, name, member.reserve.shape, member.reserve.type);
-      headers.set(
-        dataset.path,
-        Number(Buffer.from(dataset.create_reference().ref_data).readBigUInt64LE()),
-      );
+      headers.set(dataset.path, headerAddress(dataset));
       fill(dataset, member, headers);
     }
   }

@@ -1,7 +1,7 @@
 // Sets up h5wasm. Its calls are synchronous, so it is only ever loaded in a worker thread.
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import h5wasm from 'h5wasm/node';
+import h5wasm, { type Dataset, type Group } from 'h5wasm/node';
 import { InputError, messageOf } from '../../../gpu/core/errors.js';
 import { countBytesRead } from '../workers/bytes-read.js';
 
@@ -17,6 +17,11 @@ library.insert_plugin_search_path(join(plugins, 'plugins'), 0);
 const readBytes = library.FS.read.bind(library.FS);
 library.FS.read = (...args: Parameters<typeof readBytes>): number =>
   countBytesRead(readBytes(...args));
+
+/** The address of an object's header, which identifies it within its file. */
+export function headerAddress(entity: Group | Dataset): number {
+  return Number(Buffer.from(entity.create_reference().ref_data).readBigUInt64LE());
+}
 
 /** HDF5 reports a whole stack of calls; the innermost says what is wrong. */
 function causeOf(error: unknown): string {

@@ -3,7 +3,7 @@ import { basename, dirname, join, posix, resolve } from 'node:path';
 import { Dataset, File, Group } from 'h5wasm/node';
 import { InputError } from '../../../gpu/core/errors.js';
 import { formatLocation } from '../location.js';
-import { library, reading } from './library.js';
+import { headerAddress, library, reading } from './library.js';
 
 const MAX_LINK_HOPS = 16;
 
@@ -48,9 +48,8 @@ export class Hdf5Node {
     return this.entity instanceof Dataset ? this.entity : undefined;
   }
 
-  /** The address of the object's header, which identifies it within its file. */
   get address(): number {
-    return Number(Buffer.from(this.entity.create_reference().ref_data).readBigUInt64LE());
+    return headerAddress(this.entity);
   }
 
   keys(): string[] {

@@ -61,7 +61,7 @@ function pageOf(
 
   const [rows = shape.height] = directory.tileLength ?? directory.rowsPerStrip ?? [];
   const stripRows = Math.min(rows || shape.height, shape.height);
-  const stripBytes = stripRows * rowBytes({ ...shape, frames: 1 });
+  const stripBytes = stripRows * rowBytes(shape);
   const [compression = UNCOMPRESSED] = directory.compression ?? [];
   const isRaw =
     isNative &&
@@ -80,7 +80,7 @@ function imageJPages(reader: HeaderReader, only: Page, directory: Directory): Pa
   const { shape, frame } = only;
   if (images <= 1) return [only];
   if (frame.kind !== 'raw') throw damagedTiff(reader.path, `it has one page of its ${images}`);
-  const frameBytes = shape.height * rowBytes({ ...shape, frames: 1 });
+  const frameBytes = shape.height * rowBytes(shape);
   if (frame.offset + images * frameBytes > reader.size) throw truncated(reader.path);
   return indicesOf(upTo(images)).map((index) => ({
     shape,
