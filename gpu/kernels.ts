@@ -1,4 +1,9 @@
 import type { Kernel } from './core/kernel.js';
+import { gatherKernel } from './diffraction/kernels/gather.js';
+import { integrateKernel } from './diffraction/kernels/integrate.js';
+import { listKernel } from './diffraction/kernels/list.js';
+import { strongKernel } from './diffraction/kernels/strong.js';
+import { unpackKernel } from './diffraction/kernels/unpack.js';
 import { attenuationKernel } from './tomo/kernels/attenuation.js';
 import { averageKernel } from './tomo/kernels/average.js';
 import { backprojectKernel } from './tomo/kernels/backproject.js';
@@ -26,4 +31,9 @@ export const KERNELS: readonly Kernel<unknown>[] = [
   fourierKernel,
   exportKernel,
   simulateKernel,
+  unpackKernel,
+  integrateKernel,
+  gatherKernel,
+  strongKernel,
+  listKernel,
 ];

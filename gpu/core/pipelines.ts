@@ -1,6 +1,7 @@
 import { WgslReflect, type VariableInfo } from 'wgsl_reflect/wgsl_reflect.module.js';
 import type { Pass } from './kernel.js';
 import { shaderSource, type ShaderName } from './shader-source.js';
+import { namesUsedBy, outlineOf, type ShaderOutline } from './wgsl-usage.js';
 
 /** A resource that an entry point uses, found by reflection so that no list is kept by hand. */
 export interface Binding {
@@ -18,22 +19,19 @@ export interface Pipeline {
 
 interface Shader {
   readonly module: GPUShaderModule;
-  readonly reflection: WgslReflect;
+  readonly outline: ShaderOutline;
 }
 
-function reflect(code: string): WgslReflect {
-  // The library cannot parse arithmetic in this attribute, and nothing here needs its value.
-  return new WgslReflect(code.replace(/@workgroup_size\(.*\)/g, '@workgroup_size(1)'));
-}
-
-function bindingsOf(reflection: WgslReflect, entry: string): Binding[] {
-  const entryPoint = reflection.entry.compute.find(({ name }) => name === entry);
-  if (!entryPoint) throw new Error(`The shader has no entry point named ${entry}`);
-  return entryPoint.resources.map((variable): Binding => {
-    if (reflection.uniforms.includes(variable)) return { kind: 'uniform', variable };
-    if (reflection.samplers.includes(variable)) return { kind: 'sampler', variable };
-    return { kind: 'named', variable };
-  });
+function bindingsOf(outline: ShaderOutline, entry: string): Binding[] {
+  const { uniforms, samplers, storage, textures } = new WgslReflect(outline.declarations);
+  const used = namesUsedBy(outline, entry);
+  const ofKind = (kind: Binding['kind'], variables: VariableInfo[]): Binding[] =>
+    variables.filter(({ name }) => used.has(name)).map((variable) => ({ kind, variable }));
+  return [
+    ...ofKind('uniform', uniforms),
+    ...ofKind('sampler', samplers),
+    ...ofKind('named', [...storage, ...textures]),
+  ];
 }
 
 /** Compiles each shader, and each set of its constants, once a device. */
@@ -54,14 +52,14 @@ export class PipelineCache {
   }
 
   private async compile(key: string, pass: Pass): Promise<Pipeline> {
-    const { module, reflection } = this.shader(pass.shader);
+    const { module, outline } = this.shader(pass.shader);
     const entryPoint = pass.entry ?? 'main';
     const handle = await this.device.createComputePipelineAsync({
       label: key,
       layout: 'auto',
       compute: { module, entryPoint, constants: pass.constants ?? {} },
     });
-    const bindings = bindingsOf(reflection, entryPoint);
+    const bindings = bindingsOf(outline, entryPoint);
     return { key, handle, layout: handle.getBindGroupLayout(0), bindings };
   }
 
@@ -70,7 +68,7 @@ export class PipelineCache {
     if (!shader) {
       const code = shaderSource(name);
       const module = this.device.createShaderModule({ label: name, code });
-      shader = { module, reflection: reflect(code) };
+      shader = { module, outline: outlineOf(code) };
       this.shaders.set(name, shader);
     }
     return shader;

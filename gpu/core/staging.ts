@@ -102,6 +102,7 @@ export interface Download {
 export class DownloadRing {
   private readonly ring: Pool<GPUBuffer>;
   private readonly tasks = new Tasks();
+  private latest: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly executor: Executor,
@@ -119,8 +120,13 @@ export class DownloadRing {
       encoder.copyBufferToBuffer(source, offset, buffer, 0, roundUp(bytes, 4));
     });
     const drain = (memory: Uint8Array): Promise<void> => download.drain(memory);
-    const drained = whileMapped(this.executor, buffer, GPUMapMode.READ, bytes, drain);
-    this.tasks.add(drained.finally(() => this.ring.give(buffer)));
+    this.latest = whileMapped(this.executor, buffer, GPUMapMode.READ, bytes, drain);
+    this.tasks.add(this.latest.finally(() => this.ring.give(buffer)));
+  }
+
+  /** Resolves when the latest download has been drained. */
+  drained(): Promise<void> {
+    return this.latest;
   }
 
   /** Resolves when everything fetched has been drained. */

@@ -16,7 +16,8 @@ declare module 'wgsl_reflect/wgsl_reflect.module.js' {
 
   export class WgslReflect {
     constructor(code: string);
-    readonly entry: { compute: { name: string; resources: VariableInfo[] }[] };
+    readonly storage: VariableInfo[];
+    readonly textures: VariableInfo[];
     readonly uniforms: VariableInfo[];
     readonly samplers: VariableInfo[];
   }

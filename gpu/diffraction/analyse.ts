@@ -1,0 +1,135 @@
+// One pass over a sweep, which integrates it, finds its spots, or does both.
+import { largestBinding, type Gpu } from '../core/device.js';
+import { InputError, OutOfMemoryError } from '../core/errors.js';
+import { withExecutor, type Buffers, type Executor } from '../core/executor.js';
+import { clamp, divideUp, MIB } from '../core/numbers.js';
+import type { SampleType } from '../core/samples.js';
+import { uploadArray } from '../core/staging.js';
+import type { KernelTime } from '../core/timer.js';
+import { binCount } from './binning.js';
+import { Integrator, sumBytes, type Integration } from './integrator.js';
+import { batchBytes, type ValidRange } from './kernels/batch.js';
+import { SpotFinder, type SpotSearch } from './spot-finder.js';
+import { streamSweep, type Sweep } from './sweep.js';
+
+/** Decoding has a fixed cost for each batch, which about eight large frames make small. */
+const BATCH_BYTES = { hardware: 256 * MIB, software: 16 * MIB };
+const MAX_BATCH_FRAMES = 64;
+const MAX_SUM_BYTES = 32 * MIB;
+
+export interface Analysis {
+  readonly valid: ValidRange;
+  readonly dark?: Float32Array;
+  readonly integration?: Integration;
+  readonly spots?: SpotSearch;
+  /** For spots without integration: the pixels to look at, from `ringsOfMask`. */
+  readonly rings?: Uint16Array;
+}
+
+export interface Supervision {
+  readonly signal?: AbortSignal;
+  /** What the staging buffers may take. */
+  readonly hostBytes: number;
+  /** By default as many as suit the device. No result depends on it. */
+  readonly batchFrames?: number;
+  onProgress(frames: number): void;
+}
+
+/** Whether the integrate kernel can take these pixels: whole counts, valid from 0 to a limit. */
+export function areCounts(type: SampleType, { lowest, highest, dummy }: ValidRange): boolean {
+  const hasDummy = dummy !== undefined && dummy[1] >= 0;
+  return type !== 'float32' && lowest === 0 && highest >= 0 && !hasDummy;
+}
+
+function tablesOf({ integration, rings, dark }: Analysis): Record<string, ArrayBufferView> {
+  const map = integration?.map;
+  const arrays = { rings: map?.rings ?? rings, norms: map?.norms, ...map?.lists, darks: dark };
+  const given = Object.entries(arrays).filter(([, array]) => array !== undefined);
+  return Object.fromEntries(given) as Record<string, ArrayBufferView>;
+}
+
+function batchFramesFor({ info }: Gpu, sweep: Sweep, analysis: Analysis): number {
+  const frameBytes = batchBytes({ frames: 1, pixels: sweep.height * sweep.width, type: sweep.type });
+  const frameSums = analysis.integration ? sumBytes(analysis.integration.map) : 1;
+  const tableBytes = Object.values(tablesOf(analysis)).map(({ byteLength }) => byteLength);
+  const needed = Math.max(frameBytes, frameSums, ...tableBytes);
+  if (needed > largestBinding(info)) {
+    throw new InputError(
+      `These frames and bins need a buffer of ${divideUp(needed, MIB)} MiB, and ${info.name} ` +
+        `allows ${Math.floor(largestBinding(info) / MIB)}.`,
+    );
+  }
+  // Packed frames can be a little larger than plain ones.
+  const budget = Math.min(BATCH_BYTES[info.software ? 'software' : 'hardware'], largestBinding(info) / 2);
+  const fitting = Math.floor(Math.min(budget / frameBytes, MAX_SUM_BYTES / frameSums));
+  return clamp(fitting, 1, Math.min(MAX_BATCH_FRAMES, sweep.frames));
+}
+
+async function uploadTables(executor: Executor, analysis: Analysis): Promise<Buffers> {
+  const tables: Record<string, GPUBuffer> = {};
+  for (const [name, array] of Object.entries(tablesOf(analysis))) {
+    tables[name] = await uploadArray(executor, array);
+  }
+  return tables;
+}
+
+async function analyseInBatches(
+  executor: Executor,
+  sweep: Sweep,
+  analysis: Analysis,
+  supervision: Supervision,
+  batchFrames: number,
+): Promise<KernelTime[]> {
+  const { valid, dark, integration, spots } = analysis;
+  const tables = await uploadTables(executor, analysis);
+  const integrator = integration && new Integrator(executor, sweep, valid, integration, tables, batchFrames);
+  const inputs = {
+    tables: integrator ? { ...tables, bins: integrator.sums } : tables,
+    bins: integration ? binCount(integration.map.binning) : 1,
+    valid,
+    dark,
+  };
+  const finder = spots && new SpotFinder(executor, sweep, spots, inputs, batchFrames);
+  try {
+    await streamSweep(executor, sweep, { ...supervision, batchFrames }, async (batch) => {
+      await integrator?.add(batch);
+      await finder?.add(batch);
+      supervision.onProgress(batch.span.end);
+    });
+    await integrator?.finish();
+  } finally {
+    await integrator?.idle();
+  }
+  return executor.timer.collect();
+}
+
+/** Takes smaller batches if the device has too little memory for the first. */
+export async function analyseSweep(
+  gpu: Gpu,
+  sweep: Sweep,
+  analysis: Analysis,
+  supervision: Supervision,
+): Promise<KernelTime[]> {
+  const batchFrames = supervision.batchFrames ?? batchFramesFor(gpu, sweep, analysis);
+  let hasDelivered = false;
+  const noting =
+    <Result>(sink: (frame: number, result: Result) => Promise<void> | void) =>
+    (frame: number, result: Result): Promise<void> | void => {
+      hasDelivered = true;
+      return sink(frame, result);
+    };
+  const { integration, spots } = analysis;
+  const watched: Analysis = {
+    ...analysis,
+    integration: integration && { ...integration, sink: integration.sink && noting(integration.sink) },
+    spots: spots && { ...spots, sink: noting(spots.sink) },
+  };
+  try {
+    return await withExecutor(gpu, supervision.signal, (executor) =>
+      analyseInBatches(executor, sweep, watched, supervision, batchFrames),
+    );
+  } catch (error) {
+    if (!(error instanceof OutOfMemoryError) || hasDelivered || batchFrames === 1) throw error;
+    return analyseSweep(gpu, sweep, analysis, { ...supervision, batchFrames: divideUp(batchFrames, 4) });
+  }
+}

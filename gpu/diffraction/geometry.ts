@@ -1,0 +1,116 @@
+import { entryRadius, type Sensor } from './parallax.js';
+
+/** A flat detector's place, in pyFAI's terms: metres and radians, with axis 1 along the rows. */
+export interface Geometry {
+  readonly pixel1: number;
+  readonly pixel2: number;
+  /** From the sample to the point of normal incidence, which is at (poni1, poni2). */
+  readonly distance: number;
+  readonly poni1: number;
+  readonly poni2: number;
+  readonly rot1: number;
+  readonly rot2: number;
+  readonly rot3: number;
+  readonly wavelength?: number;
+  /** Whether the numbers above are for the frame with its rows or columns reversed. */
+  readonly flipRows: boolean;
+  readonly flipColumns: boolean;
+  /** Set if parallax is corrected. */
+  readonly sensor?: Sensor;
+}
+
+export interface FrameShape {
+  readonly height: number;
+  readonly width: number;
+}
+
+type Row = readonly [number, number, number];
+
+/** From (along axis 1, along axis 2, distance) to (up, sideways, along the beam). */
+export function rotationOf({
+  rot1,
+  rot2,
+  rot3,
+}: Pick<Geometry, 'rot1' | 'rot2' | 'rot3'>): readonly [Row, Row, Row] {
+  const [c1, c2, c3] = [rot1, rot2, rot3].map(Math.cos);
+  const [s1, s2, s3] = [rot1, rot2, rot3].map(Math.sin);
+  return [
+    [c2 * c3, c3 * s1 * s2 - c1 * s3, -(c1 * c3 * s2 + s1 * s3)],
+    [c2 * s3, c1 * c3 + s1 * s2 * s3, -(c1 * s2 * s3 - c3 * s1)],
+    [s2, -c2 * s1, c1 * c2],
+  ];
+}
+
+/** The ray from the sample to a place on the detector. One object is aimed at pixel after pixel. */
+export class Ray {
+  private up = NaN;
+  private sideways = NaN;
+  private along = NaN;
+  /** The square of the distance from the point of normal incidence. */
+  private offsetSquared = NaN;
+  private readonly matrix: Float64Array;
+
+  constructor(
+    private readonly geometry: Geometry,
+    private readonly shape: FrameShape,
+  ) {
+    this.matrix = Float64Array.from(rotationOf(geometry).flat());
+  }
+
+  /** `row` and `column` are in the frame as stored; the first pixel's middle is (0.5, 0.5). */
+  aim(row: number, column: number): this {
+    const { geometry, shape, matrix } = this;
+    const { distance, sensor } = geometry;
+    let p1 = (geometry.flipRows ? shape.height - row : row) * geometry.pixel1 - geometry.poni1;
+    let p2 = (geometry.flipColumns ? shape.width - column : column) * geometry.pixel2 - geometry.poni2;
+    this.offsetSquared = p1 * p1 + p2 * p2;
+    if (sensor && this.offsetSquared > 0) {
+      const seen = Math.sqrt(this.offsetSquared);
+      const shrink = entryRadius(sensor, seen, distance) / seen;
+      p1 *= shrink;
+      p2 *= shrink;
+    }
+    this.up = matrix[0] * p1 + matrix[1] * p2 + matrix[2] * distance;
+    this.sideways = matrix[3] * p1 + matrix[4] * p2 + matrix[5] * distance;
+    this.along = matrix[6] * p1 + matrix[7] * p2 + matrix[8] * distance;
+    return this;
+  }
+
+  /** From the beam, in metres. */
+  get radius(): number {
+    return Math.sqrt(this.up * this.up + this.sideways * this.sideways);
+  }
+
+  get twoTheta(): number {
+    return Math.atan2(this.radius, this.along);
+  }
+
+  /** Without trigonometry, and without cancellation near the beam. */
+  get sinTheta(): number {
+    const { up, sideways, along } = this;
+    const across = up * up + sideways * sideways;
+    const length = Math.sqrt(across + along * along);
+    const shortfall = along > 0 ? across / (length + along) : length - along;
+    return Math.sqrt(shortfall / (2 * length));
+  }
+
+  /** In degrees, from -180 to 180. */
+  get azimuth(): number {
+    return (Math.atan2(this.up, this.sideways) * 180) / Math.PI;
+  }
+
+  /** Relative to a pixel at the point of normal incidence. */
+  get solidAngle(): number {
+    const { distance } = this.geometry;
+    const cosine = distance / Math.sqrt(distance * distance + this.offsetSquared);
+    return cosine * cosine * cosine;
+  }
+
+  /** `factor` is 1 for a beam polarised along axis 2, -1 along axis 1, and 0 for none. */
+  polarization(factor: number): number {
+    const { up, sideways, along } = this;
+    const lengthSquared = up * up + sideways * sideways + along * along;
+    const anisotropy = factor * (sideways * sideways - up * up);
+    return (1 + (along * along - anisotropy) / lengthSquared) / 2;
+  }
+}

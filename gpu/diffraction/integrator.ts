@@ -1,0 +1,109 @@
+import type { Buffers, Executor } from '../core/executor.js';
+import { chooseVariant } from '../core/kernel.js';
+import { DownloadRing } from '../core/staging.js';
+import { binCount } from './binning.js';
+import type { ValidRange } from './kernels/batch.js';
+import { BIN_FLOATS, gatherKernel, type Clipping } from './kernels/gather.js';
+import { integrateKernel, ringWords } from './kernels/integrate.js';
+import type { PixelMap } from './pixel-map.js';
+import { emptyProfile, readBinSums, readRingSums, type Profile } from './profiles.js';
+import type { LoadedBatch, Sweep } from './sweep.js';
+
+const DOWNLOADS = 4;
+
+/** Gets the frames in order. The profile is its to change, but only until it resolves. */
+export type ProfileSink = (frame: number, profile: Profile) => Promise<void> | void;
+
+export interface Integration {
+  /** With lists the gather kernel is used; without, the integrate kernel. */
+  readonly map: PixelMap;
+  readonly clipping?: Clipping;
+  /** Of the kernel that is used. */
+  readonly variant?: string;
+  /** Without one, only the rings' backgrounds are wanted. */
+  readonly sink?: ProfileSink;
+}
+
+/** What one frame's sums take on the device. */
+export function sumBytes({ binning, lists }: PixelMap): number {
+  return 4 * (lists ? BIN_FLOATS * binCount(binning) : ringWords(binCount(binning)));
+}
+
+/** Integrates batch after batch, and hands the profiles on in order. */
+export class Integrator {
+  /** The latest batch's sums. */
+  readonly sums: GPUBuffer;
+  private readonly downloads: DownloadRing;
+  private readonly profile: Profile;
+  private delivered: Promise<void> = Promise.resolve();
+
+  /** `tables` holds the map, and the dark if there is one. */
+  constructor(
+    private readonly executor: Executor,
+    private readonly sweep: Sweep,
+    private readonly valid: ValidRange,
+    private readonly integration: Integration,
+    private readonly tables: Buffers,
+    batchFrames: number,
+  ) {
+    const bytesEach = batchFrames * sumBytes(integration.map);
+    this.sums = executor.arena.buffer('sums', bytesEach);
+    this.downloads = new DownloadRing(executor, { buffers: DOWNLOADS, bytesEach });
+    this.profile = emptyProfile(binCount(integration.map.binning));
+  }
+
+  async add(batch: LoadedBatch): Promise<void> {
+    const { map, sink } = this.integration;
+    await this.launch(batch);
+    if (!sink) return;
+    // Downloads arrive in any order, so each waits for the one before it.
+    const before = this.delivered;
+    await this.downloads.fetch({
+      source: this.sums,
+      offset: 0,
+      bytes: batch.frames * sumBytes(map),
+      drain: (memory) => before.then(() => this.deliver(batch, memory, sink)),
+    });
+    this.delivered = this.downloads.drained();
+  }
+
+  finish(): Promise<void> {
+    return this.downloads.finish();
+  }
+
+  idle(): Promise<void> {
+    return this.downloads.idle();
+  }
+
+  private launch({ frames, pixels, type, buffer }: LoadedBatch): Promise<void> {
+    const { executor, tables, sums, valid } = this;
+    const { map, clipping, variant } = this.integration;
+    const shape = { frames, pixels, type, bins: binCount(map.binning) };
+    if (!map.lists) {
+      const problem = { ...shape, highest: Math.floor(valid.highest) };
+      const chosen = chooseVariant(integrateKernel, executor.gpu.info, problem, variant);
+      return executor.run(integrateKernel, problem, { ...tables, frames: buffer, sums }, chosen);
+    }
+    const problem = {
+      ...{ ...shape, valid, clipping, entries: map.lists.members.length },
+      ...{ hasShares: 'shares' in tables, hasDarks: 'darks' in tables },
+    };
+    const chosen = chooseVariant(gatherKernel, executor.gpu.info, problem, variant);
+    return executor.run(gatherKernel, problem, { ...tables, frames: buffer, bins: sums }, chosen);
+  }
+
+  private async deliver({ span }: LoadedBatch, memory: Uint8Array, sink: ProfileSink): Promise<void> {
+    const { map } = this.integration;
+    const words = sumBytes(map) / 4;
+    for (let frame = span.start; frame < span.end; frame++) {
+      const offset = (frame - span.start) * sumBytes(map);
+      if (map.totals) {
+        readRingSums(new Uint32Array(memory.buffer, offset, words), map.totals, this.profile);
+      } else {
+        const floats = new Float32Array(memory.buffer, offset, words);
+        readBinSums(floats, this.profile, () => this.sweep.nameOf(frame));
+      }
+      await sink(frame, this.profile);
+    }
+  }
+}

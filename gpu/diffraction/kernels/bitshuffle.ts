@@ -1,0 +1,114 @@
+// Bitshuffle-LZ4 on the CPU, written to be read: the example and the twin of the unpack kernel.
+// shaders/diffraction/unpack.wgsl describes the format.
+import { cut, lengthOf, roundDown, upTo } from '../../core/numbers.js';
+
+export const CHUNK_HEADER_BYTES = 12;
+
+const SHORTEST_MATCH = 4;
+const LONG_LENGTH = 15;
+const FARTHEST_MATCH = 65535;
+/** LZ4 lets no match begin in a block's last 12 bytes, or reach into its last 5. */
+const MATCH_MARGINS = { start: 12, end: 5 };
+
+/** Mirrors a matrix of bits with `rows` rows: pixels to planes, or planes to pixels. */
+function transposeBits(bytes: Uint8Array, rows: number): Uint8Array {
+  const columns = (8 * bytes.length) / rows;
+  const mirrored = new Uint8Array(bytes.length);
+  bytes.forEach((byte, offset) => {
+    for (let bit = 0; byte >> bit !== 0; bit++) {
+      const from = 8 * offset + bit;
+      const to = (from % columns) * rows + Math.floor(from / columns);
+      mirrored[to >> 3] |= ((byte >> bit) & 1) << (to & 7);
+    }
+  });
+  return mirrored;
+}
+
+function deflate(bytes: Uint8Array): number[] {
+  const packed: number[] = [];
+  const pushRest = (length: number): void => {
+    for (let rest = length - LONG_LENGTH; rest >= 0; rest -= 255) packed.push(Math.min(rest, 255));
+  };
+  const pushLiterals = (literals: Uint8Array, matchLength: number): void => {
+    packed.push((Math.min(literals.length, LONG_LENGTH) << 4) | Math.min(matchLength, LONG_LENGTH));
+    pushRest(literals.length);
+    for (const literal of literals) packed.push(literal);
+  };
+
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const lastSeen = new Map<number, number>();
+  let pending = 0;
+  for (let at = 0; at < bytes.length - MATCH_MARGINS.start; at++) {
+    const distance = at - (lastSeen.get(view.getInt32(at)) ?? -Infinity);
+    lastSeen.set(view.getInt32(at), at);
+    if (distance > FARTHEST_MATCH) continue;
+    let end = at + SHORTEST_MATCH;
+    while (end < bytes.length - MATCH_MARGINS.end && bytes[end] === bytes[end - distance]) end++;
+    pushLiterals(bytes.subarray(pending, at), end - at - SHORTEST_MATCH);
+    packed.push(distance & 255, distance >> 8);
+    pushRest(end - at - SHORTEST_MATCH);
+    pending = end;
+    at = end - 1;
+  }
+  pushLiterals(bytes.subarray(pending), 0);
+  return packed;
+}
+
+function inflate(packed: Uint8Array, length: number): Uint8Array {
+  const bytes = new Uint8Array(length);
+  let source = 0;
+  let sink = 0;
+  const readLength = (first: number): number => {
+    let total = first;
+    for (let more = first === LONG_LENGTH; more; more = packed[source++] === 255) {
+      total += packed[source];
+    }
+    return total;
+  };
+  while (source < packed.length) {
+    const token = packed[source++];
+    for (let left = readLength(token >> 4); left > 0; left--) bytes[sink++] = packed[source++];
+    if (source === packed.length) break;
+    const distance = packed[source++] | (packed[source++] << 8);
+    for (let left = readLength(token & 15) + SHORTEST_MATCH; left > 0; left--, sink++) {
+      bytes[sink] = bytes[sink - distance];
+    }
+  }
+  return bytes;
+}
+
+export function packChunk(frame: Uint8Array, pixelBytes: number, blockBytes: number): Uint8Array {
+  const shuffled = roundDown(frame.length, 8 * pixelBytes);
+  const blocks = cut(upTo(shuffled), blockBytes).map((block) =>
+    deflate(transposeBits(frame.subarray(block.start, block.end), lengthOf(block) / pixelBytes)),
+  );
+  const blockEnd = blocks.reduce((end, block) => end + 4 + block.length, CHUNK_HEADER_BYTES);
+  const chunk = new Uint8Array(blockEnd + frame.length - shuffled);
+  const view = new DataView(chunk.buffer);
+  view.setBigUint64(0, BigInt(frame.length));
+  view.setUint32(8, blockBytes);
+  let at = CHUNK_HEADER_BYTES;
+  for (const block of blocks) {
+    view.setUint32(at, block.length);
+    chunk.set(block, at + 4);
+    at += 4 + block.length;
+  }
+  chunk.set(frame.subarray(shuffled), at);
+  return chunk;
+}
+
+/** The chunk must be sound. */
+export function unpackChunk(chunk: Uint8Array, pixelBytes: number): Uint8Array {
+  const view = new DataView(chunk.buffer, chunk.byteOffset, chunk.length);
+  const frame = new Uint8Array(Number(view.getBigUint64(0)));
+  const shuffled = roundDown(frame.length, 8 * pixelBytes);
+  let at = CHUNK_HEADER_BYTES;
+  for (const block of cut(upTo(shuffled), view.getUint32(8))) {
+    const end = at + 4 + view.getUint32(at);
+    const planes = inflate(chunk.subarray(at + 4, end), lengthOf(block));
+    frame.set(transposeBits(planes, 8 * pixelBytes), block.start);
+    at = end;
+  }
+  frame.set(chunk.subarray(at), shuffled);
+  return frame;
+}

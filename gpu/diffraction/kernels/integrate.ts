@@ -1,0 +1,112 @@
+import { threadPerItem, type Kernel, type Variant } from '../../core/kernel.js';
+import { clamp, divideUp, roundUp } from '../../core/numbers.js';
+import { bytesPerSample, sampleTypeCode } from '../../core/samples.js';
+import type { ShaderName } from '../../core/shader-source.js';
+import { batchBytes, extremesOf, NO_RING, STRIDE_UNIT, strideOf, type Batch } from './batch.js';
+import { EXAMPLE_VALID, exampleBatch, exampleBins, exampleFrame, exampleMap } from './examples.js';
+
+/** The sums of a ring, and the unit of a normalisation, as in ring_sums.wgsl. */
+export const RING_FIELDS = { signal: 0, zeros: 1, lostPixels: 2, lostNorm: 3 };
+export const NORM_UNITS = 2 ** 30;
+const FIELD_COUNT = 4;
+
+/** What fits the 32 KiB of workgroup memory that every device is asked to have. */
+export const MAX_RING_BINS = 2048;
+
+const MAX_SPAN = 65536;
+/** Enough to fill a large card, and few enough that merging their sums costs little. */
+const WANTED_WORKGROUPS = 1024;
+
+export interface IntegrateProblem extends Batch {
+  readonly bins: number;
+  /** Values from 0 to this are valid. */
+  readonly highest: number;
+}
+
+/** Of one frame. They are laid out as [field][ring][low word, high word]. */
+export function ringWords(bins: number): number {
+  return 2 * FIELD_COUNT * bins;
+}
+
+function variant(name: string, shader: ShaderName): Variant<IntegrateProblem> {
+  return {
+    name,
+    tolerance: 0,
+    supports: ({ limits }, { bins }) => 4 * FIELD_COUNT * bins <= limits.maxComputeWorkgroupStorageSize,
+    plan({ frames, pixels, type, bins, highest }) {
+      const stride = strideOf(pixels);
+      const even = roundUp((frames * stride) / WANTED_WORKGROUPS, STRIDE_UNIT);
+      const span = clamp(even, STRIDE_UNIT, MAX_SPAN);
+      const common = {
+        shader,
+        constants: { SAMPLE_TYPE: sampleTypeCode(type), BINS: bins },
+        params: { bins, frames, stride, span, highest: Math.min(highest, extremesOf(type)[1]) },
+      };
+      return {
+        passes: [
+          { ...common, entry: 'clear', ...threadPerItem(frames * ringWords(bins), 1) },
+          {
+            ...common,
+            bind: { ringQuads: 'rings', quads8: 'frames', quads16: 'frames', quads32: 'frames' },
+            workgroups: frames * divideUp(stride, span),
+            operations: 20 * frames * stride,
+          },
+        ],
+      };
+    },
+  };
+}
+
+/** Integer frames to exact sums by ring, without pixel splitting. */
+export const integrateKernel: Kernel<IntegrateProblem> = {
+  name: 'integrate',
+  unit: 'pixels',
+  checkedOutputs: Infinity,
+
+  variants: [
+    variant('plain-first', 'diffraction/integrate/plain_first.wgsl'),
+    variant('ring-runs', 'diffraction/integrate/ring_runs.wgsl'),
+    variant('per-pixel-atomics', 'diffraction/integrate/per_pixel_atomics.wgsl'),
+  ],
+
+  output: ({ frames, bins }) => ({ name: 'sums', type: 'uint32', length: frames * ringWords(bins) }),
+
+  work(problem) {
+    const items = problem.frames * problem.pixels;
+    const bytes = batchBytes(problem) + bytesPerSample('uint16') * problem.pixels;
+    return { items, bytes, operations: items };
+  },
+
+  example(size) {
+    const { rings = new Uint16Array(), norms } = exampleMap(size, { rings: true, lists: false });
+    return {
+      problem: { ...exampleBatch(size), bins: exampleBins(size), highest: EXAMPLE_VALID.highest },
+      inputs: { frames: exampleFrame(size, false), rings, norms },
+    };
+  },
+
+  twin({ frames: frameCount, pixels, bins, highest }, { frames, rings, norms }) {
+    const words = new Float64Array(frameCount * ringWords(bins));
+    for (let frame = 0; frame < frameCount; frame++) {
+      const add = (field: number, ring: number, amount: number): void => {
+        const low = frame * ringWords(bins) + 2 * (field * bins + ring);
+        const sum = words[low] + amount;
+        words[low] = sum >>> 0;
+        words[low + 1] += Math.floor(sum / 2 ** 32);
+      };
+      for (let pixel = 0; pixel < pixels; pixel++) {
+        const ring = rings[pixel];
+        const value = frames[frame * strideOf(pixels) + pixel];
+        if (ring === NO_RING) continue;
+        if (value < 0 || value > highest) {
+          add(RING_FIELDS.lostPixels, ring, 1);
+          add(RING_FIELDS.lostNorm, ring, Math.floor(norms[pixel] * NORM_UNITS));
+        } else {
+          add(RING_FIELDS.signal, ring, value);
+          add(RING_FIELDS.zeros, ring, Number(value === 0));
+        }
+      }
+    }
+    return (index) => words[index];
+  },
+};

@@ -1,0 +1,130 @@
+// From the kernels' sums to intensities and their errors, and arithmetic on those.
+import { InputError } from '../core/errors.js';
+import { NO_RING } from './kernels/batch.js';
+import { BIN_FIELDS, BIN_FLOATS } from './kernels/gather.js';
+import { NORM_UNITS, RING_FIELDS } from './kernels/integrate.js';
+
+/** One frame's bins. An empty bin has 0 in all three. */
+export interface Profile {
+  readonly intensity: Float64Array;
+  readonly sigma: Float64Array;
+  /** Pixels; a fraction if they are split. */
+  readonly count: Float64Array;
+}
+
+export function emptyProfile(bins: number): Profile {
+  const zeros = (): Float64Array => new Float64Array(bins);
+  return { intensity: zeros(), sigma: zeros(), count: zeros() };
+}
+
+function setBin(profile: Profile, bin: number, signal: number, variance: number, norm: number, count: number): void {
+  const isEmpty = !(count > 0 && norm > 0);
+  profile.intensity[bin] = isEmpty ? 0 : signal / norm;
+  profile.sigma[bin] = isEmpty ? 0 : Math.sqrt(variance) / norm;
+  profile.count[bin] = isEmpty ? 0 : count;
+}
+
+/** Each ring's pixels and normalisation if none of them is invalid. */
+export interface RingTotals {
+  readonly pixels: Float64Array;
+  /** In NORM_UNITS, rounded as the kernel rounds them, so that lost pixels cancel exactly. */
+  readonly norm: Float64Array;
+}
+
+export function ringTotals(rings: Uint16Array, norms: Float32Array, bins: number): RingTotals {
+  const totals = { pixels: new Float64Array(bins), norm: new Float64Array(bins) };
+  for (let pixel = 0; pixel < rings.length; pixel++) {
+    const ring = rings[pixel];
+    if (ring === NO_RING) continue;
+    totals.pixels[ring]++;
+    totals.norm[ring] += Math.floor(norms[pixel] * NORM_UNITS);
+  }
+  return totals;
+}
+
+/** Reads one frame of the integrate kernel's output. */
+export function readRingSums(words: Uint32Array, totals: RingTotals, profile: Profile): void {
+  const bins = totals.pixels.length;
+  const sum = (field: number, ring: number): number =>
+    words[2 * (field * bins + ring)] + 2 ** 32 * words[2 * (field * bins + ring) + 1];
+  for (let ring = 0; ring < bins; ring++) {
+    const signal = sum(RING_FIELDS.signal, ring);
+    const variance = signal + sum(RING_FIELDS.zeros, ring);
+    const norm = (totals.norm[ring] - sum(RING_FIELDS.lostNorm, ring)) / NORM_UNITS;
+    const count = totals.pixels[ring] - sum(RING_FIELDS.lostPixels, ring);
+    setBin(profile, ring, signal, variance, norm, count);
+  }
+}
+
+/** Reads one frame of the gather kernel's output. */
+export function readBinSums(floats: Float32Array, profile: Profile, frameName: () => string): void {
+  for (let bin = 0; bin < profile.count.length; bin++) {
+    const at = bin * BIN_FLOATS;
+    const signal = floats[at + BIN_FIELDS.signal];
+    const variance = floats[at + BIN_FIELDS.variance];
+    if (!Number.isFinite(signal + variance)) {
+      throw new InputError(
+        `The values of ${frameName()} are too large to add up. Leave them out with --saturation.`,
+      );
+    }
+    setBin(profile, bin, signal, variance, floats[at + BIN_FIELDS.norm], floats[at + BIN_FIELDS.count]);
+  }
+}
+
+export function scaleProfile({ intensity, sigma }: Profile, factor: number): void {
+  for (let bin = 0; bin < intensity.length; bin++) {
+    intensity[bin] *= factor;
+    sigma[bin] *= Math.abs(factor);
+  }
+}
+
+/** Adds up profiles whose errors are independent. */
+export class ProfileSum {
+  private readonly intensity: Float64Array;
+  private readonly variance: Float64Array;
+  private readonly count: Float64Array;
+  /** How many profiles had pixels in each bin. */
+  readonly terms: Float64Array;
+
+  constructor(bins: number) {
+    this.intensity = new Float64Array(bins);
+    this.variance = new Float64Array(bins);
+    this.count = new Float64Array(bins);
+    this.terms = new Float64Array(bins);
+  }
+
+  add({ intensity, sigma, count }: Profile): void {
+    for (let bin = 0; bin < count.length; bin++) {
+      this.intensity[bin] += intensity[bin];
+      this.variance[bin] += sigma[bin] * sigma[bin];
+      this.count[bin] += count[bin];
+      if (count[bin] > 0) this.terms[bin]++;
+    }
+  }
+
+  total(): Profile {
+    const { intensity, variance, count } = this;
+    return { intensity: intensity.slice(), sigma: variance.map(Math.sqrt), count: count.slice() };
+  }
+
+  mean(): Profile {
+    const { intensity, sigma, count } = this.total();
+    const perTerm = (value: number, bin: number): number => value / Math.max(this.terms[bin], 1);
+    return { intensity: intensity.map(perTerm), sigma: sigma.map(perTerm), count };
+  }
+}
+
+/**
+ * Takes a background off, `times` over in each bin if the profile is a sum: the one background's
+ * error then adds up linearly. A bin that is empty in either becomes empty.
+ */
+export function subtractBackground(profile: Profile, background: Profile, times?: Float64Array): void {
+  const { intensity, sigma, count } = profile;
+  for (let bin = 0; bin < count.length; bin++) {
+    const factor = times ? times[bin] : 1;
+    const isEmpty = count[bin] === 0 || background.count[bin] === 0;
+    intensity[bin] = isEmpty ? 0 : intensity[bin] - factor * background.intensity[bin];
+    sigma[bin] = isEmpty ? 0 : Math.sqrt(sigma[bin] ** 2 + (factor * background.sigma[bin]) ** 2);
+    if (isEmpty) count[bin] = 0;
+  }
+}

@@ -1,0 +1,101 @@
+// Joins strong pixels into spots: 8-connected components, found row by row as the pixels arrive.
+
+export interface Spot {
+  /** The centroid, weighted by signal. The first pixel's middle is (0.5, 0.5). */
+  readonly x: number;
+  readonly y: number;
+  /** The signal of its pixels, with the background under them. */
+  readonly intensity: number;
+  readonly pixels: number;
+}
+
+interface Blob {
+  intensity: number;
+  momentX: number;
+  momentY: number;
+  pixels: number;
+  /** Set once it has turned out to be part of another. */
+  owner?: Blob;
+}
+
+/** Strong pixels side by side in a row. */
+interface Run {
+  readonly first: number;
+  last: number;
+  readonly blob: Blob;
+}
+
+function rootOf(blob: Blob): Blob {
+  let root = blob;
+  while (root.owner) {
+    root.owner = root.owner.owner ?? root.owner;
+    root = root.owner;
+  }
+  return root;
+}
+
+function join(one: Blob, other: Blob): void {
+  const [owner, part] = [rootOf(one), rootOf(other)];
+  if (owner === part) return;
+  owner.intensity += part.intensity;
+  owner.momentX += part.momentX;
+  owner.momentY += part.momentY;
+  owner.pixels += part.pixels;
+  part.owner = owner;
+}
+
+/** Takes the strong pixels of one frame, in the order they are stored. */
+export class SpotAssembler {
+  private readonly blobs: Blob[] = [];
+  private above: Run[] = [];
+  private current: Run[] = [];
+  private row = 0;
+
+  constructor(private readonly width: number) {}
+
+  /** `signal` must be above 0. */
+  add(pixel: number, signal: number): void {
+    const row = Math.floor(pixel / this.width);
+    const column = pixel - row * this.width;
+    if (row !== this.row) this.endRow(row);
+    let run = this.current.at(-1);
+    if (run?.last !== column - 1) {
+      run = { first: column, last: column, blob: { intensity: 0, momentX: 0, momentY: 0, pixels: 0 } };
+      this.current.push(run);
+      this.blobs.push(run.blob);
+    }
+    run.last = column;
+    run.blob.intensity += signal;
+    run.blob.momentX += signal * (column + 0.5);
+    run.blob.momentY += signal * (row + 0.5);
+    run.blob.pixels++;
+  }
+
+  /** The spots of `fewest` to `most` pixels, brightest first. */
+  finish(fewest: number, most: number): Spot[] {
+    this.endRow(NaN);
+    return this.blobs
+      .filter(({ owner, pixels }) => !owner && pixels >= fewest && pixels <= most)
+      .map(({ intensity, momentX, momentY, pixels }) => ({
+        x: momentX / intensity,
+        y: momentY / intensity,
+        intensity,
+        pixels,
+      }))
+      .sort((one, other) => other.intensity - one.intensity);
+  }
+
+  private endRow(next: number): void {
+    const { above, current } = this;
+    let nearest = 0;
+    for (const run of current) {
+      while (nearest < above.length && above[nearest].last < run.first - 1) nearest++;
+      for (let at = nearest; at < above.length && above[at].first <= run.last + 1; at++) {
+        join(above[at].blob, run.blob);
+      }
+    }
+    this.above = next === this.row + 1 ? current : [];
+    this.current = [];
+    this.row = next;
+  }
+}
