@@ -49,7 +49,11 @@ function tablesOf({ integration, rings, dark }: Analysis): Record<string, ArrayB
 }
 
 function batchFramesFor({ info }: Gpu, sweep: Sweep, analysis: Analysis): number {
-  const frameBytes = batchBytes({ frames: 1, pixels: sweep.height * sweep.width, type: sweep.type });
+  const frameBytes = batchBytes({
+    frames: 1,
+    pixels: sweep.height * sweep.width,
+    type: sweep.type,
+  });
   const frameSums = analysis.integration ? sumBytes(analysis.integration.map) : 1;
   const tableBytes = Object.values(tablesOf(analysis)).map(({ byteLength }) => byteLength);
   const needed = Math.max(frameBytes, frameSums, ...tableBytes);
@@ -60,7 +64,10 @@ function batchFramesFor({ info }: Gpu, sweep: Sweep, analysis: Analysis): number
     );
   }
   // Packed frames can be a little larger than plain ones.
-  const budget = Math.min(BATCH_BYTES[info.software ? 'software' : 'hardware'], largestBinding(info) / 2);
+  const budget = Math.min(
+    BATCH_BYTES[info.software ? 'software' : 'hardware'],
+    largestBinding(info) / 2,
+  );
   const fitting = Math.floor(Math.min(budget / frameBytes, MAX_SUM_BYTES / frameSums));
   return clamp(fitting, 1, Math.min(MAX_BATCH_FRAMES, sweep.frames));
 }
@@ -82,7 +89,8 @@ async function analyseInBatches(
 ): Promise<KernelTime[]> {
   const { valid, dark, integration, spots } = analysis;
   const tables = await uploadTables(executor, analysis);
-  const integrator = integration && new Integrator(executor, sweep, valid, integration, tables, batchFrames);
+  const integrator =
+    integration && new Integrator(executor, sweep, valid, integration, tables, batchFrames);
   const inputs = {
     tables: integrator ? { ...tables, bins: integrator.sums } : tables,
     bins: integration ? binCount(integration.map.binning) : 1,
@@ -121,7 +129,10 @@ export async function analyseSweep(
   const { integration, spots } = analysis;
   const watched: Analysis = {
     ...analysis,
-    integration: integration && { ...integration, sink: integration.sink && noting(integration.sink) },
+    integration: integration && {
+      ...integration,
+      sink: integration.sink && noting(integration.sink),
+    },
     spots: spots && { ...spots, sink: noting(spots.sink) },
   };
   try {
@@ -130,6 +141,9 @@ export async function analyseSweep(
     );
   } catch (error) {
     if (!(error instanceof OutOfMemoryError) || hasDelivered || batchFrames === 1) throw error;
-    return analyseSweep(gpu, sweep, analysis, { ...supervision, batchFrames: divideUp(batchFrames, 4) });
+    return analyseSweep(gpu, sweep, analysis, {
+      ...supervision,
+      batchFrames: divideUp(batchFrames, 4),
+    });
   }
 }

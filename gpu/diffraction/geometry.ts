@@ -62,7 +62,8 @@ export class Ray {
     const { geometry, shape, matrix } = this;
     const { distance, sensor } = geometry;
     let p1 = (geometry.flipRows ? shape.height - row : row) * geometry.pixel1 - geometry.poni1;
-    let p2 = (geometry.flipColumns ? shape.width - column : column) * geometry.pixel2 - geometry.poni2;
+    let p2 =
+      (geometry.flipColumns ? shape.width - column : column) * geometry.pixel2 - geometry.poni2;
     this.offsetSquared = p1 * p1 + p2 * p2;
     if (sensor && this.offsetSquared > 0) {
       const seen = Math.sqrt(this.offsetSquared);

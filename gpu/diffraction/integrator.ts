@@ -92,7 +92,11 @@ export class Integrator {
     return executor.run(gatherKernel, problem, { ...tables, frames: buffer, bins: sums }, chosen);
   }
 
-  private async deliver({ span }: LoadedBatch, memory: Uint8Array, sink: ProfileSink): Promise<void> {
+  private async deliver(
+    { span }: LoadedBatch,
+    memory: Uint8Array,
+    sink: ProfileSink,
+  ): Promise<void> {
     const { map } = this.integration;
     const words = sumBytes(map) / 4;
     for (let frame = span.start; frame < span.end; frame++) {

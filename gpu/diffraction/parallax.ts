@@ -58,7 +58,11 @@ export function attenuationOf(material: string, wavelength: number): number | un
 }
 
 /** How far sideways, on average, a ray that enters at `radius` from the normal is absorbed. */
-function displacement({ attenuation, thickness }: Sensor, radius: number, distance: number): number {
+function displacement(
+  { attenuation, thickness }: Sensor,
+  radius: number,
+  distance: number,
+): number {
   const path = Math.sqrt(radius * radius + distance * distance);
   const inside = thickness === undefined ? 0 : (thickness * path) / distance;
   const escaped = inside === 0 ? 0 : inside / Math.expm1(attenuation * inside);

@@ -109,7 +109,8 @@ export function buildPixelMap(detector: Detector, request: MapRequest): PixelMap
   const pixels = height * width;
   const ray = new Ray(geometry, detector);
   const binOf = binFinder(binning, measure);
-  const splitter = split === 'none' ? undefined : new PixelSplitter(ray, measure, binning, split, detector);
+  const splitter =
+    split === 'none' ? undefined : new PixelSplitter(ray, measure, binning, split, detector);
   const norms = new Float32Array(strideOf(pixels));
   const rings = forms.rings ? new Uint16Array(strideOf(pixels)).fill(NO_RING) : undefined;
   const lists = forms.lists ? new BinListBuilder(binCount(binning), pixels, !!splitter) : undefined;

@@ -17,7 +17,14 @@ export function emptyProfile(bins: number): Profile {
   return { intensity: zeros(), sigma: zeros(), count: zeros() };
 }
 
-function setBin(profile: Profile, bin: number, signal: number, variance: number, norm: number, count: number): void {
+function setBin(
+  profile: Profile,
+  bin: number,
+  signal: number,
+  variance: number,
+  norm: number,
+  count: number,
+): void {
   const isEmpty = !(count > 0 && norm > 0);
   profile.intensity[bin] = isEmpty ? 0 : signal / norm;
   profile.sigma[bin] = isEmpty ? 0 : Math.sqrt(variance) / norm;
@@ -67,7 +74,14 @@ export function readBinSums(floats: Float32Array, profile: Profile, frameName: (
         `The values of ${frameName()} are too large to add up. Leave them out with --saturation.`,
       );
     }
-    setBin(profile, bin, signal, variance, floats[at + BIN_FIELDS.norm], floats[at + BIN_FIELDS.count]);
+    setBin(
+      profile,
+      bin,
+      signal,
+      variance,
+      floats[at + BIN_FIELDS.norm],
+      floats[at + BIN_FIELDS.count],
+    );
   }
 }
 
@@ -118,7 +132,11 @@ export class ProfileSum {
  * Takes a background off, `times` over in each bin if the profile is a sum: the one background's
  * error then adds up linearly. A bin that is empty in either becomes empty.
  */
-export function subtractBackground(profile: Profile, background: Profile, times?: Float64Array): void {
+export function subtractBackground(
+  profile: Profile,
+  background: Profile,
+  times?: Float64Array,
+): void {
   const { intensity, sigma, count } = profile;
   for (let bin = 0; bin < count.length; bin++) {
     const factor = times ? times[bin] : 1;

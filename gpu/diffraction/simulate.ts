@@ -40,7 +40,11 @@ export interface Reflection {
 
 type Vector = [number, number, number];
 
-export function simulatedGeometry({ kind, height, width }: Simulation): Required<Omit<Geometry, 'sensor'>> {
+export function simulatedGeometry({
+  kind,
+  height,
+  width,
+}: Simulation): Required<Omit<Geometry, 'sensor'>> {
   return {
     ...{ pixel1: PIXEL_METRES, pixel2: PIXEL_METRES, flipRows: false, flipColumns: false },
     distance: 0.9 * Math.max(height, width) * PIXEL_METRES,
@@ -71,7 +75,11 @@ function randomAxes(random: () => number): Vector[] {
     [0, 1, 0],
     [0, 0, 1],
   ];
-  for (const [first, second] of [[0, 1], [1, 2], [2, 0]]) {
+  for (const [first, second] of [
+    [0, 1],
+    [1, 2],
+    [2, 0],
+  ]) {
     const angle = 2 * Math.PI * random();
     const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
     for (const axis of axes) {
@@ -183,7 +191,8 @@ export class SweepSimulator {
     for (let row = from(y); row < Math.min(y + SPOT_REACH_PIXELS, height); row++) {
       for (let column = from(x); column < Math.min(x + SPOT_REACH_PIXELS, width); column++) {
         const square = (column + 0.5 - x) ** 2 + (row + 0.5 - y) ** 2;
-        means[row * width + column] += (counts * Math.exp(-square / (2 * variance))) / (2 * Math.PI * variance);
+        means[row * width + column] +=
+          (counts * Math.exp(-square / (2 * variance))) / (2 * Math.PI * variance);
       }
     }
   }

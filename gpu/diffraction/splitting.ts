@@ -127,13 +127,20 @@ export class PixelSplitter {
     }
   }
 
-  private shareSector(sector: number, from: number, to: number, area: number, sink: ShareSink): void {
+  private shareSector(
+    sector: number,
+    from: number,
+    to: number,
+    area: number,
+    sink: ShareSink,
+  ): void {
     const { bins } = this.binning.radial;
     const first = Math.max(Math.floor(lowestOf(this.radial)), 0);
     const end = Math.min(highestOf(this.radial), bins);
     let inner = this.areaWithin(first, from, to);
     for (let bin = first; bin < end; bin++) {
-      const outer = this.areaWithin(bin + 1, from, to);
+      // As in pyFAI, the last bin also takes what a pixel has beyond it.
+      const outer = this.areaWithin(bin + 1 === bins ? Infinity : bin + 1, from, to);
       const share = Math.abs(outer - inner) / area;
       if (share > SMALLEST_SHARE) sink(sector * bins + bin, Math.min(share, 1));
       inner = outer;

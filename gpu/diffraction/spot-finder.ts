@@ -51,7 +51,14 @@ export class SpotFinder {
   async add(batch: LoadedBatch): Promise<void> {
     const { search, sweep, marks } = this;
     const { valid, tables, bins, dark } = this.inputs;
-    const problem = { ...batch, ...search.tests, width: sweep.width, bins, valid, hasDarks: !!dark };
+    const problem = {
+      ...batch,
+      ...search.tests,
+      width: sweep.width,
+      bins,
+      valid,
+      hasDarks: !!dark,
+    };
     await this.executor.run(strongKernel, problem, { ...tables, frames: batch.buffer, marks });
 
     const assemblers = Array.from({ length: batch.frames }, () => new SpotAssembler(sweep.width));

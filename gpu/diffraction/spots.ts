@@ -60,7 +60,11 @@ export class SpotAssembler {
     if (row !== this.row) this.endRow(row);
     let run = this.current.at(-1);
     if (run?.last !== column - 1) {
-      run = { first: column, last: column, blob: { intensity: 0, momentX: 0, momentY: 0, pixels: 0 } };
+      run = {
+        first: column,
+        last: column,
+        blob: { intensity: 0, momentX: 0, momentY: 0, pixels: 0 },
+      };
       this.current.push(run);
       this.blobs.push(run.blob);
     }

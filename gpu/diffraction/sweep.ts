@@ -96,10 +96,16 @@ function piecesOf({ span, table, bytes }: BatchLayout): Piece[] {
   return pieces;
 }
 
-async function fillPiece(sweep: Sweep, batch: BatchLayout, piece: Piece, memory: Uint8Array): Promise<void> {
+async function fillPiece(
+  sweep: Sweep,
+  batch: BatchLayout,
+  piece: Piece,
+  memory: Uint8Array,
+): Promise<void> {
   const { span, table, blockBytes } = batch;
   const isPacked = blockBytes !== undefined;
-  if (isPacked && piece.bytes.start === 0) new Uint32Array(memory.buffer, 0, table.length).set(table);
+  if (isPacked && piece.bytes.start === 0)
+    new Uint32Array(memory.buffer, 0, table.length).set(table);
   const reads = indicesOf(piece.frames).map((place) => {
     const offset = table[2 * place] - piece.bytes.start;
     const target = memory.subarray(offset, offset + table[2 * place + 1]);
@@ -111,10 +117,14 @@ async function fillPiece(sweep: Sweep, batch: BatchLayout, piece: Piece, memory:
 }
 
 function checkFaults(sweep: Sweep, span: Span, memory: Uint8Array): Promise<void> {
-  const damaged = new Uint32Array(memory.buffer, 0, lengthOf(span)).findIndex((fault) => fault !== 0);
+  const damaged = new Uint32Array(memory.buffer, 0, lengthOf(span)).findIndex(
+    (fault) => fault !== 0,
+  );
   if (damaged < 0) return Promise.resolve();
   const name = sweep.nameOf(span.start + damaged);
-  return Promise.reject(new InputError(`Cannot read ${name}: its bitshuffle-LZ4 chunk is damaged.`));
+  return Promise.reject(
+    new InputError(`Cannot read ${name}: its bitshuffle-LZ4 chunk is damaged.`),
+  );
 }
 
 function largest(values: readonly number[]): number {
@@ -138,7 +148,10 @@ export async function streamSweep(
   const bytesEach = largest(batches.flatMap(piecesOf).map(({ bytes }) => lengthOf(bytes)));
   const buffers = clamp(Math.floor(hostBytes / bytesEach), 2, MAX_UPLOADS);
   const uploads = new UploadRing(executor, { buffers, bytesEach });
-  const downloads = new DownloadRing(executor, { buffers: FAULT_DOWNLOADS, bytesEach: 4 * batchFrames });
+  const downloads = new DownloadRing(executor, {
+    buffers: FAULT_DOWNLOADS,
+    bytesEach: 4 * batchFrames,
+  });
 
   const consume = async ({ span, blockBytes }: BatchLayout): Promise<void> => {
     const batch = batchOf(sweep, lengthOf(span));
@@ -158,7 +171,8 @@ export async function streamSweep(
           fill: (memory) => fillPiece(sweep, batch, piece, memory),
           target: batch.blockBytes === undefined ? frames : chunks,
           targetOffset: piece.bytes.start,
-          consume: piece.bytes.end === batch.bytes ? (): Promise<void> => consume(batch) : undefined,
+          consume:
+            piece.bytes.end === batch.bytes ? (): Promise<void> => consume(batch) : undefined,
         });
       }
     }

@@ -34,7 +34,12 @@ export const RADIAL_UNITS = {
   'q_A^-1': momentum('1/angstrom', ANGSTROM),
   '2th_deg': angle('degrees', 180 / Math.PI),
   '2th_rad': angle('rad', 1),
-  r_mm: { quantity: 'r', units: 'mm', needsWavelength: false, of: (ray): number => 1000 * ray.radius },
+  r_mm: {
+    quantity: 'r',
+    units: 'mm',
+    needsWavelength: false,
+    of: (ray): number => 1000 * ray.radius,
+  },
   d_nm: spacing('nm', NANOMETRE),
   d_A: spacing('angstrom', ANGSTROM),
 } satisfies Record<string, RadialUnit>;
@@ -42,7 +47,10 @@ export const RADIAL_UNITS = {
 export type UnitName = keyof typeof RADIAL_UNITS;
 
 /** Measures rays in a unit, or says why that cannot be done. */
-export function radialMeasure(name: UnitName, wavelength: number | undefined): (ray: Ray) => number {
+export function radialMeasure(
+  name: UnitName,
+  wavelength: number | undefined,
+): (ray: Ray) => number {
   const unit: RadialUnit = RADIAL_UNITS[name];
   if (unit.needsWavelength && wavelength === undefined) {
     throw new InputError(

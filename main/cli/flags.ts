@@ -16,7 +16,7 @@ export interface Flag {
 
 export function flagsOf({ schema }: JobKind): Flag[] {
   return Object.entries<z.ZodType>(schema.shape).map(([key, type]) => {
-    const { help, value, unit } = infoOf(type);
+    const { help, value, unit, isList } = infoOf(type);
     const unset = type.safeParse(undefined);
     const initial = unset.data as Flag['initial'];
     const notes = [
@@ -27,7 +27,7 @@ export function flagsOf({ schema }: JobKind): Flag[] {
     return {
       key,
       name: initial === true ? flagOf(key).replace('--', '--no-') : flagOf(key),
-      value,
+      value: isList ? `${value}...` : value,
       help: notes.length > 0 ? `${help} (${notes.join('; ')})` : help,
       initial,
     };
@@ -47,7 +47,7 @@ export function typedParams(command: Command, kind: JobKind): Record<string, unk
   const typed = Object.keys(kind.schema.shape)
     .filter((key) => command.getOptionValueSource(key) === 'cli')
     .map((key): [string, unknown] => [key, command.getOptionValue(key)]);
-  if (kind.positional) typed.push([kind.positional, command.args[0]]);
+  if (kind.positional) typed.push([kind.positional, command.processedArgs[0]]);
   return Object.fromEntries(typed);
 }
 
@@ -58,9 +58,9 @@ export function commandFor(
   params: Readonly<Record<string, unknown>>,
 ): string {
   const words = flagsOf(kind).flatMap((flag) => {
-    const given = params[flag.key] as string | number | boolean | undefined;
+    const given = params[flag.key] as string | string[] | number | boolean | undefined;
     if (given === undefined || given === flag.initial) return [];
-    if (flag.key === kind.positional) return [String(given)];
+    if (flag.key === kind.positional) return [given].flat().map(String);
     return flag.value ? [flag.name, String(given)] : [flag.name];
   });
   return ['beambench', name, ...words.map(shellWord)].join(' ');

@@ -30,7 +30,9 @@ function listing(runs: readonly Run[]): string {
     kind,
     status,
     seconds === null ? '' : duration(seconds),
-    [parameters.input, parameters.out].filter((path) => typeof path === 'string').join(' -> '),
+    [[parameters.input].flat()[0], parameters.out]
+      .filter((path) => typeof path === 'string')
+      .join(' -> '),
   ]);
   return table([['run', 'started', 'kind', 'status', 'time', 'files'], ...rows]);
 }

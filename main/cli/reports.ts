@@ -3,7 +3,7 @@ import { largestBinding } from '../../gpu/core/device.js';
 import { MIB } from '../../gpu/core/numbers.js';
 import type { JobName, JobResults } from '../jobs/kinds.js';
 import type { JobFacts } from '../queue/job.js';
-import { duration, table, withPrefix } from './text.js';
+import { counted, duration, table, withPrefix } from './text.js';
 
 type Facts = JobFacts & { readonly outputs: readonly string[] };
 
@@ -31,16 +31,33 @@ const REPORTS: { [Name in JobName]: (result: JobResults[Name], facts: Facts) => 
     ...wrote(facts),
   ],
 
-  sample: ({ shape, center }, facts) => [
-    `Scan ${shape.join(' x ')}, with the axis at column ${center}`,
+  integrate: ({ frames, bins, azimuthBins, range, unit }, facts) => [
+    `${counted(frames, 'frame')} in ${azimuthBins > 1 ? `${azimuthBins} x ` : ''}${bins} bins, ` +
+      `${unit} from ${range.map((end) => Number(end.toPrecision(5))).join(' to ')}`,
     ...wrote(facts),
     took(facts),
   ],
 
-  demo: ({ shape, center, trueCenter, error }, facts) => [
+  spots: ({ frames, spots, hits, method }, facts) => [
+    `${counted(spots, 'spot')} in ${counted(frames, 'frame')} (${method}); ${counted(hits, 'hit')}`,
+    ...wrote(facts),
+    took(facts),
+  ],
+
+  sample: ({ shape, center }, facts) => [
+    center === undefined
+      ? `Sweep ${shape.join(' x ')}`
+      : `Scan ${shape.join(' x ')}, with the axis at column ${center}`,
+    ...wrote(facts),
+    took(facts),
+  ],
+
+  demo: ({ shape, center, trueCenter, error, powder }, facts) => [
     `Simulated a noisy scan with darks and flats, and reconstructed ${shape.join(' x ')} voxels`,
     `Centre ${center}, found automatically; the true one is ${trueCenter}`,
     `Error against the phantom: ${(100 * error).toFixed(1)}% (relative L2)`,
+    `Simulated a powder sweep, and integrated its ${powder.frames} frames`,
+    `First ring at q = ${powder.ring.toFixed(2)} /nm; the lattice puts it at ${powder.trueRing.toFixed(2)}`,
     ...wrote(facts),
     took(facts),
   ],

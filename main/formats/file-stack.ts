@@ -1,10 +1,11 @@
-import { InputError } from '../../gpu/core/errors.js';
 import { rowBytes, type FrameSource, type StackShape } from '../../gpu/core/frame-source.js';
 import { lengthOf, type Span } from '../../gpu/core/numbers.js';
 import { allFinished } from '../../gpu/core/pool.js';
 import { bytesPerSample, type SampleType } from '../../gpu/core/samples.js';
+import type { Packing } from '../../gpu/diffraction/sweep.js';
 import { swapBytes } from './byte-order.js';
 import type { Files } from './files.js';
+import { joinShapes } from './frame-file.js';
 import type { DatasetInfo } from './hdf5/dataset.js';
 
 /** Where one frame is kept. A raw one lies in its file as the GPU wants it, byte order apart. */
@@ -15,7 +16,15 @@ export type StoredFrame =
       readonly offset: number;
       readonly bigEndian?: boolean;
     }
-  | { readonly kind: 'hdf5'; readonly dataset: DatasetInfo; readonly index: number }
+  | {
+      readonly kind: 'hdf5';
+      readonly dataset: DatasetInfo;
+      readonly index: number;
+      /** Set if the GPU can decode its chunk. */
+      readonly packed?: Packing & { readonly offset: number };
+    }
+  /** Decoded as a whole, by images/tasks.ts. */
+  | { readonly kind: 'image'; readonly file: string; readonly page: number }
   | {
       readonly kind: 'tiff';
       readonly file: string;
@@ -42,7 +51,7 @@ export class FileStack implements FrameSource {
 
   /** `name` is for messages. */
   constructor(
-    private readonly files: Files,
+    protected readonly files: Files,
     readonly name: string,
     shape: ImageShape,
     readonly stored: readonly StoredFrame[],
@@ -54,18 +63,11 @@ export class FileStack implements FrameSource {
 
   /** The frames of several stacks, which must be alike, one after the other. */
   static join(name: string, stacks: readonly FileStack[]): FileStack {
-    const [first] = stacks;
-    const describe = (stack: FileStack): string => `${stack.width} x ${stack.height} ${stack.type}`;
-    const odd = stacks.find((stack) => describe(stack) !== describe(first));
-    if (odd) {
-      throw new InputError(
-        `${odd.name} holds ${describe(odd)} pixels, but ${first.name} holds ${describe(first)}.`,
-      );
-    }
+    const shape = joinShapes(stacks.map((stack) => ({ name: stack.name, shape: stack })));
     return new FileStack(
-      first.files,
+      stacks[0].files,
       name,
-      first,
+      shape,
       stacks.flatMap((stack) => stack.stored),
     );
   }
@@ -82,6 +84,7 @@ export class FileStack implements FrameSource {
   get rowsReadTogether(): number {
     return this.stored.reduce((most, frame) => {
       if (frame.kind === 'raw') return most;
+      if (frame.kind === 'image') return this.height;
       return Math.max(most, frame.kind === 'hdf5' ? frame.dataset.chunk.rows : frame.stripRows);
     }, 1);
   }
@@ -120,6 +123,9 @@ export class FileStack implements FrameSource {
     if (first.kind === 'hdf5') {
       const frames = { start: first.index, end: first.index + run.length };
       target.set(await workers.run('hdf5', 'decodeDataset', first.dataset, frames, rows));
+    } else if (first.kind === 'image') {
+      const image = await workers.run('images', 'decodeImage', first.file, first.page);
+      target.set(image.subarray(rows.start * rowBytes(this), rows.end * rowBytes(this)));
     } else if (first.kind === 'tiff') {
       target.set(await workers.run('tiff', 'decodePage', first.file, first.page, rows, this.type));
     } else {

@@ -1,11 +1,12 @@
 import { naming, truncated } from './file-errors.js';
 import { OpenFile } from './open-file.js';
 
-/** Reads small pieces of a file whose own headers say where they are, and may be wrong. */
+/** Reads pieces of a file whose own headers say where they are, and may be wrong. */
 export class HeaderReader {
   private constructor(
-    private readonly file: OpenFile,
+    readonly path: string,
     readonly size: number,
+    private readonly source: OpenFile | Buffer,
   ) {}
 
   static use<Result>(
@@ -13,20 +14,26 @@ export class HeaderReader {
     work: (reader: HeaderReader) => Promise<Result>,
   ): Promise<Result> {
     const reading = OpenFile.use(path, 'r', async (file) =>
-      work(new HeaderReader(file, await file.size())),
+      work(new HeaderReader(path, await file.size(), file)),
     );
     return naming('read', path, reading);
   }
 
-  get path(): string {
-    return this.file.path;
+  /** For a file that has been decompressed into memory. */
+  static of(path: string, contents: Buffer): HeaderReader {
+    return new HeaderReader(path, contents.length, contents);
   }
 
-  /** Checks the range first, so that a damaged length cannot cause a huge allocation. */
+  get contents(): Buffer | undefined {
+    return this.source instanceof OpenFile ? undefined : this.source;
+  }
+
+  /** A copy. The range is checked first, so that a damaged length cannot cause a huge allocation. */
   async bytes(position: number, length: number): Promise<Buffer> {
-    if (position + length > this.size) throw truncated(this.path);
+    if (!(position + length <= this.size)) throw truncated(this.path);
     const bytes = Buffer.alloc(length);
-    await this.file.read(bytes, position);
+    if (this.source instanceof OpenFile) await this.source.read(bytes, position);
+    else this.source.copy(bytes, 0, position);
     return bytes;
   }
 }

@@ -15,6 +15,11 @@ export async function readText(path: string): Promise<string> {
   return new TextDecoder(marks[bytes.toString('hex', 0, 2)] ?? 'utf-8').decode(bytes);
 }
 
+/** With a decimal point or comma; NaN if the text is anything else. */
+export function parseDecimal(text: string): number {
+  return NUMBER.test(text) ? Number(text.replace(',', '.')) : NaN;
+}
+
 interface Line {
   readonly number: number;
   readonly text: string;
@@ -61,7 +66,7 @@ export function parseNumberList(text: string, name: string): number[] {
     );
   }
   return (data.length === 1 ? splitOnlyLine(data[0]) : data).map((line) => {
-    const value = NUMBER.test(line.text) ? Number(line.text.replace(',', '.')) : NaN;
+    const value = parseDecimal(line.text);
     if (Number.isFinite(value)) return value;
     const shown = JSON.stringify(line.text.slice(0, 40));
     throw new InputError(`${name}, line ${line.number}: expected one number, found ${shown}.`);

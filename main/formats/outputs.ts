@@ -117,6 +117,13 @@ export class Outputs {
     return claim;
   }
 
+  /** Where an output that has been claimed is until the job ends. */
+  temporaryOf(name: string): string {
+    const claim = this.claims.find((candidate) => candidate.name === name);
+    if (!claim) throw new Error(`${name} has not been claimed`);
+    return claim.temporary;
+  }
+
   /** Puts every output on the disk. Writers flush the files within a folder themselves. */
   async flush(): Promise<void> {
     for (const { name, temporary, ownFiles } of this.claims) {

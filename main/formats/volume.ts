@@ -7,11 +7,11 @@ import { naming } from './file-errors.js';
 import { OpenFile } from './open-file.js';
 import type { Files } from './files.js';
 import type { Hdf5Item } from './hdf5/create.js';
+import { HDF5_NAME, nexusFile, nexusGroup, nexusProcess } from './hdf5/nexus.js';
 import { writeOutput, type Output, type Outputs } from './outputs.js';
 import type { Window } from './png.js';
 import { tiffHeader, type TiffMetadata } from './tiff/header.js';
 
-export const HDF5_NAME = /\.(h5|hdf5?|nxs?)$/i;
 const SLICE_FILES = /^(slice_\d+|center_[\d.-]+)\.tif$/;
 
 export interface VolumeInfo extends StackShape {
@@ -86,10 +86,6 @@ function tiffMetadata(info: VolumeInfo): TiffMetadata {
 /** An NXtomoproc entry. */
 function nexusTree(info: VolumeInfo): Hdf5Item {
   const { frames, height, width, type, voxelMicrons, firstSlice, labels, record } = info;
-  const group = (nexusClass: string, members: Record<string, Hdf5Item>, more = {}): Hdf5Item => ({
-    attributes: { NX_class: nexusClass, ...more },
-    members,
-  });
   const axis = (length: number, first = 0): Hdf5Item => ({
     value: Float64Array.from({ length }, (_, index) => (first + index) * (voxelMicrons ?? 1)),
     attributes: { units: voxelMicrons ? 'um' : 'pixel' },
@@ -105,24 +101,16 @@ function nexusTree(info: VolumeInfo): Hdf5Item {
     },
   };
   const axes = { z: axis(frames, firstSlice), y: axis(height), x: axis(width) };
-  const entry = {
+  return nexusFile({
     definition: { value: 'NXtomoproc' },
     title: { value: `Reconstruction of ${record.input}` },
-    reconstruction: group('NXprocess', {
-      program: { value: 'beambench' },
-      version: { value: VERSION },
-      date: { value: new Date().toISOString() },
-      parameters: group('NXparameters', {
-        raw_file: { value: record.input },
-        json: { value: JSON.stringify(record) },
-      }),
-    }),
-    data: group('NXdata', { data: volume, ...axes }, { signal: 'data', axes: Object.keys(axes) }),
-  };
-  return {
-    attributes: { default: 'entry' },
-    members: { entry: group('NXentry', entry, { default: 'data' }) },
-  };
+    reconstruction: nexusProcess(record, { raw_file: { value: record.input } }),
+    data: nexusGroup(
+      'NXdata',
+      { data: volume, ...axes },
+      { signal: 'data', axes: Object.keys(axes) },
+    ),
+  });
 }
 
 /** Writes frames into the space that a header has left for them. */

@@ -10,6 +10,8 @@ export interface FieldInfo {
   readonly unit?: string;
   /** Whether text given for it names a file, and so is stored as an absolute path. */
   readonly isPath?: (text: string) => boolean;
+  /** Set if it takes several values. */
+  readonly isList?: boolean;
 }
 
 const registry = new WeakMap<z.ZodType, FieldInfo>();
@@ -49,6 +51,10 @@ export function integerBetween(least: number, most: number): z.ZodType<number> {
   return z.preprocess(numberIfWritten, type);
 }
 
+export function anyNumber(): z.ZodType<number> {
+  return z.preprocess(numberIfWritten, z.number({ error: 'must be a number' }));
+}
+
 export function positiveNumber(): z.ZodType<number> {
   const error = 'must be a number above 0';
   return z.preprocess(numberIfWritten, z.number({ error }).positive(error));
@@ -82,6 +88,13 @@ export function path(help: string, value = 'FILE'): z.ZodType<string> {
   return field(text(), { help, value, isPath: () => true });
 }
 
+/** One path or several. */
+export function paths(help: string, value: string): z.ZodType<string[]> {
+  const listed = (given: unknown): unknown => (typeof given === 'string' ? [given] : given);
+  const type = z.array(text(), { error: 'is required' }).min(1, 'is required');
+  return field(z.preprocess(listed, type), { help, value, isPath: () => true, isList: true });
+}
+
 export function optionalPath(help: string, value = 'FILE'): z.ZodOptional<z.ZodType<string>> {
   return field(text().optional(), { help, value, isPath: () => true });
 }
@@ -101,7 +114,8 @@ export function risingInterval(
   least = -Number.MAX_VALUE,
   most = Number.MAX_VALUE,
 ): z.ZodType<string> {
-  const limits = most < Number.MAX_VALUE ? `, both from ${least} to ${most}` : '';
+  const floor = least > -Number.MAX_VALUE ? `, both at least ${least}` : '';
+  const limits = most < Number.MAX_VALUE ? `, both from ${least} to ${most}` : floor;
   return text().refine((value) => {
     const [low, high] = parseInterval(value);
     return isInterval(value) && least <= low && low < high && high <= most;

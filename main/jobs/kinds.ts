@@ -5,11 +5,13 @@ import { center, type CenterResult } from './center/schema.js';
 import { demo, type DemoResult } from './demo/schema.js';
 import { devices, type DevicesResult } from './devices/schema.js';
 import { flagOf } from './fields.js';
+import { integrate, type IntegrateResult } from './integrate/schema.js';
 import type { JobKind } from './kind.js';
 import { reconstruct, type ReconstructResult } from './reconstruct/schema.js';
 import { sample, type SampleResult } from './sample/schema.js';
+import { spots, type SpotsResult } from './spots/schema.js';
 
-export const JOB_KINDS = { reconstruct, center, sample, demo, bench, devices };
+export const JOB_KINDS = { reconstruct, center, integrate, spots, sample, demo, bench, devices };
 
 export type JobName = keyof typeof JOB_KINDS;
 export type JobParams<Name extends JobName> = z.output<(typeof JOB_KINDS)[Name]['schema']>;
@@ -17,6 +19,8 @@ export type JobParams<Name extends JobName> = z.output<(typeof JOB_KINDS)[Name][
 export interface JobResults extends Record<JobName, object> {
   reconstruct: ReconstructResult;
   center: CenterResult;
+  integrate: IntegrateResult;
+  spots: SpotsResult;
   sample: SampleResult;
   demo: DemoResult;
   bench: BenchResult;

@@ -9,6 +9,8 @@ interface Runner<Name extends JobName> {
 const RUNNERS: { [Name in JobName]: () => Promise<Runner<Name>> } = {
   reconstruct: () => import('./reconstruct/run.js'),
   center: () => import('./center/run.js'),
+  integrate: () => import('./integrate/run.js'),
+  spots: () => import('./spots/run.js'),
   sample: () => import('./sample/run.js'),
   demo: () => import('./demo/run.js'),
   bench: () => import('./bench/run.js'),

@@ -20,13 +20,18 @@ export function withAbsolutePaths(
   params: Readonly<Record<string, unknown>>,
   folder = process.cwd(),
 ): Record<string, unknown> {
-  const entries = Object.entries(params).map(([key, value]): [string, unknown] => {
+  const absolute = (key: string, value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map((item) => absolute(key, item));
     const type = kind.schema.shape[key] as z.ZodType;
-    if (typeof value !== 'string' || !infoOf(type).isPath?.(value)) return [key, value];
+    if (typeof value !== 'string' || !infoOf(type).isPath?.(value)) return value;
     const { file, dataset } = parseLocation(value);
     const ending = /[/\\]$/.test(file) ? sep : '';
-    return [key, formatLocation({ file: resolve(folder, file) + ending, dataset })];
-  });
+    return formatLocation({ file: resolve(folder, file) + ending, dataset });
+  };
+  const entries = Object.entries(params).map(([key, value]): [string, unknown] => [
+    key,
+    absolute(key, value),
+  ]);
   return Object.fromEntries(entries);
 }
 

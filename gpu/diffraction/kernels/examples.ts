@@ -43,6 +43,14 @@ export function exampleMap(size: number, forms: MapRequest['forms']): PixelMap {
   const azimuth = { low: -180, high: 180, bins: 1 };
   return buildPixelMap(
     { height: size, width: size },
-    { geometry, unit: 'r_mm', bins: exampleBins(size), azimuth, split: 'none', solidAngle: true, forms },
+    {
+      geometry,
+      unit: 'r_mm',
+      bins: exampleBins(size),
+      azimuth,
+      split: 'none',
+      solidAngle: true,
+      forms,
+    },
   );
 }

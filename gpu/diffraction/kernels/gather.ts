@@ -2,7 +2,14 @@ import { keepingLatest, type Inputs, type Kernel, type Variant } from '../../cor
 import { clamp, nextPowerOfTwo, sumOf } from '../../core/numbers.js';
 import { sampleTypeCode } from '../../core/samples.js';
 import type { BinLists } from '../bin-lists.js';
-import { batchBytes, batchParams, isValid, strideOf, type Batch, type ValidRange } from './batch.js';
+import {
+  batchBytes,
+  batchParams,
+  isValid,
+  strideOf,
+  type Batch,
+  type ValidRange,
+} from './batch.js';
 import { EXAMPLE_VALID, exampleBatch, exampleBins, exampleFrame, exampleMap } from './examples.js';
 import { allowedDeviation } from './outlier.js';
 
@@ -34,7 +41,10 @@ function operationsOf({ frames, entries, bins, clipping }: GatherProblem): numbe
   return frames * (entries + 32 * bins) * 40 * (2 + (clipping?.rounds ?? 0));
 }
 
-function variant(name: string, lanesFor: (problem: GatherProblem) => number): Variant<GatherProblem> {
+function variant(
+  name: string,
+  lanesFor: (problem: GatherProblem) => number,
+): Variant<GatherProblem> {
   return {
     name,
     // A pixel just at the cutoff may be clipped on one side only.
@@ -73,7 +83,12 @@ interface Member {
   readonly share: number;
 }
 
-function validMembers(problem: GatherProblem, inputs: Inputs, frame: number, bin: number): Member[] {
+function validMembers(
+  problem: GatherProblem,
+  inputs: Inputs,
+  frame: number,
+  bin: number,
+): Member[] {
   const { frames, starts, members, shares, norms, darks } = inputs;
   return Array.from(members.subarray(starts[bin], starts[bin + 1]), (pixel, place) => ({
     value: frames[frame * strideOf(problem.pixels) + pixel],
@@ -124,7 +139,11 @@ export const gatherKernel: Kernel<GatherProblem> = {
     variant('four-lanes', () => 4),
   ],
 
-  output: ({ frames, bins }) => ({ name: 'bins', type: 'float32', length: frames * bins * BIN_FLOATS }),
+  output: ({ frames, bins }) => ({
+    name: 'bins',
+    type: 'float32',
+    length: frames * bins * BIN_FLOATS,
+  }),
 
   work(problem) {
     const { frames, entries } = problem;
@@ -139,7 +158,11 @@ export const gatherKernel: Kernel<GatherProblem> = {
       problem: {
         ...exampleBatch(size),
         ...{ bins: exampleBins(size), entries: members.length, valid: EXAMPLE_VALID },
-        ...{ hasShares: false, hasDarks: false, clipping: { cutoff: 5, rounds: 3, clipsSums: false } },
+        ...{
+          hasShares: false,
+          hasDarks: false,
+          clipping: { cutoff: 5, rounds: 3, clipsSums: false },
+        },
       },
       inputs: { frames: exampleFrame(size, true), starts, members, norms },
     };

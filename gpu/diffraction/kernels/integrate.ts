@@ -32,7 +32,8 @@ function variant(name: string, shader: ShaderName): Variant<IntegrateProblem> {
   return {
     name,
     tolerance: 0,
-    supports: ({ limits }, { bins }) => 4 * FIELD_COUNT * bins <= limits.maxComputeWorkgroupStorageSize,
+    supports: ({ limits }, { bins }) =>
+      4 * FIELD_COUNT * bins <= limits.maxComputeWorkgroupStorageSize,
     plan({ frames, pixels, type, bins, highest }) {
       const stride = strideOf(pixels);
       const even = roundUp((frames * stride) / WANTED_WORKGROUPS, STRIDE_UNIT);
@@ -69,7 +70,11 @@ export const integrateKernel: Kernel<IntegrateProblem> = {
     variant('per-pixel-atomics', 'diffraction/integrate/per_pixel_atomics.wgsl'),
   ],
 
-  output: ({ frames, bins }) => ({ name: 'sums', type: 'uint32', length: frames * ringWords(bins) }),
+  output: ({ frames, bins }) => ({
+    name: 'sums',
+    type: 'uint32',
+    length: frames * ringWords(bins),
+  }),
 
   work(problem) {
     const items = problem.frames * problem.pixels;

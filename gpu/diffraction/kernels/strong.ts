@@ -1,4 +1,10 @@
-import { ITEM_THREADS, onlyVariant, threadPerItem, type Inputs, type Kernel } from '../../core/kernel.js';
+import {
+  ITEM_THREADS,
+  onlyVariant,
+  threadPerItem,
+  type Inputs,
+  type Kernel,
+} from '../../core/kernel.js';
 import { indicesOf, sumOf } from '../../core/numbers.js';
 import { sampleTypeCode } from '../../core/samples.js';
 import {
@@ -38,11 +44,16 @@ export function markWords({ frames, pixels }: Batch): number {
   return (frames * strideOf(pixels)) / 32;
 }
 
-function strongTest(problem: StrongProblem, inputs: Inputs, frame: number): (pixel: number) => boolean {
+function strongTest(
+  problem: StrongProblem,
+  inputs: Inputs,
+  frame: number,
+): (pixel: number) => boolean {
   const { frames, rings, norms, darks, bins } = inputs;
   const { width, pixels, threshold, cutoff, window } = problem;
   const valueAt = (pixel: number): number => frames[frame * strideOf(pixels) + pixel];
-  const signalAt = (pixel: number): number => valueAt(pixel) - (problem.hasDarks ? darks[pixel] : 0);
+  const signalAt = (pixel: number): number =>
+    valueAt(pixel) - (problem.hasDarks ? darks[pixel] : 0);
   const counts = (pixel: number): boolean =>
     rings[pixel] !== NO_RING && isValid(valueAt(pixel), problem.valid);
 
@@ -128,7 +139,12 @@ export const strongKernel: Kernel<StrongProblem> = {
       bins[bin + BIN_FIELDS.mean] = 40;
       bins[bin + BIN_FIELDS.spread] = 6;
     }
-    const detector = { width: size, bins: exampleBins(size), valid: EXAMPLE_VALID, hasDarks: false };
+    const detector = {
+      width: size,
+      bins: exampleBins(size),
+      valid: EXAMPLE_VALID,
+      hasDarks: false,
+    };
     return {
       problem: { ...exampleBatch(size), ...detector, threshold: 4, cutoff: 5 },
       inputs: { frames: exampleFrame(size, true), rings, norms, bins },

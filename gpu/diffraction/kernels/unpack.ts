@@ -73,7 +73,11 @@ export const unpackKernel: Kernel<UnpackProblem> = {
     };
   }),
 
-  output: ({ frames, pixels, type }) => ({ name: 'frames', type, length: frames * strideOf(pixels) }),
+  output: ({ frames, pixels, type }) => ({
+    name: 'frames',
+    type,
+    length: frames * strideOf(pixels),
+  }),
 
   work(problem) {
     const items = problem.frames * problem.pixels;

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { Dataset } from 'h5wasm/node';
 import { InputError } from '../../../gpu/core/errors.js';
 import type { StackShape } from '../../../gpu/core/frame-source.js';
 import { lengthOf, type Span } from '../../../gpu/core/numbers.js';
@@ -6,6 +7,17 @@ import { SAMPLE_ARRAYS, viewBytes, type SampleType } from '../../../gpu/core/sam
 import { reading } from './library.js';
 import { Hdf5Node, linkedFile, walk } from './node.js';
 import { readNumbers, storedType } from './raw-values.js';
+import type { ChunkGrid } from './storage.js';
+
+const BITSHUFFLE = { filter: 32008, codecAt: 4, lz4: 2 };
+
+export interface DirectAccess {
+  /** The address of the dataset's object header. */
+  readonly header: number;
+  readonly grid: ChunkGrid;
+  /** `raw` frames lie in the file as the GPU wants them; those in `bitshuffle-lz4` it can decode. */
+  readonly encoding: 'raw' | 'bitshuffle-lz4' | 'other';
+}
 
 /** A dataset of images, as plain data that can leave the worker. */
 export interface DatasetInfo extends StackShape {
@@ -14,8 +26,11 @@ export interface DatasetInfo extends StackShape {
   /** Which of its axes are the frame, the row and the column. A single image has no frame axis. */
   readonly axes: { readonly frame?: number; readonly row: number; readonly column: number };
   readonly chunk: { readonly frames: number; readonly rows: number };
-  /** Set if each frame lies in the file exactly as the GPU wants it. */
-  readonly rawHeader?: number;
+  readonly storedType: string;
+  /** Set if it has a second axis of channels, of which one is taken. */
+  readonly channel?: { readonly index: number; readonly count: number };
+  /** Set if its chunks can be looked up by frame. */
+  readonly direct?: DirectAccess;
   /** Its own file, and those it takes data from. */
   readonly files: readonly string[];
 }
@@ -48,6 +63,7 @@ export function linkedFiles(file: string): string[] {
 /** Data Exchange may store its axes in another order, and then names them. */
 function axesOf(node: Hdf5Node, rank: number): DatasetInfo['axes'] {
   if (rank === 2) return { row: 0, column: 1 };
+  if (rank === 4) return { frame: 0, row: 2, column: 3 };
   const names =
     node
       .attribute('axes')
@@ -60,15 +76,58 @@ function axesOf(node: Hdf5Node, rank: number): DatasetInfo['axes'] {
   return { frame, row, column };
 }
 
-export function describeDataset(node: Hdf5Node): DatasetInfo {
+function encodingOf({ metadata, filters }: Dataset, isNative: boolean): DirectAccess['encoding'] {
+  const { shape, chunks, size, littleEndian } = metadata;
+  const frameChunk = [
+    ...Array<number>((shape?.length ?? 2) - 2).fill(1),
+    ...(shape ?? []).slice(-2),
+  ];
+  const wholeFrames = !chunks || chunks.slice(1).join() === frameChunk.slice(1).join();
+  if (!isNative || !wholeFrames || !(littleEndian || size === 1)) return 'other';
+  if (filters.length === 0) return 'raw';
+  const [{ id, cd_values }] = filters;
+  const isLz4 = id === BITSHUFFLE.filter && cd_values[BITSHUFFLE.codecAt] === BITSHUFFLE.lz4;
+  return isLz4 && filters.length === 1 && chunks?.[0] === 1 ? 'bitshuffle-lz4' : 'other';
+}
+
+function directAccess(
+  node: Hdf5Node,
+  axes: DatasetInfo['axes'],
+  isNative: boolean,
+): DirectAccess | undefined {
+  const dataset = node.dataset as Dataset;
+  const { maxshape, chunks, virtual_sources } = dataset.metadata;
+  const inOrder = (axes.frame ?? 0) === 0 && axes.row < axes.column;
+  // Chunks are numbered by the room that there is, so only the first axis may be unlimited.
+  const grid =
+    chunks?.map((length, axis) => Math.ceil((maxshape?.[axis] ?? NaN) / length)).slice(1) ?? [];
+  const isNumbered = grid.every((room) => room >= 1 && room < 2 ** 20);
+  if (virtual_sources || !inOrder || !isNumbered || (chunks && axes.frame === undefined))
+    return undefined;
+  return { header: node.address, grid, encoding: encodingOf(dataset, isNative) };
+}
+
+/** With `channel`, the dataset may also be frames x channels x rows x columns. */
+export function describeDataset(node: Hdf5Node, channel?: number): DatasetInfo {
   const { dataset } = node;
   if (!dataset) throw new InputError(`${node.name} is a group, not a dataset of images.`);
-  const { shape, chunks, size, littleEndian, virtual_sources } = dataset.metadata;
+  const { shape, chunks, virtual_sources } = dataset.metadata;
   const stored = storedType(node);
   if (!stored) throw new InputError(`${node.name} does not hold numbers.`);
-  if (!shape || shape.length < 2 || shape.length > 3 || shape.includes(0)) {
+  if (
+    !shape ||
+    shape.length < 2 ||
+    shape.length > (channel === undefined ? 3 : 4) ||
+    shape.includes(0)
+  ) {
     throw new InputError(
       `${node.name} has the shape (${shape?.join(', ') ?? ''}), and is not images.`,
+    );
+  }
+  const channels = shape.length === 4 ? shape[1] : 1;
+  if (channel !== undefined && channel >= channels) {
+    throw new InputError(
+      `${node.name} has no channel ${channel}: they go from 0 to ${channels - 1}.`,
     );
   }
 
@@ -82,10 +141,6 @@ export function describeDataset(node: Hdf5Node): DatasetInfo {
     ? { frames: along(chunks, axes.frame), rows: chunks[axes.row] }
     : { frames: 1, rows: virtual_sources ? height : 1 };
 
-  const inOrder = axes.column === shape.length - 1 && axes.row === shape.length - 2;
-  const wholeFrames =
-    !chunks || (shape.length === 3 && chunks[1] === height && chunks[2] === width);
-  const isPlain = (littleEndian || size === 1) && dataset.filters.length === 0 && !virtual_sources;
   return {
     file: node.file,
     path: node.path,
@@ -95,7 +150,9 @@ export function describeDataset(node: Hdf5Node): DatasetInfo {
     type: isNative ? (stored as SampleType) : 'float32',
     axes,
     chunk,
-    rawHeader: isNative && isPlain && inOrder && wholeFrames ? node.address : undefined,
+    storedType: stored,
+    channel: shape.length === 4 ? { index: channel ?? 0, count: channels } : undefined,
+    direct: directAccess(node, axes, isNative),
     files: sourceFiles(node),
   };
 }
@@ -105,10 +162,15 @@ export function decodeDataset(info: DatasetInfo, frames: Span, rows: Span): Uint
   const { axes, width } = info;
   const spans: Span[] = [];
   if (axes.frame !== undefined) spans[axes.frame] = frames;
+  if (info.channel) spans[1] = { start: info.channel.index, end: info.channel.index + 1 };
   spans[axes.row] = rows;
   spans[axes.column] = { start: 0, end: width };
 
-  const what = `frames ${frames.start} to ${frames.end - 1} of ${info.file}::${info.path}`;
+  const which =
+    lengthOf(frames) === 1
+      ? `frame ${frames.start}`
+      : `frames ${frames.start} to ${frames.end - 1}`;
+  const what = `${which} of ${info.file}::${info.path}`;
   const stored = reading(what, () =>
     readNumbers(Hdf5Node.root(info.file).require(info.path), spans),
   );

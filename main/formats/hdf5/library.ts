@@ -37,12 +37,23 @@ function causeOf(error: unknown): string {
   return `the file is damaged (${causes.at(-1)?.[1] ?? report.split('\n')[0]})`;
 }
 
+function failureToRead(name: string, error: unknown): InputError {
+  return error instanceof InputError
+    ? error
+    : new InputError(`Cannot read ${name}: ${causeOf(error)}.`);
+}
+
 /** Runs library calls, and turns their failure into a message about `name`. */
 export function reading<Result>(name: string, calls: () => Result): Result {
   try {
     return calls();
   } catch (error) {
-    if (error instanceof InputError) throw error;
-    throw new InputError(`Cannot read ${name}: ${causeOf(error)}.`);
+    throw failureToRead(name, error);
   }
+}
+
+export function readingLater<Result>(name: string, calls: () => Promise<Result>): Promise<Result> {
+  return calls().catch((error: unknown) => {
+    throw failureToRead(name, error);
+  });
 }

@@ -7,6 +7,16 @@ import { headerAddress, library, reading } from './library.js';
 
 const MAX_LINK_HOPS = 16;
 
+/** A link to a file that is not there, as an aborted run leaves them. */
+export class MissingLink extends InputError {
+  constructor(
+    link: string,
+    readonly file: string,
+  ) {
+    super(`${link} links to ${file}, which is missing.`);
+  }
+}
+
 const openFiles = new Map<string, File>();
 
 function openFile(path: string): File {
@@ -54,6 +64,15 @@ export class Hdf5Node {
 
   keys(): string[] {
     return this.entity instanceof Group ? this.entity.keys() : [];
+  }
+
+  get parent(): Hdf5Node {
+    return Hdf5Node.root(this.file).require(posix.dirname(this.path));
+  }
+
+  /** Those members whose links are sound. */
+  children(): Hdf5Node[] {
+    return this.keys().flatMap((key) => this.findIfSound(key) ?? []);
   }
 
   /** The object at a path; undefined if there is none, and an error if a link to it dangles. */
@@ -108,9 +127,7 @@ export class Hdf5Node {
 
     const external = this.externalTarget(key);
     if (external) {
-      if (!existsSync(external.file)) {
-        throw new InputError(`${link} links to ${external.file}, which is missing.`);
-      }
+      if (!existsSync(external.file)) throw new MissingLink(link, external.file);
       return Hdf5Node.root(external.file).follow(link, external.path, hops);
     }
     const soft = library.get_symbolic_link(this.entity.file_id, path) as string | null;
@@ -134,8 +151,5 @@ export function* walk(node: Hdf5Node, seen = new Set<string>()): Generator<Hdf5N
   if (seen.has(identity)) return;
   seen.add(identity);
   yield node;
-  for (const key of node.keys()) {
-    const child = node.findIfSound(key);
-    if (child) yield* walk(child, seen);
-  }
+  for (const child of node.children()) yield* walk(child, seen);
 }

@@ -6,6 +6,7 @@ import {
   type Samples,
   type SampleType,
 } from '../../../gpu/core/samples.js';
+import type { Quantity } from '../units.js';
 import { library, reading } from './library.js';
 import type { Hdf5Node } from './node.js';
 
@@ -22,6 +23,8 @@ export function storedType(node: Hdf5Node): string | undefined {
   if (!node.dataset) return undefined;
   const { type, size, signed } = node.dataset.metadata;
   if (type === library.H5T_class_t.H5T_FLOAT.value) return `float${8 * size}`;
+  // h5py stores booleans as an enumeration.
+  if (type === library.H5T_class_t.H5T_ENUM.value && size === 1) return 'uint8';
   if (type === library.H5T_class_t.H5T_INTEGER.value) return `${signed ? '' : 'u'}int${8 * size}`;
   return undefined;
 }
@@ -61,4 +64,15 @@ export function readList(node: Hdf5Node): number[] {
   const spans = (node.dataset?.shape ?? []).map(upTo);
   if (spans.some((span) => span.end === 0)) return [];
   return reading(node.name, () => Array.from(readNumbers(node, spans)));
+}
+
+export function quantityOf(node: Hdf5Node | undefined): Quantity | undefined {
+  if (!node) return undefined;
+  return { values: readList(node), units: node.attribute('units') ?? node.attribute('unit') };
+}
+
+/** Beamlines keep the same figure under different names. */
+export function firstQuantity(parent: Hdf5Node, paths: readonly string[]): Quantity | undefined {
+  const nodes = paths.map((path) => parent.findIfSound(path));
+  return quantityOf(nodes.find((node) => node && storedType(node)));
 }

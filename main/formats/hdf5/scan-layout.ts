@@ -5,7 +5,8 @@ import type { Location } from '../location.js';
 import { describeDataset, linkedFiles, type DatasetInfo } from './dataset.js';
 import { reading } from './library.js';
 import { Hdf5Node, walk } from './node.js';
-import { readList, storedType } from './raw-values.js';
+import { firstQuantity, quantityOf, readList, storedType } from './raw-values.js';
+import type { Quantity } from '../units.js';
 
 const IMAGE_KEYS = { projection: 0, flat: 1, dark: 2 };
 
@@ -13,11 +14,6 @@ const IMAGE_KEYS = { projection: 0, flat: 1, dark: 2 };
 export interface Selection {
   readonly dataset: DatasetInfo;
   readonly frames: readonly number[];
-}
-
-export interface Quantity {
-  readonly values: readonly number[];
-  readonly units?: string;
 }
 
 /** What a file says of a scan; any part but the projections may be missing. */
@@ -40,17 +36,6 @@ type Parts = Omit<ScanLayout, 'files'>;
 function everyFrame(node: Hdf5Node): Selection {
   const dataset = describeDataset(node);
   return { dataset, frames: indicesOf(upTo(dataset.frames)) };
-}
-
-function quantityOf(node: Hdf5Node | undefined): Quantity | undefined {
-  if (!node) return undefined;
-  return { values: readList(node), units: node.attribute('units') ?? node.attribute('unit') };
-}
-
-/** Beamlines keep the same figure under different names. */
-function firstQuantity(parent: Hdf5Node, paths: readonly string[]): Quantity | undefined {
-  const nodes = paths.map((path) => parent.findIfSound(path));
-  return quantityOf(nodes.find((node) => node && storedType(node)));
 }
 
 /** Runs of frames with the same label. */

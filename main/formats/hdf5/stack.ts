@@ -1,26 +1,83 @@
 import { rowBytes } from '../../../gpu/core/frame-source.js';
+import { bytesPerSample } from '../../../gpu/core/samples.js';
+import { CHUNK_HEADER_BYTES } from '../../../gpu/diffraction/kernels/bitshuffle.js';
 import { FileStack, type StoredFrame } from '../file-stack.js';
 import type { Files } from '../files.js';
+import { HeaderReader } from '../header-reader.js';
+import type { Chunks } from './chunk-arrays.js';
+import type { DatasetInfo } from './dataset.js';
 import type { Selection } from './scan-layout.js';
 import { findStorage } from './storage.js';
+
+/** A thread decodes one block, so a few huge ones are better left to the library. */
+const MAX_BLOCK_BYTES = 2 ** 18;
+
+/** All chunks of a dataset have the same block size, and the kernel checks that they do. */
+async function blockBytesOf(
+  { file, type }: DatasetInfo,
+  chunks: Chunks,
+): Promise<number | undefined> {
+  const first = [...chunks.values()].find(({ skipped }) => skipped === 0);
+  if (!first) return undefined;
+  const header = await HeaderReader.use(file, (reader) =>
+    reader.bytes(first.offset, CHUNK_HEADER_BYTES),
+  );
+  const bytes = header.readUInt32BE(8);
+  const isUsable =
+    bytes > 0 && bytes <= MAX_BLOCK_BYTES && bytes % (8 * bytesPerSample(type)) === 0;
+  return isUsable ? bytes : undefined;
+}
+
+/** Tells how each frame of a dataset is best read; undefined if it was never written. */
+export async function locateFrames(
+  dataset: DatasetInfo,
+): Promise<(index: number) => StoredFrame | undefined> {
+  const { file, direct, chunk, channel } = dataset;
+  const viaLibrary = (index: number): StoredFrame & { kind: 'hdf5' } => ({
+    kind: 'hdf5',
+    dataset,
+    index,
+  });
+  const storage = direct && (await findStorage(file, direct.header, direct.grid));
+  if (!storage) return viaLibrary;
+
+  const frameBytes = dataset.height * rowBytes(dataset);
+  if (storage.kind === 'contiguous') {
+    if (direct.encoding !== 'raw') return viaLibrary;
+    const place = (index: number): number => index * (channel?.count ?? 1) + (channel?.index ?? 0);
+    return (index) => ({ kind: 'raw', file, offset: storage.offset + place(index) * frameBytes });
+  }
+
+  const { chunks } = storage;
+  const chunksEach = direct.grid.reduce((product, room) => product * room, 1);
+  const written = new Set([...chunks.keys()].map((number) => Math.floor(number / chunksEach)));
+  const blockBytes =
+    direct.encoding === 'bitshuffle-lz4' ? await blockBytesOf(dataset, chunks) : undefined;
+  const channelOffset = channel ? (channel.index * chunksEach) / direct.grid[0] : 0;
+  return (index) => {
+    const step = Math.floor(index / chunk.frames);
+    if (!written.has(step)) return undefined;
+    if (direct.encoding === 'other') return viaLibrary(index);
+    const own = chunks.get(step * chunksEach + channelOffset);
+    if (!own) return undefined;
+    if (direct.encoding === 'raw' || own.skipped !== 0) {
+      return { kind: 'raw', file, offset: own.offset + (index % chunk.frames) * frameBytes };
+    }
+    const { offset, bytes = Infinity } = own;
+    const isPlausible = bytes >= CHUNK_HEADER_BYTES && bytes < 2 * frameBytes + 1024;
+    if (blockBytes === undefined || !isPlausible) return viaLibrary(index);
+    return { ...viaLibrary(index), packed: { offset, bytes, blockBytes } };
+  };
+}
 
 /** Frames of a dataset, read straight from the file where that is possible. */
 export async function openSelection(
   files: Files,
   { dataset, frames }: Selection,
 ): Promise<FileStack> {
-  const { file, rawHeader, chunk } = dataset;
-  const storage = rawHeader === undefined ? undefined : await findStorage(file, rawHeader);
-  const frameBytes = dataset.height * rowBytes(dataset);
-
-  const offsetOf = (index: number): number | undefined => {
-    if (storage?.kind === 'contiguous') return storage.offset + index * frameBytes;
-    const start = storage?.offsets.get(Math.floor(index / chunk.frames));
-    return start === undefined ? undefined : start + (index % chunk.frames) * frameBytes;
-  };
-  const stored = frames.map((index): StoredFrame => {
-    const offset = offsetOf(index);
-    return offset === undefined ? { kind: 'hdf5', dataset, index } : { kind: 'raw', file, offset };
-  });
-  return new FileStack(files, `${file}::${dataset.path}`, dataset, stored);
+  const locate = dataset.direct?.encoding === 'raw' ? await locateFrames(dataset) : undefined;
+  const stored = frames.map(
+    (index): StoredFrame => locate?.(index) ?? { kind: 'hdf5', dataset, index },
+  );
+  return new FileStack(files, `${dataset.file}::${dataset.path}`, dataset, stored);
 }

@@ -1,5 +1,5 @@
 // Decodes the TIFF pages that cannot be read directly: compressed, tiled or 64 bits wide.
-import { fromFile, type GeoTIFF } from 'geotiff';
+import { fromArrayBuffer, fromFile, type GeoTIFF } from 'geotiff';
 import { InputError, messageOf } from '../../../gpu/core/errors.js';
 import type { Span } from '../../../gpu/core/numbers.js';
 import { SAMPLE_ARRAYS, viewBytes, type SampleType } from '../../../gpu/core/samples.js';
@@ -22,14 +22,17 @@ async function open(path: string): Promise<GeoTIFF> {
   return tiff;
 }
 
+/** `contents` stands in for a file that had to be decompressed. */
 export async function decodePage(
   path: string,
   page: number,
   rows: Span,
   type: SampleType,
+  contents?: Uint8Array,
 ): Promise<Uint8Array> {
   try {
-    const image = await (await open(path)).getImage(page);
+    const tiff = await (contents ? fromArrayBuffer(new Uint8Array(contents).buffer) : open(path));
+    const image = await tiff.getImage(page);
     const window = [0, rows.start, image.getWidth(), rows.end];
     const values = await image.readRasters({ window, interleave: true });
     const Samples = SAMPLE_ARRAYS[type];

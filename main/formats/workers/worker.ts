@@ -1,4 +1,4 @@
-// A worker thread: runs one decoding or HDF5 task at a time. Each library loads on first use.
+// A worker thread: runs one task at a time. Each library loads on first use.
 import { parentPort } from 'node:worker_threads';
 import { InputError, messageOf } from '../../../gpu/core/errors.js';
 import { takeBytesRead } from './bytes-read.js';
@@ -6,14 +6,25 @@ import type { Modules, Reply, Request } from './protocol.js';
 
 const LOADERS: { [Name in keyof Modules]: () => Promise<Modules[Name]> } = {
   hdf5: () => import('../hdf5/tasks.js'),
+  images: () => import('../images/tasks.js'),
+  pixelMap: () => import('../../../gpu/diffraction/pixel-map.js'),
   tiff: () => import('../tiff/decode.js'),
 };
+
+/** The memory of a result's arrays, which is handed over and not copied. */
+function buffersIn(value: unknown): ArrayBuffer[] {
+  if (ArrayBuffer.isView(value)) {
+    return value.byteLength === value.buffer.byteLength ? [value.buffer as ArrayBuffer] : [];
+  }
+  const isRecord = typeof value === 'object' && value !== null && !Array.isArray(value);
+  return isRecord ? Object.values(value).flatMap(buffersIn) : [];
+}
 
 async function answer({ module, task, args }: Request): Promise<void> {
   try {
     const tasks = (await LOADERS[module]()) as Record<string, unknown>;
     const value = await (tasks[task] as (...args: readonly unknown[]) => unknown)(...args);
-    const moved = value instanceof Uint8Array ? [value.buffer as ArrayBuffer] : [];
+    const moved = [...new Set(buffersIn(value))];
     parentPort?.postMessage({ value, bytesRead: takeBytesRead() } satisfies Reply, moved);
   } catch (error) {
     const failure = { error: messageOf(error), badInput: error instanceof InputError };

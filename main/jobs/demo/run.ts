@@ -12,6 +12,7 @@ import { reconstructInto } from '../reconstruct/run.js';
 import { reconstruct } from '../reconstruct/schema.js';
 import { writeTomoScan, type SimulatedScan } from '../sample/tomo-scan.js';
 import { openScan } from '../tomo/open-scan.js';
+import { powderDemo } from './powder.js';
 import type { DemoParams, DemoResult } from './schema.js';
 
 /** Small enough to take seconds on a software device. The axis is off the middle. */
@@ -57,5 +58,5 @@ export async function run({ out }: DemoParams, context: JobContext): Promise<Dem
   );
   const { shape, center } = await reconstructInto(context, open, params, volume, preview);
   const error = await errorAgainstPhantom(context, volume.temporary);
-  return { shape, trueCenter: SCAN.center, center, error };
+  return { shape, trueCenter: SCAN.center, center, error, powder: await powderDemo(context, out) };
 }

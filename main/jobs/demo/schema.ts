@@ -4,7 +4,7 @@ import type { JobKind } from '../kind.js';
 
 const schema = z.strictObject({
   out: field(text().default('beambench-demo'), {
-    help: 'the folder for the scan, the volume and a picture',
+    help: 'the folder for the simulated measurements and their results',
     value: 'DIR',
     isPath: () => true,
   }),
@@ -21,9 +21,12 @@ export interface DemoResult {
   readonly center: number;
   /** The relative L2 difference between the volume and the phantom, within the scanned circle. */
   readonly error: number;
+  /** Where the powder's first ring is in the first profile, and where it should be, in 1/nm. */
+  readonly powder: { readonly frames: number; readonly ring: number; readonly trueRing: number };
 }
 
 export const demo: JobKind<typeof schema> = {
-  summary: 'simulate a noisy scan, reconstruct it, and compare the volume with the phantom',
+  summary:
+    'simulate a tomography scan and a powder sweep, analyse both, and compare with the truth',
   schema,
 };

@@ -12,10 +12,13 @@ import type { JobKind } from '../kind.js';
 
 const schema = z
   .strictObject({
-    kind: field(choice(['tomo']), { help: 'what to simulate: tomo', value: 'KIND' }),
-    out: path('a Data Exchange file, ending in .h5'),
-    size: field(integerBetween(8, 8192).default(256), {
-      help: "the detector's width",
+    kind: field(choice(['tomo', 'powder', 'crystal']), {
+      help: 'what to simulate: tomo, powder or crystal',
+      value: 'KIND',
+    }),
+    out: path('ending in .h5: Data Exchange, or for diffraction NXmx with a .poni file beside it'),
+    size: field(integerBetween(8, 8192).optional(), {
+      help: "the detector's width; by default 256, or 1024 for diffraction",
       value: 'N',
       unit: 'pixels',
     }),
@@ -24,35 +27,39 @@ const schema = z
       value: 'N',
       unit: 'pixels',
     }),
-    frames: field(integerBetween(2, 100_000).optional(), {
-      help: "projections; by default as many as the detector's width",
+    frames: field(integerBetween(1, 100_000).optional(), {
+      help: "by default as many as the detector's width, or 8 for diffraction",
       value: 'N',
     }),
     turn: field(numberBetween(1, 360).default(180), {
-      help: 'the range of the angles, its end left out',
+      help: 'tomo: the range of the angles, its end left out',
       value: 'A',
       unit: 'degrees',
     }),
     center: field(numberBetween(0, 8191).optional(), {
-      help: "the rotation axis; by default the detector's middle",
+      help: "tomo: the rotation axis; by default the detector's middle",
       value: 'COLUMN',
     }),
-    flux: field(numberBetween(10, 50_000).default(20_000), {
-      help: 'in the open beam, which sets the noise',
+    flux: field(numberBetween(0.01, 50_000).optional(), {
+      help: 'in the open beam or the background, which sets the noise; by default 20000, 20 for powder and 2 for crystal',
       value: 'N',
       unit: 'counts',
     }),
     device: deviceField,
     force: forceField,
   })
-  .refine(({ center = 0, size }) => center <= size - 1, '--center must be below --size.');
+  .refine(
+    ({ kind, frames = 2, flux = 10 }) => kind !== 'tomo' || (frames >= 2 && flux >= 10),
+    'A tomography scan needs at least 2 frames and a flux of 10.',
+  );
 
 export type SampleParams = z.output<typeof schema>;
 
 export interface SampleResult {
-  /** Projections, rows and columns. */
+  /** Frames, rows and columns. */
   readonly shape: readonly [number, number, number];
-  readonly center: number;
+  /** Of a tomography scan. */
+  readonly center?: number;
 }
 
 export const sample: JobKind<typeof schema> = {

@@ -1,6 +1,6 @@
 import { InputError } from '../../../gpu/core/errors.js';
 import { indicesOf, upTo } from '../../../gpu/core/numbers.js';
-import type { Quantity } from '../../formats/hdf5/scan-layout.js';
+import type { Quantity } from '../../formats/units.js';
 import { parseLocation } from '../../formats/location.js';
 import { readNumberList } from '../../formats/number-list.js';
 import { sniff } from '../../formats/sniff.js';

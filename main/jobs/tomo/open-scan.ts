@@ -7,7 +7,7 @@ import { readShifts, resolveAngles } from './angles.js';
 import type { ScanParams } from './fields.js';
 import { resolveReferences, rowsAsFrames } from './references.js';
 import { openParts } from './scan-parts.js';
-import { inKeV, inMetres } from './units.js';
+import { inKeV, inMetres } from '../../formats/units.js';
 
 const MIN_WIDTH = 4;
 

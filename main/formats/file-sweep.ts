@@ -1,0 +1,48 @@
+import { basename } from 'node:path';
+import type { Packing, Sweep } from '../../gpu/diffraction/sweep.js';
+import { FileStack, type ImageShape, type StoredFrame } from './file-stack.js';
+import type { Files } from './files.js';
+
+/** Frames whose compressed chunks can also be read as they are, for the GPU to decode. */
+export class FileSweep extends FileStack implements Sweep {
+  /** `numbers` are the frames' numbers in the whole sweep. */
+  constructor(
+    files: Files,
+    name: string,
+    shape: ImageShape,
+    stored: readonly StoredFrame[],
+    readonly numbers: readonly number[],
+  ) {
+    super(files, name, shape, stored);
+  }
+
+  packingOf(frame: number): Packing | undefined {
+    const stored = this.stored[frame];
+    return stored.kind === 'hdf5' ? stored.packed : undefined;
+  }
+
+  readPacked(frame: number, target: Uint8Array): Promise<void> {
+    const stored = this.stored[frame];
+    if (stored.kind !== 'hdf5' || !stored.packed)
+      throw new Error(`${this.nameOf(frame)} is not packed`);
+    return this.files.read(stored.dataset.file, [{ position: stored.packed.offset, target }]);
+  }
+
+  nameOf(frame: number): string {
+    const stored = this.stored[frame];
+    const file = stored.kind === 'hdf5' ? stored.dataset.file : stored.file;
+    return `frame ${this.numbers[frame]} (in ${basename(file)})`;
+  }
+
+  override async read(...[frames, rows, target]: Parameters<FileStack['read']>): Promise<void> {
+    try {
+      await super.read(frames, rows, target);
+    } catch (error) {
+      // Decoders count frames within their own file.
+      if (error instanceof Error && this.frames > 1) {
+        error.message = `Frame ${this.numbers[frames.start]} is unusable. ${error.message}`;
+      }
+      throw error;
+    }
+  }
+}

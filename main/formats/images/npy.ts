@@ -1,0 +1,61 @@
+// NumPy's array files, in which pyFAI and Dioptas users keep masks and flats.
+import { InputError } from '../../../gpu/core/errors.js';
+import { roundUp } from '../../../gpu/core/numbers.js';
+import { bytesPerSample } from '../../../gpu/core/samples.js';
+import type { FrameShape } from '../../../gpu/diffraction/geometry.js';
+import type { HeaderReader } from '../header-reader.js';
+import { plainPage, storedBytes, type Page, type StoredType } from './page.js';
+
+export const NPY_MAGIC = '\x93NUMPY';
+
+const TYPES: Readonly<Record<string, StoredType>> = {
+  ...{ b1: 'uint8', u1: 'uint8', u2: 'uint16', u4: 'uint32', u8: 'uint64' },
+  ...{ i1: 'int8', i2: 'int16', i4: 'int32', i8: 'int64', f4: 'float32', f8: 'float64' },
+};
+
+/** `stored` has the image's columns as its rows. */
+function transposed(stored: Page): Page {
+  const { height: width, width: height, type } = stored.shape;
+  const size = bytesPerSample(type);
+  const decode = async (reader: HeaderReader): Promise<Uint8Array> => {
+    const columns = await stored.decode(reader);
+    return columns.map((_, at) => {
+      const pixel = Math.floor(at / size);
+      return columns[((pixel % width) * height + Math.floor(pixel / width)) * size + (at % size)];
+    });
+  };
+  return { shape: { height, width, type }, fields: stored.fields, decode };
+}
+
+export async function readNpy(reader: HeaderReader): Promise<Page[]> {
+  const prefix = await reader.bytes(0, 12);
+  const lengthBytes = prefix[6] === 1 ? 2 : 4;
+  const length = prefix.readUIntLE(8, lengthBytes);
+  const header = (await reader.bytes(8 + lengthBytes, length)).toString('latin1');
+  const [, order, code = ''] = /'descr':\s*'([<>|=])([a-z]\d)'/.exec(header) ?? [];
+  const shape = /'shape':\s*\(([^)]*)\)/.exec(header)?.[1].match(/\d+/g)?.map(Number) ?? [];
+  const byColumn = /'fortran_order':\s*True/.test(header);
+  const isImages = shape.length === 2 || (shape.length === 3 && !byColumn && shape[0] > 0);
+  if (!(code in TYPES) || !isImages) {
+    throw new InputError(
+      `${reader.path} holds no images: its header is ${header.trim().slice(0, 100)}.`,
+    );
+  }
+  const [height, width] = byColumn ? shape.toReversed() : shape.slice(-2);
+  const image = { height, width, type: TYPES[code], bigEndian: order === '>' };
+  const pages: Page[] = [];
+  while (pages.length < (shape.length === 3 ? shape[0] : 1)) {
+    const offset = 8 + lengthBytes + length + pages.length * storedBytes(image);
+    pages.push(plainPage(reader, { ...image, offset }));
+  }
+  return byColumn ? pages.map(transposed) : pages;
+}
+
+/** A file of one image of bytes. */
+export function encodeNpy(pixels: Uint8Array, { height, width }: FrameShape): Buffer {
+  const text = `{'descr': '|u1', 'fortran_order': False, 'shape': (${height}, ${width}), }`;
+  const prefix = Buffer.from(`${NPY_MAGIC}\x01\0\0\0`, 'latin1');
+  const length = roundUp(prefix.length + text.length + 1, 64) - prefix.length;
+  prefix.writeUInt16LE(length, 8);
+  return Buffer.concat([prefix, Buffer.from(`${text.padEnd(length - 1)}\n`, 'latin1'), pixels]);
+}

@@ -1,0 +1,95 @@
+import { InputError } from '../../../gpu/core/errors.js';
+import { rowBytes } from '../../../gpu/core/frame-source.js';
+import { SAMPLE_ARRAYS, viewBytes, type SampleType } from '../../../gpu/core/samples.js';
+import { swapBytes } from '../byte-order.js';
+import { truncated } from '../file-errors.js';
+import type { ImageShape } from '../file-stack.js';
+import type { HeaderReader } from '../header-reader.js';
+
+export const MAX_SIDE = 65536;
+export const MAX_PIXELS = 2 ** 27;
+
+/** A header's entries, with their keys in lower case. */
+export type Fields = ReadonlyMap<string, string>;
+
+/** One image in a file. */
+export interface Page {
+  readonly shape: ImageShape;
+  readonly fields: Fields;
+  /** Set if its pixels lie in the file as the GPU wants them, byte order apart. */
+  readonly raw?: { readonly offset: number; readonly bigEndian: boolean };
+  decode(reader: HeaderReader): Promise<Uint8Array>;
+}
+
+export type StoredType = SampleType | 'float64' | 'int64' | 'uint64';
+
+export interface PlainLayout {
+  readonly height: number;
+  readonly width: number;
+  readonly type: StoredType;
+  readonly offset: number;
+  readonly bigEndian: boolean;
+}
+
+export function checkSides(path: string, height: number, width: number): void {
+  const isSound = (side: number): boolean =>
+    Number.isInteger(side) && side >= 1 && side <= MAX_SIDE;
+  if (isSound(height) && isSound(width) && height * width <= MAX_PIXELS) return;
+  throw new InputError(
+    `${path} gives its size as ${width} x ${height} pixels. ` +
+      `The limits are ${MAX_SIDE} a side and ${MAX_PIXELS} in all.`,
+  );
+}
+
+export function storedBytes({
+  height,
+  width,
+  type,
+}: Omit<PlainLayout, 'offset' | 'bigEndian'>): number {
+  return type in SAMPLE_ARRAYS
+    ? height * rowBytes({ width, type: type as SampleType })
+    : 8 * height * width;
+}
+
+function narrowed(type: StoredType, bytes: Uint8Array): Float32Array {
+  const { buffer } = new Uint8Array(bytes);
+  if (type === 'float64') return new Float32Array(new Float64Array(buffer));
+  return Float32Array.from(
+    type === 'int64' ? new BigInt64Array(buffer) : new BigUint64Array(buffer),
+    Number,
+  );
+}
+
+/** Brings stored pixels into this machine's byte order, and 64-bit ones into float32. */
+export function toSamples(
+  bytes: Uint8Array,
+  { type, bigEndian }: Pick<PlainLayout, 'type' | 'bigEndian'>,
+): Uint8Array {
+  if (bigEndian) swapBytes(bytes, Number(/\d+/.exec(type)?.[0]) / 8);
+  return type in SAMPLE_ARRAYS ? bytes : viewBytes(narrowed(type, bytes));
+}
+
+export function shapeOfLayout({
+  height,
+  width,
+  type,
+}: Pick<PlainLayout, 'height' | 'width' | 'type'>): ImageShape {
+  return { height, width, type: type in SAMPLE_ARRAYS ? (type as SampleType) : 'float32' };
+}
+
+/** A page whose pixels follow each other uncompressed. */
+export function plainPage(
+  reader: HeaderReader,
+  layout: PlainLayout,
+  fields: Fields = new Map(),
+): Page {
+  const { height, width, type, offset, bigEndian } = layout;
+  checkSides(reader.path, height, width);
+  if (offset + storedBytes(layout) > reader.size) throw truncated(reader.path);
+  return {
+    shape: shapeOfLayout(layout),
+    fields,
+    raw: type in SAMPLE_ARRAYS ? { offset, bigEndian } : undefined,
+    decode: async (source) => toSamples(await source.bytes(offset, storedBytes(layout)), layout),
+  };
+}

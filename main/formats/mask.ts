@@ -1,0 +1,44 @@
+// Mask files. Any value but 0 leaves a pixel out.
+import { extname } from 'node:path';
+import { InputError } from '../../gpu/core/errors.js';
+import type { FrameShape } from '../../gpu/diffraction/geometry.js';
+import { VERSION } from '../installation.js';
+import { encodeEdf } from './images/edf.js';
+import { encodeNpy } from './images/npy.js';
+import { tiffHeader } from './tiff/header.js';
+
+type Encoder = (mask: Uint8Array, shape: FrameShape) => Buffer;
+
+const encodeTiff: Encoder = (mask, { height, width }) => {
+  const metadata = { description: 'mask', software: `beambench ${VERSION}` };
+  return Buffer.concat([tiffHeader({ frames: 1, height, width, type: 'uint8' }, metadata), mask]);
+};
+
+const ENCODERS: Readonly<Record<string, Encoder>> = {
+  '.edf': encodeEdf,
+  '.npy': encodeNpy,
+  '.tif': encodeTiff,
+  '.tiff': encodeTiff,
+  '.mask': (mask, shape) => encodeTiff(withRowsReversed(mask, shape), shape),
+};
+
+/** Dioptas shows frames with their rows reversed, and saves its masks as it shows them. */
+export function isDioptasMask(path: string): boolean {
+  return extname(path).toLowerCase() === '.mask';
+}
+
+export function withRowsReversed(mask: Uint8Array, { height, width }: FrameShape): Uint8Array {
+  const reversed = new Uint8Array(mask.length);
+  for (let row = 0; row < height; row++) {
+    reversed.set(mask.subarray(row * width, (row + 1) * width), (height - 1 - row) * width);
+  }
+  return reversed;
+}
+
+export function maskEncoder(path: string): Encoder {
+  const ending = extname(path).toLowerCase();
+  if (Object.hasOwn(ENCODERS, ending)) return ENCODERS[ending];
+  throw new InputError(
+    `Cannot write ${path}: end a mask's name in .edf, .npy or .tif, or in .mask for Dioptas.`,
+  );
+}

@@ -1,0 +1,187 @@
+// pyFAI's geometry files, versions 1 to 3.
+import { z } from 'zod';
+import { InputError } from '../../../gpu/core/errors.js';
+import type { FrameShape, Geometry } from '../../../gpu/diffraction/geometry.js';
+import { attenuationOf, KNOWN_SENSORS, type Sensor } from '../../../gpu/diffraction/parallax.js';
+import { parseDecimal } from '../number-list.js';
+import { detectorModel, isIrregular } from './detectors.js';
+
+const NEWEST_VERSION = 3;
+const NOTHING = /^(none|null|false|no|0|)$/i;
+
+const detectorConfig = z.looseObject({
+  pixel1: z.number().positive().nullish(),
+  pixel2: z.number().positive().nullish(),
+  max_shape: z.tuple([z.number(), z.number()]).nullish(),
+  orientation: z.number().int().min(0).max(4).nullish(),
+  sensor: z.object({ material: z.string(), thickness: z.number().positive().nullish() }).nullish(),
+});
+
+type DetectorConfig = z.output<typeof detectorConfig>;
+
+/** A file's entries by their keys in lower case. The last of each counts. */
+class Entries {
+  private readonly values = new Map<string, string>();
+
+  constructor(
+    text: string,
+    readonly name: string,
+  ) {
+    for (const line of text.split(/\r\n|\r|\n/)) {
+      const [, key, value] = /^\s*(\w+)\s*:(.*)$/.exec(line) ?? [];
+      if (!key) continue;
+      // A calibration of a later version, added to the file, replaces the earlier one's pixels.
+      if (/^detector_config$/i.test(key))
+        for (const axis of '12') this.values.delete(`pixelsize${axis}`);
+      this.values.set(key.toLowerCase(), value.replace(/\s#[^"]*$/, '').trim());
+    }
+  }
+
+  text(key: string): string | undefined {
+    return this.values.get(key.toLowerCase());
+  }
+
+  isSet(key: string): boolean {
+    return !NOTHING.test(this.text(key) ?? '');
+  }
+
+  number(key: string): number {
+    const text = this.text(key);
+    if (text === undefined)
+      throw new InputError(`${this.name} is not a whole PONI file: it has no ${key}.`);
+    const value = parseDecimal(text);
+    if (Number.isFinite(value)) return value;
+    throw new InputError(
+      `${this.name}: ${key} must be a number, not ${JSON.stringify(text.slice(0, 40))}.`,
+    );
+  }
+
+  positive(key: string): number {
+    if (this.number(key) > 0) return this.number(key);
+    throw new InputError(`${this.name}: ${key} must be above 0, not ${this.text(key)}.`);
+  }
+}
+
+function configOf(entries: Entries): DetectorConfig {
+  const text = entries.isSet('Detector_config') ? entries.text('Detector_config') : undefined;
+  try {
+    return detectorConfig.parse(JSON.parse(text ?? '{}'));
+  } catch (error) {
+    const cause =
+      error instanceof z.ZodError
+        ? `has a bad ${String(error.issues[0].path[0] ?? 'form')}`
+        : 'is not JSON';
+    throw new InputError(`${entries.name}: Detector_config ${cause}.`);
+  }
+}
+
+function refuseDistortion(entries: Entries, config: DetectorConfig, detector: string): void {
+  const files = Object.entries(config).filter(([key, value]) => /file/i.test(key) && value);
+  if (entries.isSet('SplineFile')) files.push(['SplineFile', entries.text('SplineFile')]);
+  if (files.length > 0) {
+    throw new InputError(
+      `${entries.name} corrects distortion with a spline or pixel file (${files[0].join(' ')}), ` +
+        'which beambench cannot apply. Correct the frames first, and calibrate without it.',
+    );
+  }
+  if (isIrregular(detector)) {
+    throw new InputError(
+      `${entries.name} is for ${detector}, whose pixels do not lie on one regular grid.`,
+    );
+  }
+}
+
+function pixelSizes(
+  entries: Entries,
+  config: DetectorConfig,
+  detector: string,
+  frame: FrameShape,
+): [number, number] {
+  const model = detectorModel(detector, frame);
+  const [pixel1, pixel2] = [config.pixel1, config.pixel2].map((configured, axis) => {
+    const key = `PixelSize${axis + 1}`;
+    return entries.text(key) === undefined ? (configured ?? model?.pixel) : entries.positive(key);
+  });
+  if (pixel1 === undefined || pixel2 === undefined) {
+    throw new InputError(
+      `${entries.name} gives no pixel size, and its detector "${detector}" is not known. ` +
+        'Add "pixel1" and "pixel2", in metres, to its Detector_config.',
+    );
+  }
+  const expected = config.max_shape ?? (model && [model.height, model.width]);
+  if (!expected) return [pixel1, pixel2];
+  // A binned frame has fewer and larger pixels on the same area.
+  const fits = (length: number, whole: number, pixel: number): boolean =>
+    length === whole ||
+    (model !== undefined && Math.abs((length * pixel) / model.pixel - whole) < 0.5);
+  if (fits(frame.height, expected[0], pixel1) && fits(frame.width, expected[1], pixel2))
+    return [pixel1, pixel2];
+  throw new InputError(
+    `${entries.name} is for ${detector} with ${expected.join(' x ')} pixels (rows x columns), ` +
+      `but the frames have ${frame.height} x ${frame.width}.`,
+  );
+}
+
+function sensorOf(
+  { name }: Entries,
+  { sensor }: DetectorConfig,
+  wavelength: number | undefined,
+): Sensor {
+  const attenuation = sensor && wavelength && attenuationOf(sensor.material, wavelength);
+  if (sensor && attenuation) return { attenuation, thickness: sensor.thickness ?? undefined };
+  throw new InputError(
+    `${name} asks for the parallax correction of ${sensor?.material ?? 'an unnamed sensor'}. ` +
+      `That needs a wavelength, and is known for ${KNOWN_SENSORS}.`,
+  );
+}
+
+/** `name` is for messages. A `wavelength` in metres replaces the file's. */
+export function parsePoni(
+  text: string,
+  name: string,
+  frame: FrameShape,
+  wavelength?: number,
+): Geometry {
+  const entries = new Entries(text, name);
+  if (entries.isSet('poni_version') && entries.number('poni_version') > NEWEST_VERSION) {
+    throw new InputError(
+      `${name} is a PONI file of version ${entries.text('poni_version')}; ` +
+        `versions 1 to ${NEWEST_VERSION} can be read.`,
+    );
+  }
+  const distance = entries.positive('Distance');
+  const [poni1, poni2, rot1, rot2, rot3] = ['Poni1', 'Poni2', 'Rot1', 'Rot2', 'Rot3'].map((key) =>
+    entries.number(key),
+  );
+  const config = configOf(entries);
+  const detector = entries.text('Detector') ?? 'Detector';
+  refuseDistortion(entries, config, detector);
+  const [pixel1, pixel2] = pixelSizes(entries, config, detector, frame);
+  wavelength ??= entries.isSet('Wavelength') ? entries.positive('Wavelength') : undefined;
+  return {
+    ...{ pixel1, pixel2, distance, poni1, poni2, rot1, rot2, rot3, wavelength },
+    flipRows: config.orientation === 1 || config.orientation === 2,
+    flipColumns: config.orientation === 1 || config.orientation === 4,
+    sensor: entries.isSet('Parallax') ? sensorOf(entries, config, wavelength) : undefined,
+  };
+}
+
+/** Version 2.1, which has no parallax. */
+export function formatPoni(
+  geometry: Omit<Geometry, 'sensor'>,
+  { height, width }: FrameShape,
+): string {
+  const { pixel1, pixel2, flipRows, flipColumns, wavelength } = geometry;
+  const orientation = flipRows ? (flipColumns ? 1 : 2) : flipColumns ? 4 : 3;
+  const entries = {
+    poni_version: 2.1,
+    Detector: 'Detector',
+    Detector_config: JSON.stringify({ pixel1, pixel2, max_shape: [height, width], orientation }),
+    ...{ Distance: geometry.distance, Poni1: geometry.poni1, Poni2: geometry.poni2 },
+    ...{ Rot1: geometry.rot1, Rot2: geometry.rot2, Rot3: geometry.rot3 },
+    ...(wavelength && { Wavelength: wavelength }),
+  };
+  return Object.entries(entries)
+    .map(([key, value]) => `${key}: ${value}\n`)
+    .join('');
+}

@@ -1,0 +1,62 @@
+import { basename, extname } from 'node:path';
+import { InputError } from '../../../gpu/core/errors.js';
+import type { Files } from '../files.js';
+import { HDF5_NAME } from '../hdf5/nexus.js';
+import type { Outputs } from '../outputs.js';
+import { openNexus } from './nexus.js';
+import { openFolder, openTable, TEXT_FORMATS, type TextFormatName } from './text.js';
+import type { ProfileInfo, ProfileWriter } from './writer.js';
+
+const FRAME_FILES = /_(\d{5,}|sum)\.(csv|dat|xye?|chi)$/;
+
+export interface ProfileChoices {
+  readonly sum?: boolean;
+  readonly perFrame?: boolean;
+  readonly isCake?: boolean;
+}
+
+export interface ProfileOutput {
+  /** Whether the format has room for only one profile. */
+  readonly holdsOne: boolean;
+  open(files: Files, info: ProfileInfo): Promise<ProfileWriter>;
+}
+
+export function textFormatOf(path: string): TextFormatName | undefined {
+  const ending = extname(path).slice(1).toLowerCase();
+  return Object.hasOwn(TEXT_FORMATS, ending) ? (ending as TextFormatName) : undefined;
+}
+
+/** The name's ending chooses the format. */
+export async function claimProfiles(
+  outputs: Outputs,
+  path: string,
+  { sum = false, perFrame = false, isCake = false }: ProfileChoices,
+): Promise<ProfileOutput> {
+  if (HDF5_NAME.test(path)) {
+    if (perFrame)
+      throw new InputError('--per-frame is for text formats; a NeXus file holds every frame.');
+    const output = await outputs.claimFile(path);
+    return { holdsOne: false, open: (files, info) => openNexus(files, output, info, sum) };
+  }
+  const format = textFormatOf(path);
+  if (!format)
+    throw new InputError(
+      `Cannot write ${path}: end the name in .dat, .xy, .xye, .chi, .csv or .h5.`,
+    );
+  const { takesMore } = TEXT_FORMATS[format];
+  if (isCake && !takesMore)
+    throw new InputError(`A .${format} file cannot hold a cake. Write .h5, .csv or .dat.`);
+  if (perFrame) {
+    const folder = path.slice(0, -extname(path).length);
+    const output = await outputs.claimFolder(folder, FRAME_FILES);
+    return {
+      holdsOne: false,
+      open: (_, info) => Promise.resolve(openFolder(output, basename(folder), format, info)),
+    };
+  }
+  const output = await outputs.claimFile(path);
+  return {
+    holdsOne: !takesMore,
+    open: (_, info) => openTable(output, format, info, sum || !takesMore),
+  };
+}

@@ -1,0 +1,160 @@
+// Profiles as text, in the forms that pyFAI, TOPAS, GSAS-II and Fit2D use.
+import { join } from 'node:path';
+import { binMiddles } from '../../../gpu/diffraction/binning.js';
+import type { Profile } from '../../../gpu/diffraction/profiles.js';
+import { RADIAL_UNITS } from '../../../gpu/diffraction/units.js';
+import { VERSION } from '../../installation.js';
+import { naming } from '../file-errors.js';
+import { OpenFile } from '../open-file.js';
+import type { Output } from '../outputs.js';
+import { shortNumber, TextOutput } from '../text-output.js';
+import type { ProfileInfo, ProfileWriter } from './writer.js';
+
+export type Column = 'radial' | 'intensity' | 'sigma' | 'count' | 'azimuth' | 'frame';
+
+interface TextFormat {
+  readonly separator: string;
+  readonly columns: readonly Column[];
+  /** Whether a reader is not misled by more columns, for the frame and the azimuth. */
+  readonly takesMore: boolean;
+  header(info: ProfileInfo, columns: readonly Column[]): string[];
+}
+
+function oneLine(text: string): string {
+  return text.replace(/\p{Cc}/gu, ' ');
+}
+
+export const TEXT_FORMATS = {
+  csv: {
+    separator: ',',
+    columns: ['radial', 'intensity', 'sigma', 'count'],
+    takesMore: true,
+    header: (_, columns): string[] => [columns.join()],
+  },
+  dat: {
+    separator: ' ',
+    columns: ['radial', 'intensity', 'sigma'],
+    takesMore: true,
+    header: ({ binning, record }, columns): string[] => [
+      `# beambench ${VERSION}`,
+      `# ${JSON.stringify({ ...record, input: record.input.slice(0, 1) })}`,
+      `# ${[binning.unit, 'I', ...columns.slice(2)].join(' ')}`,
+    ],
+  },
+  // Rietveld programs disagree on how a comment begins, so these two have none.
+  xy: {
+    separator: ' ',
+    columns: ['radial', 'intensity'],
+    takesMore: false,
+    header: (): string[] => [],
+  },
+  xye: {
+    separator: ' ',
+    columns: ['radial', 'intensity', 'sigma'],
+    takesMore: false,
+    header: (): string[] => [],
+  },
+  chi: {
+    separator: ' ',
+    columns: ['radial', 'intensity'],
+    takesMore: false,
+    header: ({ binning: { unit, radial }, record }): string[] => [
+      oneLine(record.input[0]),
+      unit === '2th_deg'
+        ? '2-Theta Angle (Degrees)'
+        : `${RADIAL_UNITS[unit].quantity} (${RADIAL_UNITS[unit].units})`,
+      'Intensity',
+      `       ${radial.bins}`,
+    ],
+  },
+} satisfies Record<string, TextFormat>;
+
+export type TextFormatName = keyof typeof TEXT_FORMATS;
+
+class ProfileText {
+  private readonly format: TextFormat;
+  private readonly columns: readonly Column[];
+  private readonly radial: readonly string[];
+  private readonly azimuth: readonly string[];
+
+  constructor(
+    name: TextFormatName,
+    private readonly info: ProfileInfo,
+    numbersFrames: boolean,
+  ) {
+    const { radial, azimuth } = info.binning;
+    this.format = TEXT_FORMATS[name];
+    this.columns = [
+      ...this.format.columns,
+      ...(azimuth.bins > 1 ? (['azimuth'] as const) : []),
+      ...(numbersFrames ? (['frame'] as const) : []),
+    ];
+    this.radial = Array.from(binMiddles(radial), shortNumber);
+    this.azimuth = Array.from(binMiddles(azimuth), shortNumber);
+  }
+
+  header(): string {
+    return this.format
+      .header(this.info, this.columns)
+      .map((line) => `${line}\n`)
+      .join('');
+  }
+
+  rows(profile: Profile, frame = 0): string {
+    const { radial, azimuth, columns, format } = this;
+    const cell = (column: Column, bin: number): string => {
+      if (column === 'radial') return radial[bin % radial.length];
+      if (column === 'azimuth') return azimuth[Math.floor(bin / radial.length)];
+      return column === 'frame' ? String(frame) : shortNumber(profile[column][bin]);
+    };
+    let text = '';
+    for (let bin = 0; bin < profile.count.length; bin++) {
+      text += `${columns.map((column) => cell(column, bin)).join(format.separator)}\n`;
+    }
+    return text;
+  }
+}
+
+/** One file with every frame, or with only their sum. */
+export async function openTable(
+  output: Output,
+  format: TextFormatName,
+  info: ProfileInfo,
+  onlySum: boolean,
+): Promise<ProfileWriter> {
+  const text = new ProfileText(format, info, !onlySum && info.numbers.length > 1);
+  const file = new TextOutput(output);
+  await file.write(text.header());
+  return {
+    async write(place, profile): Promise<void> {
+      if (!onlySum) await file.write(text.rows(profile, info.numbers[place]));
+    },
+    async finish(sum): Promise<void> {
+      if (onlySum) await file.write(text.rows(sum));
+      await file.flush();
+    },
+  };
+}
+
+/** A folder with a file for each frame, and one for their sum. */
+export function openFolder(
+  output: Output,
+  stem: string,
+  format: TextFormatName,
+  info: ProfileInfo,
+): ProfileWriter {
+  const text = new ProfileText(format, info, false);
+  const digits = Math.max(String(info.numbers.at(-1)).length, 5);
+  const save = (label: string, profile: Profile): Promise<void> => {
+    const path = join(output.temporary, `${stem}_${label}.${format}`);
+    const writing = OpenFile.use(path, 'wx', async (file) => {
+      await file.write(0, Buffer.from(text.header() + text.rows(profile)));
+      await file.flush();
+    });
+    return naming('write', output.name, writing);
+  };
+  return {
+    write: (place, profile) => save(String(info.numbers[place]).padStart(digits, '0'), profile),
+    finish: (sum) => save('sum', sum),
+  };
+}

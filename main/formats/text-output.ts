@@ -1,0 +1,41 @@
+import { naming } from './file-errors.js';
+import { OpenFile } from './open-file.js';
+import type { Output } from './outputs.js';
+
+const BUFFER_BYTES = 2 ** 20;
+
+/** Writes text of any length through one buffer. Each call must be awaited before the next. */
+export class TextOutput {
+  private readonly buffer = Buffer.alloc(BUFFER_BYTES);
+  private readonly encoder = new TextEncoder();
+  private filled = 0;
+  private position = 0;
+
+  constructor(private readonly output: Output) {}
+
+  async write(text: string): Promise<void> {
+    for (let rest = text; rest !== '';) {
+      const { read, written } = this.encoder.encodeInto(rest, this.buffer.subarray(this.filled));
+      this.filled += written;
+      rest = rest.slice(read);
+      if (rest !== '') await this.flush();
+    }
+  }
+
+  async flush(): Promise<void> {
+    const { name, temporary } = this.output;
+    const bytes = this.buffer.subarray(0, this.filled);
+    await naming(
+      'write',
+      name,
+      OpenFile.use(temporary, 'r+', (file) => file.write(this.position, bytes)),
+    );
+    this.position += this.filled;
+    this.filled = 0;
+  }
+}
+
+/** Eight digits, which hold a float32, without trailing zeros. */
+export function shortNumber(value: number): string {
+  return String(Number.isInteger(value) ? value : Number(value.toPrecision(8)));
+}

@@ -1,0 +1,54 @@
+import { InputError } from '../../../gpu/core/errors.js';
+import { parseLocation } from '../../formats/location.js';
+import { readNumberList } from '../../formats/number-list.js';
+import type { JobContext } from '../context.js';
+import type { Measurement } from '../diffraction/open-measurement.js';
+
+function checked(
+  { sweep }: Measurement,
+  values: readonly number[],
+  what: string,
+): readonly number[] {
+  const bad = values.findIndex((value) => !(value > 0 && Number.isFinite(value)));
+  if (bad < 0) return values;
+  const found = Number.isNaN(values[bad]) ? 'none' : String(values[bad]);
+  throw new InputError(
+    `Cannot normalise by ${what}: ${sweep.nameOf(bad)} has ${found}, and needs a value above 0.`,
+  );
+}
+
+/** What each frame is divided by, from the headers. */
+export function headerDivisors(
+  measurement: Measurement,
+  counter: string | undefined,
+): readonly number[] {
+  if (counter === undefined) return measurement.counters.map(() => 1);
+  return checked(measurement, measurement.counters, counter);
+}
+
+/** The same from a text file or an HDF5 dataset, which has a value for every frame of the input. */
+export async function listedDivisors(
+  context: JobContext,
+  measurement: Measurement,
+  path: string,
+): Promise<readonly number[]> {
+  const { sweep, announced } = measurement;
+  const location = parseLocation(path);
+  context.addInputs([location.file]);
+  const values =
+    location.dataset === undefined
+      ? await readNumberList(path)
+      : (await context.files.workers.run('hdf5', 'readQuantity', location)).values;
+  // The list of an aborted run may end where the frames do.
+  const isCutShort = measurement.missing > 0 && values.length > sweep.numbers[sweep.frames - 1];
+  if (values.length !== announced && !isCutShort) {
+    throw new InputError(
+      `${path} has ${values.length} values, but the input has ${announced} frames.`,
+    );
+  }
+  return checked(
+    measurement,
+    sweep.numbers.map((number) => values[number]),
+    path,
+  );
+}

@@ -1,0 +1,64 @@
+import { InputError } from '../../../gpu/core/errors.js';
+import { Ray, type FrameShape, type Geometry } from '../../../gpu/diffraction/geometry.js';
+import type { Spot } from '../../../gpu/diffraction/spots.js';
+import { radialMeasure } from '../../../gpu/diffraction/units.js';
+import type { Output } from '../../formats/outputs.js';
+import { shortNumber, TextOutput } from '../../formats/text-output.js';
+import { parseInterval } from '../fields.js';
+import type { FrameCount, SpotsParams } from './schema.js';
+
+/** Gives a spot's d in Å; undefined if the geometry cannot tell. */
+function resolutionOf(
+  geometry: Geometry | undefined,
+  shape: FrameShape,
+): ((spot: Spot) => number) | undefined {
+  if (geometry?.wavelength === undefined) return undefined;
+  const ray = new Ray(geometry, shape);
+  const measure = radialMeasure('d_A', geometry.wavelength);
+  return ({ x, y }): number => measure(ray.aim(y, x));
+}
+
+/** Writes the spots of frame after frame, and counts them. */
+export class SpotTable {
+  readonly counts: FrameCount[] = [];
+  private readonly file: TextOutput;
+  private readonly resolution: ((spot: Spot) => number) | undefined;
+  private readonly range: readonly [number, number];
+
+  constructor(
+    output: Output,
+    private readonly params: SpotsParams,
+    geometry: Geometry | undefined,
+    shape: FrameShape,
+  ) {
+    this.file = new TextOutput(output);
+    this.resolution = resolutionOf(geometry, shape);
+    this.range = params.resolution === undefined ? [0, Infinity] : parseInterval(params.resolution);
+    if (params.resolution !== undefined && !this.resolution) {
+      throw new InputError(
+        '--resolution needs a geometry with a wavelength: add --poni or --wavelength.',
+      );
+    }
+  }
+
+  async add(frame: number, spots: readonly Spot[]): Promise<void> {
+    if (this.counts.length === 0) await this.file.write('frame,x,y,intensity,pixels,resolution\n');
+    const lines = spots.flatMap((spot) => {
+      const spacing = this.resolution?.(spot);
+      if (spacing !== undefined && (spacing < this.range[0] || spacing > this.range[1])) return [];
+      const place = `${spot.x.toFixed(3)},${spot.y.toFixed(3)}`;
+      return `${frame},${place},${shortNumber(spot.intensity)},${spot.pixels},${spacing?.toFixed(4) ?? ''}\n`;
+    });
+    this.counts.push({ frame, spots: lines.length, hit: lines.length >= this.params.hitSpots });
+    await this.file.write(lines.join(''));
+  }
+
+  finish(): Promise<void> {
+    return this.file.flush();
+  }
+
+  hitsText(): string {
+    const lines = this.counts.map(({ frame, spots, hit }) => `${frame},${spots},${Number(hit)}\n`);
+    return `frame,spots,hit\n${lines.join('')}`;
+  }
+}
