@@ -13,11 +13,9 @@ import {
 import { Ray, type FrameShape, type Geometry } from './geometry.js';
 import { NO_RING, strideOf } from './kernels/batch.js';
 import { ringTotals, type RingTotals } from './profiles.js';
+import { radialExtent } from './radial-extent.js';
 import { PixelSplitter } from './splitting.js';
-import { RADIAL_UNITS, radialMeasure, type UnitName } from './units.js';
-
-/** d grows without limit towards the beam, so its automatic range ends at this times its start. */
-const SPACING_RATIO = 10;
+import { radialMeasure, type UnitName } from './units.js';
 
 /** What is known of a detector's pixels, apart from where they are. */
 export interface Detector extends FrameShape {
@@ -31,7 +29,7 @@ export interface MapRequest {
   readonly geometry: Geometry;
   readonly unit: UnitName;
   readonly bins: number;
-  /** By default from the nearest unmasked pixel's middle to the farthest's. */
+  /** By default all that the unmasked pixels cover. */
   readonly range?: readonly [number, number];
   readonly azimuth: Axis;
   readonly split: Splitting;
@@ -59,38 +57,6 @@ export function ringsOfMask({ height, width, mask }: Detector): Uint16Array {
   return rings;
 }
 
-function radialExtent(detector: Detector, request: MapRequest): [number, number] {
-  const { height, width, mask } = detector;
-  const ray = new Ray(request.geometry, detector);
-  const measure = radialMeasure(request.unit, request.geometry.wavelength);
-  let low = Infinity;
-  let high = -Infinity;
-  for (let row = 0; row < height; row++) {
-    for (let column = 0; column < width; column++) {
-      if (mask?.[row * width + column]) continue;
-      const radial = measure(ray.aim(row + 0.5, column + 0.5));
-      if (radial < low) low = radial;
-      if (radial > high) high = radial;
-    }
-  }
-  if (!(low < high)) throw new InputError('The mask leaves no pixels to integrate.');
-  const isSpacing = RADIAL_UNITS[request.unit].quantity === 'd';
-  return [low, isSpacing ? Math.min(high, SPACING_RATIO * low) : high];
-}
-
-/** Gives the bin of a ray, or -1. */
-function binFinder(binning: Binning, measure: (ray: Ray) => number): (ray: Ray) => number {
-  const { radial, azimuth } = binning;
-  const binWidth = radialBinWidth(radial);
-  const needsAzimuth = !isWholeRing(azimuth);
-  return (ray): number => {
-    const ring = Math.floor((measure(ray) - radial.low) / binWidth);
-    const sector = needsAzimuth ? Math.floor(azimuthPlace(azimuth, ray.azimuth)) : 0;
-    const isInside = ring >= 0 && ring < radial.bins && sector < azimuth.bins;
-    return isInside ? sector * radial.bins + ring : -1;
-  };
-}
-
 function noPixelsIn(detector: Detector, request: MapRequest): InputError {
   const [low, high] = radialExtent(detector, request).map((end) => Number(end.toPrecision(4)));
   return new InputError(
@@ -99,45 +65,88 @@ function noPixelsIn(detector: Detector, request: MapRequest): InputError {
   );
 }
 
-export function buildPixelMap(detector: Detector, request: MapRequest): PixelMap {
-  const { height, width, mask, flat } = detector;
-  const { geometry, unit, split, forms, solidAngle, polarization } = request;
-  const measure = radialMeasure(unit, geometry.wavelength);
-  const [low, high] = request.range ?? radialExtent(detector, request);
-  const binning = { unit, radial: { low, high, bins: request.bins }, azimuth: request.azimuth };
+/** Fills a map row by row. */
+class MapBuilder {
+  isEmpty = true;
+  private readonly norms: Float32Array;
+  private readonly rings: Uint16Array | undefined;
+  private readonly lists: BinListBuilder | undefined;
+  private readonly splitter: PixelSplitter | undefined;
+  private readonly ray: Ray;
+  private readonly measure: (ray: Ray) => number;
+  private readonly binWidth: number;
+  private readonly needsAzimuth: boolean;
 
-  const pixels = height * width;
-  const ray = new Ray(geometry, detector);
-  const binOf = binFinder(binning, measure);
-  const splitter =
-    split === 'none' ? undefined : new PixelSplitter(ray, measure, binning, split, detector);
-  const norms = new Float32Array(strideOf(pixels));
-  const rings = forms.rings ? new Uint16Array(strideOf(pixels)).fill(NO_RING) : undefined;
-  const lists = forms.lists ? new BinListBuilder(binCount(binning), pixels, !!splitter) : undefined;
+  constructor(
+    private readonly detector: Detector,
+    private readonly request: MapRequest,
+    private readonly binning: Binning,
+  ) {
+    const { geometry, unit, split, forms } = request;
+    const pixels = detector.height * detector.width;
+    this.ray = new Ray(geometry, detector);
+    this.measure = radialMeasure(unit, geometry.wavelength);
+    this.binWidth = radialBinWidth(binning.radial);
+    this.needsAzimuth = !isWholeRing(binning.azimuth);
+    this.splitter =
+      split === 'none'
+        ? undefined
+        : new PixelSplitter(this.ray, this.measure, binning, split, detector);
+    this.norms = new Float32Array(strideOf(pixels));
+    this.rings = forms.rings ? new Uint16Array(strideOf(pixels)).fill(NO_RING) : undefined;
+    this.lists = forms.lists
+      ? new BinListBuilder(binCount(binning), pixels, split !== 'none')
+      : undefined;
+  }
 
-  let isEmpty = true;
-  let pixel = 0;
-  const enter = (bin: number, share: number): void => {
-    if (rings) rings[pixel] = bin;
-    lists?.add(pixel, bin, share);
-    isEmpty = false;
-  };
-  for (let row = 0; row < height; row++) {
-    for (let column = 0; column < width; column++, pixel++) {
-      if (mask?.[pixel]) continue;
+  addRow(row: number): void {
+    const { width, mask, flat } = this.detector;
+    const { solidAngle, polarization } = this.request;
+    const { ray, norms, splitter } = this;
+    for (let column = 0; column < width; column++) {
+      const pixel = row * width + column;
+      if (mask && mask[pixel] !== 0) continue;
       ray.aim(row + 0.5, column + 0.5);
       const polarized = polarization === undefined ? 1 : ray.polarization(polarization);
       norms[pixel] = (flat ? flat[pixel] : 1) * (solidAngle ? ray.solidAngle : 1) * polarized;
       if (!(norms[pixel] > 0)) continue;
-      if (splitter) {
-        splitter.split(row, column, enter);
-        continue;
-      }
-      const bin = binOf(ray);
-      if (bin >= 0) enter(bin, 1);
+      if (splitter) this.enterSplit(splitter, row, column);
+      else this.enterWhole(pixel);
     }
   }
-  if (isEmpty) throw noPixelsIn(detector, request);
-  const totals = rings && !lists ? ringTotals(rings, norms, binCount(binning)) : undefined;
-  return { binning, norms, rings, totals, lists: lists?.finish() };
+
+  finish(): PixelMap {
+    const { binning, norms, rings, lists } = this;
+    const totals = rings && !lists ? ringTotals(rings, norms, binCount(binning)) : undefined;
+    return { binning, norms, rings, totals, lists: lists?.finish() };
+  }
+
+  private enterSplit(splitter: PixelSplitter, row: number, column: number): void {
+    const pixel = row * this.detector.width + column;
+    splitter.split(row, column, (bin, share) => this.enter(pixel, bin, share));
+  }
+
+  private enterWhole(pixel: number): void {
+    const { radial, azimuth } = this.binning;
+    const ring = (this.measure(this.ray) - radial.low) / this.binWidth;
+    const sector = this.needsAzimuth ? azimuthPlace(azimuth, this.ray.azimuth) : 0;
+    if (ring >= 0 && ring < radial.bins && sector < azimuth.bins) {
+      this.enter(pixel, Math.floor(sector) * radial.bins + Math.floor(ring), 1);
+    }
+  }
+
+  private enter(pixel: number, bin: number, share: number): void {
+    if (this.rings) this.rings[pixel] = bin;
+    this.lists?.add(pixel, bin, share);
+    this.isEmpty = false;
+  }
+}
+
+export function buildPixelMap(detector: Detector, request: MapRequest): PixelMap {
+  const { unit, bins, azimuth, range } = request;
+  const [low, high] = range ?? radialExtent(detector, request);
+  const builder = new MapBuilder(detector, request, { unit, radial: { low, high, bins }, azimuth });
+  for (let row = 0; row < detector.height; row++) builder.addRow(row);
+  if (builder.isEmpty) throw noPixelsIn(detector, request);
+  return builder.finish();
 }

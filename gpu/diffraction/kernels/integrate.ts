@@ -14,8 +14,9 @@ const FIELD_COUNT = 4;
 export const MAX_RING_BINS = 2048;
 
 const MAX_SPAN = 65536;
-/** Enough to fill a large card, and few enough that merging their sums costs little. */
-const WANTED_WORKGROUPS = 1024;
+/** Enough threads to fill a large card. In few, large workgroups, merging their sums costs least. */
+const WANTED_THREADS = 2 ** 18;
+const MAX_WORKGROUP_THREADS = 1024;
 
 export interface IntegrateProblem extends Batch {
   readonly bins: number;
@@ -34,13 +35,18 @@ function variant(name: string, shader: ShaderName): Variant<IntegrateProblem> {
     tolerance: 0,
     supports: ({ limits }, { bins }) =>
       4 * FIELD_COUNT * bins <= limits.maxComputeWorkgroupStorageSize,
-    plan({ frames, pixels, type, bins, highest }) {
+    plan({ frames, pixels, type, bins, highest }, { limits }) {
+      const threads = Math.min(
+        limits.maxComputeInvocationsPerWorkgroup,
+        limits.maxComputeWorkgroupSizeX,
+        MAX_WORKGROUP_THREADS,
+      );
       const stride = strideOf(pixels);
-      const even = roundUp((frames * stride) / WANTED_WORKGROUPS, STRIDE_UNIT);
+      const even = roundUp((frames * stride * threads) / WANTED_THREADS, STRIDE_UNIT);
       const span = clamp(even, STRIDE_UNIT, MAX_SPAN);
       const common = {
         shader,
-        constants: { SAMPLE_TYPE: sampleTypeCode(type), BINS: bins },
+        constants: { SAMPLE_TYPE: sampleTypeCode(type), BINS: bins, THREADS: threads },
         params: { bins, frames, stride, span, highest: Math.min(highest, extremesOf(type)[1]) },
       };
       return {

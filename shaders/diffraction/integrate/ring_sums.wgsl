@@ -4,7 +4,7 @@
 //
 // A ring's pixel count and normalisation are the same in every frame but for that frame's invalid
 // pixels. So those are what is summed, and a valid pixel's weight is never read.
-// Needs: `rings` padded to `stride` with NO_RING; `stride` and `span` multiples of 8192.
+// Needs: `rings` padded to `stride` with NO_RING; `stride` and `span` multiples of 4.
 
 // #include lib/grid.wgsl
 // #include lib/samples.wgsl
@@ -25,12 +25,12 @@ const LOST_PIXELS = 2u;
 const LOST_NORM = 3u;
 const FIELDS = 4u;
 
-const THREADS = 256u;
 const NO_RING = 0xffffu;
 // Normalisations are at most 1, and are summed in these units.
 const NORM_UNITS = 1073741824.0;
 
 override BINS: u32;
+override THREADS: u32;
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> norms: array<f32>;
@@ -50,6 +50,12 @@ fn beginSpan(group: vec3u) -> vec2u {
 
 fn carry(slot: u32) {
   atomicAdd(&sums[2u * (frame * FIELDS * BINS + slot) + 1u], 1u);
+}
+
+fn addToResult(slot: u32, amount: u32) {
+  if (atomicAdd(&sums[2u * (frame * FIELDS * BINS + slot)], amount) > ~amount) {
+    carry(slot);
+  }
 }
 
 fn add(field: u32, ring: u32, amount: u32) {
@@ -72,8 +78,8 @@ fn addLost(ring: u32, pixel: u32) {
 fn endSpan(thread: u32) {
   for (var slot = thread; slot < FIELDS * BINS; slot += THREADS) {
     let amount = atomicLoad(&lowWords[slot]);
-    if (amount != 0u && atomicAdd(&sums[2u * (frame * FIELDS * BINS + slot)], amount) > ~amount) {
-      carry(slot);
+    if (amount != 0u) {
+      addToResult(slot, amount);
     }
   }
 }

@@ -1,0 +1,51 @@
+import { InputError } from '../core/errors.js';
+import { upTo, type Span } from '../core/numbers.js';
+import { Ray } from './geometry.js';
+import type { Detector, MapRequest } from './pixel-map.js';
+import { RADIAL_UNITS, radialMeasure } from './units.js';
+
+/** d grows without limit towards the beam, so its automatic range ends at this times its start. */
+const SPACING_RATIO = 10;
+
+function unmaskedRuns({ width, mask }: Detector, row: number): Span[] {
+  if (!mask) return [upTo(width)];
+  const runs: Span[] = [];
+  for (let start = 0, end = 0; end <= width; end++) {
+    if (end < width && !mask[row * width + end]) continue;
+    if (end > start) runs.push({ start, end });
+    start = end + 1;
+  }
+  return runs;
+}
+
+/** Along a row the radius turns at most once, so a run's extremes are at its ends or at the turn. */
+function extremeColumns({ start, end }: Span, radialAt: (column: number) => number): number[] {
+  const rises = (column: number): boolean => radialAt(column + 1) > radialAt(column);
+  const risesAtFirst = rises(start);
+  let [before, after] = [start, end - 1];
+  while (after - before > 1) {
+    const middle = Math.floor((before + after) / 2);
+    if (rises(middle) === risesAtFirst) before = middle;
+    else after = middle;
+  }
+  return [start, after, end - 1];
+}
+
+/** From the nearest unmasked pixel's middle to the farthest's. */
+export function radialExtent(detector: Detector, request: MapRequest): [number, number] {
+  const ray = new Ray(request.geometry, detector);
+  const measure = radialMeasure(request.unit, request.geometry.wavelength);
+  let low = Infinity;
+  let high = -Infinity;
+  for (let row = 0; row < detector.height; row++) {
+    const radialAt = (column: number): number => measure(ray.aim(row + 0.5, column + 0.5));
+    for (const run of unmaskedRuns(detector, row)) {
+      const radials = extremeColumns(run, radialAt).map(radialAt);
+      low = Math.min(low, ...radials);
+      high = Math.max(high, ...radials);
+    }
+  }
+  if (!(low < high)) throw new InputError('The mask leaves no pixels to integrate.');
+  const isSpacing = RADIAL_UNITS[request.unit].quantity === 'd';
+  return [low, isSpacing ? Math.min(high, SPACING_RATIO * low) : high];
+}
