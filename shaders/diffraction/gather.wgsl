@@ -136,8 +136,8 @@ fn findBackground(lane: u32) -> Background {
 }
 
 fn termsOf(member: Member) -> vec4f {
-  let variance = max(member.value, 1.0) + max(member.dark, 0.0);
-  return member.share * vec4f(member.value - member.dark, member.share * variance, member.norm, 1.0);
+  let variance = member.share * max(member.value, 1.0);
+  return member.share * vec4f(member.value - member.dark, variance, member.norm, 1.0);
 }
 
 // The power of two above the largest term of each sum.

@@ -67,9 +67,8 @@ fn blockOffset(frame: u32, block: u32) -> u32 {
 fn findBlocks(frame: u32) -> bool {
   let start = chunks[2u * frame];
   let end = start + chunks[2u * frame + 1u];
-  let size = vec2u(bigEndianAt(start), bigEndianAt(start + 4u));
-  let blockBytes = bigEndianAt(start + 8u);
-  if (any(size != vec2u(0u, params.pixels * PIXEL_BYTES)) || blockBytes != params.blockPixels * PIXEL_BYTES) {
+  let header = vec3u(bigEndianAt(start), bigEndianAt(start + 4u), bigEndianAt(start + 8u));
+  if (any(header != vec3u(0u, params.pixels, params.blockPixels) * PIXEL_BYTES)) {
     return false;
   }
   var at = start + HEADER_BYTES;

@@ -9,12 +9,20 @@ import { evenDegrees, simulate, writeExchange } from '../support/scans.js';
 
 const small = (center = 11.5) => simulate({ width: 24, degrees: evenDegrees(36), center });
 
-test('demo writes a scan, a volume and a picture, close to the phantom', async () => {
+test('demo writes its measurements and their results, close to the truth', async () => {
   const out = newPath('demo');
-  const { center, trueCenter, error } = await beambenchJson('demo', '--out', out);
+  const { center, trueCenter, error, powder } = await beambenchJson('demo', '--out', out);
   expect(Math.abs(center - trueCenter)).toBeLessThan(0.1);
   expect(error).toBeLessThan(0.1);
-  expect(readdirSync(out)).toEqual(['scan.h5', 'slice.png', 'volume.tif']);
+  expect(readdirSync(out)).toEqual([
+    'powder.h5',
+    'powder.poni',
+    'profiles.csv',
+    'scan.h5',
+    'slice.png',
+    'volume.tif',
+  ]);
+  expect(powder.ring).toBeCloseTo(20.11, 1);
   expect(decode(readFileSync(join(out, 'slice.png'))).width).toBe(192);
 });
 

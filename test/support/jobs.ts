@@ -4,6 +4,7 @@ import { afterAll, expect } from 'vitest';
 import { History } from '../../main/history/history.js';
 import { historyFile } from '../../main/home.js';
 import { JobQueue } from '../../main/queue/queue.js';
+import { readCsv } from './diffraction.js';
 import { newPath, readTiff } from './files.js';
 
 /** One queue for a test file, so that its device compiles each shader once. */
@@ -23,11 +24,21 @@ export async function reconstruct(params) {
   return { ...(await succeed('reconstruct', { out, ...params })), ...(await readTiff(out)), out };
 }
 
-/** Expects a reconstruction to be refused as bad input and to leave nothing. Gives the message. */
-export async function refusal(params, kind = 'reconstruct') {
-  const out = newPath('volume.tif');
+/** Expects a job to be refused as bad input and to leave nothing. Gives the message. */
+export async function refusal(
+  params,
+  kind = 'reconstruct',
+  name = /integrate|spots/.test(kind) ? 'out.csv' : 'volume.tif',
+) {
+  const out = newPath(name);
   const outcome = await queue.submit(kind, { out, ...params }).outcome;
   expect(outcome).toMatchObject({ status: 'failed', badInput: true });
   expect(readdirSync(dirname(out))).toEqual([]);
   return outcome.error;
+}
+
+/** Runs `integrate` or `spots` to a CSV file, and gives its columns along with the outcome. */
+export async function toCsv(kind, params) {
+  const out = newPath('table.csv');
+  return { ...(await succeed(kind, { out, ...params })), ...readCsv(out), out };
 }

@@ -118,7 +118,7 @@ function binOf(members: readonly Member[], clipping: Clipping | undefined): numb
   const summed = clipping?.clipsSums ? kept : members;
   return [
     total(summed, ({ value, dark }) => value - dark),
-    total(summed, ({ value, dark, share }) => share * (Math.max(value, 1) + Math.max(dark, 0))),
+    total(summed, ({ value, share }) => share * Math.max(value, 1)),
     total(summed, ({ norm }) => norm),
     total(summed, () => 1),
     mean,

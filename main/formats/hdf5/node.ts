@@ -81,7 +81,10 @@ export class Hdf5Node {
     return path
       .split('/')
       .filter((key) => key !== '' && key !== '.')
-      .reduce<Hdf5Node | undefined>((node, key) => node?.child(key, hops), start);
+      .reduce<Hdf5Node | undefined>(
+        (node, key) => (key === '..' ? node?.parent : node?.child(key, hops)),
+        start,
+      );
   }
 
   /** For searches and optional metadata, which a dangling link should not stop. */

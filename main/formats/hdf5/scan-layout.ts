@@ -5,7 +5,7 @@ import type { Location } from '../location.js';
 import { describeDataset, linkedFiles, type DatasetInfo } from './dataset.js';
 import { reading } from './library.js';
 import { Hdf5Node, walk } from './node.js';
-import { firstQuantity, quantityOf, readList, storedType } from './raw-values.js';
+import { firstQuantity, quantityOf, readList } from './raw-values.js';
 import type { Quantity } from '../units.js';
 
 const IMAGE_KEYS = { projection: 0, flat: 1, dark: 2 };

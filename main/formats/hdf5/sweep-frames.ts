@@ -57,7 +57,8 @@ export class FrameFinder {
   private search(entry: Hdf5Node): Hdf5Node {
     const usual = entry.findIfSound('instrument/detector/data');
     if (isImages(usual)) return usual;
-    const found = [...walk(entry)].filter((node) => isImages(node) && !NOT_FRAMES.test(node.path));
+    const all = [...walk(entry)].filter(isImages);
+    const found = all.length === 1 ? all : all.filter(({ path }) => !NOT_FRAMES.test(path));
     if (found.length === 1) return found[0];
     if (found.length === 0) throw new InputError(`${entry.name} holds no detector frames.`);
     const paths = found.slice(0, 5).map(({ path }) => path);

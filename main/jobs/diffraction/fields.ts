@@ -1,6 +1,6 @@
 // The options that `integrate` and `spots` share.
 import { z } from 'zod';
-import { RADIAL_UNITS, type UnitName } from '../../../gpu/diffraction/units.js';
+import type { UnitName } from '../../../gpu/diffraction/units.js';
 import {
   anyNumber,
   choice,
@@ -17,7 +17,7 @@ import {
   toggle,
 } from '../fields.js';
 
-const UNIT_NAMES = Object.keys(RADIAL_UNITS) as UnitName[];
+const UNIT_NAMES = ['q_nm^-1', 'q_A^-1', '2th_deg', '2th_rad', 'r_mm', 'd_nm', 'd_A'] as const;
 
 export const inputField = paths(
   'HDF5, CBF, TIFF or EDF files, or folders of them, in the order of the sweep',
