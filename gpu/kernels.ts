@@ -1,9 +1,11 @@
+import { InputError } from './core/errors.js';
 import type { Kernel } from './core/kernel.js';
 import { gatherKernel } from './diffraction/kernels/gather.js';
 import { integrateKernel } from './diffraction/kernels/integrate.js';
 import { listKernel } from './diffraction/kernels/list.js';
 import { strongKernel } from './diffraction/kernels/strong.js';
 import { unpackKernel } from './diffraction/kernels/unpack.js';
+import { copyKernel, multiplyAddKernel } from './lab/ceilings.js';
 import { attenuationKernel } from './tomo/kernels/attenuation.js';
 import { averageKernel } from './tomo/kernels/average.js';
 import { backprojectKernel } from './tomo/kernels/backproject.js';
@@ -17,23 +19,40 @@ import { paganinKernel } from './tomo/kernels/paganin.js';
 import { ringKernel } from './tomo/kernels/rings.js';
 import { simulateKernel } from './tomo/kernels/simulate.js';
 
-/** Every kernel. One that is listed here is tested against its twin and timed by `bench`. */
-export const KERNELS: readonly Kernel<unknown>[] = [
-  averageKernel,
-  correctKernel,
-  outlierKernel,
-  binningKernel,
-  paganinKernel,
-  attenuationKernel,
-  ringKernel,
-  filterKernel,
-  backprojectKernel,
-  fourierKernel,
-  exportKernel,
-  simulateKernel,
-  unpackKernel,
-  integrateKernel,
-  gatherKernel,
-  strongKernel,
-  listKernel,
-];
+type Kernels = readonly Kernel<unknown>[];
+
+/** Every kernel. One that is listed here is tested against its twin, and is in the lab. */
+export const ENGINES = {
+  tomography: [
+    averageKernel,
+    correctKernel,
+    outlierKernel,
+    binningKernel,
+    paganinKernel,
+    attenuationKernel,
+    ringKernel,
+    filterKernel,
+    backprojectKernel,
+    fourierKernel,
+    exportKernel,
+    simulateKernel,
+  ] as Kernels,
+  diffraction: [unpackKernel, integrateKernel, gatherKernel, strongKernel, listKernel] as Kernels,
+  lab: [copyKernel, multiplyAddKernel] as Kernels,
+};
+
+export type EngineName = keyof typeof ENGINES;
+
+export const KERNELS: Kernels = Object.values(ENGINES).flat();
+
+export function kernelNamed(name: string): Kernel<unknown> {
+  const kernel = KERNELS.find((candidate) => candidate.name === name);
+  if (kernel) return kernel;
+  const known = KERNELS.map((candidate) => candidate.name).join(', ');
+  throw new InputError(`There is no kernel "${name}". The kernels are ${known}.`);
+}
+
+export function engineOf(kernel: Kernel<unknown>): EngineName {
+  const names = Object.keys(ENGINES) as EngineName[];
+  return names.find((name) => ENGINES[name].includes(kernel)) ?? 'lab';
+}

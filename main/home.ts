@@ -1,5 +1,5 @@
 import { statfsSync } from 'node:fs';
-import { homedir, userInfo } from 'node:os';
+import { homedir, tmpdir, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 
 /** Linux's type numbers of NFS, SMB, SMB2, CIFS, AFS, Lustre, GPFS, Ceph and BeeGFS. */
@@ -41,8 +41,22 @@ function homeIsOnNetwork(): boolean {
   }
 }
 
+function dataFolder(): string {
+  return movedHome() ?? join(platformFolders().data, 'beambench');
+}
+
 export function historyFile(): string {
-  return join(movedHome() ?? join(platformFolders().data, 'beambench'), 'history.sqlite');
+  return join(dataFolder(), 'history.sqlite');
+}
+
+export function tuningFolder(): string {
+  return join(dataFolder(), 'tunings');
+}
+
+/** One for all users of a machine, unless the home has been moved. */
+export function lockFolder(): string {
+  const moved = movedHome();
+  return moved ? join(moved, 'locks') : join(tmpdir(), 'beambench-locks');
 }
 
 /** Where decoded scans are kept: on a local disk, unless the user has said where. */

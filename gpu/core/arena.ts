@@ -47,6 +47,13 @@ export class Arena {
     return buffer;
   }
 
+  /** The next run gets new working space, with nothing that an earlier one has left. */
+  forgetScratch(): void {
+    for (const buffer of this.scratchBuffers.values()) buffer.destroy();
+    this.scratchBuffers.clear();
+    this.scratchTextures.clear();
+  }
+
   dispose(): void {
     for (const resource of this.owned) resource.destroy();
     this.owned.clear();

@@ -1,5 +1,6 @@
 import type { Adapter } from './adapters.js';
 import { GpuError, messageOf } from './errors.js';
+import type { Observer } from './executor.js';
 import { Pacer } from './pacer.js';
 import { PipelineCache } from './pipelines.js';
 import { pollGently } from './polling.js';
@@ -24,6 +25,13 @@ const WANTED_LIMITS = [
 
 export type Limits = Record<(typeof WANTED_LIMITS)[number], number>;
 
+/** The variant that was measured to be fastest on a device, for the example of this size. */
+export interface Tuning {
+  readonly kernel: string;
+  readonly size: number;
+  readonly variant: string;
+}
+
 /** What a device is and can do, as plain data that can be stored and sent between processes. */
 export interface DeviceInfo {
   readonly name: string;
@@ -32,6 +40,7 @@ export interface DeviceInfo {
   readonly software: boolean;
   readonly features: readonly GPUFeatureName[];
   readonly limits: Limits;
+  readonly tunings?: readonly Tuning[];
 }
 
 export function describeAdapter({ name, backend, software, handle }: Adapter): DeviceInfo {
@@ -57,11 +66,13 @@ export class Gpu {
   readonly pacer: Pacer;
   /** Set once the device is gone. Nothing can be run on it afterwards. */
   lost: GpuError | undefined;
+  /** Set while the lab watches what runs on the device. */
+  observer: Observer | undefined;
 
   private constructor(
     readonly adapter: Adapter,
     readonly device: GPUDevice,
-    readonly info: DeviceInfo,
+    public info: DeviceInfo,
   ) {
     this.pipelines = new PipelineCache(device);
     this.pacer = new Pacer(info.software);

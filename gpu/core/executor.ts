@@ -14,6 +14,18 @@ const MAX_DISPATCHES = UNIFORM_SLOTS / 4;
 export type Buffers = Readonly<Record<string, GPUBuffer>>;
 type Resources = Readonly<Record<string, GPUBuffer | GPUTextureView>>;
 
+export interface Observer {
+  /** Is awaited before a kernel is submitted. */
+  beforeRun?(
+    executor: Executor,
+    kernel: Kernel<unknown>,
+    problem: unknown,
+    buffers: Buffers,
+  ): Promise<void>;
+  /** The device has finished what it was given. */
+  onFinished?(): void;
+}
+
 /** Some of a pass's workgroups. */
 interface Dispatch {
   readonly pass: Pass;
@@ -59,6 +71,7 @@ export class Executor {
     buffers: Buffers,
     variant: Variant<Problem> = chooseVariant(kernel, this.gpu.info, problem),
   ): Promise<void> {
+    await this.gpu.observer?.beforeRun?.(this, kernel, problem, buffers);
     const plan = variant.plan(problem, this.gpu.info);
     const pipelines = await this.compile(plan);
     const call: Call = {
@@ -67,6 +80,8 @@ export class Executor {
       waiting: [],
       load: 0,
     };
+    for (const name of plan.cleared ?? [])
+      this.submit((encoder) => encoder.clearBuffer(buffers[name]));
     for (const [index, pass] of plan.passes.entries()) {
       await this.schedule(call, pass, pipelines[index]);
     }
@@ -95,6 +110,7 @@ export class Executor {
   async finish(): Promise<void> {
     await this.faults.settle(this.gpu.device.queue.onSubmittedWorkDone());
     await this.faults.check();
+    this.gpu.observer?.onFinished?.();
   }
 
   /** Resolves when the device has its memory back, so that the next piece of work can have it. */
@@ -121,6 +137,10 @@ export class Executor {
   /** Queues a pass in pieces that each fit a submission, measuring its speed if it must be cut. */
   private async schedule(call: Call, pass: Pass, pipeline: Pipeline): Promise<void> {
     const { pacer, info } = this.gpu;
+    if (!pipeline.canBeCut) {
+      call.waiting.push({ pass, pipeline, workgroups: upTo(pass.workgroups) });
+      return;
+    }
     const operationsEach = pass.operations / pass.workgroups;
     let start = 0;
     while (start < pass.workgroups) {
@@ -134,7 +154,7 @@ export class Executor {
       if (mustBeCut) await this.finish();
 
       for (const part of cut(upTo(count), info.limits.maxComputeWorkgroupsPerDimension)) {
-        if (call.waiting.length === MAX_DISPATCHES) this.flush(call);
+        if (call.waiting.length >= MAX_DISPATCHES) this.flush(call);
         const workgroups = { start: start + part.start, end: start + part.end };
         call.waiting.push({ pass, pipeline, workgroups });
       }
@@ -162,7 +182,8 @@ export class Executor {
         }));
         compute.setPipeline(handle);
         compute.setBindGroup(0, this.gpu.device.createBindGroup({ layout, entries }));
-        compute.dispatchWorkgroups(lengthOf(dispatch.workgroups));
+        const [x, y, z] = dispatch.pass.grid ?? [lengthOf(dispatch.workgroups), 1, 1];
+        compute.dispatchWorkgroups(x, y, z);
       }
       compute.end();
     });
@@ -186,7 +207,11 @@ export class Executor {
       return { buffer: this.uniforms, offset, size: bytes.byteLength };
     }
     const name = pass.bind?.[variable.name] ?? variable.name;
-    if (!(name in resources)) throw new Error(`${pass.shader} needs a resource named ${name}`);
+    if (!(name in resources)) {
+      throw new Error(
+        `There is no buffer named ${name}, only ${Object.keys(resources).join(', ')}.`,
+      );
+    }
     const resource = resources[name];
     return resource instanceof GPUBuffer ? { buffer: resource } : resource;
   }

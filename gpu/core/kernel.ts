@@ -1,4 +1,4 @@
-import type { DeviceInfo } from './device.js';
+import type { DeviceInfo, Tuning } from './device.js';
 import { InputError } from './errors.js';
 import { divideUp } from './numbers.js';
 import type { Samples, SampleType } from './samples.js';
@@ -10,9 +10,15 @@ export const ITEM_THREADS = 256;
 /** Values for a shader's uniform structs, by member name. */
 export type Params = Readonly<Record<string, number | readonly number[]>>;
 
+/** A shader that is not part of beambench. `name` is for messages. */
+export interface OwnShader {
+  readonly name: string;
+  readonly code: string;
+}
+
 /** One entry point run over a list of workgroups that do not depend on each other. */
 export interface Pass {
-  readonly shader: ShaderName;
+  readonly shader: ShaderName | OwnShader;
   /** Default: `main`. */
   readonly entry?: string;
   /** Values for the shader's `override` declarations. */
@@ -21,6 +27,8 @@ export interface Pass {
   /** Shader variables that take a resource of another name. */
   readonly bind?: Readonly<Record<string, string>>;
   readonly workgroups: number;
+  /** For a shader that does not use lib/grid.wgsl, and so is never cut: x, y and z of them. */
+  readonly grid?: readonly [number, number, number];
   /** A rough count, by which long passes are cut into short submissions. */
   readonly operations: number;
 }
@@ -38,6 +46,8 @@ export interface Plan {
   readonly tables?: Readonly<Record<string, ArrayBufferView>>;
   /** Working space: a number of bytes, or a texture. */
   readonly scratch?: Readonly<Record<string, number | TextureShape>>;
+  /** Buffers that are zeroed before the passes, outside their timing. */
+  readonly cleared?: readonly string[];
 }
 
 export interface Variant<Problem> {
@@ -82,6 +92,12 @@ export interface Kernel<Problem> {
   /** How many outputs to compare at full size, if the twin is too slow for the usual number. */
   readonly checkedOutputs?: number;
   output(problem: Problem): Output;
+  /** The types of those inputs that are not float32. */
+  inputTypes?(problem: Problem): Readonly<Record<string, SampleType>>;
+  /** How many of the outputs have a value, if the input decides that. */
+  definedOutputs?(problem: Problem, inputs: Inputs): number;
+  /** The size of the example that a problem is like, however it is cut. Tuning goes by it. */
+  sizeOf?(problem: Problem): number;
   work(problem: Problem): Work;
   /** Generated input for a detector `size` pixels wide. */
   example(size: number): Example<Problem>;
@@ -92,15 +108,37 @@ export interface Kernel<Problem> {
 /** A variant is used without being asked for only if it is at least this close to the twin. */
 export const DEFAULT_TOLERANCE = 5e-4;
 
-/** The named variant, or else the fastest accurate one that the device supports. */
+/** A tuning holds for problems up to this many times larger or smaller. */
+const TUNING_REACH = 2;
+
+function tunedVariant<Problem>(
+  kernel: Kernel<Problem>,
+  device: DeviceInfo,
+  problem: Problem,
+): string | undefined {
+  const size = kernel.sizeOf?.(problem) ?? NaN;
+  const distance = (tuning: Tuning): number => Math.max(tuning.size / size, size / tuning.size);
+  const near = device.tunings?.filter(
+    (tuning) => tuning.kernel === kernel.name && distance(tuning) <= TUNING_REACH,
+  );
+  return near?.sort((a, b) => distance(a) - distance(b)).at(0)?.variant;
+}
+
+/** The named variant, or else the fastest accurate one: as tuned, or as the kernel lists them. */
 export function chooseVariant<Problem>(
   kernel: Kernel<Problem>,
   device: DeviceInfo,
   problem: Problem,
   name?: string,
 ): Variant<Problem> {
-  name ??= device.software ? kernel.softwareVariant : undefined;
   const supported = kernel.variants.filter((variant) => variant.supports(device, problem));
+  const preferred = [
+    tunedVariant(kernel, device, problem),
+    device.software ? kernel.softwareVariant : undefined,
+  ];
+  name ??= preferred.find((wanted) =>
+    supported.some((variant) => variant.name === wanted && variant.tolerance <= DEFAULT_TOLERANCE),
+  );
   const chosen = supported.find((variant) =>
     name === undefined ? variant.tolerance <= DEFAULT_TOLERANCE : variant.name === name,
   );

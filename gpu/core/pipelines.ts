@@ -1,6 +1,6 @@
 import { WgslReflect, type VariableInfo } from 'wgsl_reflect/wgsl_reflect.module.js';
 import type { Pass } from './kernel.js';
-import { shaderSource, type ShaderName } from './shader-source.js';
+import { shaderSource } from './shader-source.js';
 import { namesUsedBy, outlineOf, type ShaderOutline } from './wgsl-usage.js';
 
 /** A resource that an entry point uses, found by reflection so that no list is kept by hand. */
@@ -15,9 +15,13 @@ export interface Pipeline {
   readonly handle: GPUComputePipeline;
   readonly layout: GPUBindGroupLayout;
   readonly bindings: readonly Binding[];
+  /** Whether it asks lib/grid.wgsl where its dispatch begins. */
+  readonly canBeCut: boolean;
 }
 
 interface Shader {
+  /** Its name, or a number if it is a user's own. */
+  readonly id: string;
   readonly module: GPUShaderModule;
   readonly outline: ShaderOutline;
 }
@@ -36,13 +40,13 @@ function bindingsOf(outline: ShaderOutline, entry: string): Binding[] {
 
 /** Compiles each shader, and each set of its constants, once a device. */
 export class PipelineCache {
-  private readonly shaders = new Map<ShaderName, Shader>();
+  private readonly shaders = new Map<string, Shader>();
   private readonly pipelines = new Map<string, Promise<Pipeline>>();
 
   constructor(private readonly device: GPUDevice) {}
 
   get(pass: Pass): Promise<Pipeline> {
-    const key = `${pass.shader} ${pass.entry ?? 'main'} ${JSON.stringify(pass.constants ?? {})}`;
+    const key = `${this.shader(pass.shader).id} ${pass.entry ?? 'main'} ${JSON.stringify(pass.constants ?? {})}`;
     let pipeline = this.pipelines.get(key);
     if (!pipeline) {
       pipeline = this.compile(key, pass);
@@ -60,16 +64,22 @@ export class PipelineCache {
       compute: { module, entryPoint, constants: pass.constants ?? {} },
     });
     const bindings = bindingsOf(outline, entryPoint);
-    return { key, handle, layout: handle.getBindGroupLayout(0), bindings };
+    const canBeCut = !pass.grid && bindings.some(({ variable }) => variable.name === 'grid');
+    return { key, handle, layout: handle.getBindGroupLayout(0), bindings, canBeCut };
   }
 
-  private shader(name: ShaderName): Shader {
-    let shader = this.shaders.get(name);
+  private shader(wanted: Pass['shader']): Shader {
+    const key = typeof wanted === 'string' ? wanted : wanted.code;
+    let shader = this.shaders.get(key);
     if (!shader) {
-      const code = shaderSource(name);
-      const module = this.device.createShaderModule({ label: name, code });
-      shader = { module, outline: outlineOf(code) };
-      this.shaders.set(name, shader);
+      const id = typeof wanted === 'string' ? wanted : `own shader ${this.shaders.size}`;
+      const code = typeof wanted === 'string' ? shaderSource(wanted) : wanted.code;
+      shader = {
+        id,
+        module: this.device.createShaderModule({ label: id, code }),
+        outline: outlineOf(code),
+      };
+      this.shaders.set(key, shader);
     }
     return shader;
   }

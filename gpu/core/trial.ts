@@ -1,3 +1,5 @@
+import { largestBinding } from './device.js';
+import { InputError } from './errors.js';
 import type { Buffers, Executor } from './executor.js';
 import type { Example, Kernel, Variant } from './kernel.js';
 import { clamp, indicesOf, median, MIB, relativeError, upTo } from './numbers.js';
@@ -14,12 +16,18 @@ const MAX_REPEATS = 15;
 const MIN_REPEATS = 3;
 const TIME_LIMIT_MS = 1000;
 
-const POISON = new Uint8Array(MIB).fill(0xff);
+/** What outputs are filled with before a run. As floats they are NaN and 3e38. */
+export const POISONS = [0xff, 0x7f].map((byte) => new Uint8Array(MIB).fill(byte));
+
+/** What a trial compares at full size, unless the kernel says otherwise. */
+export const CHECKED_OUTPUTS = 1024;
+
+export const DEFAULT_SIZE = { hardware: 2048, software: 64 };
 
 /** Outputs are sampled in short runs, which share the row that a twin has to compute. */
 const RUN_LENGTH = 16;
 
-function sampleIndices(length: number, samples: number): number[] {
+export function sampleIndices(length: number, samples: number): number[] {
   if (length <= samples) return indicesOf(upTo(length));
   const random = seededRandom(length);
   const lastStart = length - RUN_LENGTH;
@@ -36,9 +44,9 @@ export class Trial<Problem> {
   private reference: { indices: number[]; values: number[] } | undefined;
 
   private constructor(
-    private readonly executor: Executor,
-    private readonly kernel: Kernel<Problem>,
-    private readonly example: Example<Problem>,
+    readonly executor: Executor,
+    readonly kernel: Kernel<Problem>,
+    readonly example: Example<Problem>,
     private readonly buffers: Buffers,
     private readonly samples: number,
   ) {}
@@ -50,21 +58,26 @@ export class Trial<Problem> {
     example: Example<Problem>,
     samples = Infinity,
   ): Promise<Trial<Problem>> {
-    const buffers: Record<string, GPUBuffer> = {};
-    for (const [name, values] of Object.entries(example.inputs)) {
-      buffers[name] = await uploadArray(executor, values);
-    }
     const { name, type, length } = kernel.output(example.problem);
+    const { info } = executor.gpu;
+    const inputBytes = Object.values(example.inputs).map(({ byteLength }) => byteLength);
+    if (Math.max(length * bytesPerSample(type), ...inputBytes) > largestBinding(info)) {
+      throw new InputError(`This size makes ${kernel.name}'s buffers too large for ${info.name}.`);
+    }
+    const buffers: Record<string, GPUBuffer> = {};
+    for (const [input, values] of Object.entries(example.inputs)) {
+      buffers[input] = await uploadArray(executor, values);
+    }
     buffers[name] = executor.arena.buffer(name, length * bytesPerSample(type));
     return new Trial(executor, kernel, example, buffers, samples);
   }
 
   /** A variant's output. All its bits are set beforehand, so an unwritten float reads as NaN. */
-  async output(variant: Variant<Problem>): Promise<Samples> {
+  async output(variant: Variant<Problem>, poisonBytes = POISONS[0]): Promise<Samples> {
     const { executor } = this;
     const { name, type, length } = this.kernel.output(this.example.problem);
     const target = this.buffers[name];
-    const poison = executor.arena.table('poison', POISON);
+    const poison = executor.arena.table('poison', poisonBytes);
     executor.submit((encoder) => {
       for (let offset = 0; offset < target.size; offset += poison.size) {
         const bytes = Math.min(poison.size, target.size - offset);
@@ -115,7 +128,7 @@ export class Trial<Problem> {
     return (times[0].milliseconds ?? wall) / launches;
   }
 
-  private launch(variant: Variant<Problem>): Promise<void> {
+  launch(variant: Variant<Problem>): Promise<void> {
     return this.executor.run(this.kernel, this.example.problem, this.buffers, variant);
   }
 }

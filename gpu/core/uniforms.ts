@@ -12,9 +12,11 @@ const integers = new Uint32Array(floats.buffer);
  * result holds until the next call.
  */
 export function packUniform(variable: VariableInfo, params: Params): Uint32Array<ArrayBuffer> {
-  for (const member of variable.members ?? []) {
+  for (const member of variable.members ?? [
+    { name: variable.name, offset: 0, type: variable.type },
+  ]) {
     if (!(member.name in params)) {
-      throw new Error(`No value was given for ${variable.name}.${member.name}`);
+      throw new Error(`No value was given for the uniform ${member.name}.`);
     }
     const value = params[member.name];
     // Signed and unsigned integers have the same bits.

@@ -11,6 +11,7 @@ declare module 'wgsl_reflect/wgsl_reflect.module.js' {
     readonly name: string;
     readonly binding: number;
     readonly size: number;
+    readonly type: MemberInfo['type'];
     readonly members: MemberInfo[] | null;
   }
 

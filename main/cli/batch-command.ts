@@ -4,7 +4,7 @@ import { batch, runBatch, type BatchRow } from '../queue/batch.js';
 import { addFlags } from './flags.js';
 import { addSettingsFlag, paramsWithSettings } from './settings.js';
 import type { Shell } from './shell.js';
-import { table } from './text.js';
+import { table } from '../text.js';
 
 function summary(rows: readonly BatchRow[]): string {
   const lines = rows.map(({ input, status, center, out, warnings, error }) => [

@@ -28,8 +28,7 @@ async function main(shell: Shell): Promise<number> {
 
 const shell = new Shell();
 // A second signal ends this process at once; the device process then clears up and follows.
-for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
-  process.once(signal, () => shell.queue.cancelAll());
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => shell.interrupt());
 // A reader such as `head` may leave early, and that is no reason to drop a job.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 process.exitCode = await main(shell);

@@ -2,8 +2,8 @@
 import { Option, type Command } from 'commander';
 import type { z } from 'zod';
 import { flagOf, infoOf } from '../jobs/fields.js';
-import type { JobKind } from '../jobs/kind.js';
-import { shellWord } from './text.js';
+import { positionalsOf, type JobKind } from '../jobs/kind.js';
+import { shellWord } from '../text.js';
 
 export interface Flag {
   readonly key: string;
@@ -36,7 +36,7 @@ export function flagsOf({ schema }: JobKind): Flag[] {
 
 export function addFlags(command: Command, kind: JobKind): Command {
   for (const { key, name, value, help } of flagsOf(kind)) {
-    if (key === kind.positional) command.argument(`<${value}>`, help);
+    if (positionalsOf(kind).includes(key)) command.argument(`<${value}>`, help);
     else command.addOption(new Option(value ? `${name} <${value}>` : name, help));
   }
   return command;
@@ -47,7 +47,7 @@ export function typedParams(command: Command, kind: JobKind): Record<string, unk
   const typed = Object.keys(kind.schema.shape)
     .filter((key) => command.getOptionValueSource(key) === 'cli')
     .map((key): [string, unknown] => [key, command.getOptionValue(key)]);
-  if (kind.positional) typed.push([kind.positional, command.processedArgs[0]]);
+  positionalsOf(kind).forEach((key, place) => typed.push([key, command.processedArgs[place]]));
   return Object.fromEntries(typed);
 }
 
@@ -60,7 +60,7 @@ export function commandFor(
   const words = flagsOf(kind).flatMap((flag) => {
     const given = params[flag.key] as string | string[] | number | boolean | undefined;
     if (given === undefined || given === flag.initial) return [];
-    if (flag.key === kind.positional) return [given].flat().map(String);
+    if (positionalsOf(kind).includes(flag.key)) return [given].flat().map(String);
     return flag.value ? [flag.name, String(given)] : [flag.name];
   });
   return ['beambench', name, ...words.map(shellWord)].join(' ');

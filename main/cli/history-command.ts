@@ -1,15 +1,18 @@
 import type { Command } from 'commander';
 import { InputError } from '../../gpu/core/errors.js';
+import { sessionWriter } from '../formats/session-export.js';
 import type { Run } from '../history/history.js';
+import type { AbResult } from '../jobs/ab/schema.js';
 import { isJobName, JOB_KINDS } from '../jobs/kinds.js';
 import { commandFor } from './flags.js';
+import { saveText } from './save.js';
 import type { Shell } from './shell.js';
-import { duration, table } from './text.js';
+import { duration, table } from '../text.js';
 
 const DEFAULT_LIMIT = 20;
 const MAX_LISTED_INPUTS = 5;
 /** What a rerun into another place must not write again. */
-const SIDE_OUTPUTS = ['preview', 'saveSettings'];
+const SIDE_OUTPUTS = ['preview', 'saveSettings', 'saveMask', 'hits', 'profiles'];
 
 function wholeNumber(text: string, name: string): number {
   if (!/^[1-9]\d*$/.test(text))
@@ -30,7 +33,7 @@ function listing(runs: readonly Run[]): string {
     kind,
     status,
     seconds === null ? '' : duration(seconds),
-    [[parameters.input].flat()[0], parameters.out]
+    [[parameters.input ?? parameters.kernel].flat()[0], parameters.out]
       .filter((path) => typeof path === 'string')
       .join(' -> '),
   ]);
@@ -73,7 +76,9 @@ export function addHistoryCommand(program: Command, shell: Shell): void {
     if (!run) throw new InputError(`There is no run ${id} in ${shell.history.file}.`);
     return run;
   };
-  const history = program.command('history').description('list, show and rerun earlier runs');
+  const history = program
+    .command('history')
+    .description('list, show, export and rerun earlier runs');
 
   history
     .command('list', { isDefault: true })
@@ -94,6 +99,27 @@ export function addHistoryCommand(program: Command, shell: Shell): void {
       const run = await find(id);
       shell.print(command, run, details(run));
     });
+
+  history
+    .command('export')
+    .description('write an A/B session with its raw samples')
+    .argument('<RUN>', 'its number')
+    .requiredOption('--out <FILE>', 'ending in .json, .csv or .md')
+    .option('--force', 'replace the file if it exists')
+    .action(
+      async (id: string, { out, force }: { out: string; force?: boolean }, command: Command) => {
+        const { kind, result, device, id: run } = await find(id);
+        if (kind !== 'ab' || !result || !device)
+          throw new InputError(`Run ${id} is not a finished A/B session.`);
+        const samples = (await shell.history.timingsOf(run)).flatMap((record) => record.samples);
+        const outputs = await saveText(
+          out,
+          sessionWriter(out)({ result: result as AbResult, device, samples }),
+          force,
+        );
+        shell.print(command, { outputs }, `Wrote ${outputs[0]}`);
+      },
+    );
 
   history
     .command('rerun')

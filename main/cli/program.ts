@@ -5,8 +5,10 @@ import { JOB_KINDS, type JobName } from '../jobs/kinds.js';
 import { addBatchCommand } from './batch-command.js';
 import { addFlags } from './flags.js';
 import { addHistoryCommand } from './history-command.js';
+import { addKernelsCommand } from './kernels-command.js';
 import { addSettingsFlag, paramsWithSettings } from './settings.js';
 import type { Shell } from './shell.js';
+import { watchSessions } from './watch.js';
 
 /** Every command. Mistakes in usage are thrown, not printed. */
 export function createProgram(shell: Shell): Command {
@@ -20,7 +22,15 @@ export function createProgram(shell: Shell): Command {
 
   for (const [name, kind] of Object.entries(JOB_KINDS) as [JobName, JobKind][]) {
     const command = addFlags(program.command(name).description(kind.summary), kind);
-    command.action(async () => shell.run(command, name, await paramsWithSettings(command, kind)));
+    command.action(async () => {
+      const params = await paramsWithSettings(command, kind);
+      const { watch } = command.opts<{ watch?: boolean }>();
+      return watch ? watchSessions(shell, command, params) : shell.run(command, name, params);
+    });
+    if (name === 'ab') {
+      command.option('--watch', 'run again whenever a .wgsl file or the manifest is saved');
+      addKernelsCommand(program, shell);
+    }
     if (name === 'reconstruct') {
       addSettingsFlag(command);
       addBatchCommand(program, shell);

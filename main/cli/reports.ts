@@ -1,9 +1,10 @@
 // What each kind of job prints when it is done.
 import { largestBinding } from '../../gpu/core/device.js';
 import { MIB } from '../../gpu/core/numbers.js';
+import { sessionText } from '../formats/session-text.js';
 import type { JobName, JobResults } from '../jobs/kinds.js';
 import type { JobFacts } from '../queue/job.js';
-import { counted, duration, table, withPrefix } from './text.js';
+import { counted, duration, table, withPrefix } from '../text.js';
 
 type Facts = JobFacts & { readonly outputs: readonly string[] };
 
@@ -59,6 +60,26 @@ const REPORTS: { [Name in JobName]: (result: JobResults[Name], facts: Facts) => 
     `Simulated a powder sweep, and integrated its ${powder.frames} frames`,
     `First ring at q = ${powder.ring.toFixed(2)} /nm; the lattice puts it at ${powder.trueRing.toFixed(2)}`,
     ...wrote(facts),
+    took(facts),
+  ],
+
+  ab(result, facts) {
+    const { title, rows, findings } = sessionText(result, facts.device?.name ?? '');
+    return [title, '', table(rows), '', ...findings, ...wrote(facts), took(facts)];
+  },
+
+  tune: ({ size, kernels }, facts) => [
+    kernels.length === 0
+      ? 'No kernel was tuned.'
+      : table([
+          ['kernel', `fastest at size ${size}`, 'standard', 'gain'],
+          ...kernels.map(({ kernel, variant, standard, gain }) => [
+            kernel,
+            variant,
+            standard,
+            `${gain.toFixed(2)} x`,
+          ]),
+        ]),
     took(facts),
   ],
 

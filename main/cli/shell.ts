@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import { InputError } from '../../gpu/core/errors.js';
 import { History } from '../history/history.js';
 import { historyFile } from '../home.js';
-import type { JobName } from '../jobs/kinds.js';
+import type { JobKind } from '../jobs/kind.js';
+import { JOB_KINDS, type JobName } from '../jobs/kinds.js';
 import type { Job } from '../queue/job.js';
 import { JobQueue } from '../queue/queue.js';
 import { ProgressView } from './progress.js';
@@ -13,7 +14,13 @@ export class Shell {
   readonly history = new History(historyFile());
   readonly queue = new JobQueue(this.history);
   readonly view = new ProgressView(process.stderr);
+  isInterrupted = false;
   private hasNotedSoftware = false;
+
+  interrupt(): void {
+    this.isInterrupted = true;
+    this.queue.cancelAll();
+  }
 
   /** Prints a command's answer: one JSON object if it was asked for, else the text. */
   print(command: Command, answer: object, text: string): void {
@@ -51,13 +58,16 @@ export class Shell {
     });
   }
 
-  /** Runs one job to its end and prints its result, or throws why there is none. */
   async run(
     command: Command,
     name: JobName,
     params: Readonly<Record<string, unknown>>,
   ): Promise<void> {
-    const job = this.queue.submit(name, params);
+    await this.present(command, this.queue.submit(name, params));
+  }
+
+  /** Follows a job to its end and prints its result, or throws why there is none. */
+  async present<Name extends JobName>(command: Command, job: Job<Name>): Promise<void> {
     this.watch(job);
     const outcome = await job.outcome;
     if (outcome.status === 'cancelled') throw new Error('Cancelled. Nothing was written.');
@@ -66,6 +76,9 @@ export class Shell {
     }
     const { result, run, outputs, device, notices, kernelTimes, seconds } = outcome;
     const answer = { ...result, run, outputs, device: device?.name, notices, kernelTimes, seconds };
-    this.print(command, answer, report(name, result, outcome));
+    this.print(command, answer, report(job.kind, result, outcome));
+    const kind: JobKind = JOB_KINDS[job.kind];
+    const failure = kind.failureOf?.(result, job.params);
+    if (failure !== undefined) throw new Error(failure);
   }
 }

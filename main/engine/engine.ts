@@ -6,10 +6,13 @@ import { Files } from '../formats/files.js';
 import { Outputs } from '../formats/outputs.js';
 import { MEMORY_SHARES, type JobContext } from '../jobs/context.js';
 import { DEFAULT_MEMORY_MIB } from '../jobs/fields.js';
-import type { JobName, JobParams } from '../jobs/kinds.js';
+import type { JobKind } from '../jobs/kind.js';
+import { JOB_KINDS, type JobName, type JobParams } from '../jobs/kinds.js';
 import { runJob } from '../jobs/runners.js';
+import { takeDevice } from './device-lock.js';
 import { listDevices, openDevice } from './devices.js';
-import type { Ending, Report } from './messages.js';
+import type { Ending, RecalledRun, Report } from './messages.js';
+import { loadTunings } from './tunings.js';
 
 const PROGRESS_INTERVAL_MS = 50;
 
@@ -25,13 +28,18 @@ export class Engine {
   private opened: { wanted: string | undefined; gpu: Promise<Gpu> } | undefined;
   private cancelling = new AbortController();
   private temporaries: string[] = [];
+  private releaseDevice: () => void = () => undefined;
 
   constructor(private readonly report: (report: Report) => void) {}
 
-  async run<Name extends JobName>(kind: Name, params: JobParams<Name>): Promise<Ending> {
+  async run<Name extends JobName>(
+    kind: Name,
+    params: JobParams<Name>,
+    recalled: readonly RecalledRun[] = [],
+  ): Promise<Ending> {
     this.cancelling = new AbortController();
     this.temporaries = [];
-    const context = this.createContext(params);
+    const context = this.createContext(JOB_KINDS[kind], params, recalled);
     try {
       const result = await runJob(kind, params, context);
       context.signal.throwIfAborted();
@@ -44,6 +52,9 @@ export class Engine {
       if (context.signal.aborted) return { status: 'cancelled' };
       return { status: 'failed', error: messageOf(error), badInput: error instanceof InputError };
     } finally {
+      // This ends a wait for the device that the job has not stayed for.
+      this.cancelling.abort();
+      this.releaseDevice();
       await context.files.close();
       this.removeTemporaries();
     }
@@ -63,11 +74,12 @@ export class Engine {
     }
   }
 
-  private createContext({
-    device,
-    memory = DEFAULT_MEMORY_MIB,
-    force = false,
-  }: CommonParams): JobContext {
+  private createContext(
+    kind: JobKind,
+    params: CommonParams,
+    recalled: readonly RecalledRun[],
+  ): JobContext {
+    const { device, memory = DEFAULT_MEMORY_MIB, force = false } = params;
     const { report } = this;
     const inputs = new Set<string>();
     const addTemporary = (path: string): void => {
@@ -80,13 +92,16 @@ export class Engine {
       signal: this.cancelling.signal,
       files: new Files(memory * MIB * MEMORY_SHARES.decoding),
       outputs: new Outputs(inputs, force, addTemporary),
-      gpu: () => (gpu ??= this.announce(device)),
+      gpu: () => (gpu ??= this.announce(device, kind.needsDeviceAlone ?? false)),
       listDevices,
       addInputs(paths): void {
         for (const path of paths) inputs.add(path);
         report({ type: 'inputs', paths });
       },
       addKernelTimes: (times) => report({ type: 'kernelTimes', times }),
+      addTimings: (record) => report({ type: 'timings', record }),
+      recall: (run) => recalled.find(({ id }) => id === run) as RecalledRun,
+      setDeadline: (deadline) => report({ type: 'deadline', deadline }),
       addTemporary,
       progress(stage, done, total): void {
         const now = performance.now();
@@ -98,11 +113,21 @@ export class Engine {
     };
   }
 
-  private async announce(wanted: string | undefined): Promise<Gpu> {
+  private async announce(wanted: string | undefined, alone: boolean): Promise<Gpu> {
     const { signal } = this.cancelling;
     const gpu = await this.deviceFor(wanted);
+    const notice = (text: string): void => this.report({ type: 'notice', text });
+    const tunings = await loadTunings(gpu.info, notice);
     // A job may have ended without waiting for its device.
-    if (signal === this.cancelling.signal) this.report({ type: 'device', device: gpu.info });
+    signal.throwIfAborted();
+    gpu.info = { ...gpu.info, tunings };
+    this.report({ type: 'device', device: gpu.info });
+
+    const onWait = (pid: number): void => {
+      notice(`Waiting for beambench process ${pid}: timing needs ${gpu.info.name} to itself.`);
+      this.report({ type: 'progress', progress: { stage: 'Waiting', done: 0, total: 2 } });
+    };
+    this.releaseDevice = await takeDevice({ device: gpu.info.name, alone, signal, onWait });
     return gpu;
   }
 

@@ -2,12 +2,29 @@
 import type { DeviceInfo } from '../../gpu/core/device.js';
 import type { KernelTime } from '../../gpu/core/timer.js';
 import type { JobName } from '../jobs/kinds.js';
+import type { TimingRecord } from '../jobs/lab/fields.js';
+
+/** An earlier run, as the history has it. */
+export interface RecalledRun {
+  readonly id: number;
+  readonly kind: string;
+  readonly parameters: Readonly<Record<string, unknown>>;
+  readonly device: DeviceInfo | null;
+  readonly timings: readonly TimingRecord[];
+}
+
+/** Unless it is renewed or lifted in time, the process is killed and the job fails with `error`. */
+export interface Deadline {
+  readonly seconds: number;
+  readonly error: string;
+}
 
 export type Command =
   | {
       readonly type: 'run';
       readonly kind: JobName;
       readonly params: Readonly<Record<string, unknown>>;
+      readonly recalled?: readonly RecalledRun[];
     }
   | { readonly type: 'cancel' };
 
@@ -30,6 +47,8 @@ export type Report =
   | { readonly type: 'inputs'; readonly paths: readonly string[] }
   | { readonly type: 'temporary'; readonly path: string }
   | { readonly type: 'kernelTimes'; readonly times: readonly KernelTime[] }
+  | { readonly type: 'timings'; readonly record: TimingRecord }
+  | { readonly type: 'deadline'; readonly deadline?: Deadline }
   /** From here on the outputs get their names, and the process must not be killed. */
   | { readonly type: 'committing' }
   | { readonly type: 'ended'; readonly ending: Ending };

@@ -14,7 +14,7 @@ const engine = new Engine(send);
 process.on('message', (command: Command) => {
   if (command.type === 'cancel') return engine.cancel();
   void engine
-    .run(command.kind, command.params as JobParams<JobName>)
+    .run(command.kind, command.params as JobParams<JobName>, command.recalled)
     .then((ending) => send({ type: 'ended', ending }));
 });
 

@@ -5,11 +5,13 @@ import type { DeviceInfo } from '../../gpu/core/device.js';
 import { messageOf } from '../../gpu/core/errors.js';
 import type { KernelTime } from '../../gpu/core/timer.js';
 import type { Ending } from '../engine/messages.js';
-import { errorCode } from '../formats/file-errors.js';
 import { VERSION } from '../installation.js';
+import type { TimingRecord } from '../jobs/lab/fields.js';
+import { isRunning } from '../processes.js';
 import type { JobFacts } from '../queue/job.js';
 import { Database, type Value } from './database.js';
 import { migrate } from './migrations.js';
+import { loadTimings, storeTimings } from './timings.js';
 
 /** `interrupted` is a run whose process went away before it could say how it ended. */
 export type RunStatus = 'running' | 'interrupted' | Ending['status'];
@@ -38,15 +40,6 @@ type JsonColumn = (typeof JSON_COLUMNS)[number];
 
 type RunRow = Omit<Run, JsonColumn | 'startedAt' | 'kernelTimes'> &
   Record<JsonColumn, string | null> & { readonly started_at: string; readonly pid: number };
-
-function isRunning(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    return true;
-  } catch (error) {
-    return errorCode(error) === 'EPERM';
-  }
-}
 
 function toRun({ started_at, pid, ...row }: RunRow, kernelTimes: KernelTime[]): Run {
   const parsed = JSON_COLUMNS.map((column) => [
@@ -122,6 +115,7 @@ export class History {
             milliseconds,
           );
         }
+        await storeTimings(database, id, facts.timings ?? []);
       }),
     );
   }
@@ -133,6 +127,10 @@ export class History {
 
   async find(id: number): Promise<Run | undefined> {
     return (await this.select('WHERE id = ?', id)).at(0);
+  }
+
+  timingsOf(id: number): Promise<TimingRecord[]> {
+    return this.use((database) => loadTimings(database, id));
   }
 
   /** The run that last wrote a file or folder. */

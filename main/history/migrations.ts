@@ -28,6 +28,37 @@ export const MIGRATIONS: readonly string[] = [
      milliseconds REAL,
      PRIMARY KEY (run_id, kernel, variant)
    );`,
+
+  `CREATE TABLE timing_sessions (
+     id INTEGER PRIMARY KEY,
+     run_id INTEGER NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+     kernel TEXT NOT NULL,
+     conditions TEXT NOT NULL,
+     a_label TEXT NOT NULL,
+     a_hash TEXT NOT NULL,
+     b_label TEXT NOT NULL,
+     b_hash TEXT NOT NULL
+   );
+   CREATE INDEX timing_sessions_by_run ON timing_sessions (run_id);
+   CREATE TABLE timing_samples (
+     session_id INTEGER NOT NULL REFERENCES timing_sessions (id) ON DELETE CASCADE,
+     position INTEGER NOT NULL,
+     block INTEGER NOT NULL,
+     side TEXT NOT NULL,
+     launches INTEGER NOT NULL,
+     milliseconds REAL NOT NULL,
+     PRIMARY KEY (session_id, position)
+   );
+   CREATE VIEW timings AS
+     SELECT run_id, session_id, kernel, position, block, side, launches, milliseconds,
+       CASE side WHEN 'A' THEN a_label ELSE b_label END AS label,
+       CASE side WHEN 'A' THEN a_hash ELSE b_hash END AS source_hash,
+       json_extract(device, '$.name') AS adapter,
+       json_extract(device, '$.driver') AS driver,
+       conditions, parameters
+     FROM timing_samples
+     JOIN timing_sessions ON timing_sessions.id = session_id
+     JOIN runs ON runs.id = run_id;`,
 ];
 
 async function versionOf(database: Database, known: number): Promise<number> {

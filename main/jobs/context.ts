@@ -1,7 +1,9 @@
 import type { DeviceInfo, Gpu } from '../../gpu/core/device.js';
 import type { KernelTime } from '../../gpu/core/timer.js';
+import type { Deadline, RecalledRun } from '../engine/messages.js';
 import type { Files } from '../formats/files.js';
 import type { Outputs } from '../formats/outputs.js';
+import type { TimingRecord } from './lab/fields.js';
 
 /** How a job's host memory is shared out. */
 export const MEMORY_SHARES = { transfers: 0.25, decoding: 0.375, decodedFrames: 0.375 };
@@ -17,6 +19,10 @@ export interface JobContext {
   /** Records files that the job reads, and keeps its outputs off them. */
   addInputs(paths: readonly string[]): void;
   addKernelTimes(times: readonly KernelTime[]): void;
+  addTimings(record: TimingRecord): void;
+  /** A run that one of the kind's `recalls` names. */
+  recall(run: number): RecalledRun;
+  setDeadline(deadline: Deadline | undefined): void;
   /** Names a file that must not outlive the job, even if this process is killed. */
   addTemporary(path: string): void;
   progress(stage: string, done: number, total: number): void;

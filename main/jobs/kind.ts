@@ -4,8 +4,18 @@ import type { z } from 'zod';
 export interface JobKind<Schema extends z.ZodObject = z.ZodObject> {
   readonly summary: string;
   readonly schema: Schema;
-  /** The parameter that is given without a flag. */
-  readonly positional?: string;
+  /** The parameters that are given without a flag. */
+  readonly positional?: string | readonly string[];
+  /** Parameters that are numbers of earlier runs, which the queue looks up for the job. */
+  readonly recalls?: readonly string[];
+  /** Set if it times kernels, so that other beambench processes must keep off the device. */
+  readonly needsDeviceAlone?: boolean;
+  /** Why a job that has given its answer should end the command with status 1 all the same. */
+  readonly failureOf?: (result: object, params: object) => string | undefined;
   /** Set for a mere question, which the history does not keep. */
   readonly unrecorded?: boolean;
+}
+
+export function positionalsOf({ positional = [] }: JobKind): readonly string[] {
+  return typeof positional === 'string' ? [positional] : positional;
 }

@@ -1,17 +1,30 @@
 import type { z } from 'zod';
 import { InputError } from '../../gpu/core/errors.js';
+import { ab, type AbResult } from './ab/schema.js';
 import { bench, type BenchResult } from './bench/schema.js';
 import { center, type CenterResult } from './center/schema.js';
 import { demo, type DemoResult } from './demo/schema.js';
 import { devices, type DevicesResult } from './devices/schema.js';
 import { flagOf } from './fields.js';
 import { integrate, type IntegrateResult } from './integrate/schema.js';
-import type { JobKind } from './kind.js';
+import { positionalsOf, type JobKind } from './kind.js';
 import { reconstruct, type ReconstructResult } from './reconstruct/schema.js';
 import { sample, type SampleResult } from './sample/schema.js';
 import { spots, type SpotsResult } from './spots/schema.js';
+import { tune, type TuneResult } from './tune/schema.js';
 
-export const JOB_KINDS = { reconstruct, center, integrate, spots, sample, demo, bench, devices };
+export const JOB_KINDS = {
+  reconstruct,
+  center,
+  integrate,
+  spots,
+  sample,
+  demo,
+  ab,
+  bench,
+  tune,
+  devices,
+};
 
 export type JobName = keyof typeof JOB_KINDS;
 export type JobParams<Name extends JobName> = z.output<(typeof JOB_KINDS)[Name]['schema']>;
@@ -23,7 +36,9 @@ export interface JobResults extends Record<JobName, object> {
   spots: SpotsResult;
   sample: SampleResult;
   demo: DemoResult;
+  ab: AbResult;
   bench: BenchResult;
+  tune: TuneResult;
   devices: DevicesResult;
 }
 
@@ -43,7 +58,7 @@ export function parseParams<Schema extends z.ZodObject>(
     throw new InputError(`There is no setting "${issue.keys[0]}".`);
   if (issue.path.length === 0) throw new InputError(issue.message);
   const key = String(issue.path[0]);
-  const name = key === kind.positional ? `The ${key}` : flagOf(key);
+  const name = positionalsOf(kind).includes(key) ? `The ${key}` : flagOf(key);
   const found = given[key] === undefined ? '' : `, not ${JSON.stringify(given[key])}`;
   throw new InputError(`${name} ${issue.message}${found}.`);
 }

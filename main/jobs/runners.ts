@@ -13,6 +13,8 @@ const RUNNERS: { [Name in JobName]: () => Promise<Runner<Name>> } = {
   spots: () => import('./spots/run.js'),
   sample: () => import('./sample/run.js'),
   demo: () => import('./demo/run.js'),
+  ab: () => import('./ab/run.js'),
+  tune: () => import('./tune/run.js'),
   bench: () => import('./bench/run.js'),
   devices: () => import('./devices/run.js'),
 };

@@ -3,6 +3,7 @@ import type { DeviceInfo } from '../../gpu/core/device.js';
 import { mergeTimes, type KernelTime } from '../../gpu/core/timer.js';
 import type { Ending, Progress, Report } from '../engine/messages.js';
 import type { JobName, JobParams, JobResults } from '../jobs/kinds.js';
+import type { TimingRecord } from '../jobs/lab/fields.js';
 
 /** What is known of a job, however it ended. */
 export interface JobFacts {
@@ -12,6 +13,7 @@ export interface JobFacts {
   inputs: string[];
   notices: string[];
   kernelTimes: KernelTime[];
+  timings?: TimingRecord[];
   seconds: number;
 }
 
@@ -59,6 +61,7 @@ export class Job<Name extends JobName = JobName> extends EventEmitter<JobEvents>
     const { facts } = this;
     if (report.type === 'progress') this.emit('progress', report.progress);
     if (report.type === 'notice') this.notice(report.text);
+    if (report.type === 'timings') (facts.timings ??= []).push(report.record);
     if (report.type === 'temporary') this.temporaries.push(report.path);
     if (report.type === 'inputs') facts.inputs = [...new Set([...facts.inputs, ...report.paths])];
     if (report.type === 'kernelTimes')

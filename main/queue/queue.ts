@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises';
 import { resolve, sep } from 'node:path';
 import type { z } from 'zod';
-import { messageOf } from '../../gpu/core/errors.js';
-import type { Ending } from '../engine/messages.js';
+import { InputError, messageOf } from '../../gpu/core/errors.js';
+import type { Ending, RecalledRun } from '../engine/messages.js';
 import { formatLocation, parseLocation } from '../formats/location.js';
 import type { History } from '../history/history.js';
 import { infoOf } from '../jobs/fields.js';
@@ -10,9 +10,7 @@ import type { JobKind } from '../jobs/kind.js';
 import { JOB_KINDS, parseParams, type JobName, type JobParams } from '../jobs/kinds.js';
 import { DeviceProcess } from './device-process.js';
 import { Job } from './job.js';
-
-/** A job that has not stopped this long after it was cancelled has its process killed. */
-const CANCEL_GRACE_MS = 3000;
+import { supervise } from './supervise.js';
 
 /** Parameters with their paths made absolute, so that they mean the same from any folder. */
 export function withAbsolutePaths(
@@ -110,38 +108,30 @@ export class JobQueue {
     return ending;
   }
 
+  private async recall({ kind, params }: Job): Promise<RecalledRun[]> {
+    const { recalls = [] }: JobKind = JOB_KINDS[kind];
+    const given: Readonly<Record<string, unknown>> = params;
+    const recalled: RecalledRun[] = [];
+    for (const id of recalls
+      .map((key) => given[key])
+      .filter((value) => typeof value === 'number')) {
+      const run = await this.history.find(id);
+      if (!run) throw new InputError(`There is no run ${id} in ${this.history.file}.`);
+      recalled.push({ ...run, timings: await this.history.timingsOf(id) });
+    }
+    return recalled;
+  }
+
   private async execute(job: Job): Promise<Ending> {
+    let recalled: RecalledRun[];
+    try {
+      recalled = await this.recall(job);
+    } catch (error) {
+      return { status: 'failed', error: messageOf(error), badInput: error instanceof InputError };
+    }
     if (job.isCancelled) return { status: 'cancelled' };
     if (!this.device?.isAlive) this.device = new DeviceProcess(this.node);
-    const { device } = this;
-    let isCommitting = false;
-    let deadline: NodeJS.Timeout | undefined;
-    const stop = (): void => {
-      device.send({ type: 'cancel' });
-      deadline = setTimeout(() => isCommitting || void device.kill(), CANCEL_GRACE_MS);
-    };
-    job.once('cancel', stop);
-
-    const ending = await new Promise<Ending>((end) => {
-      device.onReport = (report): void => {
-        if (report.type === 'ended') end(report.ending);
-        else if (report.type === 'committing') isCommitting = true;
-        else job.absorb(report);
-      };
-      void device.gone.then((cause) => {
-        const error = `The device process ${cause}, and the job with it. Run the job again.`;
-        end(
-          job.isCancelled ? { status: 'cancelled' } : { status: 'failed', error, badInput: false },
-        );
-      });
-      device.send({ type: 'run', kind: job.kind, params: job.params });
-    });
-    device.onReport = (): void => undefined;
-    job.off('cancel', stop);
-    clearTimeout(deadline);
-
-    // After a fault of its own, neither the driver nor the process is trusted with another job.
-    if (ending.status === 'failed' && !ending.badInput) await device.kill();
+    const ending = await supervise(this.device, job, recalled);
     await Promise.allSettled(
       job.temporaries.map((path) => rm(path, { recursive: true, force: true })),
     );

@@ -145,10 +145,14 @@ export const gatherKernel: Kernel<GatherProblem> = {
     length: frames * bins * BIN_FLOATS,
   }),
 
+  inputTypes: ({ type }) => ({ frames: type, starts: 'uint32', members: 'uint32' }),
+  sizeOf: ({ pixels }) => Math.sqrt(pixels),
+
   work(problem) {
     const { frames, entries } = problem;
     const bytes = batchBytes(problem) + 8 * entries;
-    return { items: frames * problem.pixels, bytes, operations: operationsOf(problem) };
+    const operations = frames * entries * (10 + 12 * (problem.clipping?.rounds ?? 0));
+    return { items: frames * problem.pixels, bytes, operations };
   },
 
   example(size) {

@@ -82,6 +82,9 @@ export const integrateKernel: Kernel<IntegrateProblem> = {
     length: frames * ringWords(bins),
   }),
 
+  inputTypes: ({ type }) => ({ frames: type, rings: 'uint16' }),
+  sizeOf: ({ pixels }) => Math.sqrt(pixels),
+
   work(problem) {
     const items = problem.frames * problem.pixels;
     const bytes = batchBytes(problem) + bytesPerSample('uint16') * problem.pixels;

@@ -1,4 +1,5 @@
 import { onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
+import { clamp } from '../../core/numbers.js';
 import { sampleTypeCode } from '../../core/samples.js';
 import type { Batch } from './batch.js';
 import { exampleBatch, exampleFrame } from './examples.js';
@@ -45,6 +46,13 @@ export const listKernel: Kernel<ListProblem> = {
 
   output: ({ capacity }) => ({ name: 'list', type: 'uint32', length: listWords(capacity) }),
 
+  inputTypes: ({ type }) => ({ frames: type, marks: 'uint32' }),
+
+  definedOutputs(problem, inputs) {
+    const marked = this.twin(problem, inputs)(0);
+    return listWords(clamp(marked - problem.first, 0, problem.capacity));
+  },
+
   work(problem) {
     const words = markWords(problem);
     return { items: problem.frames * problem.pixels, bytes: 4 * words, operations: words };
@@ -63,10 +71,11 @@ export const listKernel: Kernel<ListProblem> = {
     return { problem: { ...batch, first: 0, capacity: marked }, inputs: { frames, marks } };
   },
 
-  twin({ first, capacity }, { frames, marks }) {
+  twin(problem, { frames, marks }) {
+    const { first, capacity } = problem;
     const words = new Uint32Array(listWords(capacity));
     const floats = new Float32Array(words.buffer);
-    for (let index = 0; index < 32 * marks.length; index++) {
+    for (let index = 0; index < 32 * markWords(problem); index++) {
       if (((marks[index >> 5] >>> (index & 31)) & 1) === 0) continue;
       const place = words[0]++ - first;
       if (place < 0 || place >= capacity) continue;

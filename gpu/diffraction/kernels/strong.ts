@@ -127,6 +127,8 @@ export const strongKernel: Kernel<StrongProblem> = {
 
   output: (problem) => ({ name: 'marks', type: 'uint32', length: markWords(problem) }),
 
+  inputTypes: ({ type }) => ({ frames: type, rings: 'uint16' }),
+
   work(problem) {
     const items = problem.frames * problem.pixels;
     return { items, bytes: batchBytes(problem) + items / 8, operations: items };

@@ -79,6 +79,8 @@ export const unpackKernel: Kernel<UnpackProblem> = {
     length: frames * strideOf(pixels),
   }),
 
+  inputTypes: () => ({ chunks: 'uint32' }),
+
   work(problem) {
     const items = problem.frames * problem.pixels;
     return { items, bytes: batchBytes(problem), operations: items };

@@ -39,6 +39,8 @@ export const averageKernel: Kernel<AverageProblem> = {
     length: (image + 1) * shape.width * shape.rows,
   }),
 
+  inputTypes: ({ type }) => ({ counts: type }),
+
   work({ shape, type }) {
     const items = sampleCount(shape);
     return { items, bytes: items * bytesPerSample(type), operations: items };
@@ -52,12 +54,12 @@ export const averageKernel: Kernel<AverageProblem> = {
     };
   },
 
-  twin({ shape }, { counts }) {
+  twin({ shape, allFrames }, { counts }) {
     const pixels = shape.width * shape.rows;
     return (pixel) => {
       let sum = 0;
       for (let frame = 0; frame < shape.frames; frame++) sum += counts[frame * pixels + pixel];
-      return sum / shape.frames;
+      return shape.frames === allFrames ? sum / allFrames : sum;
     };
   },
 };

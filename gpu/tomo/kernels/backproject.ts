@@ -17,6 +17,8 @@ export const backprojectKernel: Kernel<SliceProblem> = {
     length: 2 * pairs * pixelsOf(geometry),
   }),
 
+  sizeOf: ({ geometry }) => Math.sqrt(pixelsOf(geometry)),
+
   work(problem) {
     const { geometry, pairs } = problem;
     const updates = updatesOf(problem);

@@ -60,6 +60,8 @@ export const correctKernel: Kernel<CorrectProblem> = {
 
   output: ({ shape }) => ({ name: 'corrected', type: 'float32', length: sampleCount(shape) }),
 
+  inputTypes: ({ type }) => ({ counts: type }),
+
   work({ shape, type }) {
     const items = sampleCount(shape);
     return { items, bytes: items * (bytesPerSample(type) + 4), operations: 6 * items };

@@ -1,25 +1,11 @@
-import { largestBinding, type Gpu } from '../../../gpu/core/device.js';
-import { GpuError, InputError } from '../../../gpu/core/errors.js';
+import type { Gpu } from '../../../gpu/core/device.js';
+import { GpuError } from '../../../gpu/core/errors.js';
 import { withExecutor } from '../../../gpu/core/executor.js';
 import { chooseVariant, type Kernel } from '../../../gpu/core/kernel.js';
-import { bytesPerSample } from '../../../gpu/core/samples.js';
-import { Trial } from '../../../gpu/core/trial.js';
-import { KERNELS } from '../../../gpu/kernels.js';
+import { CHECKED_OUTPUTS, DEFAULT_SIZE, Trial } from '../../../gpu/core/trial.js';
+import { kernelNamed, KERNELS } from '../../../gpu/kernels.js';
 import type { JobContext } from '../context.js';
 import type { BenchParams, BenchResult, BenchRow } from './schema.js';
-
-const DEFAULT_SIZE = { hardware: 2048, software: 64 };
-const CHECKED_OUTPUTS = 1024;
-
-function chosenKernels(names: string | undefined): readonly Kernel<unknown>[] {
-  if (names === undefined) return KERNELS;
-  return names.split(',').map((name) => {
-    const kernel = KERNELS.find((candidate) => candidate.name === name);
-    if (kernel) return kernel;
-    const known = KERNELS.map((candidate) => candidate.name).join(', ');
-    throw new InputError(`There is no kernel "${name}". The kernels are ${known}.`);
-  });
-}
 
 function benchKernel(
   context: JobContext,
@@ -30,16 +16,6 @@ function benchKernel(
   return withExecutor(gpu, context.signal, async (executor) => {
     const example = kernel.example(size);
     const { problem } = example;
-    const output = kernel.output(problem);
-    const inputBytes = Object.values(example.inputs).map(({ byteLength }) => byteLength);
-    if (
-      Math.max(output.length * bytesPerSample(output.type), ...inputBytes) >
-      largestBinding(gpu.info)
-    ) {
-      throw new InputError(
-        `--size ${size} makes ${kernel.name}'s buffers too large for ${gpu.info.name}.`,
-      );
-    }
     const trial = await Trial.prepare(
       executor,
       kernel,
@@ -78,7 +54,7 @@ function benchKernel(
 }
 
 export async function run(params: BenchParams, context: JobContext): Promise<BenchResult> {
-  const kernels = chosenKernels(params.kernel);
+  const kernels = params.kernel?.split(',').map(kernelNamed) ?? KERNELS;
   const gpu = await context.gpu();
   const size = params.size ?? DEFAULT_SIZE[gpu.info.software ? 'software' : 'hardware'];
   if (!gpu.info.features.includes('timestamp-query')) {

@@ -38,4 +38,5 @@ export interface BenchResult {
 export const bench: JobKind<typeof schema> = {
   summary: 'check and time every kernel variant',
   schema,
+  needsDeviceAlone: true,
 };

@@ -1,0 +1,66 @@
+// Decides in which order, and for how long, two sides are timed. It knows nothing of devices.
+import {
+  blockRatios,
+  estimateRatio,
+  FEWEST_BLOCKS,
+  precisionOf,
+  type Sample,
+  type Side,
+} from './statistics.js';
+
+/** An interval from fewer blocks is too often narrow by luck to stop on. */
+const FIRST_CHECK = 20;
+const CHECK_GROWTH = 1.3;
+const MAX_BLOCKS = 5000;
+/** Slow kernels may take this many times the limit, to reach the fewest blocks that tell anything. */
+const OVERTIME = 3;
+
+/** A steady trend falls equally on both sides in either order. */
+const ORDERS: readonly (readonly Side[])[] = [
+  ['A', 'B', 'B', 'A'],
+  ['B', 'A', 'A', 'B'],
+];
+
+export type Measurement = Pick<Sample, 'launches' | 'milliseconds'>;
+
+export interface Stopping {
+  /** The half-width of the interval, relative to the ratio, that is enough. */
+  readonly precision: number;
+  readonly seconds: number;
+}
+
+export interface Sampler {
+  /** Times the sides in this order. */
+  measure(order: readonly Side[]): Promise<Measurement[]>;
+  random(): number;
+  /** Since sampling began. */
+  seconds(): number;
+}
+
+export interface Sampling {
+  readonly samples: readonly Sample[];
+  readonly stoppedBy: 'precision' | 'time';
+}
+
+/** Stops on the interval's width or on time, and never looks at where the interval lies. */
+export async function sampleBlocks(
+  sampler: Sampler,
+  { precision, seconds }: Stopping,
+): Promise<Sampling> {
+  const samples: Sample[] = [];
+  let nextCheck = FIRST_CHECK;
+  for (let block = 0; ; block++) {
+    const order = ORDERS[Math.floor(sampler.random() * ORDERS.length)];
+    for (const [place, measurement] of (await sampler.measure(order)).entries()) {
+      samples.push({ position: samples.length, block, side: order[place], ...measurement });
+    }
+    const blocks = block + 1;
+    if (blocks >= nextCheck) {
+      if (precisionOf(estimateRatio(blockRatios(samples))) <= precision)
+        return { samples, stoppedBy: 'precision' };
+      nextCheck = Math.ceil(CHECK_GROWTH * blocks);
+    }
+    const limit = blocks < FEWEST_BLOCKS ? OVERTIME * seconds : seconds;
+    if (sampler.seconds() >= limit || blocks === MAX_BLOCKS) return { samples, stoppedBy: 'time' };
+  }
+}

@@ -1,0 +1,167 @@
+// Checks both sides' answers before any time is taken.
+import type { Variant } from '../core/kernel.js';
+import { relativeError } from '../core/numbers.js';
+import { viewBytes, type Samples } from '../core/samples.js';
+import { CHECKED_OUTPUTS, POISONS, sampleIndices, type Trial } from '../core/trial.js';
+import type { Side } from './statistics.js';
+
+/** How many of the outputs where the sides differ most are put to the reference. */
+const SUSPECTS = 16;
+/** A tolerance is for the L2 norm; a single output may be off by this many times as much. */
+const SINGLE_OUTPUT_FACTOR = 50;
+
+export interface SideCheck {
+  /** Why it is wrong, in words; null if it is right. */
+  readonly fault: string | null;
+  readonly tolerance: number;
+  /** Relative L2 differences: from the reference, and between two runs. Null for one that is NaN. */
+  readonly error: number | null;
+  readonly rerun: number | null;
+}
+
+export interface Verification {
+  readonly reference: 'twin' | 'A';
+  readonly outputs: number;
+  /** How many of them were compared with the reference. The other checks take all. */
+  readonly checked: number;
+  /** The relative L2 difference of B from A. */
+  readonly between: number | null;
+  readonly sides: Readonly<Record<Side, SideCheck>>;
+}
+
+/** Runs the device part of a check, for a caller that watches it or names its errors. */
+export type Supervise = <Result>(side: Side, work: () => Promise<Result>) => Promise<Result>;
+
+interface Runs {
+  readonly output: Samples;
+  readonly rerun: number;
+  readonly fault: string | undefined;
+}
+
+function finiteOrNull(value: number): number | null {
+  return Number.isFinite(value) ? value : null;
+}
+
+function short(value: number): string {
+  return String(Number(value.toPrecision(3)));
+}
+
+/** The two runs begin from different poisons, so an output that keeps both was never written. */
+function findUnusable(runs: readonly Samples[]): string | undefined {
+  const [first, second] = runs;
+  const size = first.BYTES_PER_ELEMENT;
+  const bytes = runs.map(viewBytes);
+  const keepsPoison = (index: number): boolean =>
+    bytes.every((run, turn) =>
+      run.subarray(index * size, (index + 1) * size).every((byte) => byte === POISONS[turn][0]),
+    );
+  for (let index = 0; index < first.length; index++) {
+    if (first[index] === second[index] && Number.isFinite(first[index])) continue;
+    if (keepsPoison(index)) return `it never writes output ${index}`;
+    if (!Number.isFinite(first[index] + second[index]))
+      return `output ${index} is not a finite number`;
+  }
+  return undefined;
+}
+
+async function runTwice<Problem>(
+  trial: Trial<Problem>,
+  variant: Variant<Problem>,
+  length: number,
+): Promise<Runs> {
+  trial.executor.arena.forgetScratch();
+  const runs: Samples[] = [];
+  for (const poison of POISONS)
+    runs.push((await trial.output(variant, poison)).subarray(0, length));
+  return { output: runs[0], rerun: relativeError(runs[1], runs[0]), fault: findUnusable(runs) };
+}
+
+/** Where two outputs differ most, relative to the value there or to `scale`. */
+function mostDifferent(one: Samples, other: Samples, scale: number): number[] {
+  let worst: { index: number; difference: number }[] = [];
+  let floor = 0;
+  for (let index = 0; index < one.length; index++) {
+    const difference = Math.abs(one[index] - other[index]) / Math.max(Math.abs(one[index]), scale);
+    if (!(difference > floor)) continue;
+    worst = [...worst, { index, difference }]
+      .sort((a, b) => b.difference - a.difference)
+      .slice(0, SUSPECTS);
+    if (worst.length === SUSPECTS) floor = worst[SUSPECTS - 1].difference;
+  }
+  return worst.map(({ index }) => index).sort((a, b) => a - b);
+}
+
+interface Reference {
+  readonly indices: readonly number[];
+  readonly values: readonly number[];
+}
+
+function judge(
+  runs: Runs,
+  tolerance: number,
+  sample: Reference,
+  suspects: Reference,
+  scale: number,
+): SideCheck {
+  const { output, rerun } = runs;
+  const error = relativeError(
+    sample.indices.map((index) => output[index]),
+    sample.values,
+  );
+  const stray = suspects.indices.findIndex((index, place) => {
+    const expected = suspects.values[place];
+    const allowed = SINGLE_OUTPUT_FACTOR * tolerance * Math.max(Math.abs(expected), scale);
+    return Math.abs(output[index] - expected) > allowed;
+  });
+  const faults = [
+    runs.fault,
+    !(rerun <= 2 * tolerance) && `two runs differ by ${short(rerun)}, which points to a race`,
+    !(error <= tolerance) &&
+      `it is ${short(error)} from the reference, and ${tolerance} is allowed`,
+    stray >= 0 &&
+      `output ${suspects.indices[stray]} is ${output[suspects.indices[stray]]}, and should be ${suspects.values[stray]}`,
+  ];
+  const fault = faults.find((text) => typeof text === 'string') ?? null;
+  return { fault, tolerance, error: finiteOrNull(error), rerun: finiteOrNull(rerun) };
+}
+
+/**
+ * A twin is too slow for every output, so it is asked about a sample, and about the outputs in
+ * which the sides differ most. A fault of one side alone is then found wherever it is.
+ */
+export async function verify<Problem>(
+  trial: Trial<Problem>,
+  variants: Readonly<Record<Side, Variant<Problem>>>,
+  reference: Verification['reference'],
+  supervise: Supervise,
+): Promise<Verification> {
+  const { kernel, example } = trial;
+  const { problem, inputs } = example;
+  const outputs = kernel.definedOutputs?.(problem, inputs) ?? kernel.output(problem).length;
+  const A = await supervise('A', () => runTwice(trial, variants.A, outputs));
+  const B = await supervise('B', () => runTwice(trial, variants.B, outputs));
+
+  const expected =
+    reference === 'twin'
+      ? kernel.twin(problem, inputs)
+      : (index: number): number => A.output[index];
+  const ask = (indices: readonly number[]): Reference => ({
+    indices,
+    values: indices.map((index) => expected(index)),
+  });
+  const sample = ask(sampleIndices(outputs, kernel.checkedOutputs ?? CHECKED_OUTPUTS));
+  const meanSquare =
+    sample.values.reduce((sum, value) => sum + value * value, 0) / sample.values.length;
+  const scale = Math.sqrt(meanSquare) || Number.MIN_VALUE;
+  const suspects = ask(mostDifferent(A.output, B.output, scale));
+  return {
+    reference,
+    outputs,
+    checked: sample.indices.length,
+    between: finiteOrNull(relativeError(B.output, A.output)),
+    sides: {
+      A: judge(A, variants.A.tolerance, sample, suspects, scale),
+      B: judge(B, variants.B.tolerance, sample, suspects, scale),
+    },
+  };
+}

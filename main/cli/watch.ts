@@ -1,0 +1,54 @@
+import { stat } from 'node:fs/promises';
+import { setTimeout } from 'node:timers/promises';
+import type { Command } from 'commander';
+import { InputError, messageOf } from '../../gpu/core/errors.js';
+import { ab } from '../jobs/ab/schema.js';
+import { parseParams } from '../jobs/kinds.js';
+import type { Job } from '../queue/job.js';
+import type { Shell } from './shell.js';
+
+const POLL_MS = 200;
+const WATCHED_FILE = /^(.*\.(?:wgsl|json))(?::|$)/i;
+
+/** Editors replace a file as often as they write to it, so it is asked for by name. */
+async function stateOf(files: readonly string[]): Promise<string> {
+  const states = files.map((file) =>
+    stat(file).then(
+      ({ mtimeMs, size, ino }) => [mtimeMs, size, ino],
+      () => 'absent',
+    ),
+  );
+  return JSON.stringify(await Promise.all(states));
+}
+
+/** Runs a session whenever one of its files is saved, until the user interrupts. */
+export async function watchSessions(
+  shell: Shell,
+  command: Command,
+  params: Readonly<Record<string, unknown>>,
+): Promise<void> {
+  const { kernel, a, b } = parseParams(ab, params);
+  const files = [
+    ...new Set([kernel, a, b].flatMap((typed) => WATCHED_FILE.exec(typed)?.[1] ?? [])),
+  ];
+  if (files.length === 0)
+    throw new InputError('--watch needs a .wgsl file or a manifest to watch.');
+
+  let seen: string | undefined;
+  let hasWritten = false;
+  while (!shell.isInterrupted) {
+    const state = await stateOf(files);
+    if (state === seen) {
+      await setTimeout(POLL_MS);
+      continue;
+    }
+    seen = state;
+    // The export that an earlier round has written is this command's own to replace.
+    const job: Job<'ab'> = shell.queue.submit('ab', hasWritten ? { ...params, force: true } : params);
+    await shell
+      .present(command, job)
+      .catch((error: unknown) => shell.view.say(`beambench: ${messageOf(error)}`));
+    hasWritten ||= (await job.outcome).status === 'done';
+    if (!shell.isInterrupted) shell.view.say(`Watching ${files.join(' and ')}. Ctrl-C ends.`);
+  }
+}

@@ -1,0 +1,65 @@
+import { extname } from 'node:path';
+import type { DeviceInfo } from '../../gpu/core/device.js';
+import { InputError } from '../../gpu/core/errors.js';
+import type { Sample } from '../../gpu/lab/statistics.js';
+import type { AbResult } from '../jobs/ab/schema.js';
+import { sessionText } from './session-text.js';
+
+export interface ExportedSession {
+  readonly result: AbResult;
+  readonly device: DeviceInfo;
+  readonly samples: readonly Sample[];
+}
+
+/** Quoted where CSV needs it, and kept from being taken for a formula by a spreadsheet. */
+function csvCell(value: string | number): string {
+  if (typeof value === 'number') return String(value);
+  const text = /^[=+@\t\r-]/.test(value) ? `'${value}` : value;
+  return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+function asCsv({ result, device, samples }: ExportedSession): string {
+  const rows = samples.map(({ position, block, side, launches, milliseconds }) => {
+    const { label, sourceHash } = side === 'A' ? result.a : result.b;
+    return [
+      position,
+      block,
+      side,
+      launches,
+      milliseconds,
+      result.kernel,
+      label,
+      sourceHash,
+      device.name,
+      device.driver,
+    ];
+  });
+  const heading =
+    'position,block,side,launches,milliseconds,kernel,label,source_hash,adapter,driver';
+  return [heading, ...rows.map((row) => row.map(csvCell).join()), ''].join('\n');
+}
+
+function asMarkdown({ result, device }: ExportedSession): string {
+  const { title, rows, findings } = sessionText(result, `${device.name} (${device.driver})`);
+  const escaped = (text: string): string => text.replace(/[\\|*_<>[\]`]/g, '\\$&');
+  const [heading, ...body] = rows.map((row) => `| ${row.map(escaped).join(' | ')} |`);
+  const lines = [`### ${escaped(title)}`, '', heading, '| --- | --- | --- |', ...body, ''];
+  return [...lines, ...findings.map((finding) => `- ${escaped(finding)}`), ''].join('\n');
+}
+
+function asJson({ result, device, samples }: ExportedSession): string {
+  return `${JSON.stringify({ ...result, device, samples }, null, 2)}\n`;
+}
+
+const WRITERS = new Map([
+  ['.json', asJson],
+  ['.csv', asCsv],
+  ['.md', asMarkdown],
+]);
+
+/** The name's ending chooses the format. */
+export function sessionWriter(path: string): (session: ExportedSession) => string {
+  const writer = WRITERS.get(extname(path).toLowerCase());
+  if (writer) return writer;
+  throw new InputError(`Cannot write ${path}: end the name in .json, .csv or .md.`);
+}

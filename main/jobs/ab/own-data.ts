@@ -1,0 +1,80 @@
+// Gets a kernel's input from the user's data, by starting a real job on it.
+import { mkdtemp } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { InputError } from '../../../gpu/core/errors.js';
+import type { Example, Kernel } from '../../../gpu/core/kernel.js';
+import { engineOf, type EngineName } from '../../../gpu/kernels.js';
+import { captureExample } from '../../../gpu/lab/capture.js';
+import { Outputs, type Output } from '../../formats/outputs.js';
+import type { JobContext } from '../context.js';
+import { isJobName, JOB_KINDS, parseParams, type JobName, type JobParams } from '../kinds.js';
+import { runJob } from '../runners.js';
+import type { AbParams } from './schema.js';
+
+interface Source {
+  readonly kind: JobName;
+  readonly parameters: Readonly<Record<string, unknown>>;
+}
+
+/** The jobs that are tried on a file, one after the other. */
+const JOBS_OF: Record<EngineName, (params: AbParams) => Source[]> = {
+  tomography: ({ data }) => [
+    { kind: 'reconstruct', parameters: { input: data, out: 'volume.h5' } },
+  ],
+  diffraction: ({ data, poni }) =>
+    (['integrate', 'spots'] as const).map((kind) => ({
+      kind,
+      parameters: { input: data, poni, out: 'table.csv' },
+    })),
+  lab: () => [],
+};
+
+/** Whatever the job would write goes to one folder, and is thrown away. */
+class DiscardedOutputs extends Outputs {
+  constructor(private readonly folder: string) {
+    super(new Set(), true, () => undefined);
+  }
+
+  override claimFile(name: string): Promise<Output> {
+    return super.claimFile(join(this.folder, basename(name)));
+  }
+
+  override claimFolder(path: string, ownFiles: RegExp): Promise<Output> {
+    return super.claimFolder(join(this.folder, basename(path)), ownFiles);
+  }
+}
+
+function sourcesOf(context: JobContext, kernel: Kernel<unknown>, params: AbParams): Source[] {
+  if (params.run === undefined) return JOBS_OF[engineOf(kernel)](params);
+  const { kind, parameters } = context.recall(params.run);
+  if (isJobName(kind) && 'input' in parameters) return [{ kind, parameters }];
+  throw new InputError(`Run ${params.run} is a ${kind} job, which has no data to take.`);
+}
+
+export async function exampleFromData(
+  context: JobContext,
+  kernel: Kernel<unknown>,
+  params: AbParams,
+): Promise<{ example: Example<unknown>; data: string }> {
+  const gpu = await context.gpu();
+  for (const { kind, parameters } of sourcesOf(context, kernel, params)) {
+    const folder = await mkdtemp(join(tmpdir(), 'beambench-lab-'));
+    context.addTemporary(folder);
+    const quiet = {
+      ...context,
+      outputs: new DiscardedOutputs(folder),
+      addKernelTimes: (): void => undefined,
+    };
+    const jobParams = parseParams<(typeof JOB_KINDS)[JobName]['schema']>(
+      JOB_KINDS[kind],
+      parameters,
+    ) as JobParams<JobName>;
+    const example = await captureExample(gpu, kernel, () => runJob(kind, jobParams, quiet));
+    if (example) return { example, data: String([parameters.input].flat()[0]) };
+  }
+  throw new InputError(
+    `${params.data ?? `Run ${params.run}`} does not go through ${kernel.name}. ` +
+      'Run a job with the options that use this kernel, and give its number as --run.',
+  );
+}

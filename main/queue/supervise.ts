@@ -1,0 +1,59 @@
+import type { Deadline, Ending, RecalledRun } from '../engine/messages.js';
+import type { DeviceProcess } from './device-process.js';
+import type { Job } from './job.js';
+
+/** A cancelled job has this long to stop by itself before its process is killed. */
+const CANCEL_GRACE_MS = 3000;
+
+/** Runs a job in the device process, and kills the process if the job cannot end otherwise. */
+export async function supervise(
+  device: DeviceProcess,
+  job: Job,
+  recalled: readonly RecalledRun[],
+): Promise<Ending> {
+  let isCommitting = false;
+  let grace: NodeJS.Timeout | undefined;
+  const stop = (): void => {
+    device.send({ type: 'cancel' });
+    grace = setTimeout(() => isCommitting || void device.kill(), CANCEL_GRACE_MS);
+  };
+  job.once('cancel', stop);
+
+  let watchdog: NodeJS.Timeout | undefined;
+  let missed: Deadline | undefined;
+  const setDeadline = (deadline: Deadline | undefined): void => {
+    clearTimeout(watchdog);
+    const expire = (): void => {
+      missed = deadline;
+      void device.kill();
+    };
+    if (deadline) watchdog = setTimeout(expire, 1000 * deadline.seconds);
+  };
+
+  const ending = await new Promise<Ending>((end) => {
+    device.onReport = (report): void => {
+      if (report.type === 'ended') end(report.ending);
+      else if (report.type === 'committing') isCommitting = true;
+      else if (report.type === 'deadline') setDeadline(report.deadline);
+      else job.absorb(report);
+    };
+    void device.gone.then((cause) => {
+      const error =
+        missed?.error ?? `The device process ${cause}, and the job with it. Run the job again.`;
+      end(
+        job.isCancelled
+          ? { status: 'cancelled' }
+          : { status: 'failed', error, badInput: missed !== undefined },
+      );
+    });
+    device.send({ type: 'run', kind: job.kind, params: job.params, recalled });
+  });
+  device.onReport = (): void => undefined;
+  job.off('cancel', stop);
+  clearTimeout(grace);
+  clearTimeout(watchdog);
+
+  // After a fault of its own, neither the driver nor the process is trusted with another job.
+  if (ending.status === 'failed' && !ending.badInput) await device.kill();
+  return ending;
+}
