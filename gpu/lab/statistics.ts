@@ -62,7 +62,8 @@ export function blockRatios(samples: readonly Sample[]): number[] {
 /** Sorts `values`. */
 function trimmedMean(values: Float64Array): number {
   const cut = Math.floor(TRIMMED * values.length);
-  return sumOf(values.sort().subarray(cut, values.length - cut)) / (values.length - 2 * cut);
+  const kept = values.sort().subarray(cut, values.length - cut);
+  return kept.reduce((sum, value) => sum + value) / kept.length;
 }
 
 /** The trimmed means of resampled values, less that of the values themselves. */

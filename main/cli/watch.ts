@@ -44,7 +44,10 @@ export async function watchSessions(
     }
     seen = state;
     // The export that an earlier round has written is this command's own to replace.
-    const job: Job<'ab'> = shell.queue.submit('ab', hasWritten ? { ...params, force: true } : params);
+    const job: Job<'ab'> = shell.queue.submit(
+      'ab',
+      hasWritten ? { ...params, force: true } : params,
+    );
     await shell
       .present(command, job)
       .catch((error: unknown) => shell.view.say(`beambench: ${messageOf(error)}`));

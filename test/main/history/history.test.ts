@@ -141,3 +141,25 @@ test('a history of format 1 opens whole', async () => {
     },
   ]);
 });
+
+test('a history of format 2 opens whole, with its samples', async () => {
+  const file = newPath('history.sqlite');
+  const dump = readFileSync(join(FIXTURES, 'history-format-2.sql'), 'utf8');
+  await withDatabase(file, (database) => database.execute(dump));
+  const history = new History(file);
+  expect(await history.list(10)).toMatchObject([{ kind: 'ab', result: { verdict: 'same' } }]);
+  expect(await history.timingsOf(1)).toEqual([
+    {
+      kernel: 'copy',
+      conditions: { size: 64, clock: 'wall', cache: 'hot' },
+      sides: {
+        A: { label: 'vectors', sourceHash: 'aa' },
+        B: { label: 'mine.wgsl', sourceHash: 'bb' },
+      },
+      samples: [
+        { position: 0, block: 0, side: 'A', launches: 2, milliseconds: 0.5 },
+        { position: 1, block: 0, side: 'B', launches: 2, milliseconds: 0.25 },
+      ],
+    },
+  ]);
+});

@@ -1,0 +1,264 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { Database } from '../../../main/history/database.js';
+import { fixture, writeText } from '../../support/diffraction.js';
+import { newPath } from '../../support/files.js';
+import { history, queue, succeed } from '../../support/jobs.js';
+import { BRIEF, edited, tutorialShaders } from '../../support/lab.js';
+
+const INTEGRATE = { kernel: 'integrate', a: 'per-pixel-atomics', size: 33 };
+const session = (params) => succeed('ab', { ...BRIEF, ...params });
+const shader = (code) => writeText('mine.wgsl', code);
+
+async function refusal(params) {
+  const outcome = await queue.submit('ab', { ...BRIEF, ...params }).outcome;
+  expect(outcome).toMatchObject({ status: 'failed', badInput: true });
+  return outcome.error;
+}
+
+test('a session is verified, timed, stored sample by sample, and exported', async () => {
+  const out = newPath('session.csv');
+  const { result, run, device } = await session({
+    ...INTEGRATE,
+    b: 'ring-runs',
+    timeLimit: 0.5,
+    out,
+  });
+  const { a, b, ratio, interval, blocks, ceilings } = result;
+  expect(result).toMatchObject({
+    between: 0,
+    a: { fault: null, error: 0, rerun: 0 },
+    b: { fault: null },
+  });
+  expect([interval[0], ratio, interval[1]]).toEqual([...interval, ratio].sort((x, y) => x - y));
+  expect(a.speed.rate).toBeCloseTo((1000 * 33 * 33) / a.speed.median, 3);
+  expect(b.speed.bandwidthShare).toBeCloseTo(
+    (1000 * (4 * 8192 + 2 * 33 * 33)) / b.speed.median / ceilings.bytesPerSecond,
+    9,
+  );
+
+  const database = await Database.open(history.file);
+  const rows = await database.query(
+    'SELECT * FROM timings WHERE run_id = ? ORDER BY position',
+    run,
+  );
+  await database.close();
+  expect(rows).toHaveLength(4 * blocks);
+  const ofB = rows.filter(({ side }) => side === 'B');
+  expect(ofB[0]).toMatchObject({
+    label: 'ring-runs',
+    source_hash: b.sourceHash,
+    adapter: device.name,
+    driver: device.driver,
+  });
+  expect(JSON.parse(ofB[0].parameters)).toMatchObject(INTEGRATE);
+  expect(Math.min(...ofB.map(({ milliseconds }) => milliseconds))).toBeCloseTo(b.speed.minimum, 12);
+  expect(a.sourceHash).not.toBe(b.sourceHash);
+  expect(readFileSync(out, 'utf8').trim().split('\n')).toHaveLength(1 + 4 * blocks);
+});
+
+test.each([
+  { clock: 'wall', cache: 'hot' },
+  { clock: 'wall', cache: 'flushed' },
+  { clock: 'timestamps', cache: 'flushed' },
+])('a session runs with %j, and says so', async (conditions) => {
+  const { result } = await session({ ...INTEGRATE, b: 'plain-first', ...conditions });
+  expect(result.conditions).toEqual({ size: 33, ...conditions });
+  expect(result.b.speed.minimum).toBeGreaterThan(1e-4);
+});
+
+describe('a wrong kernel gets no verdict', () => {
+  const copy = (to) => ({
+    kernel: 'copy',
+    a: 'vectors',
+    size: 64,
+    b: shader(
+      edited(
+        'copy',
+        'vectors',
+        'copy[itemIndex(thread)] = source[itemIndex(thread)];',
+        `let i = itemIndex(thread); ${to}`,
+      ),
+    ),
+  });
+
+  test.each([
+    ['copy[i] = 1.001 * source[i];', /is 0.001 from the reference/],
+    ['if (i != 5000u) { copy[i] = source[i]; }', /never writes output 20000/],
+    [
+      'copy[i] = source[i]; if (i == 5000u) { copy[i].y = 0.5; }',
+      /output 20001 is 0.5, and should be/,
+    ],
+    ['copy[i] += source[i];', /not a finite number/],
+  ])('%s', async (code, fault) => {
+    const { result, timings } = await session(copy(code));
+    expect(result).toMatchObject({
+      verdict: null,
+      ratio: null,
+      a: { fault: null, speed: null },
+      b: { fault: expect.stringMatching(fault) },
+    });
+    expect(timings).toBeUndefined();
+  });
+
+  test('nor does one that leans on what the other side left in its working space', async () => {
+    const b = shader(edited('list-pixels', 'count-and-place', 'counts[block] = before;', ''));
+    expect(
+      (await session({ kernel: 'list-pixels', a: 'count-and-place', b, size: 100 })).result.b.fault,
+    ).not.toBeNull();
+  });
+});
+
+test("the tutorial's mistake is caught, and its mended kernel is right", async () => {
+  const { mistaken, mended } = tutorialShaders();
+  expect((await session({ ...INTEGRATE, b: shader(mistaken) })).result.b).toMatchObject({
+    rerun: 0,
+    fault: expect.stringContaining('from the reference'),
+  });
+  expect((await session({ ...INTEGRATE, b: shader(mended) })).result.b).toMatchObject({
+    fault: null,
+    error: 0,
+  });
+});
+
+test('constants, literals and uniforms can be set without a file', async () => {
+  const right = await session({
+    ...INTEGRATE,
+    a: 'plain-first',
+    b: 'plain-first:THREADS=64,AHEAD=4',
+  });
+  expect(right.result.b.fault).toBeNull();
+  expect(right.result.b.sourceHash).not.toBe(right.result.a.sourceHash);
+  for (const b of ['plain-first:NORM_UNITS=1024', 'plain-first:highest=20']) {
+    expect((await session({ ...INTEGRATE, b })).result.b.fault, b).not.toBeNull();
+  }
+});
+
+describe('a kernel of your own', () => {
+  const manifest = (changes = {}) =>
+    writeText(
+      'histogram.json',
+      JSON.stringify({
+        size: 1000,
+        constants: { THREADS: 64, count: 'size', REPEATS: 1 },
+        buffers: {
+          values: { type: 'uint32', length: 'size', range: [0, 16] },
+          counts: { type: 'uint32', length: 16 },
+        },
+        ...{
+          output: 'counts',
+          accumulates: true,
+          dispatch: 'size / THREADS',
+          tolerance: 0,
+          items: 'size',
+        },
+        ...changes,
+      }),
+    );
+  const HISTOGRAM = `
+    override THREADS: u32;
+    override REPEATS: u32;
+    @group(0) @binding(0) var<uniform> count: u32;
+    @group(0) @binding(1) var<storage> values: array<u32>;
+    @group(0) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;
+    @compute @workgroup_size(THREADS) fn main(@builtin(global_invocation_id) id: vec3u) {
+      if (id.x >= count) { return; }
+      for (var turn = 1u; turn < REPEATS; turn++) { atomicMax(&counts[0], 0u); }
+      atomicAdd(&counts[values[id.x] % 16u], 1u);
+    }`;
+  const a = shader(HISTOGRAM);
+
+  test('has A as its reference, and a dispatch that follows its constants', async () => {
+    const { result } = await session({ kernel: manifest(), a, b: `${a}:THREADS=8` });
+    expect(result).toMatchObject({
+      kernel: 'histogram',
+      reference: 'A',
+      between: 0,
+      b: { fault: null },
+      conditions: { size: 1000 },
+    });
+    const short = await session({ kernel: manifest(), a, b: `${a}:count=999` });
+    expect(short.result).toMatchObject({ verdict: null, a: { fault: null } });
+  });
+
+  test('takes a buffer from a file', async () => {
+    const buffers = {
+      values: { file: fixture('frames.npy'), type: 'uint32' },
+      counts: { type: 'uint32', length: 16 },
+    };
+    const params = { kernel: manifest({ buffers, size: 252 }), a };
+    // The file's first value is 0, and its last is 386.
+    const without = (value) =>
+      shader(HISTOGRAM.replace('id.x >= count', `id.x >= count || values[id.x] == ${value}`));
+    expect((await session({ ...params, b: without(387) })).result.b.fault).toBeNull();
+    expect((await session({ ...params, b: without(386) })).result.b.fault).not.toBeNull();
+  });
+
+  test('whose runs differ is called a race', async () => {
+    const kernel = manifest({ accumulates: false });
+    expect((await session({ kernel, a, b: a })).result.a.fault).toMatch(/two runs differ/);
+  });
+
+  test('is compared with a stored session, relative to A if that is the same', async () => {
+    const params = { kernel: manifest(), a, timeLimit: 1 };
+    const earlier = await session({ ...params, b: a });
+    const { result } = await session({ ...params, b: `${a}:REPEATS=500`, against: earlier.run });
+    expect(result).toMatchObject({
+      verdict: 'slower',
+      against: { run: earlier.run, basis: 'ratios', verdict: 'slower' },
+    });
+    const other = await session({
+      ...params,
+      timeLimit: 0.05,
+      a: `${a}:THREADS=32`,
+      b: a,
+      against: earlier.run,
+    });
+    expect(other.result.against.basis).toBe('times');
+    expect(
+      await refusal({ ...params, timeLimit: 0.05, b: a, size: 500, against: earlier.run }),
+    ).toMatch(/had size 1000.* has size 500/);
+    expect(await refusal({ ...INTEGRATE, b: 'ring-runs', against: earlier.run })).toMatch(
+      /timed histogram on .*, not integrate/,
+    );
+  });
+
+  test('that never ends is stopped, and the queue goes on', async () => {
+    const endless = shader(HISTOGRAM.replace('turn < REPEATS', 'values[0] < 99u'));
+    expect(await refusal({ kernel: manifest(), a, b: endless, timeout: 2 })).toMatch(
+      /mine.wgsl did not finish within 2 s/,
+    );
+    expect((await session({ kernel: manifest(), a, b: a })).result.b.fault).toBeNull();
+  });
+
+  test.each([
+    [{ output: 'sums' }, /output: must name one of the buffers/],
+    [{ tolerance: undefined }, /tolerance: /],
+    [{ dispatch: 'size / LANES' }, /"LANES" is none of size, THREADS/],
+    [{ dispatch: [1e6] }, /1000000 x 1 x 1 workgroups/],
+    [{ entry: 'start' }, /cannot run.*start/],
+    [{ buffers: { counts: { type: 'uint32', length: 16 } } }, /no buffer named values/],
+    [{ buffers: { counts: { length: '1e12' } } }, /can have 2 GiB/],
+  ])('is refused with %j', async (changes, message) => {
+    expect(await refusal({ kernel: manifest(changes), a, b: a })).toMatch(message);
+  });
+});
+
+test.each([
+  [{ kernel: 'frobnicate', b: 'x' }, /no kernel "frobnicate". The kernels are/],
+  [{ b: 'fastest' }, /no variant "fastest". Its variants are/],
+  [{ b: 'ring-runs:SPEED=11' }, /no constant SPEED. It has .*THREADS/],
+  [{ b: 'ring-runs:THREADS' }, /NAME=NUMBER/],
+  [{ b: 'ring-runs:THREADS=5000' }, /ring-runs:THREADS=5000 cannot run/],
+  [{ b: '/absent.wgsl' }, /Cannot read \/absent.wgsl/],
+  [{ b: shader(edited('copy', 'vectors')) }, /is for copy, not for integrate/],
+  [{ b: shader('// #include lib/nothing.wgsl\n') }, /includes lib\/nothing.wgsl/],
+  [
+    { b: shader('\r\nfn main() {\r\n  let x = y;\r\n}') },
+    /mine.wgsl:3:11: unresolved value 'y'\n {4}let x = y;\n {12}\^/,
+  ],
+  [{ b: 'ring-runs', against: 99999 }, /no run 99999/],
+  [{ b: 'ring-runs', size: 9000 }, /from 16 to 8192/],
+])('%j is refused', async (params, message) => {
+  expect(await refusal({ ...INTEGRATE, ...params })).toMatch(message);
+});
