@@ -113,15 +113,18 @@ function judge(
     const allowed = SINGLE_OUTPUT_FACTOR * tolerance * Math.max(Math.abs(expected), scale);
     return Math.abs(output[index] - expected) > allowed;
   });
-  const faults = [
-    runs.fault,
-    !(rerun <= 2 * tolerance) && `two runs differ by ${short(rerun)}, which points to a race`,
+  const deviations = [
     !(error <= tolerance) &&
       `it is ${short(error)} from the reference, and ${tolerance} is allowed`,
     stray >= 0 &&
-      `output ${suspects.indices[stray]} is ${output[suspects.indices[stray]]}, and should be ${suspects.values[stray]}`,
-  ];
-  const fault = faults.find((text) => typeof text === 'string') ?? null;
+      `output ${suspects.indices[stray]} is ${output[suspects.indices[stray]]}, ` +
+        `and should be ${suspects.values[stray]}`,
+  ].filter((text) => text !== false);
+  const race =
+    rerun <= 2 * tolerance
+      ? undefined
+      : `two runs differ by ${short(rerun)}, which points to a race`;
+  const fault = runs.fault ?? race ?? (deviations.join('; ') || null);
   return { fault, tolerance, error: finiteOrNull(error), rerun: finiteOrNull(rerun) };
 }
 

@@ -10,7 +10,10 @@ import type { Output } from '../outputs.js';
 import { shortNumber, TextOutput } from '../text-output.js';
 import type { ProfileInfo, ProfileWriter } from './writer.js';
 
-export type Column = 'radial' | 'intensity' | 'sigma' | 'count' | 'azimuth' | 'frame';
+const PROFILE_PARTS = ['intensity', 'sigma', 'count'] as const;
+
+/** In the order that they are written. */
+type Column = 'radial' | (typeof PROFILE_PARTS)[number] | 'azimuth' | 'frame';
 
 interface TextFormat {
   readonly separator: string;
@@ -102,14 +105,17 @@ class ProfileText {
 
   rows(profile: Profile, frame = 0): string {
     const { radial, azimuth, columns, format } = this;
-    const cell = (column: Column, bin: number): string => {
-      if (column === 'radial') return radial[bin % radial.length];
-      if (column === 'azimuth') return azimuth[Math.floor(bin / radial.length)];
-      return column === 'frame' ? String(frame) : shortNumber(profile[column][bin]);
-    };
+    const { separator } = format;
+    const parts = PROFILE_PARTS.filter((part) => columns.includes(part)).map(
+      (part) => profile[part],
+    );
+    const ending = columns.includes('frame') ? `${separator}${frame}\n` : '\n';
     let text = '';
     for (let bin = 0; bin < profile.count.length; bin++) {
-      text += `${columns.map((column) => cell(column, bin)).join(format.separator)}\n`;
+      text += radial[bin % radial.length];
+      for (const values of parts) text += separator + shortNumber(values[bin]);
+      if (azimuth.length > 1) text += separator + azimuth[Math.floor(bin / radial.length)];
+      text += ending;
     }
     return text;
   }
