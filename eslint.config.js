@@ -3,7 +3,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 import { layers } from './resources/scripts/layers-rule.js';
 
-const SOURCE = ['gpu/**/*.ts', 'main/**/*.ts', 'renderer/**/*.ts'];
+const SOURCE = ['gpu/**/*.ts', 'main/**/*.ts', 'renderer/**/*.{ts,tsx}'];
 
 export default typescript.config(
   { ignores: ['dist/', 'shaders/sources.ts', '.*/'] },
@@ -29,6 +29,7 @@ export default typescript.config(
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
       '@typescript-eslint/no-non-null-assertion': 'error',
       'prefer-const': ['error', { destructuring: 'all' }],
     },

@@ -49,6 +49,11 @@ export function historyFile(): string {
   return join(dataFolder(), 'history.sqlite');
 }
 
+/** The window's remembered state, its samples, and what was drawn, typed or dropped in it. */
+export function workbenchFolder(): string {
+  return join(dataFolder(), 'workbench');
+}
+
 export function tuningFolder(): string {
   return join(dataFolder(), 'tunings');
 }

@@ -78,6 +78,8 @@ export interface Output {
   readonly name: string;
   readonly type: SampleType;
   readonly length: number;
+  /** If it is a stack of images. */
+  readonly image?: { readonly height: number; readonly width: number };
 }
 
 /** A computation, as data: what it takes, what it must give, and the ways of running it. */

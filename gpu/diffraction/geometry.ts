@@ -77,6 +77,11 @@ export class Ray {
     return this;
   }
 
+  /** Up, sideways and along the beam, in metres. */
+  get vector(): [number, number, number] {
+    return [this.up, this.sideways, this.along];
+  }
+
   /** From the beam, in metres. */
   get radius(): number {
     return Math.sqrt(this.up * this.up + this.sideways * this.sideways);

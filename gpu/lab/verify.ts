@@ -3,6 +3,7 @@ import type { Variant } from '../core/kernel.js';
 import { relativeError } from '../core/numbers.js';
 import { viewBytes, type Samples } from '../core/samples.js';
 import { CHECKED_OUTPUTS, POISONS, sampleIndices, type Trial } from '../core/trial.js';
+import { differenceImage, type DifferenceImage } from './difference.js';
 import type { Side } from './statistics.js';
 
 /** How many of the outputs where the sides differ most are put to the reference. */
@@ -27,6 +28,7 @@ export interface Verification {
   /** The relative L2 difference of B from A. */
   readonly between: number | null;
   readonly sides: Readonly<Record<Side, SideCheck>>;
+  readonly difference: DifferenceImage;
 }
 
 /** Runs the device part of a check, for a caller that watches it or names its errors. */
@@ -158,6 +160,12 @@ export async function verify<Problem>(
   const scale = Math.sqrt(meanSquare) || Number.MIN_VALUE;
   const suspects = ask(mostDifferent(A.output, B.output, scale));
   return {
+    difference: differenceImage(
+      A.output,
+      B.output,
+      kernel.output(problem),
+      suspects.indices.at(0) ?? 0,
+    ),
     reference,
     outputs,
     checked: sample.indices.length,

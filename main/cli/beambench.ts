@@ -3,13 +3,15 @@ import { CommanderError } from 'commander';
 import { InputError, messageOf } from '../../gpu/core/errors.js';
 import { createProgram } from './program.js';
 import { Shell } from './shell.js';
+import { openWorkbench } from './workbench-command.js';
 
 const EXIT = { done: 0, failure: 1, badInput: 2 };
 
 async function main(shell: Shell): Promise<number> {
   const words = process.argv.slice(2);
   try {
-    await createProgram(shell).parseAsync(words.length > 0 ? words : ['--help'], { from: 'user' });
+    if (words.length === 0) await openWorkbench(shell);
+    else await createProgram(shell).parseAsync(words, { from: 'user' });
     return EXIT.done;
   } catch (error) {
     if (!(error instanceof CommanderError)) {

@@ -3,16 +3,14 @@ import { InputError } from '../../gpu/core/errors.js';
 import { sessionWriter } from '../formats/session-export.js';
 import type { Run } from '../history/history.js';
 import type { AbResult } from '../jobs/ab/schema.js';
-import { isJobName, JOB_KINDS } from '../jobs/kinds.js';
+import { isJobName, JOB_KINDS, SIDE_OUTPUTS } from '../jobs/kinds.js';
 import { commandFor } from './flags.js';
-import { saveText } from './save.js';
+import { saveFile } from '../formats/save.js';
 import type { Shell } from './shell.js';
 import { duration, table } from '../text.js';
 
 const DEFAULT_LIMIT = 20;
 const MAX_LISTED_INPUTS = 5;
-/** What a rerun into another place must not write again. */
-const SIDE_OUTPUTS = ['preview', 'saveSettings', 'saveMask', 'hits', 'profiles'];
 
 function wholeNumber(text: string, name: string): number {
   if (!/^[1-9]\d*$/.test(text))
@@ -112,7 +110,7 @@ export function addHistoryCommand(program: Command, shell: Shell): void {
         if (kind !== 'ab' || !result || !device)
           throw new InputError(`Run ${id} is not a finished A/B session.`);
         const samples = (await shell.history.timingsOf(run)).flatMap((record) => record.samples);
-        const outputs = await saveText(
+        const outputs = await saveFile(
           out,
           sessionWriter(out)({ result: result as AbResult, device, samples }),
           force,

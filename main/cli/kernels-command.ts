@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { InputError } from '../../gpu/core/errors.js';
 import { table } from '../text.js';
-import { saveText } from './save.js';
+import { saveFile } from '../formats/save.js';
 import type { Shell } from './shell.js';
 
 interface ExportOptions {
@@ -44,7 +44,7 @@ export function addKernelsCommand(program: Command, shell: Shell): void {
         throw new InputError(`Cannot write ${options.out}: end the name in .wgsl.`);
       const { kernelNamed } = await import('../../gpu/kernels.js');
       const { startingPoint } = await import('../../gpu/lab/starting-point.js');
-      const outputs = await saveText(
+      const outputs = await saveFile(
         options.out,
         startingPoint(kernelNamed(kernel), variant, options.shader),
         options.force,

@@ -9,11 +9,14 @@ import { addKernelsCommand } from './kernels-command.js';
 import { addSettingsFlag, paramsWithSettings } from './settings.js';
 import type { Shell } from './shell.js';
 import { watchSessions } from './watch.js';
+import { addServeCommand } from './workbench-command.js';
 
 /** Every command. Mistakes in usage are thrown, not printed. */
 export function createProgram(shell: Shell): Command {
   const program = new Command('beambench')
-    .description("GPU analysis for beamline data on any vendor's card")
+    .description(
+      "GPU analysis for beamline data on any vendor's card. Without a command, it opens the workbench.",
+    )
     .version(VERSION)
     .option('--json', 'print one JSON object on standard output')
     .configureHelp({ showGlobalOptions: true })
@@ -37,5 +40,6 @@ export function createProgram(shell: Shell): Command {
     }
   }
   addHistoryCommand(program, shell);
+  addServeCommand(program, shell);
   return program;
 }

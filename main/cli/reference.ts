@@ -6,6 +6,7 @@ const INTRODUCTION = `# Commands
 
 \`npm run docs\` writes this page from the job schemas.
 
+- \`beambench\` alone opens [the workbench](workbench.md).
 - \`--json\` prints one object on standard output. Progress and notices go to standard error.
 - The exit status is 0 when done, 2 for bad input or usage, and 1 for any other failure.
 - An output that exists is replaced only with \`--force\`, and an input never.

@@ -16,9 +16,12 @@ export class Shell {
   readonly view = new ProgressView(process.stderr);
   isInterrupted = false;
   private hasNotedSoftware = false;
+  private onInterrupt: () => void = () => undefined;
+  readonly interrupted = new Promise<void>((resolve) => (this.onInterrupt = resolve));
 
   interrupt(): void {
     this.isInterrupted = true;
+    this.onInterrupt();
     this.queue.cancelAll();
   }
 

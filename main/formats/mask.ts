@@ -2,24 +2,20 @@
 import { extname } from 'node:path';
 import { InputError } from '../../gpu/core/errors.js';
 import type { FrameShape } from '../../gpu/diffraction/geometry.js';
-import { VERSION } from '../installation.js';
 import { encodeEdf } from './images/edf.js';
 import { encodeNpy } from './images/npy.js';
-import { tiffHeader } from './tiff/header.js';
+import { encodeTiff } from './tiff/header.js';
 
 type Encoder = (mask: Uint8Array, shape: FrameShape) => Buffer;
 
-const encodeTiff: Encoder = (mask, { height, width }) => {
-  const metadata = { description: 'mask', software: `beambench ${VERSION}` };
-  return Buffer.concat([tiffHeader({ frames: 1, height, width, type: 'uint8' }, metadata), mask]);
-};
+const asTiff: Encoder = (mask, shape) => encodeTiff(mask, { ...shape, type: 'uint8' }, 'mask');
 
 const ENCODERS: Readonly<Record<string, Encoder>> = {
   '.edf': encodeEdf,
   '.npy': encodeNpy,
-  '.tif': encodeTiff,
-  '.tiff': encodeTiff,
-  '.mask': (mask, shape) => encodeTiff(withRowsReversed(mask, shape), shape),
+  '.tif': asTiff,
+  '.tiff': asTiff,
+  '.mask': (mask, shape) => asTiff(withRowsReversed(mask, shape), shape),
 };
 
 /** Dioptas shows frames with their rows reversed, and saves its masks as it shows them. */

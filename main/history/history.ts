@@ -125,6 +125,14 @@ export class History {
     return this.select('ORDER BY id DESC LIMIT ?', limit);
   }
 
+  /** The newest runs, of one kind if that is given, that have `text` in their record. */
+  search(text: string, kind: string | undefined, limit: number): Promise<Run[]> {
+    const record =
+      "lower(id || ' ' || kind || ' ' || status || ' ' || parameters || ifnull(error, ''))";
+    const clauses = `WHERE kind = ifnull(?, kind) AND instr(${record}, lower(?)) ORDER BY id DESC LIMIT ?`;
+    return this.select(clauses, kind ?? null, text, limit);
+  }
+
   async find(id: number): Promise<Run | undefined> {
     return (await this.select('WHERE id = ?', id)).at(0);
   }

@@ -29,3 +29,6 @@ export interface JobContext {
   /** Something that the user should know, and that does not stop the job. */
   notice(text: string): void;
 }
+
+/** What it takes to open a job's input. */
+export type ReadContext = Pick<JobContext, 'signal' | 'files' | 'addInputs' | 'notice'>;

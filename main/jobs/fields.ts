@@ -74,6 +74,14 @@ export function choice<const Word extends string>(
   return z.preprocess(spelled, z.enum(words, { error: `must be one of ${words.join(', ')}` }));
 }
 
+/** The words of a `choice`, through whatever wraps it; undefined for any other type. */
+export function choicesOf(type: z.core.$ZodType): string[] | undefined {
+  if (type instanceof z.ZodEnum) return type.options.map(String);
+  if (type instanceof z.ZodPipe) return choicesOf(type.out);
+  const isWrapped = type instanceof z.ZodDefault || type instanceof z.ZodOptional;
+  return isWrapped ? choicesOf(type.unwrap()) : undefined;
+}
+
 export function text(): z.ZodType<string> {
   const error = (issue: { input?: unknown }): string =>
     issue.input === undefined ? 'is required' : 'must be text';

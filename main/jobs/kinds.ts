@@ -26,6 +26,16 @@ export const JOB_KINDS = {
   devices,
 };
 
+/** Outputs besides `out`, which a rerun into another place, or a preview, must not write again. */
+export const SIDE_OUTPUTS: readonly string[] = [
+  'preview',
+  'saveSettings',
+  'saveMask',
+  'hits',
+  'profiles',
+  'difference',
+];
+
 export type JobName = keyof typeof JOB_KINDS;
 export type JobParams<Name extends JobName> = z.output<(typeof JOB_KINDS)[Name]['schema']>;
 

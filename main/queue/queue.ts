@@ -40,9 +40,12 @@ export class JobQueue {
   private working: Promise<void> | undefined;
   private device: DeviceProcess | undefined;
 
-  /** `node` is the stock Node for the device process; by default the one that runs this. */
+  /**
+   * Without a history nothing is recorded. `node` is the stock Node for the device process; by
+   * default the one that runs this.
+   */
   constructor(
-    private readonly history: History,
+    private readonly history: History | undefined,
     private readonly node?: string,
   ) {}
 
@@ -100,11 +103,11 @@ export class JobQueue {
     const kind: JobKind = JOB_KINDS[job.kind];
     const [ending, run] = await Promise.all([
       this.execute(job),
-      kind.unrecorded ? undefined : this.history.begin(job.kind, job.params).catch(warn),
+      kind.unrecorded ? undefined : this.history?.begin(job.kind, job.params).catch(warn),
     ]);
     job.facts.seconds = (performance.now() - began) / 1000;
     job.facts.run = run;
-    if (run !== undefined) await this.history.finish(run, ending, job.facts).catch(warn);
+    if (run !== undefined) await this.history?.finish(run, ending, job.facts).catch(warn);
     return ending;
   }
 
@@ -115,8 +118,8 @@ export class JobQueue {
     for (const id of recalls
       .map((key) => given[key])
       .filter((value) => typeof value === 'number')) {
-      const run = await this.history.find(id);
-      if (!run) throw new InputError(`There is no run ${id} in ${this.history.file}.`);
+      const run = await this.history?.find(id);
+      if (!run || !this.history) throw new InputError(`There is no run ${id} in the history.`);
       recalled.push({ ...run, timings: await this.history.timingsOf(id) });
     }
     return recalled;

@@ -1,8 +1,10 @@
-// Embeds the WGSL files in a module, since gpu/ may not read files, and compiles the TypeScript.
+// Embeds the WGSL files in a module, since gpu/ may not read files, compiles the TypeScript,
+// and bundles the window's page and Electron's scripts.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { buildSync } from 'esbuild';
 import { root } from './project.js';
 
 function embedShaders() {
@@ -26,7 +28,36 @@ function compile() {
   }
 }
 
+function bundle() {
+  const common = { absWorkingDir: root, bundle: true, logLevel: 'error' };
+  buildSync({
+    ...common,
+    entryPoints: ['renderer/app.tsx'],
+    outdir: 'dist/window',
+    target: 'chrome114',
+    minify: true,
+  });
+  copyFileSync(join(root, 'renderer/index.html'), join(root, 'dist/window/index.html'));
+  // As CommonJS, which a sandboxed preload script has to be.
+  const desktop = {
+    ...common,
+    platform: 'node',
+    outdir: 'dist/desktop',
+    outExtension: { '.js': '.cjs' },
+    external: ['electron', 'sqlite3'],
+  };
+  buildSync({ ...desktop, entryPoints: ['main/desktop/preload.ts'] });
+  buildSync({
+    ...desktop,
+    entryPoints: ['main/desktop/main.ts'],
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': 'ownUrl' },
+    banner: { js: "const ownUrl = require('node:url').pathToFileURL(__filename).href;" },
+  });
+}
+
 embedShaders();
 compile();
+bundle();
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 chmodSync(join(root, manifest.bin.beambench), 0o755);

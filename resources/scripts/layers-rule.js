@@ -27,7 +27,7 @@ const LAYERS = [
     rule: 'a job schema also runs in the renderer: it imports only zod and other schemas',
   },
   {
-    files: /^main\/(cli|queue|history)\//,
+    files: /^main\/(cli|queue|history|workbench|serve|desktop)\//,
     allows: (target) =>
       isPackage(target) || (/^(gpu|main)\//.test(target) && !DEVICE_PROCESS.test(target)),
     rule: 'jobs run in the device process: reach them through the queue',

@@ -15,6 +15,7 @@ export const backprojectKernel: Kernel<SliceProblem> = {
     name: 'slices',
     type: 'float32',
     length: 2 * pairs * pixelsOf(geometry),
+    image: { height: geometry.region.rows, width: geometry.region.columns },
   }),
 
   sizeOf: ({ geometry }) => Math.sqrt(pixelsOf(geometry)),

@@ -222,6 +222,7 @@ export const fourierKernel: Kernel<SinogramProblem> = {
     name: 'slices',
     type: 'float32',
     length: 2 * pairs * pixelsOf(geometry),
+    image: { height: geometry.region.rows, width: geometry.region.columns },
   }),
 
   work({ geometry, pairs }) {

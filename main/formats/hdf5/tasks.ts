@@ -3,3 +3,4 @@ export { createHdf5, writeFrame } from './create.js';
 export { decodeDataset } from './dataset.js';
 export { describeScan, readQuantity } from './scan-layout.js';
 export { describeSweep } from './sweep-layout.js';
+export { classify } from './classify.js';

@@ -1,6 +1,7 @@
 import { rowBytes, type StackShape } from '../../../gpu/core/frame-source.js';
 import { roundUp, sumOf } from '../../../gpu/core/numbers.js';
-import { bytesPerSample } from '../../../gpu/core/samples.js';
+import { bytesPerSample, viewBytes } from '../../../gpu/core/samples.js';
+import { VERSION } from '../../installation.js';
 import { BIG, CLASSIC, FIELD_TYPES, SAMPLE_FORMATS, TAGS, type Flavour } from './tags.js';
 
 /** Pixels begin on a page of memory, which spares the system a partial one at every write. */
@@ -122,4 +123,17 @@ export function tiffHeader(shape: StackShape, metadata: TiffMetadata): Buffer {
   const flavour = lengthAs(CLASSIC) + dataBytes < 2 ** 32 ? CLASSIC : BIG;
   const length = lengthAs(flavour);
   return Buffer.concat(encode(shape, metadata, flavour, length), length);
+}
+
+/** A whole file of one image. */
+export function encodeTiff(
+  pixels: ArrayBufferView,
+  shape: Omit<StackShape, 'frames'>,
+  description: string,
+): Buffer {
+  const header = tiffHeader(
+    { ...shape, frames: 1 },
+    { description, software: `beambench ${VERSION}` },
+  );
+  return Buffer.concat([header, viewBytes(pixels)]);
 }

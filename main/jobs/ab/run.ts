@@ -10,6 +10,7 @@ import type { Sides } from '../../../gpu/lab/session.js';
 import { summarize, type Sample, type Side } from '../../../gpu/lab/statistics.js';
 import { writeOutput } from '../../formats/outputs.js';
 import { sessionWriter } from '../../formats/session-export.js';
+import { encodeTiff } from '../../formats/tiff/header.js';
 import type { JobContext } from '../context.js';
 import { defaultSize, timeSides, type Subject } from '../lab/session.js';
 import { compareSessions, storedSession } from './against.js';
@@ -113,6 +114,10 @@ export async function run(params: AbParams, context: JobContext): Promise<AbResu
     params.out === undefined
       ? undefined
       : { format: sessionWriter(params.out), output: await context.outputs.claimFile(params.out) };
+  const picture =
+    params.difference === undefined
+      ? undefined
+      : await context.outputs.claimFile(params.difference);
   const gpu = await context.gpu();
   const earlier = params.against === undefined ? undefined : context.recall(params.against);
   const stored = earlier && storedSession(earlier, kernel.name, gpu.info);
@@ -125,7 +130,12 @@ export async function run(params: AbParams, context: JobContext): Promise<AbResu
       timeSides(context, params, await Trial.prepare(executor, kernel, example), sides, match),
   );
   const ceilings = timing && (await ceilingsOf(gpu, context.signal));
-  const { sides: checks, ...checked } = verification;
+  const { sides: checks, difference, ...checked } = verification;
+  if (picture)
+    await writeOutput(
+      picture,
+      encodeTiff(difference.values, { ...difference, type: 'float32' }, 'B less A'),
+    );
   const resultOf = (side: Side): SideResult => ({
     ...record.sides[side],
     ...checks[side],

@@ -43,6 +43,9 @@ const schema = z
     }),
     failOnRegression: toggle('end with status 1 if B is slower than A, or than in that session'),
     out: optionalPath('also write the session as .json, .csv or .md'),
+    difference: optionalPath(
+      'also write B less A as a TIFF image, around an output where they differ',
+    ),
     ...timingFields,
     force: forceField,
   })
@@ -75,7 +78,7 @@ export interface Comparison extends Estimate {
   readonly verdict: Verdict;
 }
 
-export interface AbResult extends Omit<Verification, 'sides'> {
+export interface AbResult extends Omit<Verification, 'sides' | 'difference'> {
   readonly kernel: string;
   readonly unit: string;
   readonly conditions: TimingRecord['conditions'];

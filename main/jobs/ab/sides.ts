@@ -34,7 +34,7 @@ function parseSettings(text: string | undefined): Settings {
 
 export async function readSide(context: JobContext, typed: string): Promise<SideChoice> {
   const asFile = FILE_AND_SETTINGS.exec(typed);
-  const [, name, settings] = asFile ?? (NAME_AND_SETTINGS.exec(typed) as RegExpExecArray);
+  const [, name = typed, settings] = asFile ?? NAME_AND_SETTINGS.exec(typed) ?? [];
   if (!asFile) return { label: typed, variant: name, settings: parseSettings(settings) };
   context.addInputs([name]);
   const shader = { name, code: await readText(name) };

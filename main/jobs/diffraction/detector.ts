@@ -9,7 +9,7 @@ import { isDioptasMask, maskEncoder, withRowsReversed } from '../../formats/mask
 import { readText } from '../../formats/number-list.js';
 import { writeOutput } from '../../formats/outputs.js';
 import { parsePoni } from '../../formats/poni/poni.js';
-import type { JobContext } from '../context.js';
+import type { JobContext, ReadContext } from '../context.js';
 import type { DetectorParams } from './fields.js';
 import { openMeasurement, type Measurement, type Selection } from './open-measurement.js';
 
@@ -17,7 +17,7 @@ const ANGSTROM = 1e-10;
 
 /** Opens frames that must have the sweep's size. `role` is for the message. */
 export async function openCompanion(
-  context: JobContext,
+  context: ReadContext,
   role: string,
   path: string,
   { height, width }: FrameShape,
@@ -33,7 +33,7 @@ export async function openCompanion(
 }
 
 async function readMask(
-  context: JobContext,
+  context: ReadContext,
   path: string,
   shape: FrameShape,
   flip: boolean,
@@ -49,7 +49,7 @@ async function readMask(
 
 /** Each pixel's mean over the frames in which it is valid, and NaN if there are none. */
 async function readMean(
-  context: JobContext,
+  context: ReadContext,
   role: string,
   path: string,
   shape: FrameShape,
@@ -71,7 +71,7 @@ async function readMean(
 
 /** A pixel without a usable dark or flat joins the mask. */
 export async function readDetector(
-  context: JobContext,
+  context: ReadContext,
   params: DetectorParams,
   measurement: Measurement,
 ): Promise<Detector> {
@@ -108,7 +108,7 @@ export async function saveMask(
 }
 
 function headerGeometry(
-  context: JobContext,
+  context: ReadContext,
   measurement: Measurement,
   wavelength?: number,
 ): Geometry | undefined {
@@ -125,7 +125,7 @@ function headerGeometry(
 
 /** From the PONI file, or else the header; undefined if there is neither. */
 export async function findGeometry(
-  context: JobContext,
+  context: ReadContext,
   params: DetectorParams,
   measurement: Measurement,
 ): Promise<Geometry | undefined> {

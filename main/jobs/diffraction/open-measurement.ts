@@ -10,7 +10,7 @@ import { listFolder } from '../../formats/folder.js';
 import { joinShapes, type FrameFile, type FrameQuery } from '../../formats/frame-file.js';
 import { parseLocation } from '../../formats/location.js';
 import { kindOf } from '../../formats/sniff.js';
-import type { JobContext } from '../context.js';
+import type { ReadContext } from '../context.js';
 import { parseSpan } from '../fields.js';
 
 const IMAGE_FILES = /\.(tiff?|cbf|edf)(\.gz|\.bz2)?$/i;
@@ -53,7 +53,7 @@ async function expandFolders(inputs: readonly string[]): Promise<string[]> {
 }
 
 async function describe(
-  { files }: JobContext,
+  { files }: ReadContext,
   name: string,
   query: FrameQuery,
 ): Promise<Described> {
@@ -70,7 +70,7 @@ async function describe(
 
 /** The masks are merged as they come, so that only one is kept. */
 async function describeAll(
-  context: JobContext,
+  context: ReadContext,
   names: readonly string[],
   query: FrameQuery,
 ): Promise<{ parts: Described[]; mask?: Uint8Array }> {
@@ -121,7 +121,7 @@ function validRange(parts: readonly Described[], selection: Selection): ValidRan
 }
 
 function noteGaps(
-  context: JobContext,
+  context: ReadContext,
   parts: readonly Described[],
   kept: number,
   missing: number,
@@ -135,7 +135,7 @@ function noteGaps(
 }
 
 export async function openMeasurement(
-  context: JobContext,
+  context: ReadContext,
   inputs: readonly string[],
   selection: Selection,
 ): Promise<Measurement> {

@@ -4,14 +4,14 @@ import type { Quantity } from '../../formats/units.js';
 import { parseLocation } from '../../formats/location.js';
 import { readNumberList } from '../../formats/number-list.js';
 import { sniff } from '../../formats/sniff.js';
-import type { JobContext } from '../context.js';
+import type { ReadContext } from '../context.js';
 import { isInterval, parseInterval } from '../fields.js';
 import type { ScanParams } from './fields.js';
 import type { ScanParts } from './scan-parts.js';
 
 const DEGREE = Math.PI / 180;
 
-async function readList(context: JobContext, name: string): Promise<Quantity> {
+async function readList(context: ReadContext, name: string): Promise<Quantity> {
   const location = parseLocation(name);
   context.addInputs([location.file]);
   if (location.dataset === undefined) return { values: await readNumberList(name) };
@@ -43,7 +43,7 @@ function spreadOf(values: readonly number[]): number {
 }
 
 function toRadians(
-  context: JobContext,
+  context: ReadContext,
   values: number[],
   units: string | undefined,
   name: string,
@@ -67,7 +67,7 @@ function toRadians(
 
 /** The angle of each of `count` projections, in radians. */
 export async function resolveAngles(
-  context: JobContext,
+  context: ReadContext,
   params: ScanParams,
   parts: ScanParts,
   count: number,
@@ -98,7 +98,7 @@ export async function resolveAngles(
 
 /** How far the axis has moved in each projection, in detector columns. */
 export async function readShifts(
-  context: JobContext,
+  context: ReadContext,
   name: string,
   parts: ScanParts,
   { frames, width }: { frames: number; width: number },

@@ -2,7 +2,7 @@ import { InputError } from '../../../gpu/core/errors.js';
 import { angleCoverage } from '../../../gpu/tomo/angle-weights.js';
 import { findCenter, type CenterEstimate } from '../../../gpu/tomo/center/find-center.js';
 import type { Scan } from '../../../gpu/tomo/recipe.js';
-import type { JobContext } from '../context.js';
+import type { ReadContext } from '../context.js';
 import { readShifts, resolveAngles } from './angles.js';
 import type { ScanParams } from './fields.js';
 import { resolveReferences, rowsAsFrames } from './references.js';
@@ -22,7 +22,7 @@ export interface OpenScan {
   readonly pixelMetres?: number;
 }
 
-export async function openScan(context: JobContext, params: ScanParams): Promise<OpenScan> {
+export async function openScan(context: ReadContext, params: ScanParams): Promise<OpenScan> {
   const { input } = params;
   const parts = await openParts(context, input);
   if (!parts.projections) throw new InputError(`${input} holds no projections.`);
@@ -49,7 +49,7 @@ export async function openScan(context: JobContext, params: ScanParams): Promise
 
 /** Finds the rotation centre, to a hundredth of a column, and warns if it is unsure. */
 export async function estimateCenter(
-  context: JobContext,
+  context: ReadContext,
   { scan, angles, shifts }: OpenScan,
   { log, halfAcquisition }: ScanParams,
 ): Promise<CenterEstimate> {

@@ -10,7 +10,7 @@ import { clamp, quantileOfSorted, upTo } from '../../../gpu/core/numbers.js';
 import type { Scan } from '../../../gpu/tomo/recipe.js';
 import { FileStack } from '../../formats/file-stack.js';
 import { thinned } from '../../formats/png.js';
-import type { JobContext } from '../context.js';
+import type { ReadContext } from '../context.js';
 import type { ScanParams } from './fields.js';
 import { openParts, type FlatSeries, type ScanParts } from './scan-parts.js';
 
@@ -58,7 +58,7 @@ function joined(series: readonly FlatSeries[]): FileStack {
 
 /** Another scan gives its own darks or flats; anything else gives its images. */
 async function openNamed(
-  context: JobContext,
+  context: ReadContext,
   name: string,
   what: 'darks' | 'flats',
 ): Promise<FileStack> {
@@ -72,7 +72,7 @@ async function openNamed(
 
 /** The level of the open beam in a scan without flats. */
 async function guessOpenBeam(
-  context: JobContext,
+  context: ReadContext,
   input: string,
   projections: FrameSource,
 ): Promise<number> {
@@ -88,7 +88,7 @@ async function guessOpenBeam(
 }
 
 export async function resolveReferences(
-  context: JobContext,
+  context: ReadContext,
   params: ScanParams,
   parts: ScanParts,
   projections: FrameSource,

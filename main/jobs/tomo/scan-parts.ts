@@ -8,7 +8,7 @@ import { openSelection } from '../../formats/hdf5/stack.js';
 import { parseLocation, type Location } from '../../formats/location.js';
 import { sniff } from '../../formats/sniff.js';
 import { listTiffs, openTiff, openTiffs } from '../../formats/tiff/stack.js';
-import type { JobContext } from '../context.js';
+import type { ReadContext } from '../context.js';
 
 const DARK_NAME = /(^|[^a-z])darks?(fields?)?([^a-z]|$)/i;
 const FLAT_NAME = /(^|[^a-z])(flat|white)s?(fields?)?([^a-z]|$)/i;
@@ -33,7 +33,7 @@ export interface ScanParts {
   readonly pixelSize?: Quantity;
 }
 
-async function hdf5Parts(context: JobContext, location: Location): Promise<ScanParts> {
+async function hdf5Parts(context: ReadContext, location: Location): Promise<ScanParts> {
   const { files } = context;
   const layout = await files.workers.run('hdf5', 'describeScan', location);
   const { projections, darks, flats } = layout;
@@ -54,7 +54,7 @@ async function hdf5Parts(context: JobContext, location: Location): Promise<ScanP
 }
 
 /** Files named as darks or flats are those, unless nothing else is in the folder. */
-async function folderParts(context: JobContext, folder: string): Promise<ScanParts> {
+async function folderParts(context: ReadContext, folder: string): Promise<ScanParts> {
   const paths = await listTiffs(folder);
   context.addInputs(paths);
   const named = (pattern: RegExp): string[] => paths.filter((path) => pattern.test(basename(path)));
@@ -76,7 +76,7 @@ async function folderParts(context: JobContext, folder: string): Promise<ScanPar
   };
 }
 
-export async function openParts(context: JobContext, input: string): Promise<ScanParts> {
+export async function openParts(context: ReadContext, input: string): Promise<ScanParts> {
   const location = parseLocation(input);
   const kind = await sniff(location.file);
   if (kind === 'hdf5') return hdf5Parts(context, location);

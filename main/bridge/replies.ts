@@ -1,0 +1,121 @@
+// What a window is told. A reply is JSON, but for its member `values`, which travels as binary.
+import type { Progress } from '../engine/messages.js';
+import type { Run } from '../history/history.js';
+import type { JobName } from '../jobs/kinds.js';
+import type { TimingRecord } from '../jobs/lab/fields.js';
+import type { BatchRow } from '../queue/batch.js';
+import type { Method, Request } from './requests.js';
+
+export type { Run };
+
+export type FileKind = 'scan' | 'volume' | 'frames' | 'profiles' | 'poni' | 'shader';
+export type Vector = readonly [number, number, number];
+
+export interface Picture {
+  readonly width: number;
+  readonly height: number;
+  readonly values: Float32Array;
+}
+
+export interface JobState {
+  readonly id: number;
+  readonly kind: JobName;
+  readonly params: Readonly<Record<string, unknown>>;
+  readonly status: 'waiting' | 'running' | 'done' | 'failed' | 'cancelled';
+  readonly progress?: Progress;
+  readonly secondsLeft?: number;
+  readonly device?: string;
+  readonly notices: readonly string[];
+  readonly error?: string;
+  readonly result?: object;
+  readonly outputs?: readonly string[];
+  readonly run?: number;
+}
+
+export interface StackInfo {
+  readonly frames: number;
+  readonly height: number;
+  readonly width: number;
+  readonly type: string;
+  readonly pixelMicrons?: number;
+  /** Of a scan, in degrees. */
+  readonly angles?: readonly number[];
+  /** Of a sweep: its frames' numbers. */
+  readonly numbers?: readonly number[];
+}
+
+/** Where a detector's pixels are, as (up, sideways, along the beam) in metres. */
+export interface Placement {
+  readonly origin: Vector;
+  readonly row: Vector;
+  readonly column: Vector;
+  readonly wavelength?: number;
+}
+
+export interface DetectorInfo {
+  readonly placement?: Placement;
+  readonly lowest: number;
+  readonly highest: number;
+  /** As in the request `writeMask`. */
+  readonly maskRuns: readonly number[];
+}
+
+export interface Profiles extends Picture {
+  readonly radial: readonly number[];
+  readonly label: string;
+  /** Of each row. */
+  readonly frames: readonly number[];
+}
+
+export interface FolderEntry {
+  readonly name: string;
+  readonly path: string;
+  readonly isFolder: boolean;
+}
+
+export interface Replies extends Record<Method, object> {
+  jobs: { version: number; jobs: readonly JobState[] };
+  submit: { id: number };
+  batch: { scans: readonly BatchRow[] };
+  cancel: object;
+  preview: { path: string; result: object; notices: readonly string[] };
+  command: { text: string };
+  runs: { runs: readonly Run[] };
+  timings: { records: readonly TimingRecord[] };
+  state: { state: Record<string, unknown>; samples: string; scratch: string; separator: string };
+  saveState: object;
+  folder: { path: string; parent: string; entries: readonly FolderEntry[] };
+  identify: { kind: FileKind; poni?: string };
+  stack: StackInfo;
+  plane: Picture;
+  /** One value for every `step` voxels along each axis. */
+  level: Picture & { depth: number; step: Vector };
+  profiles: Profiles;
+  table: { columns: Record<string, readonly number[]> };
+  detector: DetectorInfo;
+  writeMask: { path: string };
+  kernels: { kernels: readonly { name: string; variants: readonly string[] }[] };
+  shader: { code: string };
+  keepShader: { path: string };
+}
+
+export type Handlers<Names extends Method> = {
+  readonly [Name in Names]: (request: Request<Name>) => Promise<Replies[Name]> | Replies[Name];
+};
+
+export interface PickOptions {
+  readonly title: string;
+  readonly mode: 'file' | 'files' | 'folder' | 'save';
+  readonly start?: string;
+}
+
+export type MenuCommand =
+  'open' | 'openFolder' | 'theme' | 'home' | 'tomography' | 'diffraction' | 'lab' | 'history';
+
+/** What Electron's preload script gives the page. A browser has none of it. */
+export interface Desktop {
+  call(method: Method, request: unknown): Promise<Uint8Array>;
+  pick(options: PickOptions): Promise<string[]>;
+  pathOf(file: File): string;
+  onMenu(listener: (command: MenuCommand, path?: string) => void): void;
+}

@@ -1,0 +1,73 @@
+// All that a window may ask, whether it is Electron's or a browser's. Every request is checked.
+import { z } from 'zod';
+
+const path = z.string().min(1).max(4096);
+const index = z.number().int().nonnegative();
+const params = z.record(z.string(), z.unknown());
+const job = { kind: z.string(), params };
+
+/** Images to look at: a scan's projections, a volume's slices, or a sweep's frames. */
+const source = z.strictObject({
+  role: z.enum(['scan', 'volume', 'frames']),
+  paths: z.array(path).min(1),
+  channel: index.optional(),
+});
+
+export type Source = z.output<typeof source>;
+
+/** These read files, and are answered by the viewer process. */
+export const VIEW_REQUESTS = {
+  identify: z.strictObject({ path }),
+  stack: z.strictObject({ source }),
+  /** Axis 0 is across the frames, 1 across the rows and 2 across the columns. */
+  plane: z.strictObject({
+    source,
+    axis: z.union([z.literal(0), z.literal(1), z.literal(2)]),
+    index,
+    /** A later request for the same view ends this one. */
+    view: z.string(),
+  }),
+  level: z.strictObject({ source, side: z.number().int().min(8).max(256) }),
+  profiles: z.strictObject({ path, mostFrames: z.number().int().min(1).max(2048) }),
+  table: z.strictObject({ path }),
+  detector: z.strictObject({ params }),
+  /** `runs` are the lengths of pixels kept and left out in turn. Without `out`, beambench keeps it. */
+  writeMask: z.strictObject({
+    height: index.max(2 ** 14),
+    width: index.max(2 ** 14),
+    runs: z.array(index),
+    out: path.optional(),
+  }),
+  kernels: z.strictObject({}),
+  shader: z.strictObject({ kernel: z.string(), side: path }),
+  keepShader: z.strictObject({
+    name: z.string().regex(/^[\w-]{1,64}$/),
+    code: z.string().max(2 ** 20),
+  }),
+};
+
+export const OWN_REQUESTS = {
+  /** Is answered when the jobs differ from that version, or after a while. */
+  jobs: z.strictObject({ since: z.number() }),
+  submit: z.strictObject(job),
+  batch: z.strictObject({ inputs: z.array(path).min(1), params }),
+  cancel: z.strictObject({ id: index }),
+  /** Runs beside the queue and outside the history, into a temporary file with that ending. */
+  preview: z.strictObject({
+    ...job,
+    ending: z.enum(['tif', 'h5', 'csv']),
+    view: z.string().regex(/^[a-z]{1,20}$/),
+  }),
+  command: z.strictObject(job),
+  runs: z.strictObject({ search: z.string().max(200), kind: z.string().optional() }),
+  timings: z.strictObject({ run: index }),
+  state: z.strictObject({}),
+  saveState: z.strictObject({ state: params }),
+  folder: z.strictObject({ path: path.optional() }),
+};
+
+export const REQUESTS = { ...OWN_REQUESTS, ...VIEW_REQUESTS };
+
+export type Method = keyof typeof REQUESTS;
+export type ViewMethod = keyof typeof VIEW_REQUESTS;
+export type Request<Name extends Method> = z.output<(typeof REQUESTS)[Name]>;

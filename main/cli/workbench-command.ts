@@ -1,0 +1,90 @@
+// Opens the workbench: in Electron's window, or in a browser.
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import type { Command } from 'commander';
+import { InputError } from '../../gpu/core/errors.js';
+import { builtScript } from '../installation.js';
+import type { Shell } from './shell.js';
+
+const DOWNLOAD_LIMIT_MS = 300_000;
+/** A window that fails sooner than this has never opened. */
+const STARTING_MS = 10_000;
+
+async function serveUntilInterrupted(
+  shell: Shell,
+  port: number,
+  show: (url: string) => void,
+): Promise<void> {
+  const { Workbench } = await import('../workbench/workbench.js');
+  const { serve } = await import('../serve/server.js');
+  const workbench = new Workbench();
+  try {
+    const server = await serve(workbench, port);
+    show(server.url);
+    const { port: chosen } = new URL(server.url);
+    shell.view.say(
+      `Open that address in a browser. From another machine, first: ssh -L ${chosen}:127.0.0.1:${chosen} HOST`,
+    );
+    await shell.interrupted;
+    server.close();
+  } finally {
+    await workbench.close();
+  }
+}
+
+/** Electron's package downloads its runtime when it is first asked where that is. */
+async function findElectron(shell: Shell): Promise<string | undefined> {
+  const override = process.env.ELECTRON_OVERRIDE_DIST_PATH;
+  if (override) return join(override, 'electron');
+  shell.view.say('Starting Electron. Its runtime is downloaded the first time.');
+  const options = { cwd: builtScript('..'), timeout: DOWNLOAD_LIMIT_MS };
+  const asking = promisify(execFile)(process.execPath, ['-p', "require('electron')"], options);
+  return (await asking.catch(() => undefined))?.stdout.trim().split('\n').at(-1);
+}
+
+/** Gives why there is no window, or undefined once it has been closed. */
+async function runWindow(shell: Shell): Promise<string | undefined> {
+  const { DISPLAY, WAYLAND_DISPLAY } = process.env;
+  if (process.platform === 'linux' && !DISPLAY && !WAYLAND_DISPLAY) return 'There is no display';
+  const electron = await findElectron(shell);
+  if (!electron || !existsSync(electron))
+    return "Electron's runtime is not installed and could not be downloaded";
+
+  // Chromium refuses to start as root with its sandbox.
+  const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+  const env = { ...process.env, BEAMBENCH_NODE: process.execPath, ELECTRON_RUN_AS_NODE: undefined };
+  const began = performance.now();
+  const child = spawn(electron, [builtScript('desktop/main.cjs'), ...flags], {
+    env,
+    stdio: 'inherit',
+  });
+  void shell.interrupted.then(() => child.kill());
+  const [status] = (await once(child, 'close').catch(() => [1])) as [number | null];
+  if (status === 0 || shell.isInterrupted) return undefined;
+  if (performance.now() - began < STARTING_MS) return 'Electron could not start';
+  throw new Error('The window has crashed.');
+}
+
+export async function openWorkbench(shell: Shell): Promise<void> {
+  const obstacle = await runWindow(shell);
+  if (obstacle === undefined) return;
+  shell.view.say(
+    `${obstacle}, so the workbench is served to a browser instead. \`beambench --help\` lists the commands.`,
+  );
+  await serveUntilInterrupted(shell, 0, (url) => process.stdout.write(`${url}\n`));
+}
+
+export function addServeCommand(program: Command, shell: Shell): void {
+  program
+    .command('serve')
+    .description('give the workbench to a browser, on this machine or through SSH')
+    .option('--port <N>', 'on 127.0.0.1; by default any that is free')
+    .action(async ({ port = '0' }: { port?: string }, command: Command) => {
+      if (!/^\d+$/.test(port) || Number(port) > 65535)
+        throw new InputError(`--port must be a whole number from 0 to 65535, not "${port}".`);
+      await serveUntilInterrupted(shell, Number(port), (url) => shell.print(command, { url }, url));
+    });
+}

@@ -1,0 +1,128 @@
+// Electron's main process: one window, in front of a workbench.
+import { join } from 'node:path';
+import {
+  app,
+  BrowserWindow,
+  dialog,
+  ipcMain,
+  screen,
+  type IpcMainInvokeEvent,
+  type Rectangle,
+} from 'electron';
+import { z } from 'zod';
+import { workbenchFolder } from '../home.js';
+import { builtScript } from '../installation.js';
+import { counted } from '../text.js';
+import { recallState, rememberState } from '../workbench/remembered.js';
+import { Workbench } from '../workbench/workbench.js';
+import { setMenu } from './menu.js';
+
+const FIRST_SIZE = { width: 1440, height: 900 };
+
+const bounds = z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() });
+const pickOptions = z.strictObject({
+  title: z.string(),
+  mode: z.enum(['file', 'files', 'folder', 'save']),
+  start: z.string().optional(),
+});
+
+/** Where the window was, if that is still on a screen. */
+function rememberedBounds(): Partial<Rectangle> {
+  const { data } = bounds.safeParse(recallState('window'));
+  if (!data) return FIRST_SIZE;
+  const area = screen.getDisplayMatching(data).workArea;
+  const isVisible =
+    data.x < area.x + area.width && data.x + data.width > area.x && data.y < area.y + area.height;
+  return isVisible ? data : FIRST_SIZE;
+}
+
+async function pick(window: BrowserWindow, given: unknown): Promise<string[]> {
+  const { title, mode, start: defaultPath } = pickOptions.parse(given);
+  if (mode === 'save') {
+    const { filePath } = await dialog.showSaveDialog(window, {
+      title,
+      defaultPath,
+      properties: ['showOverwriteConfirmation'],
+    });
+    return filePath ? [filePath] : [];
+  }
+  const properties = {
+    file: ['openFile'],
+    files: ['openFile', 'multiSelections'],
+    folder: ['openDirectory'],
+  } as const;
+  return (
+    await dialog.showOpenDialog(window, { title, defaultPath, properties: [...properties[mode]] })
+  ).filePaths;
+}
+
+function mayQuit(window: BrowserWindow, jobs: number): boolean {
+  if (jobs === 0) return true;
+  const choice = dialog.showMessageBoxSync(window, {
+    type: 'question',
+    message: `Quit with ${counted(jobs, 'job')} unfinished?`,
+    detail: 'Unfinished jobs are cancelled, and write nothing.',
+    buttons: ['Keep Working', 'Cancel Jobs and Quit'],
+    defaultId: 0,
+    cancelId: 0,
+  });
+  return choice === 1;
+}
+
+function openWindow(workbench: Workbench): void {
+  const window = new BrowserWindow({
+    ...rememberedBounds(),
+    ...{ minWidth: 960, minHeight: 600, title: 'beambench' },
+    webPreferences: {
+      preload: builtScript('desktop/preload.cjs'),
+      contextIsolation: true,
+      sandbox: true,
+      nodeIntegration: false,
+    },
+  });
+  const { webContents } = window;
+  webContents.on('will-navigate', (event) => event.preventDefault());
+  webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
+  webContents.session.setPermissionRequestHandler((_, permission, decide) =>
+    decide(permission === 'clipboard-sanitized-write'),
+  );
+
+  const handle = (channel: string, answer: (...args: unknown[]) => Promise<unknown>): void =>
+    ipcMain.handle(channel, (event: IpcMainInvokeEvent, ...args: unknown[]) => {
+      if (event.senderFrame !== webContents.mainFrame)
+        throw new Error('Only the workbench may ask.');
+      return answer(...args);
+    });
+  handle('call', (method, request) => workbench.answer(method, request));
+  handle('pick', (options) => pick(window, options));
+
+  let recent = JSON.stringify(recallState('state').recent);
+  setMenu(window, recallState('state').recent);
+  workbench.on('state', (state) => {
+    if (JSON.stringify(state.recent) !== recent) setMenu(window, state.recent);
+    recent = JSON.stringify(state.recent);
+  });
+  window.on('close', (event) => {
+    if (mayQuit(window, workbench.board.activeJobs))
+      rememberState('window', window.getNormalBounds());
+    else event.preventDefault();
+  });
+  void window.loadFile(builtScript('window/index.html'));
+}
+
+app.setPath('userData', join(workbenchFolder(), 'chromium'));
+// On a workstation without a GPU, the 3-D views are drawn in software.
+app.commandLine.appendSwitch('enable-unsafe-swiftshader');
+
+const workbench = new Workbench(process.env.BEAMBENCH_NODE ?? 'node');
+let isClosed = false;
+app.on('will-quit', (event) => {
+  if (isClosed) return;
+  event.preventDefault();
+  void workbench.close().finally(() => {
+    isClosed = true;
+    app.quit();
+  });
+});
+app.on('window-all-closed', () => app.quit());
+void app.whenReady().then(() => openWindow(workbench));

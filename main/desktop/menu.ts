@@ -1,0 +1,65 @@
+import { dialog, Menu, type BrowserWindow, type MenuItemConstructorOptions } from 'electron';
+import type { MenuCommand } from '../bridge/replies.js';
+import { VERSION } from '../installation.js';
+
+const WORKSPACES: readonly [string, MenuCommand][] = [
+  ['Start', 'home'],
+  ['Tomography', 'tomography'],
+  ['Diffraction', 'diffraction'],
+  ['Kernel Lab', 'lab'],
+  ['History', 'history'],
+];
+
+/** `recent` comes from the page, and so may be anything. */
+export function setMenu(window: BrowserWindow, recent: unknown): void {
+  const item = (
+    label: string,
+    command: MenuCommand,
+    accelerator?: string,
+    path?: string,
+  ): MenuItemConstructorOptions => ({
+    label,
+    accelerator,
+    click: () => window.webContents.send('menu', command, path),
+  });
+  const paths = Array.isArray(recent) ? recent.filter((path) => typeof path === 'string') : [];
+  const about = (): void =>
+    void dialog.showMessageBox(window, {
+      message: `beambench ${VERSION}`,
+      detail: 'GPU analysis for beamline data',
+    });
+  const separator = { type: 'separator' } as const;
+  const template: MenuItemConstructorOptions[] = [
+    ...(process.platform === 'darwin' ? [{ role: 'appMenu' } as const] : []),
+    {
+      label: '&File',
+      submenu: [
+        item('Open…', 'open', 'CmdOrCtrl+O'),
+        item('Open Folder…', 'openFolder', 'CmdOrCtrl+Shift+O'),
+        {
+          label: 'Open Recent',
+          enabled: paths.length > 0,
+          submenu: paths.map((path) => item(path.replaceAll('&', '&&'), 'open', undefined, path)),
+        },
+        separator,
+        { role: 'quit' },
+      ],
+    },
+    { role: 'editMenu' },
+    {
+      label: '&View',
+      submenu: [
+        ...WORKSPACES.map(([label, command], place) =>
+          item(label, command, `CmdOrCtrl+${place + 1}`),
+        ),
+        separator,
+        item('Light or Dark', 'theme'),
+        ...(['reload', 'zoomIn', 'zoomOut', 'resetZoom', 'togglefullscreen'] as const).map(
+          (role) => ({ role }),
+        ),
+      ],
+    },
+    { label: '&Help', submenu: [{ label: 'About beambench', click: about }] },
+  ];
+  Menu.setApplicationMenu(Menu.buildFromTemplate(template));
+}

@@ -1,0 +1,18 @@
+// Runs in the sandbox before the page, and gives it these four functions and nothing else.
+import * as electron from 'electron';
+import type { Desktop, MenuCommand } from '../bridge/replies.js';
+
+const { contextBridge, ipcRenderer } = electron;
+/** Electron 29 replaced a file's `path` by this. */
+const { webUtils } = electron as Partial<typeof electron>;
+
+const desktop: Desktop = {
+  call: (method, request) => ipcRenderer.invoke('call', method, request) as Promise<Uint8Array>,
+  pick: (options) => ipcRenderer.invoke('pick', options) as Promise<string[]>,
+  pathOf: (file) => webUtils?.getPathForFile(file) ?? (file as File & { path: string }).path,
+  onMenu(listener) {
+    ipcRenderer.on('menu', (_, command: MenuCommand, path?: string) => listener(command, path));
+  },
+};
+
+contextBridge.exposeInMainWorld('desktop', desktop);

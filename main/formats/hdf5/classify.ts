@@ -1,0 +1,27 @@
+import { reading } from './library.js';
+import { Hdf5Node, walk } from './node.js';
+
+export interface Hdf5Contents {
+  readonly kind: 'scan' | 'volume' | 'frames' | 'profiles';
+  readonly voxelMicrons?: number;
+  /** Of profiles: their radial axis's name and unit. */
+  readonly label?: string;
+}
+
+/** What a file is for. One that says nothing else is taken to be a detector's. */
+export function classify(file: string): Hdf5Contents {
+  return reading(file, () => {
+    const root = Hdf5Node.root(file);
+    const label = root.findIfSound('entry/data/radial')?.attribute('long_name');
+    if (label) return { kind: 'profiles', label };
+    if (root.findIfSound('exchange/data')) return { kind: 'scan' };
+    for (const node of walk(root)) {
+      const definition = node.findIfSound('definition')?.text();
+      if (definition === 'NXtomo') return { kind: 'scan' };
+      if (definition !== 'NXtomoproc') continue;
+      const size = node.findIfSound('data/data')?.attribute('voxel_size_um');
+      return { kind: 'volume', voxelMicrons: size === undefined ? undefined : Number(size) };
+    }
+    return { kind: 'frames' };
+  });
+}

@@ -1,0 +1,17 @@
+import { createHash } from 'node:crypto';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { naming } from '../formats/file-errors.js';
+import { saveFile } from '../formats/save.js';
+import { workbenchFolder } from '../home.js';
+
+/** Keeps what was drawn or typed in the window under its contents, so that its runs can be repeated. */
+export async function keep(name: string, contents: string | Uint8Array): Promise<string> {
+  const folder = join(
+    workbenchFolder(),
+    'kept',
+    createHash('sha256').update(contents).digest('hex').slice(0, 12),
+  );
+  await naming('write', folder, mkdir(folder, { recursive: true }));
+  return (await saveFile(join(folder, name), contents, true))[0];
+}

@@ -1,0 +1,26 @@
+// The viewer process. It reads files for the window, so that neither a slow disk nor a decoder's
+// crash holds up the window's own process or a job.
+import { Socket } from 'node:net';
+import { envelopeOf } from '../bridge/envelope.js';
+import type { ViewMethod } from '../bridge/requests.js';
+import { VIEWS } from './views.js';
+
+export interface ViewQuestion {
+  readonly id: number;
+  readonly method: ViewMethod;
+  readonly request: unknown;
+}
+
+/** Each reply goes down this pipe after its id and its length. */
+const replies = new Socket({ fd: 4, readable: false });
+
+async function answer({ id, method, request }: ViewQuestion): Promise<void> {
+  const envelope = await envelopeOf(() => VIEWS[method](request as never));
+  replies.write(new Uint8Array(Uint32Array.of(id, envelope.length).buffer));
+  replies.write(envelope);
+}
+
+process.on('message', (question: ViewQuestion) => void answer(question));
+process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
+// A terminal sends these to the whole group. The workbench decides what they mean.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => undefined);

@@ -1,0 +1,57 @@
+import { kernelNamed, KERNELS } from '../../gpu/kernels.js';
+import { startingPoint } from '../../gpu/lab/starting-point.js';
+import type { Handlers, Replies } from '../bridge/replies.js';
+import type { ViewMethod } from '../bridge/requests.js';
+import { readText } from '../formats/number-list.js';
+import { describeDetector, readProfiles, writeMask } from './diffraction.js';
+import { identify } from './identify.js';
+import { keep } from './kept-files.js';
+import { withContext, withStack } from './open-stacks.js';
+import { readLevel, readPlane } from './planes.js';
+
+/** The plane that each view is waiting for. */
+const reading = new Map<string, AbortController>();
+
+/** One of beambench's own CSV files, which hold nothing but numbers. */
+async function readTable(path: string): Promise<Replies['table']> {
+  const [names, ...rows] = (await readText(path))
+    .trimEnd()
+    .split('\n')
+    .map((line) => line.split(','));
+  return {
+    columns: Object.fromEntries(
+      names.map((name, column) => [name, rows.map((row) => Number(row[column]))]),
+    ),
+  };
+}
+
+export const VIEWS: Handlers<ViewMethod> = {
+  identify: ({ path }) => withContext((context) => identify(context, path)),
+  stack: ({ source }) => withStack(source, ({ info }) => info),
+  plane({ source, axis, index, view }) {
+    const { signal } = replaceReading(view);
+    return withStack(source, ({ images }) => readPlane(images, axis, index, signal));
+  },
+  level: ({ source, side }) => withStack(source, ({ images }) => readLevel(images, side)),
+  profiles: (request) => withContext((context) => readProfiles(context, request)),
+  table: ({ path }) => readTable(path),
+  detector: ({ params }) => withContext((context) => describeDetector(context, params)),
+  writeMask: async (request) => ({ path: await writeMask(request) }),
+  kernels: () => ({
+    kernels: KERNELS.map(({ name, variants }) => ({
+      name,
+      variants: variants.map((variant) => variant.name),
+    })),
+  }),
+  shader: async ({ kernel, side }) => ({
+    code: /\.wgsl$/i.test(side) ? await readText(side) : startingPoint(kernelNamed(kernel), side),
+  }),
+  keepShader: async ({ name, code }) => ({ path: await keep(`${name}.wgsl`, code) }),
+};
+
+function replaceReading(view: string): AbortController {
+  reading.get(view)?.abort();
+  const controller = new AbortController();
+  reading.set(view, controller);
+  return controller;
+}

@@ -1,0 +1,48 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { InputError } from '../../gpu/core/errors.js';
+import type { Replies } from '../bridge/replies.js';
+import type { Request } from '../bridge/requests.js';
+import { SIDE_OUTPUTS } from '../jobs/kinds.js';
+import { JobQueue } from '../queue/queue.js';
+
+const KINDS = ['reconstruct', 'center', 'integrate', 'spots'] as const;
+/** A view may still be reading the file before its latest. */
+const KEPT_FILES = 2;
+
+/**
+ * Small jobs whose results are only looked at. They have a queue and a device process of their
+ * own, so they never wait for a long job: the driver takes turns between the two processes.
+ */
+export class Previews {
+  readonly folder = mkdtempSync(join(tmpdir(), 'beambench-previews-'));
+  private readonly queue: JobQueue;
+  private readonly files = new Map<string, string[]>();
+  private count = 0;
+
+  constructor(node?: string) {
+    this.queue = new JobQueue(undefined, node);
+  }
+
+  async run({ kind, params, ending, view }: Request<'preview'>): Promise<Replies['preview']> {
+    const name = KINDS.find((known) => known === kind);
+    if (!name) throw new InputError(`A ${kind} job has no preview.`);
+    const path = join(this.folder, `${view}-${this.count++}.${ending}`);
+    const kept = Object.entries(params).filter(([key]) => !SIDE_OUTPUTS.includes(key));
+    const outcome = await this.queue.submit(name, { ...Object.fromEntries(kept), out: path })
+      .outcome;
+    if (outcome.status !== 'done')
+      throw new Error(outcome.status === 'failed' ? outcome.error : 'Cancelled.');
+
+    const files = [...(this.files.get(view) ?? []), path];
+    for (const old of files.splice(0, files.length - KEPT_FILES)) rmSync(old, { force: true });
+    this.files.set(view, files);
+    return { path, result: outcome.result, notices: outcome.notices };
+  }
+
+  async close(): Promise<void> {
+    await this.queue.close();
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,121 @@
+// What stands behind a window: the queue, the history, previews and the viewer.
+import { EventEmitter } from 'node:events';
+import { mkdir, readdir, stat } from 'node:fs/promises';
+import { dirname, join, resolve, sep } from 'node:path';
+import { InputError } from '../../gpu/core/errors.js';
+import { envelopeOf } from '../bridge/envelope.js';
+import type { FolderEntry, Handlers, Replies } from '../bridge/replies.js';
+import {
+  REQUESTS,
+  VIEW_REQUESTS,
+  type Method,
+  type OWN_REQUESTS,
+  type Request,
+  type ViewMethod,
+} from '../bridge/requests.js';
+import { commandFor } from '../cli/flags.js';
+import { naming } from '../formats/file-errors.js';
+import { naturalOrder } from '../formats/folder.js';
+import { History } from '../history/history.js';
+import { historyFile, workbenchFolder } from '../home.js';
+import type { JobKind } from '../jobs/kind.js';
+import { isJobName, JOB_KINDS, parseParams, type JobName } from '../jobs/kinds.js';
+import { runBatch } from '../queue/batch.js';
+import { JobQueue } from '../queue/queue.js';
+import { JobBoard } from './job-board.js';
+import { Previews } from './previews.js';
+import { recallState, rememberState } from './remembered.js';
+import { Viewer } from './viewer.js';
+
+const LISTED_RUNS = 200;
+
+function jobNamed(kind: string): JobName {
+  if (isJobName(kind)) return kind;
+  throw new InputError(`There is no kind of job "${kind}".`);
+}
+
+async function listFolder(given = process.cwd()): Promise<Replies['folder']> {
+  const path = resolve(given);
+  const found = await naming('read', path, readdir(path, { withFileTypes: true }));
+  const entries: FolderEntry[] = [];
+  for (const entry of found.filter(({ name }) => !name.startsWith('.'))) {
+    const whole = join(path, entry.name);
+    const target = entry.isSymbolicLink() ? await stat(whole).catch(() => entry) : entry;
+    entries.push({ name: entry.name, path: whole, isFolder: target.isDirectory() });
+  }
+  entries.sort((a, b) => Number(b.isFolder) - Number(a.isFolder) || naturalOrder(a.name, b.name));
+  return { path, parent: dirname(path), entries };
+}
+
+export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }> {
+  readonly board = new JobBoard();
+  readonly history = new History(historyFile());
+  readonly queue: JobQueue;
+  private readonly previews: Previews;
+  private readonly viewer: Viewer;
+
+  private readonly handlers: Handlers<keyof typeof OWN_REQUESTS> = {
+    jobs: ({ since }) => this.board.changedSince(since),
+    submit: ({ kind, params }) => ({
+      id: this.board.add(this.queue.submit(jobNamed(kind), params)),
+    }),
+    batch: async ({ inputs, params }) => ({
+      scans: await runBatch(this.queue, this.history, inputs, params, (job) => this.board.add(job)),
+    }),
+    cancel: ({ id }) => {
+      this.board.cancel(id);
+      return {};
+    },
+    preview: (request) => this.previews.run(request),
+    command: ({ kind, params }) => {
+      const definition: JobKind = JOB_KINDS[jobNamed(kind)];
+      return { text: commandFor(kind, definition, parseParams(definition, params)) };
+    },
+    runs: async ({ search, kind }) => ({
+      runs: await this.history.search(search, kind, LISTED_RUNS),
+    }),
+    timings: async ({ run }) => ({ records: await this.history.timingsOf(run) }),
+    state: async () => {
+      const samples = join(workbenchFolder(), 'samples');
+      await mkdir(samples, { recursive: true }).catch(() => undefined);
+      return {
+        state: recallState('state'),
+        samples,
+        scratch: this.previews.folder,
+        separator: sep,
+      };
+    },
+    saveState: ({ state }) => {
+      rememberState('state', state);
+      this.emit('state', state);
+      return {};
+    },
+    folder: ({ path }) => listFolder(path),
+  };
+
+  /** `node` is a stock Node for the child processes; by default the one that runs this. */
+  constructor(node?: string) {
+    super();
+    this.queue = new JobQueue(this.history, node);
+    this.previews = new Previews(node);
+    this.viewer = new Viewer(node);
+  }
+
+  /** Takes anything at all from a window, and gives the reply's envelope. */
+  answer(method: unknown, given: unknown): Promise<Buffer> {
+    const isKnown = typeof method === 'string' && Object.hasOwn(REQUESTS, method);
+    const request = isKnown ? REQUESTS[method as Method].safeParse(given).data : undefined;
+    if (!isKnown || !request)
+      return envelopeOf(() => Promise.reject(new InputError('That is not a valid request.')));
+    if (Object.hasOwn(VIEW_REQUESTS, method)) return this.viewer.ask(method as ViewMethod, request);
+    const handler = this.handlers[method as keyof typeof OWN_REQUESTS] as (
+      request: Request<Method>,
+    ) => object;
+    return envelopeOf(() => handler(request));
+  }
+
+  async close(): Promise<void> {
+    this.viewer.close();
+    await Promise.all([this.queue.close(), this.previews.close()]);
+  }
+}

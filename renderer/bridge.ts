@@ -1,0 +1,56 @@
+// The page's one way out: through Electron's preload script, or else by HTTP.
+import type { Desktop, Replies } from '../main/bridge/replies.js';
+import type { Method, Request } from '../main/bridge/requests.js';
+
+export const desktop = (window as { desktop?: Desktop }).desktop;
+
+const token = new URLSearchParams(location.search).get('token') ?? '';
+
+async function post(
+  path: string,
+  query: Record<string, string>,
+  body: BodyInit,
+): Promise<Response> {
+  const address = `${path}?${new URLSearchParams({ ...query, token }).toString()}`;
+  const response = await fetch(address, { method: 'POST', body }).catch(() => {
+    throw new Error('The connection to beambench is lost. Its jobs go on.');
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response;
+}
+
+async function send(method: Method, request: unknown): Promise<ArrayBuffer> {
+  if (desktop) return new Uint8Array(await desktop.call(method, request)).buffer;
+  return (await post(`api/${method}`, {}, JSON.stringify(request))).arrayBuffer();
+}
+
+/** main/bridge/envelope.ts writes what this reads. */
+export async function call<Name extends Method>(
+  method: Name,
+  request: Request<Name>,
+): Promise<Replies[Name]> {
+  const envelope = await send(method, request);
+  const length = new DataView(envelope).getUint32(0, true);
+  const text = new TextDecoder().decode(new Uint8Array(envelope, 4, length));
+  const { reply, error, hasValues } = JSON.parse(text) as {
+    reply: Replies[Name];
+    error?: string;
+    hasValues: boolean;
+  };
+  if (error !== undefined) throw new Error(error);
+  return hasValues
+    ? { ...reply, values: new Float32Array(envelope, 4 + 4 * Math.ceil(length / 4)) }
+    : reply;
+}
+
+/** Where dropped files are on beambench's machine. A browser has to copy them there. */
+export async function pathsOf(files: readonly File[]): Promise<string[]> {
+  const drop = Date.now().toString(36);
+  const paths: string[] = [];
+  for (const file of files) {
+    paths.push(
+      desktop?.pathOf(file) ?? (await (await post('drop', { drop, name: file.name }, file)).text()),
+    );
+  }
+  return paths;
+}

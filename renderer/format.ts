@@ -1,0 +1,42 @@
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function clamp(value: number, low: number, high: number): number {
+  return Math.min(Math.max(value, low), high);
+}
+
+export function shortNumber(value: number, digits = 4): string {
+  if (!Number.isFinite(value)) return '–';
+  const size = Math.abs(value);
+  if (Number.isInteger(value) && size < 1e10) return String(value);
+  return size < 1e-3 || size >= 1e6
+    ? value.toExponential(digits - 2)
+    : String(Number(value.toPrecision(digits)));
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 60) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
+  return seconds < 3600 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+export function fileName(path: string): string {
+  return path.split(/[/\\]/).findLast((part) => part !== '') ?? path;
+}
+
+/** A path beside an input, with another ending. */
+export function beside(input: string, ending: string): string {
+  return input.replace(/::.*$/, '').replace(/(_master)?(\.[a-z]\w*)*[/\\]?$/i, ending);
+}
+
+/** `halfAcquisition` is "Half acquisition". */
+export function wordsOf(key: string): string {
+  const words = key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+  return words[0].toUpperCase() + words.slice(1);
+}
+
+/** The largest of 1, 2 and 5 times a power of ten that is at most `limit`. */
+export function roundBelow(limit: number): number {
+  const power = 10 ** Math.floor(Math.log10(limit));
+  return power * ([5, 2].find((step) => step * power <= limit) ?? 1);
+}

@@ -1,0 +1,89 @@
+// Both sides' sources, editable, with the lines in which they differ marked.
+import { diffLines } from 'diff';
+import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { call } from '../bridge.js';
+import { fileName } from '../format.js';
+import { Panel } from '../widgets/controls.js';
+import { useLoad, type Loading } from '../widgets/hooks.js';
+import { editKey, edits, params, partsOf, type SideKey } from './state.js';
+
+const DIFF_LIMIT_MS = 200;
+
+function useSource(side: SideKey): Loading<string> {
+  const request = { kernel: String(params.value.kernel), side: partsOf(side).base };
+  const original = useLoad(request, async () => (await call('shader', request)).code);
+  return { ...original, value: edits.value[editKey(side)] ?? original.value };
+}
+
+/** For each side, whether each of its lines is missing from the other. */
+function differingLines(a: string, b: string): Record<SideKey, boolean[]> {
+  const marks: Record<SideKey, boolean[]> = { a: [], b: [] };
+  for (const { added, removed, count } of diffLines(a, b, { timeout: DIFF_LIMIT_MS }) ?? []) {
+    if (!added) marks.a.push(...Array<boolean>(count).fill(removed));
+    if (!removed) marks.b.push(...Array<boolean>(count).fill(added));
+  }
+  return marks;
+}
+
+function Editor({
+  side,
+  source,
+  marks,
+}: {
+  side: SideKey;
+  source: Loading<string>;
+  marks: readonly boolean[];
+}): JSX.Element {
+  const key = editKey(side);
+  const { [key]: edited, ...others } = edits.value;
+  const name = side.toUpperCase();
+  const tools = (
+    <>
+      <span class="caption">
+        {fileName(partsOf(side).base)}
+        {edited !== undefined && ', edited'} · {marks.filter(Boolean).length} lines differ
+      </span>
+      <button class="quiet" disabled={edited === undefined} onClick={() => (edits.value = others)}>
+        Revert
+      </button>
+    </>
+  );
+  return (
+    <Panel
+      title={name}
+      area={side}
+      loading={source}
+      tools={tools}
+      empty={source.value === undefined && 'Reading…'}
+    >
+      <div class={`editor ${side}`}>
+        <div class="sheet">
+          <div aria-hidden="true">
+            {source.value?.split('\n').map((line, number) => (
+              <div class={marks[number] ? 'line differs' : 'line'}>{line}</div>
+            ))}
+          </div>
+          <textarea
+            aria-label={`Source of ${name}`}
+            wrap="off"
+            spellcheck={false}
+            value={source.value ?? ''}
+            onInput={(event) => (edits.value = { ...others, [key]: event.currentTarget.value })}
+          />
+        </div>
+      </div>
+    </Panel>
+  );
+}
+
+export function SourceView(): JSX.Element {
+  const [a, b] = [useSource('a'), useSource('b')];
+  const marks = useMemo(() => differingLines(a.value ?? '', b.value ?? ''), [a.value, b.value]);
+  return (
+    <>
+      <Editor side="a" source={a} marks={marks.a} />
+      <Editor side="b" source={b} marks={marks.b} />
+    </>
+  );
+}

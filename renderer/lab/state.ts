@@ -1,0 +1,65 @@
+import { signal } from '@preact/signals';
+import type { AbResult } from '../../main/jobs/ab/schema.js';
+import { call } from '../bridge.js';
+import { fileName } from '../format.js';
+import { onJobDone, places, remembered, type Params } from '../state.js';
+
+export type SideKey = 'a' | 'b';
+
+export interface Session {
+  readonly run: number;
+  readonly result: AbResult;
+  /** The file of its difference image, while that is kept. */
+  readonly difference?: string;
+}
+
+export const params = remembered<Params>('lab.params', {
+  kernel: 'integrate',
+  a: 'per-pixel-atomics',
+  b: 'plain-first',
+});
+/** What has been typed over a side's source, by kernel and side. */
+export const edits = remembered<Readonly<Record<string, string>>>('lab.edits', {});
+export const session = signal<Session | undefined>(undefined);
+
+/** A side as its variant or file, and its constants. */
+export function partsOf(side: SideKey): { base: string; settings: string } {
+  const typed = (params.value[side] as string | undefined) ?? '';
+  const [, base = '', settings = ''] = /^(.*\.wgsl|[^:]*)(?::(.*))?$/is.exec(typed) ?? [];
+  return { base, settings };
+}
+
+export function editKey(side: SideKey): string {
+  return JSON.stringify([params.value.kernel, side, partsOf(side).base]);
+}
+
+/** An edited side becomes a file, so that its session can be repeated. */
+export async function jobParams(): Promise<Params> {
+  const sides: Record<string, string> = {};
+  for (const side of ['a', 'b'] as const) {
+    const { base, settings } = partsOf(side);
+    const code = edits.value[editKey(side)] as string | undefined;
+    const name = `${fileName(base)
+      .replace(/(-edited)?\.wgsl$/i, '')
+      .replace(/[^\w-]/g, '_')
+      .slice(0, 50)}-edited`;
+    const path = code === undefined ? base : (await call('keepShader', { name, code })).path;
+    sides[side] = settings ? `${path}:${settings}` : path;
+  }
+  return { ...params.value, ...sides };
+}
+
+export async function compare(): Promise<void> {
+  const { scratch, separator } = places.value;
+  const difference = `${scratch}${separator}difference-${Date.now()}.tif`;
+  await call('submit', { kind: 'ab', params: { difference, ...(await jobParams()) } });
+}
+
+onJobDone(({ kind, run = 0, result, params: given }) => {
+  if (kind === 'ab')
+    session.value = {
+      run,
+      result: result as AbResult,
+      difference: given.difference as string | undefined,
+    };
+});

@@ -1,0 +1,63 @@
+// Sends a file to the workspace that it belongs in.
+import type { PickOptions } from '../../main/bridge/replies.js';
+import { call } from '../bridge.js';
+import * as diffraction from '../diffraction/state.js';
+import * as lab from '../lab/state.js';
+import { places, recent, runJob, workspace } from '../state.js';
+import * as tomography from '../tomography/state.js';
+import { pick } from '../widgets/file-picker.js';
+import { change } from '../widgets/job-form.js';
+
+const MOST_RECENT = 8;
+const IS_PONI = /\.poni$/i;
+/** A master's own data files come with it in a drop. */
+const IS_MASTER = /_master\.h5$/i;
+
+/** Small enough to take seconds without a GPU. */
+const SAMPLES = {
+  tomo: { size: 128, rows: 96, frames: 160 },
+  powder: { size: 640, frames: 16 },
+  crystal: { size: 640, frames: 8 },
+};
+
+export type SampleKind = keyof typeof SAMPLES;
+
+export async function openPaths(given: readonly string[]): Promise<void> {
+  const data = given.filter((path) => !IS_PONI.test(path));
+  const masters = data.filter((path) => IS_MASTER.test(path));
+  const paths = masters.length > 0 ? masters : data;
+  const path = paths.at(0) ?? given.at(0);
+  if (path === undefined) return;
+  const { kind, poni } = await call('identify', { path });
+  recent.value = [path, ...recent.value.filter((other) => other !== path)].slice(0, MOST_RECENT);
+
+  if (kind === 'scan') tomography.openScan(path);
+  if (kind === 'volume') tomography.openVolume(path);
+  if (kind === 'frames')
+    diffraction.openFrames(paths, given.find((other) => IS_PONI.test(other)) ?? poni);
+  if (kind === 'profiles') diffraction.openProfiles(path);
+  if (kind === 'poni') change(diffraction.params, { poni: path });
+  if (kind === 'shader') change(lab.params, { b: path });
+  workspace.value =
+    kind === 'shader' ? 'lab' : kind === 'scan' || kind === 'volume' ? 'tomography' : 'diffraction';
+}
+
+export async function chooseAndOpen(mode: PickOptions['mode'] = 'files'): Promise<void> {
+  await openPaths(await pick({ title: 'Open', mode }));
+}
+
+/** Its results go beside it, and may replace those of the last time. A scan is also reconstructed. */
+export async function openSample(kind: SampleKind): Promise<void> {
+  const out = `${places.value.samples}${places.value.separator}${kind}.h5`;
+  if (!(await runJob('sample', { kind, out, ...SAMPLES[kind], force: true }))) return;
+  await openPaths([out]);
+  if (kind === 'tomo') {
+    tomography.params.value = { input: out, out: tomography.params.value.out, force: true };
+    await runJob('reconstruct', tomography.params.value);
+    return;
+  }
+  for (const values of [diffraction.params, diffraction.spotParams])
+    change(values, { force: true });
+  change(diffraction.params, { bins: 500 });
+  diffraction.task.value = kind === 'crystal' ? 'spots' : 'integrate';
+}

@@ -1,0 +1,124 @@
+// The strip along the bottom: what runs, what waits, and what has gone wrong.
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { JobState } from '../../main/bridge/replies.js';
+import { call } from '../bridge.js';
+import { duration, fileName, wordsOf } from '../format.js';
+import { attempt, isActive, isConnected, jobs, message } from '../state.js';
+
+function titleOf({ kind, params }: JobState): string {
+  const [subject] = [params.input ?? params.kernel ?? params.kind].flat() as unknown[];
+  return `${kind === 'ab' ? 'Compare' : wordsOf(kind)} ${typeof subject === 'string' ? fileName(subject) : ''}`;
+}
+
+function JobLine({ job }: { job: JobState }): JSX.Element {
+  const { id, status, progress, secondsLeft, notices } = job;
+  const remarks = [
+    job.error ?? [],
+    status === 'done' ? (job.outputs?.map((path) => `Wrote ${path}`).slice(0, 1) ?? []) : [],
+    notices,
+  ]
+    .flat()
+    .join(' ');
+  return (
+    <div class="job" data-status={status}>
+      <b>{titleOf(job)}</b>
+      <span class={status}>{status === 'running' ? (progress?.stage ?? 'Starting') : status}</span>
+      {status === 'running' &&
+        (progress && progress.total > 1 ? (
+          <progress max={progress.total} value={progress.done} />
+        ) : (
+          <progress />
+        ))}
+      {status === 'running' && secondsLeft !== undefined && (
+        <span>{duration(secondsLeft)} left</span>
+      )}
+      {isActive(job) && (
+        <button class="quiet" onClick={() => attempt(() => call('cancel', { id }))}>
+          Cancel
+        </button>
+      )}
+      <span class="caption" title={remarks}>
+        {remarks}
+      </span>
+    </div>
+  );
+}
+
+function Failure({ job, onClose }: { job: JobState; onClose: () => void }): JSX.Element {
+  const { kind, params, error = '' } = job;
+  const isTaken = error.includes('Add --force');
+  return (
+    <div class="banner error" role="alert">
+      <p>
+        <b>{titleOf(job)} failed.</b> {error.replace(/ Add --force.*/, '')}
+      </p>
+      {isTaken && (
+        <button
+          onClick={() =>
+            attempt(() => call('submit', { kind, params: { ...params, force: true } }))
+          }
+        >
+          Replace it
+        </button>
+      )}
+      <button class="quiet" onClick={onClose}>
+        Close
+      </button>
+    </div>
+  );
+}
+
+export function QueueBar(): JSX.Element {
+  const [isOpen, setOpen] = useState(false);
+  const [closed, setClosed] = useState(0);
+  const all = jobs.value;
+  const latest = all.at(-1);
+  const current = all.find(isActive) ?? latest;
+  const waiting = all.filter(({ status }) => status === 'waiting').length;
+  const said = message.value;
+  return (
+    <>
+      <div class="banners">
+        {!isConnected.value && (
+          <div class="banner error" role="alert">
+            <p>The connection to beambench is lost. Its jobs go on; trying again…</p>
+          </div>
+        )}
+        {latest?.status === 'failed' && latest.id !== closed && (
+          <Failure job={latest} onClose={() => setClosed(latest.id)} />
+        )}
+        {said && (
+          <div
+            class={said.isError ? 'banner error' : 'banner'}
+            role={said.isError ? 'alert' : 'status'}
+          >
+            <p>{said.text}</p>
+            <button class="quiet" onClick={() => (message.value = undefined)}>
+              Close
+            </button>
+          </div>
+        )}
+      </div>
+      {isOpen && all.length > 0 && (
+        <div class="queue" aria-label="Queue">
+          {all.toReversed().map((job) => (
+            <JobLine key={job.id} job={job} />
+          ))}
+        </div>
+      )}
+      <footer class="status">
+        {current ? <JobLine job={current} /> : <div class="job caption">No jobs yet</div>}
+        <span class="caption">{all.findLast(({ device }) => device)?.device}</span>
+        <button
+          class="quiet"
+          aria-pressed={isOpen}
+          disabled={all.length === 0}
+          onClick={() => setOpen(!isOpen)}
+        >
+          Queue{waiting > 0 && `, ${waiting} waiting`}
+        </button>
+      </footer>
+    </>
+  );
+}

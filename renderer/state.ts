@@ -1,0 +1,123 @@
+// What the whole window shares: its remembered settings, the jobs, and messages.
+import { computed, effect, signal, type Signal } from '@preact/signals';
+import type { JobState, Replies } from '../main/bridge/replies.js';
+import type { JobName } from '../main/jobs/kinds.js';
+import { call } from './bridge.js';
+import { messageOf } from './format.js';
+
+const SAVE_DELAY_MS = 300;
+const POLL_PAUSE_MS = 100;
+const RETRY_MS = 1000;
+
+export type Workspace = 'home' | 'tomography' | 'diffraction' | 'lab' | 'history';
+/** A job's options as they were typed. */
+export type Params = Readonly<Record<string, unknown>>;
+
+const kept = new Map<string, Signal<unknown>>();
+
+/** A signal that is saved with the window's state, and restored at the next start. */
+export function remembered<Value>(name: string, initial: Value): Signal<Value> {
+  const value = signal(initial);
+  kept.set(name, value);
+  return value;
+}
+
+export const workspace = remembered<Workspace>('workspace', 'home');
+export const theme = remembered<'system' | 'light' | 'dark'>('theme', 'system');
+export const recent = remembered<readonly string[]>('recent', []);
+
+export const places = signal<Omit<Replies['state'], 'state'>>({
+  samples: '',
+  scratch: '',
+  separator: '/',
+});
+export const jobs = signal<readonly JobState[]>([]);
+export const isConnected = signal(true);
+export const message = signal<{ text: string; isError: boolean } | undefined>(undefined);
+
+const darkQuery = matchMedia('(prefers-color-scheme: dark)');
+const prefersDark = signal(darkQuery.matches);
+darkQuery.addEventListener('change', () => (prefersDark.value = darkQuery.matches));
+export const isDark = computed(() =>
+  theme.value === 'system' ? prefersDark.value : theme.value === 'dark',
+);
+
+export function say(text: string, isError = false): void {
+  message.value = { text, isError };
+}
+
+/** Starts something that the user asked for, and shows why if it fails. */
+export function attempt(work: () => Promise<unknown>): void {
+  message.value = undefined;
+  work().catch((error: unknown) => say(messageOf(error), true));
+}
+
+export function isActive({ status }: JobState): boolean {
+  return status === 'waiting' || status === 'running';
+}
+
+/** Queues a job and gives it once it is done; undefined if it fails, which the queue's panel shows. */
+export async function runJob(kind: JobName, params: Params): Promise<JobState | undefined> {
+  const { id } = await call('submit', { kind, params });
+  return new Promise((resolve) => {
+    const stop = effect(() => {
+      const job = jobs.value.find((candidate) => candidate.id === id);
+      if (!job || isActive(job)) return;
+      queueMicrotask(() => stop());
+      resolve(job.status === 'done' ? job : undefined);
+    });
+  });
+}
+
+/** Tells a workspace of each job that ends well, even one that was started before a reload. */
+export function onJobDone(listener: (job: JobState) => void): void {
+  let active = new Set<number>();
+  let newest: number | undefined;
+  jobs.subscribe((all) => {
+    for (const job of all) {
+      const isNews = active.has(job.id) || (newest !== undefined && job.id > newest);
+      if (isNews && job.status === 'done') listener(job);
+    }
+    active = new Set(all.filter(isActive).map(({ id }) => id));
+    if (hasPolled) newest = all.at(-1)?.id ?? 0;
+  });
+}
+
+let hasPolled = false;
+
+async function followJobs(): Promise<never> {
+  for (let since = -1; ;) {
+    const reply = await call('jobs', { since }).catch(() => undefined);
+    isConnected.value = reply !== undefined;
+    hasPolled ||= reply !== undefined;
+    if (reply && reply.version !== since) jobs.value = reply.jobs;
+    since = reply?.version ?? -1;
+    await new Promise((resolve) => setTimeout(resolve, reply ? POLL_PAUSE_MS : RETRY_MS));
+  }
+}
+
+export async function connect(): Promise<void> {
+  const { state, ...folders } = await call('state', {});
+  places.value = folders;
+  for (const [name, value] of kept) {
+    const isAlike =
+      typeof state[name] === typeof value.peek() &&
+      Array.isArray(state[name]) === Array.isArray(value.peek());
+    if (isAlike && state[name] !== null) value.value = state[name];
+  }
+  effect(() => {
+    const current = Object.fromEntries([...kept].map(([name, value]) => [name, value.value]));
+    const timer = setTimeout(
+      () => void call('saveState', { state: current }).catch(() => undefined),
+      SAVE_DELAY_MS,
+    );
+    return () => clearTimeout(timer);
+  });
+  effect(() => void (document.documentElement.dataset.theme = isDark.value ? 'dark' : 'light'));
+  void followJobs();
+}
+
+/** A colour of the current theme, for canvases. */
+export function themeColour(name: string): string {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+}

@@ -1,0 +1,121 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Source } from '../../main/bridge/requests.js';
+import { call } from '../bridge.js';
+import { clamp, fileName } from '../format.js';
+import { attempt, say } from '../state.js';
+import { Choices, Panel } from '../widgets/controls.js';
+import { pick } from '../widgets/file-picker.js';
+import { useLoad } from '../widgets/hooks.js';
+import { CopyCommand, Fields, MoreFields } from '../widgets/job-form.js';
+import { Subject } from '../widgets/subject.js';
+import { CentreView } from './centre-view.js';
+import { ScanView } from './scan-view.js';
+import { openScan, openVolume, params, step, volume, type Step } from './state.js';
+import { VolumeView } from './volume-view.js';
+
+const STEPS: Record<Step, string> = { scan: 'Scan', centre: 'Centre', volume: 'Volume' };
+const MAIN_FIELDS = [
+  'center',
+  'method',
+  'filter',
+  'rings',
+  'paganin',
+  'halfAcquisition',
+  'bin',
+  'rows',
+  'type',
+  'out',
+];
+
+/** Each scan gets its own centre, and a volume beside it in the format of the form's output. */
+async function runBatch(): Promise<void> {
+  const inputs = await pick({ title: 'Scans to reconstruct with these settings', mode: 'files' });
+  if (inputs.length === 0) return;
+  const { input, out, center, preview, saveSettings, ...settings } = params.value;
+  const ending = /(\.\w+|[/\\])$/.exec(String(out))?.[0] ?? '.tif';
+  const { scans } = await call('batch', {
+    inputs,
+    params: { ...settings, out: `{folder}/{name}_volume${ending}` },
+  });
+  const counted = (status: string): number => scans.filter((scan) => scan.status === status).length;
+  say(
+    `Batch: ${counted('done')} reconstructed, ${counted('skipped')} there already, ${counted('failed')} failed.`,
+    counted('failed') > 0,
+  );
+}
+
+function ScanSteps({ input }: { input: string | undefined }): JSX.Element {
+  const source: Source = { role: 'scan', paths: [input ?? ''] };
+  const scan = useLoad(input, input === undefined ? undefined : () => call('stack', { source }));
+  const [chosenRow, onRow] = useState<number>();
+  const info = scan.value;
+  if (!info) {
+    return (
+      <div class="views">
+        <Panel title="Scan" loading={scan} empty="Open a scan, or drop one here." />
+      </div>
+    );
+  }
+  const View = step.value === 'scan' ? ScanView : CentreView;
+  return (
+    <View
+      {...{ source, info, onRow }}
+      row={clamp(chosenRow ?? info.height >> 1, 0, info.height - 1)}
+    />
+  );
+}
+
+export function Tomography(): JSX.Element {
+  const input = params.value.input as string | undefined;
+  const { path, run } = volume.value;
+  const open = (title: string, use: (path: string) => void): void =>
+    attempt(async () => (await pick({ title, mode: 'file' })).forEach((chosen) => use(chosen)));
+  return (
+    <>
+      <aside>
+        <Subject name={input} empty="No scan" onOpen={() => open('Open a scan', openScan)} />
+        <div class="form">
+          <Fields kind="reconstruct" values={params} names={MAIN_FIELDS} />
+          <MoreFields kind="reconstruct" values={params} names={['input', ...MAIN_FIELDS]} />
+        </div>
+        <div class="actions">
+          <button
+            class="primary"
+            disabled={!input}
+            onClick={() =>
+              attempt(() => call('submit', { kind: 'reconstruct', params: params.value }))
+            }
+          >
+            Reconstruct
+          </button>
+          <button onClick={() => attempt(runBatch)}>Batch…</button>
+          <CopyCommand kind="reconstruct" params={() => params.value} />
+        </div>
+      </aside>
+      <main>
+        <div class="bar">
+          <Choices
+            label="View"
+            options={STEPS}
+            value={step.value}
+            onChange={(next) => (step.value = next)}
+          />
+          {step.value === 'volume' && (
+            <span class="caption" title={path}>
+              {path && fileName(path)}
+            </span>
+          )}
+          <button class="quiet end" onClick={() => open('Open a volume', openVolume)}>
+            Open volume…
+          </button>
+        </div>
+        {step.value === 'volume' ? (
+          <VolumeView key={`${path} ${run}`} path={path} />
+        ) : (
+          <ScanSteps key={input} input={input} />
+        )}
+      </main>
+    </>
+  );
+}

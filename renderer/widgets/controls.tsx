@@ -1,0 +1,136 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { clamp } from '../format.js';
+import type { Loading } from './hooks.js';
+
+interface PanelProps {
+  readonly title: string;
+  readonly tools?: ComponentChildren;
+  readonly footer?: ComponentChildren;
+  readonly loading?: Loading<unknown>;
+  /** Shown in place of the contents. */
+  readonly empty?: string | false;
+  readonly area?: string;
+  readonly children?: ComponentChildren;
+}
+
+export function Panel({
+  title,
+  tools,
+  footer,
+  loading,
+  empty,
+  area,
+  children,
+}: PanelProps): JSX.Element {
+  const note = loading?.error ?? (empty && (loading?.isBusy ? 'Working…' : empty));
+  return (
+    <section
+      class="panel"
+      aria-label={title}
+      aria-busy={loading?.isBusy ?? false}
+      style={{ gridArea: area }}
+    >
+      <header>
+        <h2>{title}</h2>
+        <div class="tools">{tools}</div>
+      </header>
+      <div class="contents">
+        {children}
+        {note && <p class={loading?.error ? 'placeholder error' : 'placeholder'}>{note}</p>}
+      </div>
+      {footer}
+    </section>
+  );
+}
+
+interface SliderProps {
+  readonly label: string;
+  readonly value: number;
+  /** The values go from 0 up to one less. */
+  readonly count: number;
+  readonly text?: string;
+  readonly onChange: (value: number) => void;
+}
+
+export function Slider({ label, value, count, text, onChange }: SliderProps): JSX.Element {
+  const shown = clamp(value, 0, count - 1);
+  return (
+    <label class="slider">
+      <span>{label}</span>
+      <input
+        type="range"
+        aria-label={label}
+        max={count - 1}
+        value={shown}
+        disabled={count < 2}
+        onInput={(event) => onChange(event.currentTarget.valueAsNumber)}
+      />
+      <output>{text ?? shown}</output>
+    </label>
+  );
+}
+
+interface ChoicesProps<Key extends string> {
+  readonly label: string;
+  readonly options: Readonly<Record<Key, string>>;
+  readonly value: Key;
+  readonly onChange: (value: Key) => void;
+}
+
+export function Choices<Key extends string>({
+  label,
+  options,
+  value,
+  onChange,
+}: ChoicesProps<Key>): JSX.Element {
+  return (
+    <div class="choices" role="group" aria-label={label}>
+      {(Object.keys(options) as Key[]).map((key) => (
+        <button key={key} aria-pressed={key === value} onClick={() => onChange(key)}>
+          {options[key]}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+export function Toggle({
+  label,
+  isOn,
+  onChange,
+}: {
+  label: string;
+  isOn: boolean;
+  onChange: (isOn: boolean) => void;
+}): JSX.Element {
+  return (
+    <button class="quiet" aria-pressed={isOn} onClick={() => onChange(!isOn)}>
+      {label}
+    </button>
+  );
+}
+
+export function Notes({ notes }: { notes: readonly string[] | undefined }): JSX.Element {
+  return (
+    <>
+      {notes?.map((note) => (
+        <p key={note} class="note">
+          {note}
+        </p>
+      ))}
+    </>
+  );
+}
+
+/** Names and their values. */
+export function Facts({
+  rows,
+}: {
+  rows: readonly (readonly [string, string | undefined | false])[];
+}): JSX.Element {
+  return (
+    <dl class="facts">
+      {rows.flatMap(([name, value]) => (value ? [<dt>{name}</dt>, <dd>{value}</dd>] : []))}
+    </dl>
+  );
+}

@@ -1,0 +1,34 @@
+function save(name: string, blob: Blob): void {
+  const link = Object.assign(document.createElement('a'), {
+    download: name,
+    href: URL.createObjectURL(blob),
+  });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+function fileNameOf(title: string, ending: string): string {
+  return `${title.toLowerCase().replace(/[^a-z\d]+/g, '-')}.${ending}`;
+}
+
+export function savePng(title: string, canvas: HTMLCanvasElement | null | undefined): void {
+  canvas?.toBlob((blob) => blob && save(fileNameOf(title, 'png'), blob));
+}
+
+/** A heading may hold a file's name, so it is quoted, and kept from being taken for a formula. */
+export function saveCsv(
+  title: string,
+  headings: readonly string[],
+  columns: readonly ArrayLike<number | null>[],
+): void {
+  const heading = headings
+    .map((text) => `"${text.replace(/^[=+@-]/, "'$&").replaceAll('"', '""')}"`)
+    .join();
+  const rows = Array.from(columns[0], (_, row) =>
+    columns.map((column) => column[row] ?? '').join(),
+  );
+  save(
+    fileNameOf(title, 'csv'),
+    new Blob([[heading, ...rows, ''].join('\n')], { type: 'text/csv' }),
+  );
+}

@@ -1,0 +1,116 @@
+// Asks for files: through the system's dialog in Electron, and in a browser by listing the server's disk.
+import { signal } from '@preact/signals';
+import type { JSX } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { FolderEntry, PickOptions } from '../../main/bridge/replies.js';
+import { call, desktop } from '../bridge.js';
+import { fileName } from '../format.js';
+import { places, remembered } from '../state.js';
+import { useLoad } from './hooks.js';
+
+const MOST_SHOWN = 2000;
+
+interface Question extends PickOptions {
+  readonly answer: (paths: string[]) => void;
+}
+
+const question = signal<Question | undefined>(undefined);
+const lastFolder = remembered('folder', '');
+
+/** Gives nothing if the user thinks better of it. */
+export async function pick(options: PickOptions): Promise<string[]> {
+  if (desktop) return desktop.pick(options);
+  const paths = await new Promise<string[]>((answer) => (question.value = { ...options, answer }));
+  question.value = undefined;
+  return paths;
+}
+
+function Picker({ title, mode, start, answer }: Question): JSX.Element {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const [folder, setFolder] = useState(
+    start?.slice(0, -fileName(start).length) || lastFolder.value || undefined,
+  );
+  const [chosen, setChosen] = useState<readonly FolderEntry[]>([]);
+  const [name, setName] = useState(mode === 'save' && start ? fileName(start) : '');
+  const listing = useLoad(folder, () => call('folder', { path: folder }));
+  useEffect(() => dialog.current?.showModal(), []);
+
+  const { path = folder ?? '', parent, entries = [] } = listing.value ?? {};
+  const shown = entries.filter(
+    (entry) => mode === 'save' || entry.name.toLowerCase().includes(name.toLowerCase()),
+  );
+  const finish = (paths: string[]): void => {
+    lastFolder.value = path;
+    answer(paths);
+  };
+  const enter = (next: string | undefined): void => {
+    setFolder(next);
+    setChosen([]);
+    if (mode !== 'save') setName('');
+  };
+  const choose = (entry: FolderEntry, { shiftKey, ctrlKey, metaKey }: MouseEvent): void => {
+    if (entry.isFolder) return enter(entry.path);
+    if (mode === 'save') return setName(entry.name);
+    const [from, to] = [shown.indexOf(chosen[0] ?? entry), shown.indexOf(entry)].sort(
+      (a, b) => a - b,
+    );
+    if (mode === 'files' && shiftKey) setChosen(shown.slice(from, to + 1));
+    else if (mode === 'files' && (ctrlKey || metaKey))
+      setChosen(shown.filter((other) => chosen.includes(other) !== (other === entry)));
+    else setChosen([entry]);
+  };
+  const isTaken = mode === 'save' && entries.some((entry) => entry.name === name);
+  const result =
+    mode === 'save'
+      ? [name && path + places.value.separator + name].filter(Boolean)
+      : chosen.map((entry) => entry.path);
+  return (
+    <dialog ref={dialog} class="picker" aria-label={title} onClose={() => answer([])}>
+      <h2>{title}</h2>
+      <div class="row">
+        <button onClick={() => enter(parent)}>Up</button>
+        <input
+          aria-label="Folder"
+          value={path}
+          onChange={(event) => enter(event.currentTarget.value)}
+        />
+      </div>
+      <div class="listing">
+        {listing.error && <p class="placeholder error">{listing.error}</p>}
+        {shown.slice(0, MOST_SHOWN).map((entry) => (
+          <button
+            key={entry.path}
+            class={entry.isFolder ? 'folder' : ''}
+            aria-pressed={chosen.includes(entry)}
+            onClick={(event) => choose(entry, event)}
+            onDblClick={() => !entry.isFolder && mode !== 'save' && finish([entry.path])}
+          >
+            {entry.name}
+          </button>
+        ))}
+        {shown.length > MOST_SHOWN && (
+          <p class="note">
+            {shown.length - MOST_SHOWN} more. Type a part of the name, or take the whole folder.
+          </p>
+        )}
+      </div>
+      <div class="row">
+        <input
+          aria-label="Name"
+          placeholder={mode === 'save' ? 'Name' : 'Filter'}
+          value={name}
+          onInput={(event) => setName(event.currentTarget.value)}
+        />
+        <button onClick={() => answer([])}>Cancel</button>
+        {mode !== 'save' && <button onClick={() => finish([path])}>Take this folder</button>}
+        <button class="primary" disabled={result.length === 0} onClick={() => finish(result)}>
+          {mode !== 'save' ? 'Open' : isTaken ? 'Replace' : 'Save'}
+        </button>
+      </div>
+    </dialog>
+  );
+}
+
+export function FilePicker(): JSX.Element | null {
+  return question.value ? <Picker {...question.value} /> : null;
+}
