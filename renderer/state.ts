@@ -13,6 +13,7 @@ export type Workspace = 'home' | 'tomography' | 'diffraction' | 'lab' | 'history
 /** A job's options as they were typed. */
 export type Params = Readonly<Record<string, unknown>>;
 
+let hasPolled = false;
 const kept = new Map<string, Signal<unknown>>();
 
 /** A signal that is saved with the window's state, and restored at the next start. */
@@ -82,8 +83,6 @@ export function onJobDone(listener: (job: JobState) => void): void {
     if (hasPolled) newest = all.at(-1)?.id ?? 0;
   });
 }
-
-let hasPolled = false;
 
 async function followJobs(): Promise<never> {
   for (let since = -1; ;) {

@@ -81,7 +81,11 @@ export async function readProfiles(
   const list = async (name: string): Promise<readonly number[]> =>
     (await workers.run('hdf5', 'readQuantity', { file: path, dataset: `/entry/data/${name}` }))
       .values;
-  const { label = '' } = await workers.run('hdf5', 'classify', path);
+  const { label: stored = '' } = await workers.run('hdf5', 'classify', path);
+  const label = stored
+    .replace('angstrom', 'Å')
+    .replace(/1\/(nm|Å)/, '$1⁻¹')
+    .replace('theta', 'θ');
   const [radial, numbers] = [await list('radial'), await list('frame').catch(() => undefined)];
   if (!numbers) {
     const values = Float32Array.from(await list('intensity')).subarray(0, radial.length);

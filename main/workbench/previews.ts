@@ -7,7 +7,9 @@ import type { Request } from '../bridge/requests.js';
 import { SIDE_OUTPUTS } from '../jobs/kinds.js';
 import { JobQueue } from '../queue/queue.js';
 
-const KINDS = ['reconstruct', 'center', 'integrate', 'spots'] as const;
+/** The kinds of job that have previews, and the screen that shows each. */
+const SCREENS = { reconstruct: 'scan', center: 'centre', integrate: 'frame', spots: 'frame' };
+const KINDS = Object.keys(SCREENS) as (keyof typeof SCREENS)[];
 /** A view may still be reading the file before its latest. */
 const KEPT_FILES = 2;
 
@@ -20,6 +22,7 @@ export class Previews {
   private readonly queue: JobQueue;
   private readonly files = new Map<string, string[]>();
   private count = 0;
+  private screen = '';
 
   constructor(node?: string) {
     this.queue = new JobQueue(undefined, node);
@@ -28,6 +31,9 @@ export class Previews {
   async run({ kind, params, ending, view }: Request<'preview'>): Promise<Replies['preview']> {
     const name = KINDS.find((known) => known === kind);
     if (!name) throw new InputError(`A ${kind} job has no preview.`);
+    // Nobody is waiting any more for what another screen has asked for.
+    if (this.screen !== SCREENS[name]) this.queue.cancelAll();
+    this.screen = SCREENS[name];
     const path = join(this.folder, `${view}-${this.count++}.${ending}`);
     const kept = Object.entries(params).filter(([key]) => !SIDE_OUTPUTS.includes(key));
     const outcome = await this.queue.submit(name, { ...Object.fromEntries(kept), out: path })

@@ -123,6 +123,11 @@ function ProfileView({
     );
   const tools = (
     <>
+      {placement && params.value.poni === undefined && (
+        <span class="caption" title="It may not be calibrated. A PONI file gives another.">
+          header geometry
+        </span>
+      )}
       <button
         class="quiet"
         title="Keep this curve to compare with others on the same axis"

@@ -14,7 +14,6 @@ export interface Profile {
   readonly radial: readonly number[];
   /** Null in an empty bin. */
   readonly intensity: readonly (number | null)[];
-  readonly notices: readonly string[];
 }
 
 export interface Cake extends Picture {
@@ -36,7 +35,7 @@ export function ofFrame(
 }
 
 export async function previewProfile(params: Params): Promise<Profile> {
-  const { path, result, notices } = await call('preview', {
+  const { path, result } = await call('preview', {
     kind: 'integrate',
     params,
     ending: 'csv',
@@ -47,7 +46,6 @@ export async function previewProfile(params: Params): Promise<Profile> {
     unit: (result as IntegrateResult).unit,
     radial,
     intensity: intensity.map((value, bin) => (count[bin] > 0 ? value : null)),
-    notices,
   };
 }
 

@@ -65,7 +65,7 @@ export function radialAxis(name: string, placement: Placement): RadialAxis {
     const most = (4 * Math.PI) / wavelength;
     return {
       quantity: 'q',
-      unit: `1/${length}`,
+      unit: `${length}⁻¹`,
       of: (angle) => most * Math.sin(angle / 2),
       twoTheta: (q) => 2 * Math.asin(q / most),
     };

@@ -23,9 +23,9 @@ import { saveCsv, savePng } from '../widgets/download.js';
 import type { Loading } from '../widgets/hooks.js';
 import { NO_WEBGL, useStage } from '../widgets/stage.js';
 
-const EYE = [0.75, -2.9, 1.55] as const;
+const EYE = [0.8, -3.9, 2.1] as const;
 /** Half of the plot's width and depth, and its floor and height. */
-const BOX = { x: 0.8, y: 0.45, floor: -0.22, height: 0.55 };
+const BOX = { x: 0.8, y: 0.45, floor: -0.25, height: 0.7 };
 const MOST_CURVES = 100;
 const LABEL = { pixels: 48, height: 0.052 };
 

@@ -15,7 +15,9 @@ function JobLine({ job }: { job: JobState }): JSX.Element {
   const { id, status, progress, secondsLeft, notices } = job;
   const remarks = [
     job.error ?? [],
-    status === 'done' ? (job.outputs?.map((path) => `Wrote ${path}`).slice(0, 1) ?? []) : [],
+    status === 'done' && job.kind !== 'ab'
+      ? (job.outputs?.map((path) => `Wrote ${path}`).slice(0, 1) ?? [])
+      : [],
     notices,
   ]
     .flat()
@@ -108,7 +110,13 @@ export function QueueBar(): JSX.Element {
         </div>
       )}
       <footer class="status">
-        {current ? <JobLine job={current} /> : <div class="job caption">No jobs yet</div>}
+        {current ? (
+          <JobLine job={current} />
+        ) : (
+          <div class="job">
+            <span class="caption">No jobs yet</span>
+          </div>
+        )}
         <span class="caption">{all.findLast(({ device }) => device)?.device}</span>
         <button
           class="quiet"

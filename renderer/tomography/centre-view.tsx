@@ -17,7 +17,13 @@ const TYPING_PAUSE_MS = 600;
 const sweepParams = remembered<Params>('tomography.sweep', {});
 
 export function CentreView({ info, row }: ScanProps): JSX.Element {
-  const options = paramsFor('center', { ...sliceParams(params.value), ...sweepParams.value, row });
+  // With a region, the slices do not get their centre written in a corner.
+  const options = paramsFor('center', {
+    ...sliceParams(params.value),
+    roi: params.value.roi ?? ':,:',
+    ...sweepParams.value,
+    row,
+  });
   const sweep = useLoad(
     options,
     () => call('preview', { kind: 'center', params: options, ending: 'tif', view: 'centre' }),

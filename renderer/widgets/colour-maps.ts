@@ -1,9 +1,4 @@
-import {
-  interpolateInferno,
-  interpolateMagma,
-  interpolateRdBu,
-  interpolateViridis,
-} from 'd3-scale-chromatic';
+import { interpolateInferno, interpolateMagma, interpolateViridis } from 'd3-scale-chromatic';
 
 export const LEVELS = 256;
 
@@ -17,7 +12,8 @@ const SCALES = {
   viridis: interpolateViridis,
   inferno: interpolateInferno,
   magma: interpolateMagma,
-  diverging: (level: number): string => interpolateRdBu(1 - level),
+  diverging: (level: number): string =>
+    `hsl(${level < 0.5 ? 210 : 28} 85% ${8 + 124 * Math.abs(level - 0.5)}%)`,
 };
 
 export type ColourMap = keyof typeof SCALES;

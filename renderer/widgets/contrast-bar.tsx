@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { clamp, shortNumber } from '../format.js';
 import { isDark, themeColour } from '../state.js';
 import { COLOUR_MAPS, colourTable, LEVELS, type ColourMap } from './colour-maps.js';
@@ -44,7 +44,7 @@ export function ContrastBar({ contrast }: { contrast: Contrast }): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(canvas);
   const { window, extent, forward, inverse, set } = contrast;
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (canvas.current && size.width > 0) draw(canvas.current, contrast);
   }, [contrast, size, isDark.value]);
 

@@ -51,13 +51,16 @@ export function useContrast(values: Float32Array | undefined, initial: Look): Co
   const sorted = useMemo(() => sortedSample(values), [values]);
   return useMemo(() => {
     const extent = rangeOf(sorted, EXTENT, initial.isCentred);
-    // A logarithm that is linear below the smallest values, so that zeros and negatives have a place.
-    const knee = Math.max(sorted.find((value) => value > 0) ?? 1, 1e-4 * Math.abs(extent[1]));
+    // A logarithm that is linear up to the usual value, so that zeros and negatives have a place.
+    const positive = sorted.subarray(sorted.findLastIndex((value) => value <= 0) + 1);
+    const knee = positive.at(positive.length >> 1) ?? 1;
+    // On that scale there is room for the rare bright pixels, such as spots.
+    const fractions = chosen.isLog ? [WINDOW[0], EXTENT[1]] : WINDOW;
     return {
       ...chosen,
       sorted,
       extent,
-      window: chosen.window ?? rangeOf(sorted, WINDOW, initial.isCentred),
+      window: chosen.window ?? rangeOf(sorted, fractions, initial.isCentred),
       isAutomatic: chosen.window === undefined,
       forward: chosen.isLog
         ? (value) => Math.sign(value) * Math.log1p(Math.abs(value) / knee)

@@ -1,5 +1,5 @@
 import type { RefObject } from 'preact';
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../format.js';
 
 export interface Loading<Value> {
@@ -24,7 +24,7 @@ export function useLoad<Value>(
 ): Loading<Value> {
   const [state, setState] = useState<Loading<Value>>({ isBusy: false });
   const latest = useRef<Promise<unknown>>(Promise.resolve());
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!load) return setState({ isBusy: false });
     let isCurrent = true;
     const run = async (): Promise<void> => {

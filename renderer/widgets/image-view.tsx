@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Picture } from '../../main/bridge/replies.js';
 import { clamp, shortNumber } from '../format.js';
 import { useContrast, type Contrast, type Look } from './contrast.js';
@@ -51,10 +51,9 @@ export interface ImageProps {
 }
 
 function describePixel({ x, y }: Point, { size, unit }: PixelSize): string {
-  const index = `${Math.floor(x)}, ${Math.floor(y)}`;
-  return unit === 'px'
-    ? index
-    : `${index} (${shortNumber(x * size)}, ${shortNumber(y * size)} ${unit})`;
+  const pixel = [x, y].map(Math.floor);
+  const lengths = pixel.map((index) => shortNumber(index * size));
+  return unit === 'px' ? pixel.join(', ') : `${pixel.join(', ')} (${lengths.join(', ')} ${unit})`;
 }
 
 function valueAt({ width, height, values }: Picture, extent: Size, { x, y }: Point): number {
@@ -88,7 +87,7 @@ export function ImageView(props: ImageProps): JSX.Element {
       ? renderPicture(picture, extent, sharp, contrast, screen)
       : undefined;
   }, [picture, viewport, contrast, size]);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const context = canvas.current?.getContext('2d');
     context?.reset();
     if (!context || !rendered) return;

@@ -37,6 +37,11 @@ const LABELS: Readonly<Record<string, string>> = {
   },
 };
 
+const SYMBOLS: Readonly<Record<string, string>> = {
+  ...{ pixels: 'px', 'unbinned pixels': 'px', percent: '%', micrometres: 'µm' },
+  ...{ degrees: '°', seconds: 's', 'attenuation per voxel': '/voxel' },
+};
+
 function shapeOf(kind: JobName): Readonly<Record<string, z.ZodType>> {
   return JOB_KINDS[kind].schema.shape;
 }
@@ -60,6 +65,12 @@ export function typedParams(kind: JobName, stored: Params): Params {
 
 export function change(values: Signal<Params>, changes: Params): void {
   values.value = { ...values.value, ...changes };
+}
+
+/** The end of a path says more than its start. */
+function showEnd(input: HTMLInputElement | null): void {
+  if (input && input !== document.activeElement)
+    requestAnimationFrame(() => (input.scrollLeft = input.scrollWidth));
 }
 
 interface FieldProps {
@@ -111,22 +122,14 @@ function Control({ name, type, values }: FieldProps): JSX.Element {
   return (
     <span class="entry">
       <input
-        class={isPath && given ? 'path' : ''}
+        ref={(input) => showEnd(input)}
+        onBlur={(event) => showEnd(event.currentTarget)}
         spellcheck={false}
         value={String(given ?? '')}
         placeholder={hint}
         onInput={(event) => set(event.currentTarget.value)}
       />
-      {unit && (
-        <span class="unit">
-          {unit
-            .replace('unbinned pixels', 'px')
-            .replace('pixels', 'px')
-            .replace('percent', '%')
-            .replace('micrometres', 'µm')
-            .replace('attenuation per voxel', '/voxel')}
-        </span>
-      )}
+      {unit && <span class="unit">{SYMBOLS[unit] ?? unit}</span>}
       {isPath && (
         <button class="quiet" aria-label={`Choose ${name}`} onClick={() => attempt(browse)}>
           …
@@ -145,7 +148,7 @@ function Field(props: FieldProps): JSX.Element {
   const meaning =
     !form && type.safeParse(undefined).data === true
       ? `If off: ${help}`
-      : help[0].toUpperCase() + help.slice(1);
+      : help.replace(/^(?!pyFAI)./, (letter) => letter.toUpperCase());
   return (
     <label
       class="field"

@@ -112,8 +112,11 @@ export function Plot(props: PlotProps): JSX.Element {
       [...curves.x],
       ...curves.series.map(({ values }) => values.map(usable)),
     ];
+    let reported: number | undefined;
     const onCursor = ({ cursor }: uPlot): void => {
       const index = cursor.idx ?? undefined;
+      if (index === reported) return;
+      reported = index;
       setHover(index);
       latest.current.onHover?.(index === undefined ? undefined : curves.x[index]);
     };

@@ -22,7 +22,7 @@ export function installCommand(osRelease) {
   return family.map((name) => INSTALL_COMMANDS[name]).find((command) => command !== undefined);
 }
 
-const thisMachine = {
+export const thisMachine = {
   hasDevice() {
     const command = join(root, 'dist', 'main', 'cli', 'beambench.js');
     return spawnSync(process.execPath, [command, 'devices']).status === 0;

@@ -1,0 +1,130 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { beambenchJson } from '../support/command.js';
+import { readCsv } from '../support/diffraction.js';
+import { newPath } from '../support/files.js';
+import { openWindow } from '../support/window.js';
+
+const CURSOR = [79, 216, 232];
+const MASKED = [57, 70, 92];
+const SPOT = [109, 255, 156];
+
+async function sample(kind) {
+  const path = newPath(`${kind}.h5`);
+  await beambenchJson('sample', kind, '--out', path, '--size', 200, '--frames', 4);
+  return path;
+}
+
+test('a powder sweep has one cursor in three views, a mask with undo, and a waterfall', async () => {
+  const sweep = await sample('powder');
+  const { page, panel, click, field, ready, open, colourAt, count, readout, drag, download } =
+    await openWindow();
+  await open(sweep);
+  await field('bins').fill('100');
+  expect(await field('poni').inputValue()).toBe(sweep.replace('.h5', '.poni'));
+  for (const name of ['Frame', 'Cake', 'Profile']) await ready(name);
+  const curve = readFileSync(await download('Profile', 'CSV'), 'utf8')
+    .trim()
+    .split('\n')
+    .slice(1)
+    .map((line) => line.split(',').map(Number));
+  expect(curve).toHaveLength(100);
+  expect(Math.abs(curve.toSorted((a, b) => b[1] - a[1])[0][0] - 20.11)).toBeLessThan(0.8);
+
+  const q = Number(/q ([\d.]+)/.exec(await readout('Frame', 0.7, 0.4))[1]);
+  await expect.poll(() => count('Cake', CURSOR)).toBeGreaterThan(50);
+  const marker = await panel('Profile').locator('.marker').boundingBox();
+  await page.mouse.move(marker.x, marker.y + 20, { steps: 2 });
+  expect(
+    Math.abs(parseFloat(await panel('Profile').locator('.readout').textContent()) - q),
+  ).toBeLessThan(1);
+  await expect.poll(() => count('Frame', CURSOR)).toBeGreaterThan(50);
+
+  const colour = async () => (await colourAt('Frame', 0.3, 0.3)).slice(0, 3);
+  await click('Box');
+  await drag('Frame', [0.2, 0.2], [0.4, 0.4]);
+  await expect.poll(colour).toEqual(MASKED);
+  await click('Undo');
+  await expect.poll(colour).not.toEqual(MASKED);
+  await click('Redo');
+  await expect.poll(colour).toEqual(MASKED);
+  const mask = await field('mask').inputValue();
+  expect(
+    readFileSync(mask)
+      .subarray(-40_000)
+      .reduce((sum, flag) => sum + flag),
+  ).toBeGreaterThan(1000);
+
+  await page.getByRole('slider', { name: 'Frame' }).fill('3');
+  await ready('Profile');
+  await click('Overlay');
+  expect(await panel('Profile').locator('.key').allTextContents()).toEqual(['now', 'frame 3']);
+
+  await click('Integrate all frames');
+  await ready('Waterfall');
+  await expect.poll(() => count('Waterfall')).toBeGreaterThan(1000);
+  const out = newPath('profiles.csv');
+  await beambenchJson(
+    'integrate',
+    sweep,
+    '--out',
+    out,
+    '--bins',
+    100,
+    '--mask',
+    mask,
+    '--frames',
+    '3:4',
+  );
+  const exported = readFileSync(await download('Waterfall', 'CSV'), 'utf8')
+    .trim()
+    .split('\n')
+    .slice(1);
+  expect(exported.map((line) => Number(line.split(',')[4]))).toEqual(
+    readCsv(out).intensity.map((value) => expect.closeTo(value, 3)),
+  );
+});
+
+test("a dropped crystal's spots are circled and counted, and an edited kernel is judged", async () => {
+  const bytes = [...readFileSync(await sample('crystal'))];
+  const { page, panel, click, field, ready, count } = await openWindow();
+  await page.getByText('Drop a scan').waitFor();
+  await page.evaluate((contents) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([new Uint8Array(contents)], 'stills.h5'));
+    dispatchEvent(new DragEvent('drop', { dataTransfer }));
+  }, bytes);
+  await click('Spots');
+  await expect.poll(() => panel('Frame').locator('.tools').textContent()).toMatch(/^\d\d+ spots/);
+  const spots = parseInt(await panel('Frame').locator('.tools').textContent());
+  expect(await count('Frame', SPOT)).toBeGreaterThan(5 * spots);
+  await click('Find spots in all frames');
+  await ready('Spots a frame');
+  expect(await panel('Spots a frame').textContent()).toContain('3 hits of 4');
+
+  await click('Kernel lab');
+  await page.getByLabel('Kernel', { exact: true }).selectOption('copy');
+  await field('timeLimit').fill('0.3');
+  const source = page.getByLabel('Source of B');
+  await expect.poll(() => source.inputValue()).toContain('Copies a buffer');
+  const original = await source.inputValue();
+  await source.fill(original.replace('= source', '= 2.0 * source'));
+  expect(await panel('B').locator('.differs').count()).toBe(1);
+  await click('Compare');
+  await page.getByText('Wrong result: no speed verdict').waitFor();
+  await ready('B − A');
+  expect(await count('B − A', [240, 160, 90])).toBeGreaterThan(1000);
+
+  await source.fill(
+    original.replace(
+      '  copy[',
+      '  for (var turn = 0; turn < 50; turn++) { copy[itemIndex(thread)] += 1.0; }\n  copy[',
+    ),
+  );
+  await click('Compare');
+  await page.getByText('B is slower').waitFor();
+  await ready('Samples');
+  await expect.poll(() => count('Samples', [217, 115, 13])).toBeGreaterThan(20);
+  await page.getByRole('button', { name: /copy.*wrong/ }).click();
+  await page.getByText(/edited.wgsl is wrong: it is 1 from the reference/).waitFor();
+});

@@ -1,0 +1,133 @@
+import { execFileSync } from 'node:child_process';
+import { basename, dirname } from 'node:path';
+import { chromium } from 'playwright-core';
+import { expect, onTestFinished } from 'vitest';
+import { start } from './command.js';
+import { newFolder } from './files.js';
+
+const PATIENCE_MS = 90_000;
+
+/** Starts `beambench serve` with a home of its own, until the test ends. */
+export async function startServer(args = ['serve'], env = {}) {
+  const home = newFolder();
+  const server = start(args, { env: { BEAMBENCH_HOME: home, ...env } });
+  onTestFinished(async () => {
+    server.child.kill();
+    await server.done;
+  });
+  await expect.poll(() => server.output.stdout).toContain('\n');
+  return { ...server, home, url: server.output.stdout.trim() };
+}
+
+/** The words and gestures of the tests, on a page of Chromium's or Electron's. */
+export function driverOf(page) {
+  const faults = [];
+  page.setDefaultTimeout(PATIENCE_MS);
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on(
+    'console',
+    (line) => /Content Security|THREE\./.test(line.text()) && faults.push(line.text()),
+  );
+  onTestFinished(() => expect(faults).toEqual([]));
+
+  const panel = (name) => page.getByRole('region', { name, exact: true });
+  const canvasOf = (name) => panel(name).locator('.contents canvas');
+  const click = (name, within = page) => within.getByRole('button', { name, exact: true }).click();
+  const pointAt = async (name, across, down) => {
+    const { x, y, width, height } = await canvasOf(name).boundingBox();
+    return [x + across * width, y + down * height];
+  };
+  return {
+    ...{ page, panel, click, pointAt },
+    field: (name) => page.locator(`[data-name=${name}] :is(input, select)`),
+
+    /** Waits until a panel shows its latest contents. */
+    async ready(name) {
+      await panel(name)
+        .and(page.locator('[aria-busy=false]:not(:has(.placeholder:not(.error)))'))
+        .waitFor();
+      expect(await panel(name).locator('.error').allTextContents()).toEqual([]);
+    },
+
+    async choose(path) {
+      await page.getByLabel('Folder', { exact: true }).fill(dirname(path));
+      await page.keyboard.press('Tab');
+      await page
+        .getByRole('dialog')
+        .getByRole('button', { name: basename(path), exact: true })
+        .dblclick();
+    },
+
+    /** Red, green, blue and alpha of what a panel has drawn, at shares of its width and height. */
+    colourAt: (name, across, down) =>
+      canvasOf(name).evaluate(
+        (canvas, [x, y]) => {
+          const copy = new OffscreenCanvas(1, 1).getContext('2d');
+          copy.drawImage(canvas, -Math.floor(x * canvas.width), -Math.floor(y * canvas.height));
+          return [...copy.getImageData(0, 0, 1, 1).data];
+        },
+        [across, down],
+      ),
+
+    /** How many drawn pixels are within 40 of a colour; without one, how many there are at all. */
+    count: (name, colour = undefined) =>
+      canvasOf(name).evaluate((canvas, wanted) => {
+        const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
+        copy.drawImage(canvas, 0, 0);
+        const { data } = copy.getImageData(0, 0, canvas.width, canvas.height);
+        const isNear = (at) =>
+          wanted?.every((part, channel) => Math.abs(data[at + channel] - part) < 40) ?? true;
+        let found = 0;
+        for (let at = 0; at < data.length; at += 4)
+          found += Number(data[at + 3] > 128 && isNear(at));
+        return found;
+      }, colour),
+
+    async readout(name, across, down) {
+      await page.mouse.move(...(await pointAt(name, across, down)), { steps: 2 });
+      return panel(name).locator('.readout').textContent();
+    },
+
+    async drag(name, from, to) {
+      await page.mouse.move(...(await pointAt(name, ...from)));
+      await page.mouse.down();
+      await page.mouse.move(...(await pointAt(name, ...to)), { steps: 2 });
+      await page.mouse.up();
+    },
+
+    async download(name, button) {
+      const [file] = await Promise.all([page.waitForEvent('download'), click(button, panel(name))]);
+      return file.path();
+    },
+  };
+}
+
+/** A served workbench in Chromium, until the test ends. */
+export async function openWindow() {
+  const server = await startServer();
+  const browser = await chromium.launch({
+    executablePath:
+      process.env.BEAMBENCH_CHROMIUM ?? execFileSync('which', ['chromium']).toString().trim(),
+    args: [
+      '--enable-unsafe-swiftshader',
+      // Without a GPU, these two make a page several times faster.
+      '--disable-gpu-compositing',
+      '--disable-accelerated-2d-canvas',
+      '--disable-background-networking',
+      '--disable-component-update',
+    ],
+  });
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage({
+    viewport: { width: 1280, height: 800 },
+    reducedMotion: 'reduce',
+  });
+  const driver = driverOf(page);
+  await page.goto(server.url);
+  const open = async (path) => {
+    await driver.click('Start');
+    await driver.click('Open files…');
+    await driver.choose(path);
+  };
+  return { ...driver, server, open };
+}
