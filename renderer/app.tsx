@@ -9,16 +9,7 @@ import { Lab } from './lab/workspace.js';
 import { Home } from './shell/home.js';
 import { chooseAndOpen, openPaths } from './shell/open.js';
 import { QueueBar } from './shell/queue-bar.js';
-import {
-  attempt,
-  connect,
-  isDark,
-  message,
-  say,
-  theme,
-  workspace,
-  type Workspace,
-} from './state.js';
+import { attempt, connect, isDark, say, theme, workspace, type Workspace } from './state.js';
 import './styles/theme.css';
 import './styles/controls.css';
 import './styles/layout.css';
@@ -55,11 +46,10 @@ function onKey(event: KeyboardEvent): void {
 function onDrop(event: DragEvent): void {
   event.preventDefault();
   const files = [...(event.dataTransfer?.files ?? [])];
+  if (files.length === 0) return;
   attempt(async () => {
     if (!desktop) say("Copying to beambench's machine… Open… takes files that are there already.");
-    const paths = await pathsOf(files);
-    message.value = undefined;
-    await openPaths(paths);
+    await openPaths(await pathsOf(files));
   });
 }
 

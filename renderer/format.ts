@@ -24,6 +24,12 @@ export function fileName(path: string): string {
   return path.split(/[/\\]/).findLast((part) => part !== '') ?? path;
 }
 
+/** The file's name of a job's option, or of the first of several. */
+export function firstName(option: unknown): string {
+  const first: unknown = Array.isArray(option) ? option[0] : option;
+  return typeof first === 'string' ? fileName(first) : '';
+}
+
 /** A path beside an input, with another ending. */
 export function beside(input: string, ending: string): string {
   return input.replace(/::.*$/, '').replace(/(_master)?(\.[a-z]\w*)*[/\\]?$/i, ending);

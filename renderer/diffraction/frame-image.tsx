@@ -14,7 +14,6 @@ import { readPlane } from '../widgets/planes.js';
 import { frameOverlay } from './frame-overlay.js';
 import {
   commitMask,
-  history,
   maskOf,
   maskRequest,
   redo,
@@ -24,7 +23,7 @@ import {
   type Tool,
 } from './mask-drawing.js';
 import { anglesAt, radialAxis } from './scattering.js';
-import { cursor, frame } from './state.js';
+import { cursor, frame, maskHistory } from './state.js';
 
 const TOOLS: Record<Tool, string> = {
   move: 'Move',
@@ -128,10 +127,10 @@ export function FrameImage({ source, info, detector, spots }: FrameImageProps): 
         <span class="caption">Mask</span>
         <Choices label="Mask tool" options={TOOLS} value={tool} onChange={setTool} />
         <Toggle label="Erase" isOn={erases} onChange={setErases} />
-        <button class="quiet" disabled={history.value.past.length === 0} onClick={undo}>
+        <button class="quiet" disabled={maskHistory.value.past.length === 0} onClick={undo}>
           Undo
         </button>
-        <button class="quiet" disabled={history.value.future.length === 0} onClick={redo}>
+        <button class="quiet" disabled={maskHistory.value.future.length === 0} onClick={redo}>
           Redo
         </button>
         <button class="quiet end" onClick={() => attempt(saveMask)}>

@@ -1,12 +1,11 @@
 // Shapes drawn over the mask of a frame, with undo.
-import { signal } from '@preact/signals';
 import type { Request } from '../../main/bridge/requests.js';
 import { call } from '../bridge.js';
 import type { Params } from '../state.js';
 import type { Size } from '../widgets/hooks.js';
 import { change } from '../widgets/job-form.js';
 import type { Point } from '../widgets/paint-image.js';
-import { params } from './state.js';
+import { maskHistory, params } from './state.js';
 
 export type Tool = 'move' | 'rectangle' | 'circle' | 'line';
 
@@ -17,12 +16,6 @@ export interface Shape {
   readonly from: Point;
   readonly to: Point;
 }
-
-/** Each step's mask is a file, so undo has only to name the one before. */
-export const history = signal<{ past: readonly Params[]; future: readonly Params[] }>({
-  past: [],
-  future: [],
-});
 
 export function maskOf(runs: readonly number[], { width, height }: Size): Uint8Array {
   const mask = new Uint8Array(width * height);
@@ -83,20 +76,20 @@ function currentMask(): Params {
 
 export async function commitMask(mask: Uint8Array, size: Size): Promise<void> {
   const { path } = await call('writeMask', maskRequest(mask, size));
-  history.value = { past: [...history.value.past, currentMask()], future: [] };
+  maskHistory.value = { past: [...maskHistory.value.past, currentMask()], future: [] };
   change(params, { mask: path, flipMask: undefined });
 }
 
 export function undo(): void {
-  const { past, future } = history.value;
+  const { past, future } = maskHistory.value;
   if (past.length === 0) return;
-  history.value = { past: past.slice(0, -1), future: [currentMask(), ...future] };
+  maskHistory.value = { past: past.slice(0, -1), future: [currentMask(), ...future] };
   change(params, past[past.length - 1]);
 }
 
 export function redo(): void {
-  const { past, future } = history.value;
+  const { past, future } = maskHistory.value;
   if (future.length === 0) return;
-  history.value = { past: [...past, currentMask()], future: future.slice(1) };
+  maskHistory.value = { past: [...past, currentMask()], future: future.slice(1) };
   change(params, future[0]);
 }

@@ -14,6 +14,12 @@ export const spotCounts = signal<readonly FrameCount[] | undefined>(undefined);
 /** The number of the frame that is shown. */
 export const frame = signal(0);
 
+/** Each drawn mask is a file, so undo has only to name the one before. */
+export const maskHistory = signal<{ past: readonly Params[]; future: readonly Params[] }>({
+  past: [],
+  future: [],
+});
+
 /** The one cursor of the frame, the cake and the profile. Radians and degrees. */
 export const cursor = signal<{ twoTheta: number; azimuth?: number } | undefined>(undefined);
 
@@ -29,6 +35,7 @@ export function openFrames(input: readonly string[], poni: string | undefined): 
   spotParams.value = { ...spotParams.value, out: beside(input[0], '_spots.csv'), force: undefined };
   profiles.value = {};
   spotCounts.value = undefined;
+  maskHistory.value = { past: [], future: [] };
   frame.value = 0;
   step.value = 'frame';
   workspace.value = 'diffraction';

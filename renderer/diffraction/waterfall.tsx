@@ -85,7 +85,7 @@ function axes({ radial, frames, label: name }: Profiles, top: string): Group {
     grid,
     label(name, 0, -y - 0.24, floor),
     label('frame', x + 0.22, 0, floor),
-    label(top, -x, -y, floor + height + 0.04),
+    label(top, 0.12 - x, -y, floor + height + 0.04),
   );
 }
 

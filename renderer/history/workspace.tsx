@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Run } from '../../main/bridge/replies.js';
 import { isJobName } from '../../main/jobs/kinds.js';
 import { call } from '../bridge.js';
-import { duration, fileName } from '../format.js';
+import { duration, firstName } from '../format.js';
 import { attempt, jobs, type Params } from '../state.js';
 import { Panel } from '../widgets/controls.js';
 import { useLoad } from '../widgets/hooks.js';
@@ -17,8 +17,7 @@ function repeatable({ parameters: { force, difference, ...others } }: Run): Para
 }
 
 function subjectOf({ parameters: { input, kernel, out } }: Run): string {
-  const [first] = [input ?? kernel ?? out].flat() as unknown[];
-  return typeof first === 'string' ? fileName(first) : '';
+  return firstName(input ?? kernel ?? out);
 }
 
 function Actions({ run }: { run: Run }): JSX.Element | null {

@@ -2,8 +2,9 @@
 import type { PickOptions } from '../../main/bridge/replies.js';
 import { call } from '../bridge.js';
 import * as diffraction from '../diffraction/state.js';
+import { fileName } from '../format.js';
 import * as lab from '../lab/state.js';
-import { places, recent, runJob, workspace } from '../state.js';
+import { message, places, recent, runJob, say, workspace } from '../state.js';
 import * as tomography from '../tomography/state.js';
 import { pick } from '../widgets/file-picker.js';
 import { change } from '../widgets/job-form.js';
@@ -22,13 +23,20 @@ const SAMPLES = {
 
 export type SampleKind = keyof typeof SAMPLES;
 
+let latestTurn = 0;
+
 export async function openPaths(given: readonly string[]): Promise<void> {
   const data = given.filter((path) => !IS_PONI.test(path));
   const masters = data.filter((path) => IS_MASTER.test(path));
   const paths = masters.length > 0 ? masters : data;
   const path = paths.at(0) ?? given.at(0);
   if (path === undefined) return;
+  const turn = ++latestTurn;
+  say(`Opening ${fileName(path)}…`);
   const { kind, poni } = await call('identify', { path });
+  // A file that was quicker to tell has been opened since.
+  if (turn !== latestTurn) return;
+  message.value = undefined;
   recent.value = [path, ...recent.value.filter((other) => other !== path)].slice(0, MOST_RECENT);
 
   if (kind === 'scan') tomography.openScan(path);

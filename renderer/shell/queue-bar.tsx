@@ -3,12 +3,12 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { JobState } from '../../main/bridge/replies.js';
 import { call } from '../bridge.js';
-import { duration, fileName, wordsOf } from '../format.js';
+import { duration, firstName, wordsOf } from '../format.js';
 import { attempt, isActive, isConnected, jobs, message } from '../state.js';
 
 function titleOf({ kind, params }: JobState): string {
-  const [subject] = [params.input ?? params.kernel ?? params.kind].flat() as unknown[];
-  return `${kind === 'ab' ? 'Compare' : wordsOf(kind)} ${typeof subject === 'string' ? fileName(subject) : ''}`;
+  const subject = firstName(params.input ?? params.kernel ?? params.kind);
+  return `${kind === 'ab' ? 'Compare' : wordsOf(kind)} ${subject}`;
 }
 
 function JobLine({ job }: { job: JobState }): JSX.Element {

@@ -37,10 +37,9 @@ export function useLoad<Value>(
       }
     };
     setState(({ value }) => ({ value, isBusy: true }));
-    const timer = setTimeout(
-      () => (latest.current = options.overtakes ? run() : latest.current.then(run)),
-      options.delay,
-    );
+    const timer = setTimeout(() => {
+      latest.current = options.overtakes ? run() : latest.current.then(run);
+    }, options.delay);
     return () => {
       isCurrent = false;
       clearTimeout(timer);

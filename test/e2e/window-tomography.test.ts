@@ -102,7 +102,7 @@ test('a job outlives the page and lets previews by, and a killed device process 
     await sampleScan('small.h5', '--size', 32, '--rows', 2),
     await sampleScan('large.h5', '--size', 512, '--rows', 4, '--frames', 64),
   ];
-  const { page, click, ready, open, field, server } = await openWindow();
+  const { page, click, ready, open, choose, field, server } = await openWindow();
   const call = (method, request) =>
     fetch(server.url.replace('/?', `/api/${method}?`), {
       method: 'POST',
@@ -154,6 +154,12 @@ test('a job outlives the page and lets previews by, and a killed device process 
   await page.locator('.runs tbody tr').last().click();
   await click('Reopen');
   expect(await field('filter').inputValue()).toBe('ramlak');
+
+  await field('out').fill('volume.h5');
+  await click('Batch…');
+  await choose(small);
+  await page.getByText('Batch: 1 reconstructed').waitFor();
+  expect(existsSync(small.replace('.h5', '_volume.h5'))).toBe(true);
 });
 
 test('a volume of 2048³ opens without being loaded, and its slices come at full resolution', async () => {
