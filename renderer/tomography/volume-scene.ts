@@ -110,10 +110,9 @@ export class VolumeScene {
     private readonly extent: Contrast['extent'],
   ) {
     const halves = new Uint16Array(values.length);
-    values.forEach(
-      (value, index) =>
-        (halves[index] = DataUtils.toHalfFloat(clamp(this.stored(value) || 0, -1e3, 1e3))),
-    );
+    for (let index = 0; index < values.length; index++) {
+      halves[index] = DataUtils.toHalfFloat(clamp(this.stored(values[index]) || 0, -1e3, 1e3));
+    }
     this.voxels = new Data3DTexture(halves, width, height, depth);
     Object.assign(this.voxels, { format: RedFormat, type: HalfFloatType, unpackAlignment: 1 });
     for (const texture of [this.voxels, this.transfer]) {

@@ -3,11 +3,12 @@
 import { spawnSync } from 'node:child_process';
 import { thisMachine } from './software-driver.js';
 
-const PACKAGES = 'chromium xvfb xauth fonts-dejavu-core';
+const PACKAGES = 'chromium xvfb xauth procps fonts-dejavu-core';
 const COMMAND = `apt-get update && apt-get install -y --no-install-recommends ${PACKAGES}`;
 
 const has = (program) => spawnSync('which', [program]).status === 0;
-const isReady = () => (process.env.BEAMBENCH_CHROMIUM || has('chromium')) && has('Xvfb');
+const isReady = () =>
+  (process.env.BEAMBENCH_CHROMIUM || has('chromium')) && has('Xvfb') && has('pgrep');
 
 if (process.platform === 'linux' && !isReady()) {
   const asRoot = has('apt-get') ? thisMachine.asRoot() : undefined;

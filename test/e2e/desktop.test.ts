@@ -1,6 +1,6 @@
 // The shell in a real Electron. Only the system's own dialogs are answered for the user.
 // playwright-core is pinned: later versions cannot reach into Electron 25, the test runtime.
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -48,20 +48,22 @@ async function launch(display) {
     env: { ...process.env, ...display, BEAMBENCH_NODE: process.execPath },
   });
   const child = app.process();
-  onTestFinished(() => void child.kill('SIGKILL'));
+  const gone = once(child, 'exit');
+  // Playwright starts it in a process group of its own.
+  onTestFinished(() => void spawnSync('pkill', ['-KILL', '-g', child.pid]));
   const menu = (...labels) =>
     app.evaluate(({ Menu }, path) => {
       const find = (item, label) => item.submenu.items.find((child) => child.label.includes(label));
       path.reduce(find, { submenu: Menu.getApplicationMenu() }).click();
     }, labels);
-  return { app, child, menu, ...driverOf(await app.firstWindow()) };
+  return { app, gone, menu, ...driverOf(await app.firstWindow()) };
 }
 
 test('the window is sealed, runs a job, asks before quitting, and remembers', async () => {
   const scan = newPath('scan.h5');
   await beambenchJson('sample', 'tomo', '--out', scan, '--size', 32, '--rows', 8);
   const display = await virtualDisplay();
-  const { app, child, menu, page, click, ready, count, field } = await launch(display);
+  const { app, gone, menu, page, click, ready, count, field } = await launch(display);
   await page.getByText('Drop a scan').waitFor();
   expect(
     await page.evaluate(() => [typeof require, typeof process, Object.keys(window.desktop)]),
@@ -111,7 +113,7 @@ test('the window is sealed, runs a job, asks before quitting, and remembers', as
     }, answer);
   expect(await close(0)).toBe('Quit with 1 job unfinished?');
   expect(await page.locator('.status').textContent()).toContain('Timing integrate');
-  await Promise.all([once(child, 'exit'), close(1).catch(() => undefined)]);
+  await Promise.all([gone, close(1).catch(() => undefined)]);
   expect((await beambenchJson('history')).runs[0]).toMatchObject({
     kind: 'ab',
     status: 'cancelled',

@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { decode } from 'fast-png';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { tiffHeader } from '../../main/formats/tiff/header.js';
 import { OpenFile } from '../../main/formats/open-file.js';
 import { beambenchJson } from '../support/command.js';
@@ -45,6 +45,7 @@ test('a scan is previewed, centred, reconstructed, and turned as a volume', asyn
   await field('center').fill('');
 
   await click('Centre');
+  await field('sweep').fill('24:25');
   await ready('Centre sweep');
   await page.getByRole('slider', { name: 'Trial centre' }).press('ArrowRight');
   await click('Use centre 25');
@@ -100,7 +101,7 @@ test('a scan is previewed, centred, reconstructed, and turned as a volume', asyn
 test('a job outlives the page and lets previews by, and a killed device process fails only its own', async () => {
   const [small, large] = [
     await sampleScan('small.h5', '--size', 32, '--rows', 2),
-    await sampleScan('large.h5', '--size', 512, '--rows', 4, '--frames', 64),
+    await sampleScan('large.h5', '--size', 256, '--rows', 4, '--frames', 64),
   ];
   const { page, click, ready, open, choose, field, server } = await openWindow();
   const call = (method, request) =>
@@ -109,7 +110,7 @@ test('a job outlives the page and lets previews by, and a killed device process 
       body: JSON.stringify(request),
     });
   const slow = { kernel: 'copy', a: 'vectors', b: 'vectors' };
-  const sweep = { input: large, out: newPath('sweep.tif'), sweep: '100:400' };
+  const sweep = { input: large, out: newPath('sweep.tif'), sweep: '10:240' };
   await call('submit', { kind: 'center', params: sweep });
   const running = page.locator('.status [data-status=running]');
   await expect.poll(() => running.textContent()).toMatch(/Trying centres.*left/);
@@ -120,6 +121,10 @@ test('a job outlives the page and lets previews by, and a killed device process 
   await page.context().setOffline(true);
   await page.getByText('The connection to beambench is lost').waitFor();
   await page.context().setOffline(false);
+
+  // Held still, it cannot finish early, and leaves the cores to the preview.
+  process.kill(Number(device), 'SIGSTOP');
+  onTestFinished(() => void spawnSync('pkill', ['-KILL', '-P', server.child.pid]));
   await page.reload();
   await open(small);
   await ready('Preview');
@@ -177,7 +182,8 @@ test('a volume of 2048³ opens without being loaded, and its slices come at full
     file.write(header.length + 4 * 1024 * side * side, new Uint8Array(slice.buffer)),
   );
 
-  const { open, ready, readout, server } = await openWindow();
+  const { open, ready, readout, server, page } = await openWindow();
+  await page.setViewportSize({ width: 960, height: 600 });
   await open(path);
   await ready('XY');
   const shown = await readout('XY', 0.52, 0.3);

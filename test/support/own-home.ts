@@ -6,4 +6,4 @@ import { afterAll } from 'vitest';
 // Each test file has its own history and cache, and keeps its files beside them.
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'beambench-test-')));
 process.env.BEAMBENCH_HOME = home;
-afterAll(() => rmSync(home, { recursive: true, force: true }));
+afterAll(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));

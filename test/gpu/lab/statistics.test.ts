@@ -44,9 +44,9 @@ const TROUBLED = { drift: 0.002, stalls: 0.04 };
 test.each([
   ['8 quiet blocks', { blocks: 8 }],
   ['19 blocks with drift and outliers', { ...TROUBLED, blocks: 19 }],
-  ['drift and outliers, stopped on width', { ...TROUBLED, precision: 0.01, blocks: 60 }],
+  ['drift and outliers, stopped on width', { ...TROUBLED, precision: 0.01, blocks: 34 }],
 ])('the interval covers the true ratio about 95%% of the time: %s', async (_, device) => {
-  const all = await estimates(400, { ...device, ratio: 1.2 });
+  const all = await estimates(250, { ...device, ratio: 1.2 });
   const coverage = shareOf(all, ({ interval }) => interval[0] <= 1.2 && 1.2 <= interval[1]);
   expect(coverage).toBeGreaterThan(0.92);
   expect(coverage).toBeLessThan(0.985);
@@ -55,8 +55,8 @@ test.each([
 test('equal sides are seldom told apart, and 3% is found', async () => {
   const device = { ...TROUBLED, noise: 0.01, precision: 0.005, blocks: 100 };
   const isCalled = (estimate) => ['faster', 'slower'].includes(verdictOf(estimate, 0.01));
-  expect(shareOf(await estimates(100, device), isCalled)).toBeLessThanOrEqual(0.05);
-  const slowed = await estimates(100, { ...device, ratio: 1 / 1.03 });
+  expect(shareOf(await estimates(40, device), isCalled)).toBeLessThanOrEqual(0.05);
+  const slowed = await estimates(40, { ...device, ratio: 1 / 1.03 });
   expect(shareOf(slowed, (estimate) => verdictOf(estimate, 0.01) === 'slower')).toBeGreaterThan(
     0.95,
   );

@@ -33,12 +33,7 @@ async function expectPattern(stack, needsDecoding) {
 }
 
 describe.each(['layouts.h5', 'layouts-latest.h5'])('%s from h5py', (name) => {
-  const hasOldIndex = name === 'layouts.h5';
-  const direct = [
-    'little-u2',
-    'little-i4',
-    ...(hasOldIndex ? ['by-frame', 'by-three', 'growing'] : []),
-  ];
+  const direct = ['little-u2', 'little-i4', 'by-frame', 'by-three', 'growing'];
   test.each([
     ...['little-u2', 'big-u2', 'little-i4', 'little-f2', 'big-f4', 'little-f8', 'little-i8'],
     ...['by-frame', 'by-three', 'growing', 'by-sinogram', 'lzf', 'rows-first', 'columns-first'],

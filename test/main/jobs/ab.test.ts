@@ -89,7 +89,7 @@ describe('a wrong kernel gets no verdict', () => {
       'copy[i] = source[i]; if (i == 5000u) { copy[i].y = 0.5; }',
       /output 20001 is 0.5, and should be/,
     ],
-    ['copy[i] += source[i];', /not a finite number/],
+    ['copy[i] = bitcast<vec4f>(vec4u(0x7fc00000u + i));', /not a finite number/],
   ])('%s', async (code, fault) => {
     const { result, timings } = await session(copy(code));
     expect(result).toMatchObject({

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { relativeError } from '../../../gpu/core/numbers.js';
+import { sliceSize } from '../../../gpu/tomo/geometry.js';
 import { newPath, readTiff, writeTiff } from '../../support/files.js';
 import { crop, meanOf, smoothedError } from '../../support/images.js';
 import { reconstruct, succeed } from '../../support/jobs.js';
@@ -17,6 +18,12 @@ async function compare(params, referenceFile) {
     smoothed: smoothedError(slice, reference.values),
     mean: Math.abs(meanOf(slice) / meanOf(reference.values) - 1),
   };
+}
+
+/** The part of a slice that `compare` looks at. Back projection of all of it takes a software GPU long. */
+function middle(size, side) {
+  const start = Math.floor((size - side) / 2);
+  return `${start}:${start + side},${start}:${start + side}`;
 }
 
 const tooth = { input: data('tooth.h5'), center: 295.5, rows: '0:1' };
@@ -38,7 +45,9 @@ async function halfAcquisition({ start, end }) {
 
 describe.skipIf(!hasData)('measured scans', () => {
   test('the tooth by back projection is within 1%', async () => {
-    expect((await compare(tooth, 'tooth_row0_fbp_crop256.tif')).raw).toBeLessThan(0.01);
+    expect(
+      (await compare({ ...tooth, roi: middle(640, 256) }, 'tooth_row0_fbp_crop256.tif')).raw,
+    ).toBeLessThan(0.01);
   });
 
   test.each(['block-slopes', undefined])('the wire is within 2% (variant %s)', async (variant) => {
@@ -63,7 +72,11 @@ describe.skipIf(!hasData)('measured scans', () => {
 
   describe.each(CUTS)('the neutron sinogram cut to columns $start to $end', (cut) => {
     test.each(['fbp', 'dfi'])('by %s', async (method) => {
-      const params = { ...(await halfAcquisition(cut)), center: cut.center, method };
+      const roi =
+        method === 'fbp'
+          ? middle(sliceSize(cut.end - cut.start, cut.center, true), 255)
+          : undefined;
+      const params = { ...(await halfAcquisition(cut)), center: cut.center, method, roi };
       const { raw, mean } = await compare(params, 'neutron_repaired_fbp_crop255.tif');
       expect(raw).toBeLessThan(0.07);
       expect(mean).toBeLessThan(0.01);
