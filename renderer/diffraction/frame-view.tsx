@@ -24,6 +24,11 @@ import { radialAxis } from './scattering.js';
 import { cursor, frame, params, spotParams, task } from './state.js';
 
 const PAUSE = { delay: 250 };
+/** Those that decide where pixels are and which of them count. */
+const DETECTOR_OPTIONS = [
+  ...['input', 'channel', 'poni', 'wavelength', 'flipRows'],
+  ...['mask', 'flipMask', 'saturation', 'lowest', 'dark', 'flat'],
+];
 const MOST_OVERLAYS = 3;
 const NO_GEOMETRY = 'The file does not say where the detector is. Choose a PONI file.';
 
@@ -165,32 +170,7 @@ function ProfileView({
 
 export function FrameView({ source, info }: { source: Source; info: StackInfo }): JSX.Element {
   const number = info.numbers?.includes(frame.value) ? frame.value : (info.numbers?.[0] ?? 0);
-  const {
-    input,
-    poni,
-    wavelength,
-    flipRows,
-    mask,
-    flipMask,
-    saturation,
-    lowest,
-    dark,
-    flat,
-    channel,
-  } = params.value;
-  const described = {
-    input,
-    poni,
-    wavelength,
-    flipRows,
-    mask,
-    flipMask,
-    saturation,
-    lowest,
-    dark,
-    flat,
-    channel,
-  };
+  const described = Object.fromEntries(DETECTOR_OPTIONS.map((key) => [key, params.value[key]]));
   const detector = useLoad(described, () => call('detector', { params: described }), { delay: 50 });
   const placement = detector.value?.placement;
 
