@@ -115,14 +115,10 @@ app.setPath('userData', join(workbenchFolder(), 'chromium'));
 app.commandLine.appendSwitch('enable-unsafe-swiftshader');
 
 const workbench = new Workbench(process.env.BEAMBENCH_NODE ?? 'node');
-let isClosed = false;
 app.on('will-quit', (event) => {
-  if (isClosed) return;
   event.preventDefault();
-  void workbench.close().finally(() => {
-    isClosed = true;
-    app.quit();
-  });
+  // Not `quit`, which is ignored if the workbench closes before this event has returned.
+  void workbench.close().finally(() => app.exit());
 });
 app.on('window-all-closed', () => app.quit());
 void app.whenReady().then(() => openWindow(workbench));

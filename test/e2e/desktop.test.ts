@@ -2,7 +2,7 @@
 // playwright-core is pinned: later versions cannot reach into Electron 25, the test runtime.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { _electron } from 'playwright-core';
@@ -130,4 +130,12 @@ test('the window is sealed, runs a job, asks before quitting, and remembers', as
     return (await navigation).defaultPrevented;
   });
   expect(stayed).toBe(true);
+});
+
+test('a window that has run nothing quits when it is closed', async () => {
+  rmSync(join(process.env.BEAMBENCH_HOME, 'workbench/state.json'), { force: true });
+  const { app, gone, page } = await launch(await virtualDisplay());
+  await page.getByText('Drop a scan').waitFor();
+  app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].close()).catch(() => {});
+  expect(await gone).toEqual([0, null]);
 });
