@@ -1,5 +1,6 @@
 // Embeds the WGSL files in a module, since gpu/ may not read files, compiles the TypeScript,
-// and bundles the window's page and Electron's scripts.
+// and bundles the window's page and Electron's scripts. With --quick, types are neither checked nor
+// declared, which takes a second.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -20,12 +21,20 @@ function embedShaders() {
 
 function compile() {
   const compiler = createRequire(import.meta.url).resolve('typescript/bin/tsc');
-  rmSync(join(root, 'dist'), { recursive: true, force: true });
   try {
     execFileSync(process.execPath, [compiler], { cwd: root, stdio: 'inherit' });
   } catch {
     process.exit(1);
   }
+}
+
+function stripTypes() {
+  const entryPoints = ['shaders', 'gpu', 'main'].flatMap((folder) =>
+    readdirSync(join(root, folder), { recursive: true })
+      .filter((name) => name.endsWith('.ts') && !name.endsWith('.d.ts'))
+      .map((name) => join(folder, name)),
+  );
+  buildSync({ absWorkingDir: root, entryPoints, outdir: 'dist', outbase: '.', target: 'node20' });
 }
 
 function bundle() {
@@ -57,7 +66,9 @@ function bundle() {
 }
 
 embedShaders();
-compile();
+rmSync(join(root, 'dist'), { recursive: true, force: true });
+if (process.argv.includes('--quick')) stripTypes();
+else compile();
 bundle();
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 chmodSync(join(root, manifest.bin.beambench), 0o755);
