@@ -5,7 +5,9 @@ import { integrateKernel } from './diffraction/kernels/integrate.js';
 import { listKernel } from './diffraction/kernels/list.js';
 import { strongKernel } from './diffraction/kernels/strong.js';
 import { unpackKernel } from './diffraction/kernels/unpack.js';
+import { FEATURE_KERNELS } from './features/kernels/all.js';
 import { copyKernel, multiplyAddKernel } from './lab/ceilings.js';
+import { SLIME_KERNELS } from './slime/kernels/all.js';
 import { attenuationKernel } from './tomo/kernels/attenuation.js';
 import { averageKernel } from './tomo/kernels/average.js';
 import { backprojectKernel } from './tomo/kernels/backproject.js';
@@ -38,6 +40,8 @@ export const ENGINES = {
     simulateKernel,
   ] as Kernels,
   diffraction: [unpackKernel, integrateKernel, gatherKernel, strongKernel, listKernel] as Kernels,
+  features: FEATURE_KERNELS,
+  slime: SLIME_KERNELS,
   lab: [copyKernel, multiplyAddKernel] as Kernels,
 };
 

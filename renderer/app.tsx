@@ -3,12 +3,14 @@ import { useErrorBoundary } from 'preact/hooks';
 import type { MenuCommand } from '../main/bridge/replies.js';
 import { desktop, pathsOf } from './bridge.js';
 import { Diffraction } from './diffraction/workspace.js';
+import { Features } from './features/workspace.js';
 import { messageOf } from './format.js';
 import { History } from './history/workspace.js';
 import { Lab } from './lab/workspace.js';
 import { Home } from './shell/home.js';
 import { chooseAndOpen, openPaths } from './shell/open.js';
 import { QueueBar } from './shell/queue-bar.js';
+import { Slime } from './slime/workspace.js';
 import { attempt, connect, isDark, say, theme, workspace, type Workspace } from './state.js';
 import './styles/theme.css';
 import './styles/controls.css';
@@ -21,6 +23,8 @@ const WORKSPACES: Record<Workspace, { title: string; View: () => JSX.Element }> 
   home: { title: 'Start', View: Home },
   tomography: { title: 'Tomography', View: Tomography },
   diffraction: { title: 'Diffraction', View: Diffraction },
+  features: { title: 'Alignment', View: Features },
+  slime: { title: 'Slime chunks', View: Slime },
   lab: { title: 'Kernel lab', View: Lab },
   history: { title: 'History', View: History },
 };

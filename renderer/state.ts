@@ -9,7 +9,8 @@ const SAVE_DELAY_MS = 300;
 const POLL_PAUSE_MS = 100;
 const RETRY_MS = 1000;
 
-export type Workspace = 'home' | 'tomography' | 'diffraction' | 'lab' | 'history';
+export type Workspace =
+  'home' | 'tomography' | 'diffraction' | 'features' | 'slime' | 'lab' | 'history';
 /** A job's options as they were typed. */
 export type Params = Readonly<Record<string, unknown>>;
 

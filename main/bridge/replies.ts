@@ -110,7 +110,16 @@ export interface PickOptions {
 }
 
 export type MenuCommand =
-  'open' | 'openFolder' | 'theme' | 'home' | 'tomography' | 'diffraction' | 'lab' | 'history';
+  | 'open'
+  | 'openFolder'
+  | 'theme'
+  | 'home'
+  | 'tomography'
+  | 'diffraction'
+  | 'features'
+  | 'slime'
+  | 'lab'
+  | 'history';
 
 /** What Electron's preload script gives the page. A browser has none of it. */
 export interface Desktop {

@@ -3,21 +3,17 @@ import { largestBinding } from '../../gpu/core/device.js';
 import { MIB } from '../../gpu/core/numbers.js';
 import { sessionText } from '../formats/session-text.js';
 import type { JobName, JobResults } from '../jobs/kinds.js';
-import type { JobFacts } from '../queue/job.js';
-import { counted, duration, table, withPrefix } from '../text.js';
+import { counted, table, withPrefix } from '../text.js';
+import { DOCTOR_REPORTS } from './reports/doctor.js';
+import { FEATURE_REPORTS } from './reports/features.js';
+import { took, wrote, type Facts, type Reports } from './reports/lines.js';
+import { SLIME_REPORTS } from './reports/slime.js';
 
-type Facts = JobFacts & { readonly outputs: readonly string[] };
+const REPORTS: Reports<JobName> = {
+  ...FEATURE_REPORTS,
+  ...SLIME_REPORTS,
+  ...DOCTOR_REPORTS,
 
-function wrote({ outputs }: Facts): string[] {
-  return outputs.map((path) => `Wrote ${path}`);
-}
-
-function took({ seconds, device, run }: Facts): string {
-  const where = device ? ` on ${device.name}` : '';
-  return `Took ${duration(seconds)}${where}${run === undefined ? '' : ` (run ${run})`}`;
-}
-
-const REPORTS: { [Name in JobName]: (result: JobResults[Name], facts: Facts) => string[] } = {
   reconstruct: ({ center, centerConfidence, shape, type, voxelMicrons, window }, facts) => [
     `Centre ${center}${centerConfidence === undefined ? '' : ', found automatically'}`,
     `Volume ${shape.join(' x ')}, ${type}${voxelMicrons ? `, voxels of ${voxelMicrons} µm` : ''}`,

@@ -6,6 +6,8 @@ const WORKSPACES: readonly [string, MenuCommand][] = [
   ['Start', 'home'],
   ['Tomography', 'tomography'],
   ['Diffraction', 'diffraction'],
+  ['Alignment', 'features'],
+  ['Slime Chunks', 'slime'],
   ['Kernel Lab', 'lab'],
   ['History', 'history'],
 ];

@@ -1,15 +1,22 @@
 import type { z } from 'zod';
 import { InputError } from '../../gpu/core/errors.js';
 import { ab, type AbResult } from './ab/schema.js';
+import { align, type AlignResult } from './align/schema.js';
 import { bench, type BenchResult } from './bench/schema.js';
 import { center, type CenterResult } from './center/schema.js';
 import { demo, type DemoResult } from './demo/schema.js';
 import { devices, type DevicesResult } from './devices/schema.js';
+import { doctor, type DoctorResult } from './doctor/schema.js';
+import { features, type FeaturesResult } from './features/schema.js';
 import { flagOf } from './fields.js';
 import { integrate, type IntegrateResult } from './integrate/schema.js';
 import { positionalsOf, type JobKind } from './kind.js';
+import { match, type MatchResult } from './match/schema.js';
 import { reconstruct, type ReconstructResult } from './reconstruct/schema.js';
 import { sample, type SampleResult } from './sample/schema.js';
+import { slime, type SlimeResult } from './slime/schema.js';
+import { slimeAfk, type SlimeAfkResult } from './slime-afk/schema.js';
+import { slimeSeeds, type SlimeSeedsResult } from './slime-seeds/schema.js';
 import { spots, type SpotsResult } from './spots/schema.js';
 import { tune, type TuneResult } from './tune/schema.js';
 
@@ -18,12 +25,19 @@ export const JOB_KINDS = {
   center,
   integrate,
   spots,
+  features,
+  match,
+  align,
+  slime,
+  'slime-seeds': slimeSeeds,
+  'slime-afk': slimeAfk,
   sample,
   demo,
   ab,
   bench,
   tune,
   devices,
+  doctor,
 };
 
 /** Outputs besides `out`, which a rerun into another place, or a preview, must not write again. */
@@ -34,6 +48,8 @@ export const SIDE_OUTPUTS: readonly string[] = [
   'hits',
   'profiles',
   'difference',
+  'transforms',
+  'draw',
 ];
 
 export type JobName = keyof typeof JOB_KINDS;
@@ -44,12 +60,19 @@ export interface JobResults extends Record<JobName, object> {
   center: CenterResult;
   integrate: IntegrateResult;
   spots: SpotsResult;
+  features: FeaturesResult;
+  match: MatchResult;
+  align: AlignResult;
+  slime: SlimeResult;
+  'slime-seeds': SlimeSeedsResult;
+  'slime-afk': SlimeAfkResult;
   sample: SampleResult;
   demo: DemoResult;
   ab: AbResult;
   bench: BenchResult;
   tune: TuneResult;
   devices: DevicesResult;
+  doctor: DoctorResult;
 }
 
 export function isJobName(name: string): name is JobName {

@@ -11,12 +11,19 @@ const RUNNERS: { [Name in JobName]: () => Promise<Runner<Name>> } = {
   center: () => import('./center/run.js'),
   integrate: () => import('./integrate/run.js'),
   spots: () => import('./spots/run.js'),
+  features: () => import('./features/run.js'),
+  match: () => import('./match/run.js'),
+  align: () => import('./align/run.js'),
+  slime: () => import('./slime/run.js'),
+  'slime-seeds': () => import('./slime-seeds/run.js'),
+  'slime-afk': () => import('./slime-afk/run.js'),
   sample: () => import('./sample/run.js'),
   demo: () => import('./demo/run.js'),
   ab: () => import('./ab/run.js'),
   tune: () => import('./tune/run.js'),
   bench: () => import('./bench/run.js'),
   devices: () => import('./devices/run.js'),
+  doctor: () => import('./doctor/run.js'),
 };
 
 export async function runJob<Name extends JobName>(

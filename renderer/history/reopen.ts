@@ -2,7 +2,9 @@
 import type { Run } from '../../main/bridge/replies.js';
 import type { SpotsResult } from '../../main/jobs/spots/schema.js';
 import * as diffraction from '../diffraction/state.js';
+import { FEATURE_REOPENERS } from '../features/reopen.js';
 import { reopenSession } from '../lab/workspace.js';
+import { SLIME_REOPENERS } from '../slime/reopen.js';
 import { workspace } from '../state.js';
 import * as tomography from '../tomography/state.js';
 import { change, paramsFor, typedParams } from '../widgets/job-form.js';
@@ -37,6 +39,8 @@ export const REOPENERS: Readonly<Record<string, ((run: Run) => void) | undefined
   reconstruct: reopenReconstruction,
   integrate: reopenIntegration,
   spots: reopenSpots,
+  ...FEATURE_REOPENERS,
+  ...SLIME_REOPENERS,
   ab(run): void {
     reopenSession(run);
     workspace.value = 'lab';

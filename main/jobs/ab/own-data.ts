@@ -27,6 +27,14 @@ const JOBS_OF: Record<EngineName, (params: AbParams) => Source[]> = {
       kind,
       parameters: { input: data, poni, out: 'table.csv' },
     })),
+  features: ({ data }) => [
+    ...['sift', 'orb'].map((method): Source => ({
+      kind: 'features',
+      parameters: { input: data, method, out: 'keypoints.csv' },
+    })),
+    { kind: 'align', parameters: { input: data, out: 'aligned.tif' } },
+  ],
+  slime: () => [],
   lab: () => [],
 };
 

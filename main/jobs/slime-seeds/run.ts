@@ -1,0 +1,5 @@
+import type { SlimeSeedsResult } from './schema.js';
+
+export function run(): Promise<SlimeSeedsResult> {
+  throw new Error('slime-seeds is not built yet');
+}

@@ -1,0 +1,5 @@
+import type { JSX } from 'preact';
+
+export function Slime(): JSX.Element {
+  return <main />;
+}
