@@ -1,5 +1,6 @@
 // Makes a fresh clone ready to run: packages, build, and a Vulkan driver if there is no device.
 // It runs before any package is installed, and so imports only Node's own modules.
+// Its options go to the build.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -36,5 +37,6 @@ if (!hasPackages() || !hasSqlite()) {
     'The packages could not be installed. Compiling SQLite needs python3, make and a C++ compiler.',
   );
 }
-runOrExit(process.execPath, [join(root, 'resources', 'scripts', 'build.js')], 'The build failed.');
+const build = [join(root, 'resources', 'scripts', 'build.js'), ...process.argv.slice(2)];
+runOrExit(process.execPath, build, 'The build failed.');
 if (!ensureDevice()) process.exit(1);
