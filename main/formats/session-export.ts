@@ -3,19 +3,13 @@ import type { DeviceInfo } from '../../gpu/core/device.js';
 import { InputError } from '../../gpu/core/errors.js';
 import type { Sample } from '../../gpu/lab/statistics.js';
 import type { AbResult } from '../jobs/ab/schema.js';
+import { csvLine } from './csv.js';
 import { sessionText } from './session-text.js';
 
 export interface ExportedSession {
   readonly result: AbResult;
   readonly device: DeviceInfo;
   readonly samples: readonly Sample[];
-}
-
-/** Quoted where CSV needs it, and kept from being taken for a formula by a spreadsheet. */
-function csvCell(value: string | number): string {
-  if (typeof value === 'number') return String(value);
-  const text = /^[=+@\t\r-]/.test(value) ? `'${value}` : value;
-  return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
 function asCsv({ result, device, samples }: ExportedSession): string {
@@ -36,7 +30,7 @@ function asCsv({ result, device, samples }: ExportedSession): string {
   });
   const heading =
     'position,block,side,launches,milliseconds,kernel,label,source_hash,adapter,driver';
-  return [heading, ...rows.map((row) => row.map(csvCell).join()), ''].join('\n');
+  return `${heading}\n${rows.map(csvLine).join('')}`;
 }
 
 function asMarkdown({ result, device }: ExportedSession): string {
