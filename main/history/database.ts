@@ -21,6 +21,19 @@ export class Database {
     });
   }
 
+  /** Opens a file for the length of `work`. */
+  static async use<Result>(
+    file: string,
+    work: (database: Database) => Promise<Result>,
+  ): Promise<Result> {
+    const database = await Database.open(file);
+    try {
+      return await work(database);
+    } finally {
+      await database.close();
+    }
+  }
+
   /** Runs one statement, and gives its rows. */
   query<Row>(sql: string, ...values: Value[]): Promise<Row[]> {
     return new Promise((resolve, reject) => {
