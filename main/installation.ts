@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 function findPackageRoot(): string {
@@ -11,12 +11,31 @@ function findPackageRoot(): string {
   return folder;
 }
 
-const root = findPackageRoot();
+/** In an installer, all but Electron's own scripts lies beside its archive, where Node can read it. */
+const root = findPackageRoot().replace(/\bapp\.asar$/, 'app.asar.unpacked');
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')) as {
   version: string;
 };
 
 export const VERSION = manifest.version;
+
+/** Whether an installer put this here, with its own Node and Electron, rather than npm or git. */
+export const IS_PACKAGED = basename(root) === 'app.asar.unpacked';
+
+/** An installer puts these two programs side by side. */
+const PROGRAMS = {
+  node: process.platform === 'win32' ? 'node.exe' : 'node',
+  window: { win32: 'beambench.exe', darwin: 'beambench' }[process.platform as string],
+};
+
+export function packagedProgram(name: keyof typeof PROGRAMS): string {
+  return join(dirname(process.execPath), PROGRAMS[name] ?? 'beambench-window');
+}
+
+/** A file that an installer has beside the application. */
+export function packagedResource(path: string): string {
+  return join(root, '..', path);
+}
 
 /** A built script, for a child process or a worker. Tests import the sources but start these. */
 export function builtScript(path: string): string {

@@ -2,11 +2,16 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { access } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { Command } from 'commander';
 import { InputError } from '../../gpu/core/errors.js';
-import { builtScript } from '../installation.js';
+import { electronAtHand, electronPackage, hasDisplay } from '../desktop/runtime.js';
+import { naming } from '../formats/file-errors.js';
+import { formatLocation, parseLocation } from '../formats/location.js';
+import { builtScript, IS_PACKAGED } from '../installation.js';
 import type { Shell } from './shell.js';
 
 const DOWNLOAD_LIMIT_MS = 300_000;
@@ -36,9 +41,7 @@ async function serveUntilInterrupted(
 }
 
 /** Electron's package downloads its runtime when it is first asked where that is. */
-async function findElectron(shell: Shell): Promise<string | undefined> {
-  const override = process.env.ELECTRON_OVERRIDE_DIST_PATH;
-  if (override) return join(override, 'electron');
+async function downloadElectron(shell: Shell): Promise<string | undefined> {
   shell.view.say('Starting Electron. Its runtime is downloaded the first time.');
   const options = { cwd: builtScript('..'), timeout: DOWNLOAD_LIMIT_MS };
   const asking = promisify(execFile)(process.execPath, ['-p', "require('electron')"], options);
@@ -46,21 +49,19 @@ async function findElectron(shell: Shell): Promise<string | undefined> {
 }
 
 /** Gives why there is no window, or undefined once it has been closed. */
-async function runWindow(shell: Shell): Promise<string | undefined> {
-  const { DISPLAY, WAYLAND_DISPLAY } = process.env;
-  if (process.platform === 'linux' && !DISPLAY && !WAYLAND_DISPLAY) return 'There is no display';
-  const electron = await findElectron(shell);
+async function runWindow(shell: Shell, files: readonly string[]): Promise<string | undefined> {
+  if (!hasDisplay()) return 'There is no display';
+  if (!electronAtHand() && !electronPackage()) return 'Electron is not installed';
+  const electron = electronAtHand() ?? (await downloadElectron(shell));
   if (!electron || !existsSync(electron))
     return "Electron's runtime is not installed and could not be downloaded";
 
+  const script = IS_PACKAGED ? [] : [builtScript('desktop/main.cjs')];
   // Chromium refuses to start as root with its sandbox.
   const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
   const env = { ...process.env, BEAMBENCH_NODE: process.execPath, ELECTRON_RUN_AS_NODE: undefined };
   const began = performance.now();
-  const child = spawn(electron, [builtScript('desktop/main.cjs'), ...flags], {
-    env,
-    stdio: 'inherit',
-  });
+  const child = spawn(electron, [...script, ...flags, ...files], { env, stdio: 'inherit' });
   void shell.interrupted.then(() => child.kill());
   const [status] = (await once(child, 'close').catch(() => [1])) as [number | null];
   if (status === 0 || shell.isInterrupted) return undefined;
@@ -69,7 +70,7 @@ async function runWindow(shell: Shell): Promise<string | undefined> {
 }
 
 export async function openWorkbench(shell: Shell): Promise<void> {
-  const obstacle = await runWindow(shell);
+  const obstacle = await runWindow(shell, []);
   if (obstacle === undefined) return;
   shell.view.say(
     `${obstacle}, so the workbench is served to a browser instead. \`beambench --help\` lists the commands.`,
@@ -77,7 +78,33 @@ export async function openWorkbench(shell: Shell): Promise<void> {
   await serveUntilInterrupted(shell, 0, (url) => process.stdout.write(`${url}\n`));
 }
 
+/** A file manager may give a file as a URL. */
+async function existingPath(given: string): Promise<string> {
+  const { file, dataset } = parseLocation(
+    given.startsWith('file:///') ? fileURLToPath(given) : given,
+  );
+  await naming('read', file, access(file));
+  return formatLocation({ file: resolve(file), dataset });
+}
+
+/** What a desktop's icon starts. Nobody would see a server's address there, so there is none. */
+function addOpenCommand(program: Command, shell: Shell): void {
+  program
+    .command('open')
+    .description("open files in the workbench's window")
+    .argument('[FILE...]', 'a scan, a volume, frames with their .poni file, profiles or a shader')
+    .action(async (given: string[]) => {
+      const obstacle = await runWindow(shell, await Promise.all(given.map(existingPath)));
+      if (obstacle === undefined) return;
+      throw new Error(
+        `${obstacle}. \`beambench serve\` gives the workbench to a browser, and \`beambench doctor\` says what the window lacks.`,
+      );
+    });
+}
+
+/** Adds `open` as well. */
 export function addServeCommand(program: Command, shell: Shell): void {
+  addOpenCommand(program, shell);
   program
     .command('serve')
     .description('give the workbench to a browser, on this machine or through SSH')

@@ -1,5 +1,6 @@
 // Electron's main process: one window, in front of a workbench.
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import {
   app,
   BrowserWindow,
@@ -11,10 +12,11 @@ import {
 } from 'electron';
 import { z } from 'zod';
 import { workbenchFolder } from '../home.js';
-import { builtScript } from '../installation.js';
+import { builtScript, IS_PACKAGED, packagedProgram } from '../installation.js';
 import { counted } from '../text.js';
 import { recallState, rememberState } from '../workbench/remembered.js';
 import { Workbench } from '../workbench/workbench.js';
+import { FilesToOpen } from './files-to-open.js';
 import { setMenu } from './menu.js';
 
 const FIRST_SIZE = { width: 1440, height: 900 };
@@ -69,12 +71,12 @@ function mayQuit(window: BrowserWindow, jobs: number): boolean {
   return choice === 1;
 }
 
-function openWindow(workbench: Workbench): void {
+function openWindow(workbench: Workbench, files: FilesToOpen): void {
   const window = new BrowserWindow({
     ...rememberedBounds(),
     ...{ minWidth: 960, minHeight: 600, title: 'beambench' },
     webPreferences: {
-      preload: builtScript('desktop/preload.cjs'),
+      preload: fileURLToPath(new URL('preload.cjs', import.meta.url)),
       contextIsolation: true,
       sandbox: true,
       nodeIntegration: false,
@@ -93,7 +95,11 @@ function openWindow(workbench: Workbench): void {
         throw new Error('Only the workbench may ask.');
       return answer(...args);
     });
-  handle('call', (method, request) => workbench.answer(method, request));
+  handle('call', (method, request) => {
+    // The page asks for the jobs once it has restored its state, which would hide a file.
+    if (method === 'jobs') files.sendTo(window);
+    return workbench.answer(method, request);
+  });
   handle('pick', (options) => pick(window, options));
 
   let recent = JSON.stringify(recallState('state').recent);
@@ -114,11 +120,13 @@ app.setPath('userData', join(workbenchFolder(), 'chromium'));
 // On a workstation without a GPU, the 3-D views are drawn in software.
 app.commandLine.appendSwitch('enable-unsafe-swiftshader');
 
-const workbench = new Workbench(process.env.BEAMBENCH_NODE ?? 'node');
+const node = IS_PACKAGED ? packagedProgram('node') : (process.env.BEAMBENCH_NODE ?? 'node');
+const workbench = new Workbench(node);
+const files = new FilesToOpen();
 app.on('will-quit', (event) => {
   event.preventDefault();
   // Not `quit`, which is ignored if the workbench closes before this event has returned.
   void workbench.close().finally(() => app.exit());
 });
 app.on('window-all-closed', () => app.quit());
-void app.whenReady().then(() => openWindow(workbench));
+void app.whenReady().then(() => openWindow(workbench, files));

@@ -1,6 +1,7 @@
-import { dialog, Menu, type BrowserWindow, type MenuItemConstructorOptions } from 'electron';
+import { dialog, Menu, shell, type BrowserWindow, type MenuItemConstructorOptions } from 'electron';
 import type { MenuCommand } from '../bridge/replies.js';
-import { VERSION } from '../installation.js';
+import { builtScript, IS_PACKAGED, packagedResource, VERSION } from '../installation.js';
+import { installCommand } from './install-command.js';
 
 const WORKSPACES: readonly [string, MenuCommand][] = [
   ['Start', 'home'],
@@ -11,6 +12,16 @@ const WORKSPACES: readonly [string, MenuCommand][] = [
   ['Kernel Lab', 'lab'],
   ['History', 'history'],
 ];
+
+/** What only an installer brings. */
+function packagedItems(window: BrowserWindow): MenuItemConstructorOptions[] {
+  const notices = packagedResource('THIRD-PARTY-NOTICES.txt');
+  const command = { label: 'Install the Command…', click: () => void installCommand(window) };
+  return [
+    ...(process.platform === 'darwin' ? [command] : []),
+    { label: 'Third-Party Notices', click: () => void shell.openPath(notices) },
+  ];
+}
 
 /** `recent` comes from the page, and so may be anything. */
 export function setMenu(window: BrowserWindow, recent: unknown): void {
@@ -61,7 +72,14 @@ export function setMenu(window: BrowserWindow, recent: unknown): void {
         ),
       ],
     },
-    { label: '&Help', submenu: [{ label: 'About beambench', click: about }] },
+    {
+      label: '&Help',
+      submenu: [
+        { label: 'Manual', click: () => void shell.openPath(builtScript('../docs')) },
+        ...(IS_PACKAGED ? packagedItems(window) : []),
+        { label: 'About beambench', click: about },
+      ],
+    },
   ];
   Menu.setApplicationMenu(Menu.buildFromTemplate(template));
 }

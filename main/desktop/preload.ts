@@ -1,6 +1,6 @@
 // Runs in the sandbox before the page, and gives it these four functions and nothing else.
 import * as electron from 'electron';
-import type { Desktop, MenuCommand } from '../bridge/replies.js';
+import type { Desktop } from '../bridge/replies.js';
 
 const { contextBridge, ipcRenderer } = electron;
 /** Electron 29 replaced a file's `path` by this. */
@@ -11,7 +11,7 @@ const desktop: Desktop = {
   pick: (options) => ipcRenderer.invoke('pick', options) as Promise<string[]>,
   pathOf: (file) => webUtils?.getPathForFile(file) ?? (file as File & { path: string }).path,
   onMenu(listener) {
-    ipcRenderer.on('menu', (_, command: MenuCommand, path?: string) => listener(command, path));
+    ipcRenderer.on('menu', (_, ...words: Parameters<typeof listener>) => listener(...words));
   },
 };
 

@@ -2,10 +2,19 @@
 // and bundles the window's page and Electron's scripts. With --quick, types are neither checked nor
 // declared, which takes a second.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  cpSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
+import { noticesOf, packagesOf } from './notices.js';
 import { root } from './project.js';
 
 function embedShaders() {
@@ -37,9 +46,10 @@ function stripTypes() {
   buildSync({ absWorkingDir: root, entryPoints, outdir: 'dist', outbase: '.', target: 'node20' });
 }
 
+/** Gives the files that went into the bundles. */
 function bundle() {
-  const common = { absWorkingDir: root, bundle: true, logLevel: 'error' };
-  buildSync({
+  const common = { absWorkingDir: root, bundle: true, metafile: true, logLevel: 'error' };
+  const page = buildSync({
     ...common,
     entryPoints: ['renderer/app.tsx'],
     outdir: 'dist/window',
@@ -56,19 +66,33 @@ function bundle() {
     external: ['electron', 'sqlite3'],
   };
   buildSync({ ...desktop, entryPoints: ['main/desktop/preload.ts'] });
-  buildSync({
+  const shell = buildSync({
     ...desktop,
     entryPoints: ['main/desktop/main.ts'],
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'ownUrl' },
     banner: { js: "const ownUrl = require('node:url').pathToFileURL(__filename).href;" },
   });
+  return [page, shell].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+}
+
+/**
+ * As a dependency, h5wasm-plugins would ask those who install beambench for an older h5wasm, and
+ * `overrides` holds only here. So its files are part of the build.
+ */
+function copyHdf5Filters() {
+  const plugins = 'node_modules/h5wasm-plugins/plugins';
+  cpSync(join(root, plugins), join(root, 'dist/hdf5-filters'), { recursive: true });
+  return plugins;
 }
 
 embedShaders();
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 if (process.argv.includes('--quick')) stripTypes();
 else compile();
-bundle();
+const borrowed = packagesOf([...bundle(), copyHdf5Filters()]).map((folder) =>
+  resolve(root, folder),
+);
+writeFileSync(join(root, 'dist/bundled-notices.txt'), noticesOf(borrowed));
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 chmodSync(join(root, manifest.bin.beambench), 0o755);

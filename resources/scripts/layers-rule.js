@@ -27,7 +27,7 @@ const LAYERS = [
     rule: 'a job schema also runs in the renderer: it imports only zod and other schemas',
   },
   {
-    files: /^main\/(cli|queue|history|workbench|serve|desktop)\//,
+    files: /^main\/(api|cli|queue|history|workbench|serve|desktop)[/.]/,
     allows: (target) =>
       isPackage(target) || (/^(gpu|main)\//.test(target) && !DEVICE_PROCESS.test(target)),
     rule: 'jobs run in the device process: reach them through the queue',
@@ -42,9 +42,10 @@ const LAYERS = [
     allows: (target, isType) =>
       /^renderer\//.test(target) ||
       SCHEMAS.test(target) ||
+      target === 'main/formats/csv.js' ||
       (isType && /^main\/bridge/.test(target)) ||
       (isPackage(target) && !/^(node:|electron|sqlite3|webgpu|h5wasm)/.test(target)),
-    rule: "renderer/ imports only the bridge's types and job schemas",
+    rule: "renderer/ imports only the bridge's types, job schemas and CSV cells",
   },
 ];
 
