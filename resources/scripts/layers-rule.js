@@ -4,6 +4,8 @@ import { root } from './project.js';
 
 const SCHEMAS = /^main\/jobs\/(.+\/)?(schema|fields|kind|kinds)\.[jt]s$/;
 const GPU_BASICS = /^gpu\/core\/(errors|numbers)\.js$/;
+/** Pure arithmetic, with which the chunk map is drawn. */
+const SLIME_RULE = /^gpu\/slime\/(rule|ring)\.js$/;
 const DEVICE_PROCESS = /^main\/(engine\/(?!messages)|jobs\/(.+\/run|runners)\.)/;
 
 const isPackage = (target) =>
@@ -23,6 +25,7 @@ const LAYERS = [
       target === 'zod' ||
       SCHEMAS.test(target) ||
       GPU_BASICS.test(target) ||
+      SLIME_RULE.test(target) ||
       (isType && /^gpu\//.test(target)),
     rule: 'a job schema also runs in the renderer: it imports only zod and other schemas',
   },
@@ -43,9 +46,10 @@ const LAYERS = [
       /^renderer\//.test(target) ||
       SCHEMAS.test(target) ||
       target === 'main/formats/csv.js' ||
+      SLIME_RULE.test(target) ||
       (isType && /^main\/bridge/.test(target)) ||
       (isPackage(target) && !/^(node:|electron|sqlite3|webgpu|h5wasm)/.test(target)),
-    rule: "renderer/ imports only the bridge's types, job schemas and CSV cells",
+    rule: "renderer/ imports only the bridge's types, job schemas, CSV cells and the slime rule",
   },
 ];
 
