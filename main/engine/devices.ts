@@ -1,12 +1,20 @@
-import { listAdapters, type Adapter } from '../../gpu/core/adapters.js';
+import type { Adapter } from '../../gpu/core/adapters.js';
 import { describeAdapter, Gpu, type DeviceInfo } from '../../gpu/core/device.js';
-import { GpuError, InputError } from '../../gpu/core/errors.js';
+import { GpuError, InputError, messageOf } from '../../gpu/core/errors.js';
 import { softwareDrivers, withDriver } from './software-driver.js';
 
 const NO_DEVICE =
   "No GPU was found, and no software driver to stand in. Install your card's driver with its " +
   'Vulkan support, or a software one: `sudo apt-get install libvulkan1 chromium-common` on Debian, ' +
   '`mesa-vulkan-drivers` on Ubuntu and Fedora.';
+
+/** A Dawn that does not load must not end the device process, where `doctor` has to run. */
+const { listAdapters } = await import('../../gpu/core/adapters.js').catch((error: unknown) => ({
+  listAdapters(): Promise<Adapter[]> {
+    const cause = messageOf(error).split('\n')[0];
+    throw new GpuError(`Dawn does not load: ${cause}. \`beambench doctor\` says how to mend that.`);
+  },
+}));
 
 async function firstSoftwareAdapters(): Promise<Adapter[]> {
   for (const manifest of softwareDrivers()) {

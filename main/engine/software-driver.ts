@@ -4,7 +4,10 @@ import { dirname, join } from 'node:path';
 const SWIFTSHADER = 'vk_swiftshader_icd.json';
 const LAVAPIPE = /^lvp_icd\b.*\.json$/;
 
-/** Every program built on Chromium ships SwiftShader. */
+/** The loader took the second name in version 1.3.207, and prefers it. */
+export const DRIVER_VARIABLES = ['VK_ICD_FILENAMES', 'VK_DRIVER_FILES'];
+
+/** Every program built on Chromium ships SwiftShader. An installer has Node beside Electron's. */
 function chromiumFolders(): string[] {
   const { ELECTRON_OVERRIDE_DIST_PATH = '' } = process.env;
   return [
@@ -45,14 +48,12 @@ export async function withDriver<Result>(
   manifest: string,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  // The loader took the second name in version 1.3.207, and prefers it.
-  const names = ['VK_ICD_FILENAMES', 'VK_DRIVER_FILES'];
-  const before = names.map((name) => process.env[name]);
-  for (const name of names) process.env[name] = manifest;
+  const before = DRIVER_VARIABLES.map((name) => process.env[name]);
+  for (const name of DRIVER_VARIABLES) process.env[name] = manifest;
   try {
     return await work();
   } finally {
-    names.forEach((name, index) => {
+    DRIVER_VARIABLES.forEach((name, index) => {
       if (before[index] === undefined) Reflect.deleteProperty(process.env, name);
       else process.env[name] = before[index];
     });
