@@ -1,0 +1,118 @@
+// beambench for scripts: the jobs of the command and the window, through the same queue.
+/// <reference types="@webgpu/types" preserve="true" />
+import { resolve } from 'node:path';
+import { InputError } from '../gpu/core/errors.js';
+import type { Progress } from './engine/messages.js';
+import { History } from './history/history.js';
+import { historyFile } from './home.js';
+import type { JobKind } from './jobs/kind.js';
+import { isJobName, JOB_KINDS, type JobName, type JobResults } from './jobs/kinds.js';
+import type { Params } from './api/params.js';
+import type { JobFacts } from './queue/job.js';
+import { JobQueue } from './queue/queue.js';
+
+export type { Run } from './history/history.js';
+export { VERSION } from './installation.js';
+export { InputError, type JobName, type Params, type Progress };
+
+export const JOB_NAMES = Object.keys(JOB_KINDS) as readonly JobName[];
+
+export type Result<Name extends JobName> = JobResults[Name];
+
+export interface Done<Name extends JobName> extends Readonly<JobFacts> {
+  readonly result: Result<Name>;
+  readonly outputs: readonly string[];
+  /** Why the command would end with status 1 although there is a result, as after a failed check. */
+  readonly failure?: string;
+}
+
+export interface RunOptions {
+  /** Cancels the job, which then rejects with the signal's reason. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+  readonly onNotice?: (text: string) => void;
+}
+
+export interface SessionOptions {
+  /** A history file in place of the user's own, or false to record nothing. */
+  readonly history?: string | false;
+}
+
+export type Runs = Pick<History, 'file' | 'list' | 'find' | 'search' | 'latestWith'>;
+
+/** Runs jobs in the order they are given, and keeps the device and its compiled kernels. */
+export class Session {
+  /** What earlier runs did, be they a script's, the command's or the window's. */
+  readonly history: Runs;
+  private readonly queue: JobQueue;
+  private isClosed = false;
+
+  constructor({ history }: SessionOptions = {}) {
+    const runs = new History(history ? resolve(history) : historyFile());
+    this.history = runs;
+    this.queue = new JobQueue(history === false ? undefined : runs);
+  }
+
+  /** Rejects with an InputError if a file or a parameter is at fault. */
+  async run<Name extends JobName>(
+    name: Name,
+    params: Params<Name>,
+    { signal, onProgress, onNotice }: RunOptions = {},
+  ): Promise<Done<Name>> {
+    if (this.isClosed) throw new Error('This session has been closed.');
+    if (!isJobName(name))
+      throw new InputError(
+        `There is no job "${String(name)}". The jobs are ${JOB_NAMES.join(', ')}.`,
+      );
+    signal?.throwIfAborted();
+    const job = this.queue.submit(name, { ...params });
+
+    // The queue calls the listeners, and must not be the one to hear of their faults.
+    const stopping = new AbortController();
+    const guarded =
+      <Value>(listener?: (value: Value) => void) =>
+      (value: Value): void => {
+        try {
+          listener?.(value);
+        } catch (error) {
+          stopping.abort(error);
+        }
+      };
+    const stop = (): void => stopping.abort(signal?.reason);
+    stopping.signal.addEventListener('abort', () => job.cancel());
+    signal?.addEventListener('abort', stop);
+    job.on('progress', guarded(onProgress)).on('notice', guarded(onNotice));
+    const outcome = await job.outcome;
+    signal?.removeEventListener('abort', stop);
+
+    if (outcome.status === 'failed')
+      throw outcome.badInput ? new InputError(outcome.error) : new Error(outcome.error);
+    if (outcome.status === 'cancelled') {
+      stopping.signal.throwIfAborted();
+      throw new DOMException('The session was closed before the job had ended.', 'AbortError');
+    }
+    const { status, ...done } = outcome;
+    const kind: JobKind = JOB_KINDS[name];
+    return { ...done, failure: kind.failureOf?.(done.result, job.params) };
+  }
+
+  /** Cancels what is unfinished, and ends the device process. Until then, Node does not exit. */
+  close(): Promise<void> {
+    this.isClosed = true;
+    return this.queue.close();
+  }
+}
+
+/** Runs one job in a session of its own. */
+export async function run<Name extends JobName>(
+  name: Name,
+  params: Params<Name>,
+  options: RunOptions & SessionOptions = {},
+): Promise<Done<Name>> {
+  const session = new Session(options);
+  try {
+    return await session.run(name, params, options);
+  } finally {
+    await session.close();
+  }
+}
