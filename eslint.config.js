@@ -6,7 +6,7 @@ import { layers } from './resources/scripts/layers-rule.js';
 const SOURCE = ['gpu/**/*.ts', 'main/**/*.ts', 'renderer/**/*.{ts,tsx}'];
 
 export default typescript.config(
-  { ignores: ['dist/', 'shaders/sources.ts', '.*/'] },
+  { ignores: ['dist/', 'release/', 'shaders/sources.ts', '.*/'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },
