@@ -1,18 +1,24 @@
 import { Arena } from './arena.js';
 import type { Gpu } from './device.js';
+import {
+  bindDispatch,
+  encodeDispatch,
+  type Dispatch,
+  type Resources,
+  type UniformSlot,
+} from './dispatch.js';
 import { FaultWatch } from './faults.js';
 import { chooseVariant, type Kernel, type Pass, type Plan, type Variant } from './kernel.js';
-import { cut, lengthOf, upTo, type Span } from './numbers.js';
-import type { Binding, Pipeline } from './pipelines.js';
+import { cut, upTo } from './numbers.js';
+import type { Pipeline } from './pipelines.js';
 import { KernelTimer, type KernelTime } from './timer.js';
-import { MAX_UNIFORM_BYTES, packUniform } from './uniforms.js';
+import { MAX_UNIFORM_BYTES } from './uniforms.js';
 
 const UNIFORM_SLOTS = 1024;
 /** With two uniforms each, a submission's dispatches then never share a slot. */
 const MAX_DISPATCHES = UNIFORM_SLOTS / 4;
 
 export type Buffers = Readonly<Record<string, GPUBuffer>>;
-type Resources = Readonly<Record<string, GPUBuffer | GPUTextureView>>;
 
 export interface Observer {
   /** Is awaited before a kernel is submitted. */
@@ -24,13 +30,6 @@ export interface Observer {
   ): Promise<void>;
   /** The device has finished what it was given. */
   onFinished?(): void;
-}
-
-/** Some of a pass's workgroups. */
-interface Dispatch {
-  readonly pass: Pass;
-  readonly pipeline: Pipeline;
-  readonly workgroups: Span;
 }
 
 /** One run of a kernel, with the dispatches that wait for the next submission. */
@@ -50,12 +49,14 @@ export class Executor {
   readonly faults: FaultWatch;
   readonly arena: Arena;
   readonly timer: KernelTimer;
+  /** Is told how much of a long pass is done, from 0 to 1. */
+  onProgress: ((share: number) => void) | undefined;
   private readonly uniforms: GPUBuffer;
   private nextUniformSlot = 0;
 
   constructor(
     readonly gpu: Gpu,
-    private readonly signal?: AbortSignal,
+    readonly signal?: AbortSignal,
   ) {
     this.faults = new FaultWatch(gpu);
     this.arena = new Arena(gpu.device, this.faults);
@@ -123,13 +124,14 @@ export class Executor {
     this.arena.dispose();
   }
 
-  private allocate(kernel: string, plan: Plan): Resources {
+  /** A plan's tables and working space. Those under one label are shared from run to run. */
+  allocate(label: string, plan: Plan): Resources {
     const resources: Record<string, GPUBuffer | GPUTextureView> = {};
     for (const [name, values] of Object.entries(plan.tables ?? {})) {
-      resources[name] = this.arena.table(`${kernel} ${name}`, values);
+      resources[name] = this.arena.table(`${label} ${name}`, values);
     }
     for (const [name, shape] of Object.entries(plan.scratch ?? {})) {
-      resources[name] = this.arena.scratch(`${kernel} ${name}`, shape);
+      resources[name] = this.arena.scratch(`${label} ${name}`, shape);
     }
     return resources;
   }
@@ -151,7 +153,10 @@ export class Executor {
       const measure = mustBeCut && count === allowed && !pacer.isSettled(pipeline.key);
       if (call.load + count / allowed > 1 || measure) this.flush(call);
       // Waiting between the pieces of a long pass is what lets a cancellation through.
-      if (mustBeCut) await this.finish();
+      if (mustBeCut) {
+        await this.finish();
+        this.onProgress?.(start / pass.workgroups);
+      }
 
       for (const part of cut(upTo(count), info.limits.maxComputeWorkgroupsPerDimension)) {
         if (call.waiting.length >= MAX_DISPATCHES) this.flush(call);
@@ -172,18 +177,12 @@ export class Executor {
 
   private flush(call: Call): void {
     if (call.waiting.length === 0) return;
+    const { device } = this.gpu;
     this.submit((encoder) => {
       const compute = encoder.beginComputePass(this.timer.passDescriptor(call.time));
       for (const dispatch of call.waiting) {
-        const { handle, layout, bindings } = dispatch.pipeline;
-        const entries = bindings.map((binding) => ({
-          binding: binding.variable.binding,
-          resource: this.resourceFor(binding, dispatch, call.resources),
-        }));
-        compute.setPipeline(handle);
-        compute.setBindGroup(0, this.gpu.device.createBindGroup({ layout, entries }));
-        const [x, y, z] = dispatch.pass.grid ?? [lengthOf(dispatch.workgroups), 1, 1];
-        compute.dispatchWorkgroups(x, y, z);
+        const placeUniform = (): UniformSlot => this.takeUniformSlot();
+        encodeDispatch(compute, bindDispatch(device, dispatch, call.resources, placeUniform));
       }
       compute.end();
     });
@@ -191,29 +190,9 @@ export class Executor {
     call.load = 0;
   }
 
-  private resourceFor(
-    { kind, variable }: Binding,
-    { pass, workgroups }: Dispatch,
-    resources: Resources,
-  ): GPUBindingResource {
-    const { device } = this.gpu;
-    if (kind === 'sampler') {
-      return device.createSampler({ magFilter: 'linear', minFilter: 'linear' });
-    }
-    if (kind === 'uniform') {
-      const bytes = packUniform(variable, { ...pass.params, firstWorkgroup: workgroups.start });
-      const offset = MAX_UNIFORM_BYTES * (this.nextUniformSlot++ % UNIFORM_SLOTS);
-      device.queue.writeBuffer(this.uniforms, offset, bytes);
-      return { buffer: this.uniforms, offset, size: bytes.byteLength };
-    }
-    const name = pass.bind?.[variable.name] ?? variable.name;
-    if (!(name in resources)) {
-      throw new Error(
-        `There is no buffer named ${name}, only ${Object.keys(resources).join(', ')}.`,
-      );
-    }
-    const resource = resources[name];
-    return resource instanceof GPUBuffer ? { buffer: resource } : resource;
+  private takeUniformSlot(): UniformSlot {
+    const offset = MAX_UNIFORM_BYTES * (this.nextUniformSlot++ % UNIFORM_SLOTS);
+    return { buffer: this.uniforms, offset };
   }
 }
 

@@ -57,10 +57,15 @@ export class KernelTimer {
     return total;
   }
 
-  /** Timestamps for a compute pass, which must be submitted before this is called again. */
+  /** Lets this many compute passes go into one submission. */
+  reserve(passes: number): void {
+    if (this.owners.length + passes > SUBMISSIONS_PER_SET) this.readSet();
+  }
+
+  /** Timestamps for a compute pass. Unless reserved, it must be submitted before the next. */
   passDescriptor(owner: KernelTime): GPUComputePassDescriptor {
     if (!this.enabled) return {};
-    if (this.owners.length === SUBMISSIONS_PER_SET) this.readSet();
+    this.reserve(1);
     const count = 2 * SUBMISSIONS_PER_SET;
     this.querySet ??= this.gpu.device.createQuerySet({ type: 'timestamp', count });
     const first = 2 * (this.owners.push(owner) - 1);
