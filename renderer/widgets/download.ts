@@ -1,3 +1,5 @@
+import { csvLine } from '../../main/formats/csv.js';
+
 function save(name: string, blob: Blob): void {
   const link = Object.assign(document.createElement('a'), {
     download: name,
@@ -15,20 +17,11 @@ export function savePng(title: string, canvas: HTMLCanvasElement | null | undefi
   canvas?.toBlob((blob) => blob && save(fileNameOf(title, 'png'), blob));
 }
 
-/** A heading may hold a file's name, so it is quoted, and kept from being taken for a formula. */
 export function saveCsv(
   title: string,
   headings: readonly string[],
   columns: readonly ArrayLike<number | null>[],
 ): void {
-  const heading = headings
-    .map((text) => `"${text.replace(/^[=+@-]/, "'$&").replaceAll('"', '""')}"`)
-    .join();
-  const rows = Array.from(columns[0], (_, row) =>
-    columns.map((column) => column[row] ?? '').join(),
-  );
-  save(
-    fileNameOf(title, 'csv'),
-    new Blob([[heading, ...rows, ''].join('\n')], { type: 'text/csv' }),
-  );
+  const rows = Array.from(columns[0], (_, row) => columns.map((column) => column[row]));
+  save(fileNameOf(title, 'csv'), new Blob([headings, ...rows].map(csvLine), { type: 'text/csv' }));
 }
