@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { z } from 'zod';
 import { InputError, messageOf } from '../../gpu/core/errors.js';
-import { readText } from '../formats/number-list.js';
+import { readJson } from '../formats/json.js';
 import type { JobKind } from '../jobs/kind.js';
 import { parseParams } from '../jobs/kinds.js';
 import { withAbsolutePaths } from '../queue/queue.js';
@@ -10,9 +10,8 @@ import { typedParams } from './flags.js';
 
 /** Options from a JSON file. Paths in it are relative to the file. */
 async function readSettings(path: string, kind: JobKind): Promise<Record<string, unknown>> {
-  const text = await readText(path);
+  const settings = await readJson(path);
   try {
-    const settings = JSON.parse(text) as unknown;
     if (typeof settings !== 'object' || settings === null || Array.isArray(settings)) {
       throw new Error('It is not a JSON object.');
     }

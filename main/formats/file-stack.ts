@@ -127,7 +127,7 @@ export class FileStack implements FrameSource {
       const image = await workers.run('images', 'decodeImage', first.file, first.page);
       target.set(image.subarray(rows.start * rowBytes(this), rows.end * rowBytes(this)));
     } else if (first.kind === 'tiff') {
-      target.set(await workers.run('tiff', 'decodePage', first.file, first.page, rows, this.type));
+      target.set(await workers.run('tiff', 'decodePage', first.file, first.page, rows));
     } else {
       const length = target.length / run.length;
       const extents = (run as (typeof first)[]).map(({ offset }, index) => ({

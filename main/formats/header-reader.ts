@@ -1,5 +1,10 @@
+import { InputError } from '../../gpu/core/errors.js';
 import { naming, truncated } from './file-errors.js';
+import { MAX_PIXELS } from './limits.js';
 import { OpenFile } from './open-file.js';
+
+/** The largest image, in the widest type. */
+const MAX_PIECE_BYTES = 8 * MAX_PIXELS;
 
 /** Reads pieces of a file whose own headers say where they are, and may be wrong. */
 export class HeaderReader {
@@ -28,9 +33,21 @@ export class HeaderReader {
     return this.source instanceof OpenFile ? undefined : this.source;
   }
 
+  /** Throws unless the file has these bytes. */
+  require(position: number, length: number): void {
+    const isCount = (value: number): boolean => Number.isInteger(value) && value >= 0;
+    if (!isCount(position) || !isCount(length)) throw this.damaged('a part that cannot exist');
+    if (position + length > this.size) throw truncated(this.path);
+  }
+
+  private damaged(part: string): InputError {
+    return new InputError(`${this.path} is damaged: its headers announce ${part}.`);
+  }
+
   /** A copy. The range is checked first, so that a damaged length cannot cause a huge allocation. */
   async bytes(position: number, length: number): Promise<Buffer> {
-    if (!(position + length <= this.size)) throw truncated(this.path);
+    this.require(position, length);
+    if (length > MAX_PIECE_BYTES) throw this.damaged(`a part of ${length} bytes`);
     const bytes = Buffer.alloc(length);
     if (this.source instanceof OpenFile) await this.source.read(bytes, position);
     else this.source.copy(bytes, 0, position);

@@ -1,18 +1,31 @@
-import { readFile, stat } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
 import { InputError } from '../../gpu/core/errors.js';
+import { MIB } from '../../gpu/core/numbers.js';
+import { Commas } from './commas.js';
 import { naming } from './file-errors.js';
+import { checkCount, MAX_FRAMES } from './limits.js';
 
-const MAX_TEXT_BYTES = 2 ** 26;
+const MAX_TEXT_MIB = 64;
+const ONE_COLUMN = 'Save it as one column of plain numbers, with decimal points.';
 const NUMBER = /^[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?$/i;
+const ONLY_FIGURES = /^[+-]?[.,]?\d[\d\s.,;e+-]*$/i;
+/** What a program or a spreadsheet puts in a number's place, and so is no title or comment. */
+const SPOILT_NUMBER =
+  /^([+-]?(nan|inf|infinity)|n\/?a|null|none|#N\/A|#[A-Z/0]+[!?]|\([\d.,]+\)|[+-]?\d+[.,]\d+ ?[a-z%]+)$/i;
 
 /** A small text file in UTF-8, or in UTF-16 with a byte-order mark as Windows saves it. */
-export async function readText(path: string): Promise<string> {
-  if ((await naming('read', path, stat(path))).size > MAX_TEXT_BYTES) {
-    throw new InputError(`${path} is too large to be the text file that is expected here.`);
+export async function readText(path: string, mostMib = MAX_TEXT_MIB): Promise<string> {
+  // A pipe or a device does not tell its size.
+  const bytes = await naming('read', path, buffer(createReadStream(path, { end: mostMib * MIB })));
+  if (bytes.length > mostMib * MIB) {
+    throw new InputError(`${path} is too large: this text file may have ${mostMib} MiB at most.`);
   }
-  const bytes = await naming('read', path, readFile(path));
   const marks: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
-  return new TextDecoder(marks[bytes.toString('hex', 0, 2)] ?? 'utf-8').decode(bytes);
+  const text = new TextDecoder(marks[bytes.toString('hex', 0, 2)] ?? 'utf-8').decode(bytes);
+  if (text.includes('\0'))
+    throw new InputError(`${path} is not plain text. Save it as UTF-8 text.`);
+  return text;
 }
 
 /** With a decimal point or comma; NaN if the text is anything else. */
@@ -20,57 +33,85 @@ export function parseDecimal(text: string): number {
   return NUMBER.test(text) ? Number(text.replace(',', '.')) : NaN;
 }
 
-interface Line {
-  readonly number: number;
+/** Without the typographic signs, spaces and digits of word processors. */
+export function plainSpelling(text: string): string {
+  return text
+    .normalize('NFKC')
+    .replace(/[\u2212\u2013]/g, '-')
+    .replace(/[“”]/g, '"');
+}
+
+/** A line, or one of the numbers on a line. */
+interface Word {
+  readonly line: number;
   readonly text: string;
 }
 
-function meaningfulLines(text: string): Line[] {
-  return text
-    .normalize('NFKC')
-    .split(/\r\n|\r|\n/)
-    .map((line, index) => ({
-      number: index + 1,
-      text: line
-        .replace(/#.*|["'°]/g, '')
-        .replaceAll('\u2212', '-')
-        .replace(/^[\s;]+|[\s;,]+$/g, ''),
-    }))
-    .filter((line) => line.text !== '');
+function withoutSeparators(text: string): string {
+  let end = text.length;
+  while (end > 0 && /[\s;,]/.test(text[end - 1])) end--;
+  return text.slice(0, end).replace(/^[\s;]+/, '');
 }
 
-/** Lines such as "0,0", "1,2", "2,4" may be a numbered table just as well as decimal commas. */
-function looksNumbered(lines: readonly Line[]): boolean {
-  const fields = lines.map(({ text }) => /^(\d+),(\d+)$/.exec(text));
-  const first = Number(fields[0]?.[1]);
-  const counts = fields.every((match, index) => Number(match?.[1]) === first + index);
-  return counts && new Set(fields.map((match) => match?.[2])).size > 1;
+/** Made one at a time, since a list may have millions. */
+function* linesOf(whole: string): Generator<Word> {
+  let line = 0;
+  for (const [, raw] of whole.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
+    line++;
+    const bare = withoutSeparators(raw.replace(/["'°]/g, ''));
+    const text = SPOILT_NUMBER.test(bare) ? bare : withoutSeparators(bare.split('#', 1)[0]);
+    if (text !== '') yield { line, text };
+  }
 }
 
-function splitOnlyLine({ number, text }: Line): Line[] {
-  const words = text.split(/\s*;\s*|,?\s+/);
-  return (words.length > 1 ? words : text.split(',')).map((word) => ({ number, text: word }));
+function* wordsOf({ line, text }: Word): Generator<Word> {
+  const words = /[\s;]/.test(text) ? /[^\s;]+/g : /[^,]*,|[^,]+/g;
+  for (const [word] of text.matchAll(words)) yield { line, text: word.replace(/,$/, '') };
+}
+
+function shown({ text }: Word): string {
+  return JSON.stringify(text.slice(0, 40));
+}
+
+function valueOf(word: Word, name: string): number {
+  const value = parseDecimal(word.text);
+  if (Number.isFinite(value)) return value;
+  const remedy = /[\s;,]/.test(word.text) ? ` ${ONE_COLUMN}` : '';
+  throw new InputError(
+    `${name}, line ${word.line}: expected one number, found ${shown(word)}.${remedy}`,
+  );
 }
 
 /** Numbers, one a line or all on one line, after any title lines. `name` is for messages. */
 export function parseNumberList(text: string, name: string): number[] {
-  const lines = meaningfulLines(text);
-  const start = lines.findIndex((line) => /^[+-]?[.,]?\d[\d\s.,;e+-]*$/i.test(line.text));
-  if (start < 0)
-    throw new InputError(`${name} holds no list of numbers. It should have one column.`);
-  const data = lines.slice(start);
-  if (looksNumbered(data)) {
-    throw new InputError(
-      `${name} could be two columns or numbers with decimal commas. ` +
-        'Save it as one column with decimal points.',
-    );
+  const lines = linesOf(plainSpelling(text));
+  const next = (): Word | undefined => lines.next().value as Word | undefined;
+  let heading: Word | undefined;
+  let first = next();
+  while (first && !ONLY_FIGURES.test(first.text) && !SPOILT_NUMBER.test(first.text)) {
+    [heading, first] = [first, next()];
   }
-  return (data.length === 1 ? splitOnlyLine(data[0]) : data).map((line) => {
-    const value = parseDecimal(line.text);
-    if (Number.isFinite(value)) return value;
-    const shown = JSON.stringify(line.text.slice(0, 40));
-    throw new InputError(`${name}, line ${line.number}: expected one number, found ${shown}.`);
-  });
+  if (!first) {
+    const last = heading ? ` (its last line is ${shown(heading)})` : '';
+    throw new InputError(`${name} holds no list of numbers${last}. ${ONE_COLUMN}`);
+  }
+
+  const second = next();
+  const values: number[] = [];
+  const commas = new Commas();
+  let withComma: Word | undefined;
+  for (const words of second ? [[first, second], lines] : [wordsOf(first)]) {
+    for (const word of words) {
+      checkCount(name, values.push(valueOf(word, name)), 'values', MAX_FRAMES);
+      commas.add(word.text);
+      if (word.text.includes(',')) withComma ??= word;
+    }
+  }
+  const doubt = commas.doubt(heading?.text ?? '');
+  if (!withComma || !doubt) return values;
+  throw new InputError(
+    `${name}, line ${withComma.line}: ${shown(withComma)} ${doubt}. ${ONE_COLUMN}`,
+  );
 }
 
 export async function readNumberList(path: string): Promise<number[]> {

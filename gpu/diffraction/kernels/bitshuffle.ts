@@ -1,11 +1,14 @@
 // Bitshuffle-LZ4 on the CPU, written to be read: the example and the twin of the unpack kernel.
 // shaders/diffraction/unpack.wgsl describes the format.
+import { InputError } from '../../core/errors.js';
 import { cut, lengthOf, roundDown, upTo } from '../../core/numbers.js';
 
 export const CHUNK_HEADER_BYTES = 12;
 
 const SHORTEST_MATCH = 4;
 const LONG_LENGTH = 15;
+/** A byte that lengthens a match stands for this many, and none for more. */
+const BEST_RATIO = 255;
 const FARTHEST_MATCH = 65535;
 /** LZ4 lets no match begin in a block's last 12 bytes, or reach into its last 5. */
 const MATCH_MARGINS = { start: 12, end: 5 };
@@ -54,6 +57,10 @@ function deflate(bytes: Uint8Array): number[] {
   return packed;
 }
 
+function check(isSound: boolean): void {
+  if (!isSound) throw new InputError('A bitshuffle-LZ4 chunk is damaged.');
+}
+
 function inflate(packed: Uint8Array, length: number): Uint8Array {
   const bytes = new Uint8Array(length);
   let source = 0;
@@ -65,15 +72,19 @@ function inflate(packed: Uint8Array, length: number): Uint8Array {
     }
     return total;
   };
-  while (source < packed.length) {
+  for (;;) {
+    check(source < packed.length);
     const token = packed[source++];
-    for (let left = readLength(token >> 4); left > 0; left--) bytes[sink++] = packed[source++];
+    const literals = readLength(token >> 4);
+    check(source + literals <= packed.length && sink + literals <= length);
+    for (let left = literals; left > 0; left--) bytes[sink++] = packed[source++];
     if (source === packed.length) break;
     const distance = packed[source++] | (packed[source++] << 8);
-    for (let left = readLength(token & 15) + SHORTEST_MATCH; left > 0; left--, sink++) {
-      bytes[sink] = bytes[sink - distance];
-    }
+    const end = sink + readLength(token & 15) + SHORTEST_MATCH;
+    check(distance > 0 && distance <= sink && end <= length);
+    for (; sink < end; sink++) bytes[sink] = bytes[sink - distance];
   }
+  check(sink === length);
   return bytes;
 }
 
@@ -97,18 +108,24 @@ export function packChunk(frame: Uint8Array, pixelBytes: number, blockBytes: num
   return chunk;
 }
 
-/** The chunk must be sound. */
+/** Refuses the chunks that the kernel flags. */
 export function unpackChunk(chunk: Uint8Array, pixelBytes: number): Uint8Array {
+  check(chunk.length >= CHUNK_HEADER_BYTES);
   const view = new DataView(chunk.buffer, chunk.byteOffset, chunk.length);
-  const frame = new Uint8Array(Number(view.getBigUint64(0)));
-  const shuffled = roundDown(frame.length, 8 * pixelBytes);
+  const [frameBytes, blockBytes] = [Number(view.getBigUint64(0)), view.getUint32(8)];
+  check(frameBytes <= BEST_RATIO * chunk.length && frameBytes % pixelBytes === 0);
+  check(blockBytes > 0 && blockBytes % (8 * pixelBytes) === 0);
+  const frame = new Uint8Array(frameBytes);
+  const shuffled = roundDown(frameBytes, 8 * pixelBytes);
   let at = CHUNK_HEADER_BYTES;
-  for (const block of cut(upTo(shuffled), view.getUint32(8))) {
+  for (let start = 0; start < shuffled; start += blockBytes) {
+    check(at + 4 <= chunk.length);
     const end = at + 4 + view.getUint32(at);
-    const planes = inflate(chunk.subarray(at + 4, end), lengthOf(block));
-    frame.set(transposeBits(planes, 8 * pixelBytes), block.start);
+    const planes = inflate(chunk.subarray(at + 4, end), Math.min(blockBytes, shuffled - start));
+    frame.set(transposeBits(planes, 8 * pixelBytes), start);
     at = end;
   }
+  check(chunk.length - at === frameBytes - shuffled);
   frame.set(chunk.subarray(at), shuffled);
   return frame;
 }

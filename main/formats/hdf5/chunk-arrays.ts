@@ -1,9 +1,8 @@
 // Reads the two kinds of array in which HDF5 1.10 and later list a dataset's chunks.
-import { InputError } from '../../../gpu/core/errors.js';
 import { divideUp } from '../../../gpu/core/numbers.js';
 import type { HeaderReader } from '../header-reader.js';
 import { checksumOf } from './checksum.js';
-import { addressAt } from './object-header.js';
+import { addressAt, damagedIndex, readPart } from './object-header.js';
 
 const ADDRESS_BYTES = 8;
 const CHECKSUM_BYTES = 4;
@@ -21,19 +20,13 @@ export interface Chunk {
 /** By their number in row-major order. Those never written are left out. */
 export type Chunks = Map<number, Chunk>;
 
-export function damagedIndex({ path }: HeaderReader): InputError {
-  return new InputError(
-    `Cannot read ${path}: the file is damaged (the index of its chunks is not sound).`,
-  );
-}
-
 async function readChecked(
   reader: HeaderReader,
   address: number,
   length: number,
   signature = '',
 ): Promise<Buffer> {
-  const bytes = await reader.bytes(address, length + CHECKSUM_BYTES);
+  const bytes = await readPart(reader, address, length + CHECKSUM_BYTES);
   const body = bytes.subarray(0, length);
   const isSigned = body.toString('latin1', 0, signature.length) === signature;
   if (!isSigned || checksumOf(body) !== bytes.readUInt32LE(length)) throw damagedIndex(reader);

@@ -4,6 +4,7 @@ import { InputError } from '../../../gpu/core/errors.js';
 import type { StackShape } from '../../../gpu/core/frame-source.js';
 import { lengthOf, type Span } from '../../../gpu/core/numbers.js';
 import { SAMPLE_ARRAYS, viewBytes, type SampleType } from '../../../gpu/core/samples.js';
+import { checkCount, checkSides, MAX_FRAMES, MAX_SIDE } from '../limits.js';
 import { reading } from './library.js';
 import { Hdf5Node, linkedFile, walk } from './node.js';
 import { readNumbers, storedType } from './raw-values.js';
@@ -136,6 +137,8 @@ export function describeDataset(node: Hdf5Node, channel?: number): DatasetInfo {
   const along = (sizes: number[], axis: number | undefined): number =>
     axis === undefined ? 1 : sizes[axis];
   const [height, width] = [shape[axes.row], shape[axes.column]];
+  checkSides(node.name, height, width, MAX_SIDE ** 2);
+  checkCount(node.name, along(shape, axes.frame), 'frames', MAX_FRAMES);
   // How a virtual dataset's sources are chunked is hidden; by frame is the usual way.
   const chunk = chunks
     ? { frames: along(chunks, axes.frame), rows: chunks[axes.row] }

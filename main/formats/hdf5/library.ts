@@ -1,8 +1,7 @@
 // Sets up h5wasm. Its calls are synchronous, so it is only ever loaded in a worker thread.
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import h5wasm, { type Dataset, type Group } from 'h5wasm/node';
 import { InputError, messageOf } from '../../../gpu/core/errors.js';
+import { builtScript } from '../../installation.js';
 import { countBytesRead } from '../workers/bytes-read.js';
 
 export const library: Awaited<typeof h5wasm.ready> = await h5wasm.ready;
@@ -11,8 +10,7 @@ export const library: Awaited<typeof h5wasm.ready> = await h5wasm.ready;
 library.activate_throwing_error_handler();
 
 // The plugins' own installer fails on paths with spaces.
-const plugins = dirname(createRequire(import.meta.url).resolve('h5wasm-plugins/package.json'));
-library.insert_plugin_search_path(join(plugins, 'plugins'), 0);
+library.insert_plugin_search_path(builtScript('hdf5-filters'), 0);
 
 const readBytes = library.FS.read.bind(library.FS);
 library.FS.read = (...args: Parameters<typeof readBytes>): number =>

@@ -1,10 +1,38 @@
 // The parts of an HDF5 file's own structure that lead to a dataset's messages.
-import type { HeaderReader } from '../header-reader.js';
+import { InputError } from '../../../gpu/core/errors.js';
+import { errorCode } from '../file-errors.js';
+import { HeaderReader } from '../header-reader.js';
 
 const SIGNATURE = '894844460d0a1a0a';
 const UNDEFINED_ADDRESS = 0xffffffffffffffffn;
 const MESSAGES = { externalFiles: 0x07, layout: 0x08, continuation: 0x10 };
 const MAX_HEADER_BLOCKS = 1000;
+/** Of one block of a header, an index or a heap. A file of frames is long enough for any length. */
+const MAX_PART_BYTES = 2 ** 26;
+
+export function damagedIndex({ path }: HeaderReader): InputError {
+  return new InputError(
+    `Cannot read ${path}: the file is damaged (the index of its chunks is not sound).`,
+  );
+}
+
+/** Runs a reader of the file's own structure, in which a field past its block's end is damage. */
+export function readStructure<Result>(
+  file: string,
+  read: (reader: HeaderReader) => Promise<Result>,
+): Promise<Result> {
+  return HeaderReader.use(file, (reader) =>
+    read(reader).catch((error: unknown) => {
+      const isOutside = /^ERR_(OUT_OF_RANGE|BUFFER_OUT_OF_BOUNDS)$/.test(errorCode(error) ?? '');
+      throw isOutside ? damagedIndex(reader) : error;
+    }),
+  );
+}
+
+export function readPart(reader: HeaderReader, address: number, length: number): Promise<Buffer> {
+  if (length > MAX_PART_BYTES) throw damagedIndex(reader);
+  return reader.bytes(address, length);
+}
 
 /** The superblock is at 0, or after a user block of 512 bytes times a power of two. */
 export async function findSuperblock(reader: HeaderReader): Promise<number | undefined> {
@@ -40,8 +68,8 @@ async function readMessages(reader: HeaderReader, address: number): Promise<Map<
   }
 
   const messages = new Map<number, Buffer>();
-  for (let index = 0; index < Math.min(blocks.length, MAX_HEADER_BLOCKS); index++) {
-    const bytes = await reader.bytes(blocks[index].start, blocks[index].length);
+  for (const block of blocks) {
+    const bytes = await readPart(reader, block.start, block.length);
     for (let at = 0; at + headLength <= bytes.length;) {
       const type = modern ? bytes[at] : bytes.readUInt16LE(at);
       const end = at + headLength + bytes.readUInt16LE(at + (modern ? 1 : 2));
@@ -51,6 +79,7 @@ async function readMessages(reader: HeaderReader, address: number): Promise<Map<
         // A modern block has a signature before its messages and a checksum after them.
         const frame = modern ? 4 : 0;
         const start = Number(body.readBigUInt64LE(0)) + frame;
+        if (blocks.length === MAX_HEADER_BLOCKS) throw damagedIndex(reader);
         blocks.push({ start, length: Number(body.readBigUInt64LE(8)) - 2 * frame });
       }
       at = end;

@@ -6,17 +6,11 @@ import {
   type Samples,
   type SampleType,
 } from '../../../gpu/core/samples.js';
+import { widenHalves } from '../half-float.js';
+import { checkCount, MAX_FRAMES } from '../limits.js';
 import type { Quantity } from '../units.js';
 import { library, reading } from './library.js';
 import type { Hdf5Node } from './node.js';
-
-function fromHalf(bits: number): number {
-  const exponent = (bits >> 10) & 31;
-  const fraction = (bits & 1023) / 1024;
-  const sign = bits >> 15 ? -1 : 1;
-  if (exponent === 31) return fraction === 0 ? sign * Infinity : NaN;
-  return sign * (exponent === 0 ? fraction * 2 ** -14 : (1 + fraction) * 2 ** (exponent - 15));
-}
 
 /** The name of a dataset's type, such as `uint16` or `float64`. */
 export function storedType(node: Hdf5Node): string | undefined {
@@ -32,7 +26,7 @@ export function storedType(node: Hdf5Node): string | undefined {
 function interpret(type: string | undefined, bytes: Uint8Array): Samples | Float64Array {
   if (type !== undefined && type in SAMPLE_ARRAYS) return viewSamples(type as SampleType, bytes);
   if (type === 'float64') return new Float64Array(bytes.buffer);
-  if (type === 'float16') return Float32Array.from(new Uint16Array(bytes.buffer), fromHalf);
+  if (type === 'float16') return widenHalves(new Uint16Array(bytes.buffer));
   if (type === 'int64') return Float64Array.from(new BigInt64Array(bytes.buffer), Number);
   if (type === 'uint64') return Float64Array.from(new BigUint64Array(bytes.buffer), Number);
   throw new Error(`its numbers are of the unknown type ${type}`);
@@ -63,6 +57,8 @@ export function readList(node: Hdf5Node): number[] {
   if (!storedType(node)) throw new InputError(`${node.name} does not hold numbers.`);
   const spans = (node.dataset?.shape ?? []).map(upTo);
   if (spans.some((span) => span.end === 0)) return [];
+  const count = spans.reduce((product, span) => product * span.end, 1);
+  checkCount(node.name, count, 'values', MAX_FRAMES);
   return reading(node.name, () => Array.from(readNumbers(node, spans)));
 }
 

@@ -1,18 +1,13 @@
 // Finds where a dataset's bytes lie in an HDF5 file, so that they can be moved without the
 // library. Whatever is not understood here is left to the library.
-import { HeaderReader } from '../header-reader.js';
-import {
-  damagedIndex,
-  readExtensibleArray,
-  readFixedArray,
-  type Chunk,
-  type Chunks,
-} from './chunk-arrays.js';
-import { addressAt, readLayout } from './object-header.js';
+import type { HeaderReader } from '../header-reader.js';
+import { readExtensibleArray, readFixedArray, type Chunk, type Chunks } from './chunk-arrays.js';
+import { addressAt, damagedIndex, readLayout, readPart, readStructure } from './object-header.js';
 
 const LAYOUTS = { contiguous: 1, chunked: 2 };
 const INDEXES = { single: 1, fixedArray: 3, extensibleArray: 4 };
 const SINGLE_IS_FILTERED = 2;
+const MAX_ADDRESS = 2 ** 50;
 
 export type Storage =
   | { readonly kind: 'contiguous'; readonly offset: number }
@@ -22,7 +17,10 @@ export type Storage =
 /** How many chunks a dataset has room for along each axis but the first. */
 export type ChunkGrid = readonly number[];
 
-/** Walks a version 1 B-tree, whose keys give each chunk's first element. */
+/**
+ * Walks a version 1 B-tree, whose keys give each chunk's first element. It has no checksums, so a
+ * key that is off the grid or out of order is all that shows of damage.
+ */
 async function readChunkTree(
   reader: HeaderReader,
   layout: Buffer,
@@ -33,20 +31,27 @@ async function readChunkTree(
   const root = addressAt(layout, 3);
   const chunks: Chunks = new Map();
   const nodes = new Set(root === undefined ? [] : [root]);
+  let latest = -1;
   for (const node of nodes) {
     const head = await reader.bytes(node, 24);
     if (head.toString('latin1', 0, 4) !== 'TREE') throw damagedIndex(reader);
     const isLeaf = head[5] === 0;
-    const entries = await reader.bytes(node + 24, head.readUInt16LE(6) * (keyBytes + 8));
+    const entries = await readPart(reader, node + 24, head.readUInt16LE(6) * (keyBytes + 8));
     for (let at = 0; at < entries.length; at += keyBytes + 8) {
       const offset = Number(entries.readBigUInt64LE(at + keyBytes));
       if (!isLeaf) {
+        if (nodes.has(offset)) throw damagedIndex(reader);
         nodes.add(offset);
         continue;
       }
       const along = (axis: number): number =>
         Number(entries.readBigUInt64LE(at + 8 + 8 * axis)) / layout.readUInt32LE(11 + 4 * axis);
       const number = grid.reduce((before, room, axis) => before * room + along(axis + 1), along(0));
+      const isOnGrid = [Infinity, ...grid].every(
+        (room, axis) => Number.isInteger(along(axis)) && along(axis) < room,
+      );
+      if (!isOnGrid || number <= latest) throw damagedIndex(reader);
+      latest = number;
       chunks.set(number, {
         offset,
         bytes: entries.readUInt32LE(at),
@@ -79,6 +84,11 @@ async function readChunkIndex(reader: HeaderReader, layout: Buffer): Promise<Chu
   return isFixed ? readFixedArray(reader, address) : readExtensibleArray(reader, address);
 }
 
+/** An address past the end is found when it is read: the file may still be growing. */
+function checkAddress(reader: HeaderReader, address: number): void {
+  if (address === 0 || address > MAX_ADDRESS) throw damagedIndex(reader);
+}
+
 async function readStorage(
   reader: HeaderReader,
   header: number,
@@ -89,14 +99,15 @@ async function readStorage(
   const [version, layoutClass] = layout;
   if (layoutClass === LAYOUTS.contiguous) {
     const offset = addressAt(layout, 2);
-    return offset === undefined
-      ? { kind: 'chunked', chunks: new Map() }
-      : { kind: 'contiguous', offset };
+    if (offset === undefined) return { kind: 'chunked', chunks: new Map() };
+    checkAddress(reader, offset);
+    return { kind: 'contiguous', offset };
   }
   if (layoutClass !== LAYOUTS.chunked) return undefined;
   const chunks = await (version === 3
     ? readChunkTree(reader, layout, grid)
     : readChunkIndex(reader, layout));
+  for (const { offset } of chunks?.values() ?? []) checkAddress(reader, offset);
   return chunks && { kind: 'chunked', chunks };
 }
 
@@ -106,5 +117,5 @@ export function findStorage(
   header: number,
   grid: ChunkGrid = [],
 ): Promise<Storage | undefined> {
-  return HeaderReader.use(file, (reader) => readStorage(reader, header, grid));
+  return readStructure(file, (reader) => readStorage(reader, header, grid));
 }

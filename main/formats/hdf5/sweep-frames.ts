@@ -4,6 +4,7 @@ import { InputError } from '../../../gpu/core/errors.js';
 import { indicesOf, upTo } from '../../../gpu/core/numbers.js';
 import type { StoredFrame } from '../file-stack.js';
 import { naturalOrder } from '../folder.js';
+import { checkCount, checkSides, MAX_FRAMES } from '../limits.js';
 import { describeDataset, type DatasetInfo } from './dataset.js';
 import { Hdf5Node, linkedFile, MissingLink, walk } from './node.js';
 import { storedType } from './raw-values.js';
@@ -13,7 +14,6 @@ import { framesIn, readMappings, type Mapping } from './virtual.js';
 const NUMBERED_DATA = /^data_\d+$/;
 const NOT_FRAMES = /mask|flat|dark|white|background|lookup|table|trim/i;
 const MAX_NESTING = 4;
-const MAX_FRAMES = 10_000_000;
 
 /** Every frame that a file announces, in order. One that does not exist is undefined. */
 export interface FrameList {
@@ -100,14 +100,13 @@ export class FrameFinder {
   private async list(node: Hdf5Node, depth: number): Promise<FrameList> {
     const shape = node.dataset?.shape ?? [];
     if (shape.length > 2 && shape[0] === 0) return { frames: [], datasets: [], missingFiles: [] };
-    if (shape.length > 2 && shape[0] > MAX_FRAMES) {
-      throw new InputError(`${node.name} has ${shape[0]} frames; the limit is ${MAX_FRAMES}.`);
-    }
+    if (shape.length > 2) checkCount(node.name, shape[0], 'frames', MAX_FRAMES);
     const mappings =
       node.dataset?.metadata.virtual_sources && (await readMappings(node.file, node.address));
     const mapped = mappings && (await this.ofMappings(node, mappings, depth));
     if (mapped) return mapped;
     const dataset = describeDataset(node, this.channel);
+    checkSides(node.name, dataset.height, dataset.width);
     const frames = indicesOf(upTo(dataset.frames)).map(await locateFrames(dataset));
     return { frames, datasets: [dataset], missingFiles: [] };
   }

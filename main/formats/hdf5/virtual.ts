@@ -1,7 +1,8 @@
 // Reads which frames of which datasets a virtual dataset is made of. The library names the sources
 // but not the frames, and only with those can chunks be read directly and missing ones be told.
-import { HeaderReader } from '../header-reader.js';
-import { addressAt, readLayout } from './object-header.js';
+import type { HeaderReader } from '../header-reader.js';
+import { MAX_FRAMES } from '../limits.js';
+import { addressAt, readLayout, readPart, readStructure } from './object-header.js';
 
 const VIRTUAL_LAYOUT = 3;
 const SELECTIONS = { hyperslab: 2, all: 3 };
@@ -92,7 +93,7 @@ async function readHeapObject(
 ): Promise<Buffer> {
   const head = await reader.bytes(address, HEAP_PREFIX);
   if (head.toString('latin1', 0, 4) !== 'GCOL') throw new Unfamiliar();
-  const heap = await reader.bytes(address, Number(head.readBigUInt64LE(8)));
+  const heap = await readPart(reader, address, Number(head.readBigUInt64LE(8)));
   for (let at = HEAP_PREFIX; at + HEAP_PREFIX <= heap.length;) {
     const length = Number(heap.readBigUInt64LE(at + 8));
     if (heap.readUInt16LE(at) === index)
@@ -104,7 +105,7 @@ async function readHeapObject(
 
 /** Undefined if the dataset with this object header is not virtual, or not in a known form. */
 export function readMappings(file: string, header: number): Promise<Mapping[] | undefined> {
-  return HeaderReader.use(file, async (reader) => {
+  return readStructure(file, async (reader) => {
     const layout = await readLayout(reader, header);
     const heap = layout?.[1] === VIRTUAL_LAYOUT ? addressAt(layout, 2) : undefined;
     if (!layout || heap === undefined) return undefined;
@@ -127,6 +128,7 @@ export function readMappings(file: string, header: number): Promise<Mapping[] | 
 /** The frames that a region selects, in order, if it selects nothing but whole frames. */
 export function framesIn(region: Region, shape: readonly number[]): number[] | undefined {
   const length = shape.length === 2 ? 1 : shape[0];
+  if (length > MAX_FRAMES) return undefined;
   if (region === 'all') return Array.from({ length }, (_, frame) => frame);
   const isWhole = ({ start, stride, count, block }: Pattern, size: number): boolean =>
     start === 0 && count * block === size && (count === 1 || stride === block);
@@ -146,6 +148,8 @@ export function framesIn(region: Region, shape: readonly number[]): number[] | u
     ) {
       const end = Math.min(start + run * stride + block, length);
       for (let frame = start + run * stride; frame < end; frame++) frames.push(frame);
+      // Only blocks that overlap can select more frames than there are.
+      if (frames.length > length) return undefined;
     }
   }
   return frames;

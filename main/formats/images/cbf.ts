@@ -4,14 +4,17 @@ import { InputError } from '../../../gpu/core/errors.js';
 import { SAMPLE_ARRAYS, viewBytes, type SampleType } from '../../../gpu/core/samples.js';
 import type { ImageShape } from '../file-stack.js';
 import type { HeaderReader } from '../header-reader.js';
+import { checkSides } from '../limits.js';
 import { pilatusFields } from './header-fields.js';
-import { checkSides, type Page } from './page.js';
+import type { Page } from './page.js';
 
 /** The header must end within this many bytes. */
 export const CBF_HEADER_BYTES = 2 ** 16;
 
 const BINARY_MARK = Buffer.from('0c1a04d5', 'hex');
 const SECTION_MARK = '--CIF-BINARY-FORMAT-SECTION--';
+/** The marks of 1, 2 and 4 bytes, and a difference of 8. */
+const LONGEST_STEP = 15;
 
 function damaged(path: string, cause: string): InputError {
   return new InputError(`${path} is a damaged CBF file: ${cause}.`);
@@ -66,9 +69,14 @@ export async function readCbf(reader: HeaderReader): Promise<Page[]> {
   };
   checkSides(path, shape.height, shape.width);
   const length = Number(entry('X-Binary-Size'));
-  if (!Number.isInteger(length) || length < shape.height * shape.width) {
-    throw damaged(path, 'it has fewer bytes than pixels');
+  const pixels = shape.height * shape.width;
+  // The checksum does not cover the header, and wrong sides would shear the image.
+  const announced = Number(entry('X-Binary-Number-of-Elements') ?? pixels);
+  if (announced !== pixels || !(length >= pixels && length <= LONGEST_STEP * pixels)) {
+    throw damaged(path, `its data are not those of ${shape.width} x ${shape.height} pixels`);
   }
+  // Of a file inside gzip or bzip2, only the start may have been unpacked.
+  if (!reader.contents) reader.require(end + BINARY_MARK.length, length);
 
   const decode = async (source: HeaderReader): Promise<Uint8Array> => {
     const packed = await source.bytes(end + BINARY_MARK.length, length);

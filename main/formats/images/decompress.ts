@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { constants, gunzipSync } from 'node:zlib';
 import Bunzip from 'seek-bzip';
 import { InputError, messageOf } from '../../../gpu/core/errors.js';
@@ -40,9 +40,10 @@ export async function decompress(
   compression: Compression,
   start?: number,
 ): Promise<Buffer> {
+  const tooLarge = new InputError(`${path} unpacks to more than 1 GiB. Unpack it first.`);
+  if ((await naming('read', path, stat(path))).size > MAX_BYTES) throw tooLarge;
   const packed = await naming('read', path, readFile(path));
   countBytesRead(packed.length);
-  const tooLarge = new InputError(`${path} unpacks to more than 1 GiB. Unpack it first.`);
   let bytes: Buffer;
   try {
     const finishFlush = start === undefined ? constants.Z_FINISH : constants.Z_SYNC_FLUSH;

@@ -4,8 +4,8 @@ import { InputError } from '../../../gpu/core/errors.js';
 import { roundUp } from '../../../gpu/core/numbers.js';
 import type { FrameShape } from '../../../gpu/diffraction/geometry.js';
 import type { HeaderReader } from '../header-reader.js';
+import { checkCount, checkSides, DEFLATE_RATIO, MAX_IMAGES } from '../limits.js';
 import {
-  checkSides,
   plainPage,
   shapeOfLayout,
   storedBytes,
@@ -17,7 +17,11 @@ import {
 } from './page.js';
 
 const MAX_HEADER_BYTES = 2 ** 17;
+const USUAL_HEADER_BYTES = 2 ** 12;
 const HEADER_UNIT = 512;
+const HEADER_END = /\}\r?\n/;
+/** Each image gets a copy of a general header's entries. */
+const MAX_GENERAL_ENTRIES = 1000;
 
 const TYPES: readonly [RegExp, StoredType][] = [
   [/^unsigned(byte|char|8)$/, 'uint8'],
@@ -57,12 +61,14 @@ function parseFields(text: string): Map<string, string> {
 function layoutOf(path: string, fields: Fields, offset: number): PlainLayout {
   const name = fields.get('datatype') ?? 'FloatValue';
   const type = TYPES.find(([pattern]) => pattern.test(name.toLowerCase()))?.[1];
-  if (!type) throw new InputError(`${path} has pixels of the unknown type ${name}.`);
+  if (!type) throw new InputError(`${path} has pixels of the unknown type "${name.slice(0, 40)}".`);
   if (Number(fields.get('dim_3') ?? 1) !== 1)
     throw new InputError(`${path} holds a volume, not frames.`);
   const [width, height] = [Number(fields.get('dim_1')), Number(fields.get('dim_2') ?? 1)];
   checkSides(path, height, width);
-  return { height, width, type, offset, bigEndian: /^high/i.test(fields.get('byteorder') ?? '') };
+  const order = fields.get('byteorder') ?? 'LowByteFirst';
+  if (!/^(low|high)/i.test(order)) throw damaged(path, `its byte order is "${order.slice(0, 40)}"`);
+  return { height, width, type, offset, bigEndian: /^high/i.test(order) };
 }
 
 function zippedPage(layout: PlainLayout, fields: Fields, length: number): Page {
@@ -88,36 +94,46 @@ function pageOf(
   const length = Number(fields.get('edf_binarysize') ?? fields.get('size') ?? storedBytes(layout));
   const compression = fields.get('compression') ?? 'none';
   const isPlain = /^(no|un)/i.test(compression);
-  if (!Number.isInteger(length) || length < (isPlain ? storedBytes(layout) : 1)) {
+  if (!Number.isInteger(length) || length * (isPlain ? 1 : DEFLATE_RATIO) < storedBytes(layout)) {
     throw damaged(
       reader.path,
       `an image of ${layout.width} x ${layout.height} pixels has ${length} bytes`,
     );
   }
   if (isPlain) return { page: plainPage(reader, layout, fields), length };
+  reader.require(offset, length);
   if (/^(gz|z)/i.test(compression)) return { page: zippedPage(layout, fields, length), length };
   throw new InputError(`${reader.path} is compressed with ${compression}, which cannot be read.`);
+}
+
+/** Text from `position` on, to the end of a header at least, if there is one. */
+async function headAt(reader: HeaderReader, position: number): Promise<string> {
+  const read = async (most: number): Promise<string> =>
+    (await reader.bytes(position, Math.min(reader.size - position, most))).toString('latin1');
+  const usual = await read(USUAL_HEADER_BYTES);
+  return HEADER_END.test(usual) ? usual : read(MAX_HEADER_BYTES);
 }
 
 export async function readEdf(reader: HeaderReader): Promise<Page[]> {
   const pages: Page[] = [];
   let general: Fields = new Map();
   for (let position = 0; position < reader.size;) {
-    const head = await reader.bytes(position, Math.min(reader.size - position, MAX_HEADER_BYTES));
-    const text = head.toString('latin1');
+    const text = await headAt(reader, position);
     if (pages.length > 0 && /^[\s\0]*$/.test(text)) break;
-    const end = /\}\r?\n/.exec(text);
+    const end = HEADER_END.exec(text);
     if (!end || !/^\s*\{/.test(text))
       throw damaged(reader.path, `image ${pages.length} has no whole header`);
     const own = parseFields(text.slice(text.indexOf('{') + 1, end.index));
     position += end.index + end[0].length;
     // A first header without an image holds what is true of them all.
     if (own.has('edf_dataformatversion') && !own.has('edf_datablockid') && !own.has('dim_1')) {
+      checkCount(reader.path, own.size, 'entries in its general header', MAX_GENERAL_ENTRIES);
       general = own;
       continue;
     }
     const { page, length } = pageOf(reader, new Map([...general, ...own]), position);
     pages.push(page);
+    checkCount(reader.path, pages.length, 'images', MAX_IMAGES);
     position += length;
   }
   if (pages.length === 0) throw damaged(reader.path, 'it has no images');

@@ -1,7 +1,8 @@
 // Fit2D's .msk: a header, then a bit for each pixel, with rows padded to 32 bits.
 import { divideUp } from '../../../gpu/core/numbers.js';
 import type { HeaderReader } from '../header-reader.js';
-import { checkSides, type Page } from './page.js';
+import { checkSides } from '../limits.js';
+import type { Page } from './page.js';
 
 export const FIT2D_MAGIC = 'M\0\0\0A\0\0\0S\0\0\0K';
 
@@ -12,6 +13,7 @@ export async function readFit2dMask(reader: HeaderReader): Promise<Page[]> {
   const [width, height] = [header.readInt32LE(16), header.readInt32LE(20)];
   checkSides(reader.path, height, width);
   const rowBytes = 4 * divideUp(width, 32);
+  reader.require(HEADER_BYTES, height * rowBytes);
   const decode = async (source: HeaderReader): Promise<Uint8Array> => {
     const bits = await source.bytes(HEADER_BYTES, height * rowBytes);
     return new Uint8Array(height * width).map((_, pixel) => {

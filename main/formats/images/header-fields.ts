@@ -6,6 +6,8 @@ import { metresIn } from '../units.js';
 import type { Fields } from './page.js';
 
 const NUMBER = /[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?/gi;
+/** As in `0,25 m`. */
+const LONE_DECIMAL_COMMA = /^([+-]?\d+),(?=\d[^,.]*$)/;
 
 /** The keys under which each common figure may stand. */
 const COUNTER_KEYS: Readonly<Record<string, readonly string[]>> = {
@@ -19,13 +21,26 @@ export function pilatusFields(text: string): Fields {
   return new Map([...lines].map(([, key, value]) => [key.toLowerCase(), value.trim()]));
 }
 
+/** Headers are read byte by byte, so that a µ or an Å in UTF-8 has come apart. */
+function textAt(fields: Fields, key: string): string {
+  const text = fields.get(key) ?? '';
+  return text.replace(/[\xc2\xc3\xce][\x80-\xbf]/g, (pair) =>
+    Buffer.from(pair, 'latin1').toString(),
+  );
+}
+
+function numbersIn(text: string): number[] {
+  return text.match(NUMBER)?.map(Number) ?? [];
+}
+
 function numbersAt(fields: Fields, key: string): number[] {
-  return fields.get(key)?.match(NUMBER)?.map(Number) ?? [];
+  const text = textAt(fields, key).replace(LONE_DECIMAL_COMMA, '$1.');
+  return numbersIn(text);
 }
 
 /** In metres, whatever unit follows the numbers. */
 function lengthsAt(fields: Fields, key: string, usualUnit: string): number[] {
-  const unit = metresIn(/[\d.]\s*([a-zµ]+)$/i.exec(fields.get(key) ?? '')?.[1] ?? usualUnit);
+  const unit = metresIn(/[\d.]\s*(\p{L}+)$/u.exec(textAt(fields, key))?.[1] ?? usualUnit);
   return numbersAt(fields, key).map((value) => value * (unit ?? NaN));
 }
 
@@ -34,7 +49,7 @@ function pilatusGeometry(fields: Fields): Geometry | undefined {
   if (numbersAt(fields, 'detector_2theta')[0]) return undefined;
   const [pixel2, pixel1] = lengthsAt(fields, 'pixel_size', 'm');
   const [distance] = lengthsAt(fields, 'detector_distance', 'm');
-  const [beamColumn, beamRow] = numbersAt(fields, 'beam_xy');
+  const [beamColumn, beamRow] = numbersIn(textAt(fields, 'beam_xy'));
   return alignedGeometry({ pixel1, pixel2, distance, beamRow, beamColumn });
 }
 

@@ -4,13 +4,17 @@ import { roundUp } from '../../../gpu/core/numbers.js';
 import { bytesPerSample } from '../../../gpu/core/samples.js';
 import type { FrameShape } from '../../../gpu/diffraction/geometry.js';
 import type { HeaderReader } from '../header-reader.js';
+import { checkCount, MAX_IMAGES } from '../limits.js';
 import { plainPage, storedBytes, type Page, type StoredType } from './page.js';
 
 export const NPY_MAGIC = '\x93NUMPY';
 
+const MAX_HEADER_BYTES = 2 ** 16;
+
 const TYPES: Readonly<Record<string, StoredType>> = {
   ...{ b1: 'uint8', u1: 'uint8', u2: 'uint16', u4: 'uint32', u8: 'uint64' },
-  ...{ i1: 'int8', i2: 'int16', i4: 'int32', i8: 'int64', f4: 'float32', f8: 'float64' },
+  ...{ i1: 'int8', i2: 'int16', i4: 'int32', i8: 'int64' },
+  ...{ f2: 'float16', f4: 'float32', f8: 'float64' },
 };
 
 /** `stored` has the image's columns as its rows. */
@@ -31,20 +35,25 @@ export async function readNpy(reader: HeaderReader): Promise<Page[]> {
   const prefix = await reader.bytes(0, 12);
   const lengthBytes = prefix[6] === 1 ? 2 : 4;
   const length = prefix.readUIntLE(8, lengthBytes);
+  checkCount(reader.path, length, 'bytes of header', MAX_HEADER_BYTES);
   const header = (await reader.bytes(8 + lengthBytes, length)).toString('latin1');
   const [, order, code = ''] = /'descr':\s*'([<>|=])([a-z]\d)'/.exec(header) ?? [];
-  const shape = /'shape':\s*\(([^)]*)\)/.exec(header)?.[1].match(/\d+/g)?.map(Number) ?? [];
-  const byColumn = /'fortran_order':\s*True/.test(header);
+  // Python 2 wrote an L after a long number.
+  const shape = /'shape':\s*\(([\d\s,L]*)\)/.exec(header)?.[1].match(/\d+/g)?.map(Number) ?? [];
+  const [, fortranOrder] = /'fortran_order':\s*(True|False)/.exec(header) ?? [];
+  const byColumn = fortranOrder === 'True';
   const isImages = shape.length === 2 || (shape.length === 3 && !byColumn && shape[0] > 0);
-  if (!(code in TYPES) || !isImages) {
+  if (!(code in TYPES) || !isImages || !fortranOrder) {
     throw new InputError(
-      `${reader.path} holds no images: its header is ${header.trim().slice(0, 100)}.`,
+      `${reader.path} holds no images: its header is ${JSON.stringify(header.trim().slice(0, 100))}.`,
     );
   }
   const [height, width] = byColumn ? shape.toReversed() : shape.slice(-2);
   const image = { height, width, type: TYPES[code], bigEndian: order === '>' };
+  const count = shape.length === 3 ? shape[0] : 1;
+  checkCount(reader.path, count, 'images', MAX_IMAGES);
   const pages: Page[] = [];
-  while (pages.length < (shape.length === 3 ? shape[0] : 1)) {
+  while (pages.length < count) {
     const offset = 8 + lengthBytes + length + pages.length * storedBytes(image);
     pages.push(plainPage(reader, { ...image, offset }));
   }

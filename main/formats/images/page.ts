@@ -1,13 +1,9 @@
-import { InputError } from '../../../gpu/core/errors.js';
-import { rowBytes } from '../../../gpu/core/frame-source.js';
 import { SAMPLE_ARRAYS, viewBytes, type SampleType } from '../../../gpu/core/samples.js';
 import { swapBytes } from '../byte-order.js';
-import { truncated } from '../file-errors.js';
 import type { ImageShape } from '../file-stack.js';
+import { widenHalves } from '../half-float.js';
 import type { HeaderReader } from '../header-reader.js';
-
-export const MAX_SIDE = 65536;
-export const MAX_PIXELS = 2 ** 27;
+import { checkSides } from '../limits.js';
 
 /** A header's entries, with their keys in lower case. */
 export type Fields = ReadonlyMap<string, string>;
@@ -21,7 +17,7 @@ export interface Page {
   decode(reader: HeaderReader): Promise<Uint8Array>;
 }
 
-export type StoredType = SampleType | 'float64' | 'int64' | 'uint64';
+export type StoredType = SampleType | 'float16' | 'float64' | 'int64' | 'uint64';
 
 export interface PlainLayout {
   readonly height: number;
@@ -31,14 +27,8 @@ export interface PlainLayout {
   readonly bigEndian: boolean;
 }
 
-export function checkSides(path: string, height: number, width: number): void {
-  const isSound = (side: number): boolean =>
-    Number.isInteger(side) && side >= 1 && side <= MAX_SIDE;
-  if (isSound(height) && isSound(width) && height * width <= MAX_PIXELS) return;
-  throw new InputError(
-    `${path} gives its size as ${width} x ${height} pixels. ` +
-      `The limits are ${MAX_SIDE} a side and ${MAX_PIXELS} in all.`,
-  );
+function bytesOf(type: StoredType): number {
+  return Number(/\d+/.exec(type)?.[0]) / 8;
 }
 
 export function storedBytes({
@@ -46,13 +36,12 @@ export function storedBytes({
   width,
   type,
 }: Omit<PlainLayout, 'offset' | 'bigEndian'>): number {
-  return type in SAMPLE_ARRAYS
-    ? height * rowBytes({ width, type: type as SampleType })
-    : 8 * height * width;
+  return height * width * bytesOf(type);
 }
 
-function narrowed(type: StoredType, bytes: Uint8Array): Float32Array {
+function asFloats(type: StoredType, bytes: Uint8Array): Float32Array {
   const { buffer } = new Uint8Array(bytes);
+  if (type === 'float16') return widenHalves(new Uint16Array(buffer));
   if (type === 'float64') return new Float32Array(new Float64Array(buffer));
   return Float32Array.from(
     type === 'int64' ? new BigInt64Array(buffer) : new BigUint64Array(buffer),
@@ -60,13 +49,13 @@ function narrowed(type: StoredType, bytes: Uint8Array): Float32Array {
   );
 }
 
-/** Brings stored pixels into this machine's byte order, and 64-bit ones into float32. */
+/** Brings stored pixels into this machine's byte order, and those of other widths into float32. */
 export function toSamples(
   bytes: Uint8Array,
   { type, bigEndian }: Pick<PlainLayout, 'type' | 'bigEndian'>,
 ): Uint8Array {
-  if (bigEndian) swapBytes(bytes, Number(/\d+/.exec(type)?.[0]) / 8);
-  return type in SAMPLE_ARRAYS ? bytes : viewBytes(narrowed(type, bytes));
+  if (bigEndian) swapBytes(bytes, bytesOf(type));
+  return type in SAMPLE_ARRAYS ? bytes : viewBytes(asFloats(type, bytes));
 }
 
 export function shapeOfLayout({
@@ -85,7 +74,7 @@ export function plainPage(
 ): Page {
   const { height, width, type, offset, bigEndian } = layout;
   checkSides(reader.path, height, width);
-  if (offset + storedBytes(layout) > reader.size) throw truncated(reader.path);
+  reader.require(offset, storedBytes(layout));
   return {
     shape: shapeOfLayout(layout),
     fields,

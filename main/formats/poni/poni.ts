@@ -3,11 +3,12 @@ import { z } from 'zod';
 import { InputError } from '../../../gpu/core/errors.js';
 import type { FrameShape, Geometry } from '../../../gpu/diffraction/geometry.js';
 import { attenuationOf, KNOWN_SENSORS, type Sensor } from '../../../gpu/diffraction/parallax.js';
-import { parseDecimal } from '../number-list.js';
 import { detectorModel, isIrregular } from './detectors.js';
+import { Entries } from './entries.js';
 
 const NEWEST_VERSION = 3;
-const NOTHING = /^(none|null|false|no|0|)$/i;
+/** In metres; infrared. One above it is in another unit, or has lost its exponent. */
+const LONGEST_WAVELENGTH = 1e-5;
 
 const detectorConfig = z.looseObject({
   pixel1: z.number().positive().nullish(),
@@ -19,53 +20,12 @@ const detectorConfig = z.looseObject({
 
 type DetectorConfig = z.output<typeof detectorConfig>;
 
-/** A file's entries by their keys in lower case. The last of each counts. */
-class Entries {
-  private readonly values = new Map<string, string>();
-
-  constructor(
-    text: string,
-    readonly name: string,
-  ) {
-    for (const line of text.split(/\r\n|\r|\n/)) {
-      const [, key, value] = /^\s*(\w+)\s*:(.*)$/.exec(line) ?? [];
-      if (!key) continue;
-      // A calibration of a later version, added to the file, replaces the earlier one's pixels.
-      if (/^detector_config$/i.test(key))
-        for (const axis of '12') this.values.delete(`pixelsize${axis}`);
-      this.values.set(key.toLowerCase(), value.replace(/\s#[^"]*$/, '').trim());
-    }
-  }
-
-  text(key: string): string | undefined {
-    return this.values.get(key.toLowerCase());
-  }
-
-  isSet(key: string): boolean {
-    return !NOTHING.test(this.text(key) ?? '');
-  }
-
-  number(key: string): number {
-    const text = this.text(key);
-    if (text === undefined)
-      throw new InputError(`${this.name} is not a whole PONI file: it has no ${key}.`);
-    const value = parseDecimal(text);
-    if (Number.isFinite(value)) return value;
-    throw new InputError(
-      `${this.name}: ${key} must be a number, not ${JSON.stringify(text.slice(0, 40))}.`,
-    );
-  }
-
-  positive(key: string): number {
-    if (this.number(key) > 0) return this.number(key);
-    throw new InputError(`${this.name}: ${key} must be above 0, not ${this.text(key)}.`);
-  }
-}
-
 function configOf(entries: Entries): DetectorConfig {
   const text = entries.isSet('Detector_config') ? entries.text('Detector_config') : undefined;
   try {
-    return detectorConfig.parse(JSON.parse(text ?? '{}'));
+    return detectorConfig.parse(
+      JSON.parse(text?.replace(/"\w+"\s*:/g, (key) => key.toLowerCase()) ?? '{}'),
+    );
   } catch (error) {
     const cause =
       error instanceof z.ZodError
@@ -122,6 +82,13 @@ function pixelSizes(
   );
 }
 
+function wavelengthOf(entries: Entries): number | undefined {
+  if (!entries.isSet('Wavelength')) return undefined;
+  const metres = entries.positive('Wavelength');
+  if (metres <= LONGEST_WAVELENGTH) return metres;
+  throw new InputError(`${entries.name}: Wavelength must be in metres, and cannot be ${metres}.`);
+}
+
 function sensorOf(
   { name }: Entries,
   { sensor }: DetectorConfig,
@@ -157,7 +124,7 @@ export function parsePoni(
   const detector = entries.text('Detector') ?? 'Detector';
   refuseDistortion(entries, config, detector);
   const [pixel1, pixel2] = pixelSizes(entries, config, detector, frame);
-  wavelength ??= entries.isSet('Wavelength') ? entries.positive('Wavelength') : undefined;
+  wavelength ??= wavelengthOf(entries);
   return {
     ...{ pixel1, pixel2, distance, poni1, poni2, rot1, rot2, rot3, wavelength },
     flipRows: config.orientation === 1 || config.orientation === 2,

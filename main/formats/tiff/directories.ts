@@ -1,10 +1,12 @@
 import { InputError } from '../../../gpu/core/errors.js';
 import type { HeaderReader } from '../header-reader.js';
+import { checkCount, MAX_IMAGES } from '../limits.js';
 import { BIG, CLASSIC, FIELD_TYPES, TAGS, type Flavour, type TagName } from './tags.js';
 
 const FIELD_BYTES: Readonly<Record<number, number>> = {
   [FIELD_TYPES.byte]: 1,
   [FIELD_TYPES.ascii]: 1,
+  [FIELD_TYPES.bytes]: 1,
   [FIELD_TYPES.short]: 2,
   [FIELD_TYPES.long]: 4,
   [FIELD_TYPES.long8]: 8,
@@ -14,6 +16,8 @@ const TAG_NAMES = new Map<number, TagName>(
 );
 const MAX_ENTRIES = 4096;
 const MAX_VALUES = 2 ** 20;
+/** Pages may share their values, so a sound file can list a few more than it has bytes. */
+const SHARED_VALUES = 2 ** 22;
 
 /** One page's integer and text fields; text comes as character codes. */
 export type Directory = Partial<Record<TagName, number[]>>;
@@ -28,6 +32,8 @@ export function damagedTiff(path: string, cause: string): InputError {
 }
 
 class DirectoryReader {
+  private valuesRead = 0;
+
   constructor(
     private readonly reader: HeaderReader,
     private readonly flavour: Flavour,
@@ -45,6 +51,7 @@ class DirectoryReader {
     const { countBytes, entryBytes, wordBytes } = this.flavour;
     const count = this.integer(await this.reader.bytes(offset, countBytes), 0, countBytes);
     if (count > MAX_ENTRIES) throw damagedTiff(this.reader.path, `a page has ${count} fields`);
+    this.spend(count);
     const entries = await this.reader.bytes(offset + countBytes, count * entryBytes + wordBytes);
     const directory: Directory = {};
     for (let at = 0; at < count * entryBytes; at += entryBytes) {
@@ -52,6 +59,12 @@ class DirectoryReader {
       if (name) directory[name] = await this.values(entries.subarray(at, at + entryBytes));
     }
     return { directory, next: this.integer(entries, count * entryBytes, wordBytes) };
+  }
+
+  private spend(values: number): void {
+    this.valuesRead += values;
+    if (this.valuesRead <= this.reader.size + SHARED_VALUES) return;
+    throw damagedTiff(this.reader.path, 'its pages list more values than it can hold');
   }
 
   private async values(entry: Buffer): Promise<number[] | undefined> {
@@ -64,6 +77,7 @@ class DirectoryReader {
       size * count <= wordBytes
         ? inline
         : await this.reader.bytes(this.integer(inline, 0, wordBytes), size * count);
+    this.spend(count);
     return Array.from({ length: count }, (_, index) => this.integer(bytes, index * size, size));
   }
 }
@@ -87,6 +101,7 @@ export async function readDirectories(reader: HeaderReader): Promise<TiffDirecto
   while (offset !== 0) {
     if (visited.has(offset)) throw damagedTiff(reader.path, 'its pages form a loop');
     visited.add(offset);
+    checkCount(reader.path, visited.size, 'images', MAX_IMAGES);
     const { directory, next } = await pages.read(offset);
     directories.push(directory);
     offset = next;

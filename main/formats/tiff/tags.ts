@@ -5,6 +5,7 @@ export const TAGS = {
   bitsPerSample: 258,
   compression: 259,
   photometric: 262,
+  fillOrder: 266,
   description: 270,
   stripOffsets: 273,
   samplesPerPixel: 277,
@@ -14,10 +15,14 @@ export const TAGS = {
   yResolution: 283,
   resolutionUnit: 296,
   software: 305,
+  predictor: 317,
+  tileWidth: 322,
   tileLength: 323,
   tileOffsets: 324,
   tileByteCounts: 325,
   sampleFormat: 339,
+  jpegTables: 347,
+  lercParameters: 50674,
 } as const;
 
 export type TagName = keyof typeof TAGS;
@@ -28,10 +33,13 @@ export const FIELD_TYPES = {
   short: 3,
   long: 4,
   rational: 5,
+  bytes: 7,
   long8: 16,
 } as const;
 
 export const SAMPLE_FORMATS = { uint: 1, int: 2, float: 3 } as const;
+
+export const PREDICTORS = { none: 1, horizontal: 2, floatingPoint: 3 } as const;
 
 /** The sizes that differ between classic TIFF and BigTIFF. */
 export interface Flavour {

@@ -5,7 +5,7 @@ import { readSamples } from '../../../gpu/core/frame-source.js';
 import { upTo } from '../../../gpu/core/numbers.js';
 import { SAMPLE_ARRAYS, type SampleType } from '../../../gpu/core/samples.js';
 import type { BufferSpec, Manifest } from '../../../gpu/lab/own-kernel.js';
-import { readText } from '../../formats/number-list.js';
+import { readJson } from '../../formats/json.js';
 import type { JobContext } from '../context.js';
 import { openMeasurement } from '../diffraction/open-measurement.js';
 
@@ -49,9 +49,9 @@ const schema = z
   });
 
 async function parse(path: string): Promise<z.output<typeof schema>> {
-  const text = await readText(path);
+  const given = await readJson(path);
   try {
-    return schema.parse(JSON.parse(text));
+    return schema.parse(given);
   } catch (error) {
     const issue = error instanceof z.ZodError ? error.issues[0] : undefined;
     const cause = issue

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { withExecutor } from '../../../gpu/core/executor.js';
 import { relativeError } from '../../../gpu/core/numbers.js';
@@ -5,7 +6,7 @@ import { seededRandom } from '../../../gpu/core/random.js';
 import { SAMPLE_ARRAYS, viewBytes } from '../../../gpu/core/samples.js';
 import { downloadBytes, uploadArray } from '../../../gpu/core/staging.js';
 import { batchBytes, extremesOf, strideOf } from '../../../gpu/diffraction/kernels/batch.js';
-import { packChunk } from '../../../gpu/diffraction/kernels/bitshuffle.js';
+import { packChunk, unpackChunk } from '../../../gpu/diffraction/kernels/bitshuffle.js';
 import { gatherKernel } from '../../../gpu/diffraction/kernels/gather.js';
 import { integrateKernel } from '../../../gpu/diffraction/kernels/integrate.js';
 import { listKernel } from '../../../gpu/diffraction/kernels/list.js';
@@ -14,6 +15,7 @@ import { joinChunks, unpackKernel } from '../../../gpu/diffraction/kernels/unpac
 import { buildPixelMap } from '../../../gpu/diffraction/pixel-map.js';
 import { geometryFor } from '../../support/diffraction.js';
 import { expectTwin, gpu, withTrial } from '../../support/gpu.js';
+import { damage, edits, forAll, readOrRefuse } from '../../support/properties.js';
 
 const BINS = 9;
 const FRAMES = 2;
@@ -180,6 +182,42 @@ describe('unpack', () => {
     const result = await unpack({ frames: frames.length, pixels, type, blockBytes }, chunks);
     expect(result.faults).toEqual(frames.map(() => 0));
     frames.forEach((frame, index) => expect(result.frame(index, frame.length)).toEqual(frame));
+  });
+
+  const frameOf = ({ Type, pixels, seed }, index) => {
+    const all = patterns(seededRandom(seed));
+    return viewBytes(new Type(pixels).map(all[(seed + index) % all.length]));
+  };
+  const batches = fc.record({
+    type: fc.constantFrom('uint8', 'uint16', 'uint32'),
+    pixels: fc.noBias(fc.integer({ min: 1, max: 700 })),
+    blockBytes: fc.constantFrom(32, 96, 512, 8192),
+    seed: fc.nat(),
+    damages: fc.array(edits, { minLength: 24, maxLength: 24 }),
+  });
+
+  test('host and device restore any frame, and agree on every damaged chunk', async () => {
+    let flagged = 0;
+    await forAll(12, batches, async ({ damages, seed, ...problem }) => {
+      const Type = SAMPLE_ARRAYS[problem.type];
+      const frames = damages.map((_, index) => frameOf({ ...problem, Type, seed }, index));
+      const chunks = frames.flatMap((frame, index) => {
+        const sound = packChunk(frame, Type.BYTES_PER_ELEMENT, problem.blockBytes);
+        return [sound, damage(sound, damages[index])];
+      });
+      const device = await unpack({ ...problem, frames: chunks.length }, chunks);
+      for (const [index, chunk] of chunks.entries()) {
+        const host = await readOrRefuse('chunk', () => unpackChunk(chunk, Type.BYTES_PER_ELEMENT));
+        if (index % 2 === 0) expect(Buffer.compare(host, frames[index / 2])).toBe(0);
+        // Only the device knows what the header should say.
+        const hasHeader =
+          Buffer.compare(chunk.subarray(0, 12), chunks[index & ~1].subarray(0, 12)) === 0;
+        expect(device.faults[index]).toBe(Number(!host || !hasHeader));
+        if (device.faults[index]) flagged++;
+        else expect(Buffer.compare(device.frame(index, host.length), host)).toBe(0);
+      }
+    });
+    expect(flagged).toBeGreaterThan(100);
   });
 
   test('a damaged chunk ends, is flagged if cut or misdirected, and spares its neighbours', async () => {

@@ -56,6 +56,12 @@ test('text as people save it reads like clean text', () => {
   );
 });
 
+test('quotes, equals signs and the signs of a word processor are understood', () => {
+  const clean = named('Eiger2_4M', { orientation: 2 });
+  const typed = clean.replace('Distance: 0.2', 'Distance = "0.2"').replace('e-10', 'e\u221210');
+  expect(parse(typed.replace('"orientation":', '“Orientation”:\u00a0'))).toEqual(parse(clean));
+});
+
 test('the last calibration in a file counts, across versions too', () => {
   const first = `PixelSize1: 1e-4\nPixelSize2: 1e-4\n${PLACE.replace('0.2', '0.9')}`;
   expect(parse(first + named('Eiger2_4M'))).toMatchObject({ pixel1: 75e-6, distance: 0.2 });
@@ -88,6 +94,7 @@ test.each([
   [named('Eiger2_4M', { orientation: 7 }), /bad orientation/],
   [`${named('Eiger2_4M')}Distance: -1`, /Distance must be above 0/],
   [`${named('Eiger2_4M')}Rot1: 1 deg`, /Rot1 must be a number, not "1 deg"/],
+  [`${named('Eiger2_4M')}Wavelength: 0.4066`, /Wavelength must be in metres/],
   ['', /no Distance/],
 ])('a file that cannot be applied is refused by name: %#', (text, message) => {
   expect(() => parse(text)).toThrow(message);

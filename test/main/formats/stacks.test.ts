@@ -1,11 +1,12 @@
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fromFile } from 'geotiff';
 import { afterAll, describe, expect, test } from 'vitest';
 import { InputError } from '../../../gpu/core/errors.js';
 import { readSamples } from '../../../gpu/core/frame-source.js';
 import { indicesOf, upTo } from '../../../gpu/core/numbers.js';
 import { seededRandom } from '../../../gpu/core/random.js';
-import { viewBytes, viewSamples } from '../../../gpu/core/samples.js';
+import { viewBytes } from '../../../gpu/core/samples.js';
 import { Files } from '../../../main/formats/files.js';
 import { openSelection } from '../../../main/formats/hdf5/stack.js';
 import { OpenFile } from '../../../main/formats/open-file.js';
@@ -101,6 +102,7 @@ describe('TIFF', () => {
     ['deflate', true],
     ['tiled', true],
     ['lzw', true],
+    ['twelve-bits', true],
   ])('%s', async (name, needsDecoding) => {
     await expectPattern(await openTiff(files, join(FIXTURES, `${name}.tif`)), needsDecoding);
   });
@@ -156,12 +158,16 @@ describe('TIFF', () => {
       await file.write(header.length + 1025 * 2 ** 22 - 4, viewBytes(Float32Array.of(7.5)));
     });
     const lastRow = { start: 1023, end: 1024 };
-    const theirs = await files.workers.run('tiff', 'decodePage', path, 1024, lastRow, 'float32');
+    const tiff = await fromFile(path);
+    const [theirs] = await (
+      await tiff.getImage(1024)
+    ).readRasters({ window: [0, 1023, 1024, 1024] });
+    await tiff.close();
     const ours = await readSamples(
       await openTiff(files, path),
       { start: 1024, end: 1025 },
       lastRow,
     );
-    expect([viewSamples('float32', theirs).at(-1), ours.at(-1)]).toEqual([7.5, 7.5]);
+    expect([theirs.at(-1), ours.at(-1)]).toEqual([7.5, 7.5]);
   });
 });

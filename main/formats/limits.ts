@@ -1,0 +1,26 @@
+// What a header may announce. It is checked before any memory is taken for it.
+import { InputError } from '../../gpu/core/errors.js';
+
+export const MAX_SIDE = 65536;
+export const MAX_PIXELS = 2 ** 27;
+/** In one TIFF, EDF or NumPy file. */
+export const MAX_IMAGES = 1_000_000;
+/** In one HDF5 dataset, and so also the values in a list. */
+export const MAX_FRAMES = 10_000_000;
+/** No deflated stream unpacks to more than this many times its length. */
+export const DEFLATE_RATIO = 1032;
+
+export function checkSides(path: string, height: number, width: number, most = MAX_PIXELS): void {
+  const isSound = (side: number): boolean =>
+    Number.isInteger(side) && side >= 1 && side <= MAX_SIDE;
+  if (isSound(height) && isSound(width) && height * width <= most) return;
+  throw new InputError(
+    `${path} gives its size as ${width} x ${height} pixels. ` +
+      `The limits are ${MAX_SIDE} a side and ${most} in all.`,
+  );
+}
+
+/** `things` is a plural, such as `frames`. */
+export function checkCount(name: string, count: number, things: string, most: number): void {
+  if (count > most) throw new InputError(`${name} has more than ${most} ${things}, the limit.`);
+}
