@@ -25,6 +25,7 @@ async function main(shell: Shell): Promise<number> {
     return EXIT.badInput;
   } finally {
     await shell.queue.close();
+    for (const notice of shell.history.takeNotices()) shell.view.say(`Note: ${notice}`);
   }
 }
 

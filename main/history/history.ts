@@ -1,16 +1,13 @@
-import { mkdir } from 'node:fs/promises';
 import { hostname } from 'node:os';
-import { dirname } from 'node:path';
 import type { DeviceInfo } from '../../gpu/core/device.js';
-import { messageOf } from '../../gpu/core/errors.js';
 import type { KernelTime } from '../../gpu/core/timer.js';
 import type { Ending } from '../engine/messages.js';
 import { VERSION } from '../installation.js';
 import type { TimingRecord } from '../jobs/lab/fields.js';
 import { isRunning } from '../processes.js';
 import type { JobFacts } from '../queue/job.js';
-import { Database, type Value } from './database.js';
-import { migrate } from './migrations.js';
+import type { Database, Value } from './database.js';
+import { HistoryFile } from './history-file.js';
 import { loadTimings, storeTimings } from './timings.js';
 
 /** `interrupted` is a run whose process went away before it could say how it ended. */
@@ -56,36 +53,56 @@ function toRun({ started_at, pid, ...row }: RunRow, kernelTimes: KernelTime[]): 
   };
 }
 
+const START_COLUMNS = 'kind, version, host, pid, started_at, parameters';
+
+async function insertRun(database: Database, start: readonly Value[]): Promise<number> {
+  const [{ id }] = await database.query<{ id: number }>(
+    `INSERT INTO runs (status, ${START_COLUMNS}) VALUES ('running', ?, ?, ?, ?, ?, ?) RETURNING id`,
+    ...start,
+  );
+  return id;
+}
+
+/** In a history that has replaced a damaged one, `id` is nobody's or another run's. */
+async function keepRun(database: Database, id: number, start: readonly Value[]): Promise<number> {
+  const sql = `SELECT id FROM runs WHERE (id, ${START_COLUMNS}) = (?, ?, ?, ?, ?, ?, ?)`;
+  return (await database.query(sql, id, ...start)).length > 0 ? id : insertRun(database, start);
+}
+
 /**
  * The record of every run. Each call has its own short connection, and the journal is SQLite's
  * default rollback file, never WAL, whose shared memory does not work between the hosts of a
  * network share.
  */
 export class History {
-  constructor(readonly file: string) {}
+  private readonly store: HistoryFile;
+  /** The runs that began here and have not ended, in case the file is replaced under them. */
+  private readonly begun = new Map<number, Value[]>();
 
-  /** Records that a run has started, and gives its number. */
-  begin(kind: string, parameters: object): Promise<number> {
-    return this.use(async (database) => {
-      const [{ id }] = await database.transaction(() =>
-        database.query<{ id: number }>(
-          `INSERT INTO runs (kind, status, version, host, pid, started_at, parameters)
-           VALUES (?, 'running', ?, ?, ?, ?, ?) RETURNING id`,
-          ...[
-            kind,
-            VERSION,
-            hostname(),
-            process.pid,
-            new Date().toISOString(),
-            JSON.stringify(parameters),
-          ],
-        ),
-      );
-      return id;
-    });
+  constructor(readonly file: string) {
+    this.store = new HistoryFile(file);
   }
 
-  finish(id: number, ending: Ending, facts: JobFacts): Promise<void> {
+  /** What has happened to the file since this was last asked. */
+  takeNotices(): string[] {
+    return this.store.notices.splice(0);
+  }
+
+  /** Records that a run has started, and gives its number. */
+  async begin(kind: string, parameters: object): Promise<number> {
+    const now = new Date().toISOString();
+    const start = [kind, VERSION, hostname(), process.pid, now, JSON.stringify(parameters)];
+    const id = await this.store.use((database) =>
+      database.transaction(() => insertRun(database, start)),
+    );
+    this.begun.set(id, start);
+    return id;
+  }
+
+  /** Gives the run's number, which is a new one if the history was set aside while it ran. */
+  finish(firstId: number, ending: Ending, facts: JobFacts): Promise<number> {
+    const start = this.begun.get(firstId);
+    this.begun.delete(firstId);
     const done = ending.status === 'done' ? ending : undefined;
     const columns: Record<string, Value> = {
       status: ending.status,
@@ -93,16 +110,17 @@ export class History {
       error: ending.status === 'failed' ? ending.error : null,
       inputs: JSON.stringify(facts.inputs),
       outputs: JSON.stringify(done?.outputs ?? []),
-      notices: JSON.stringify(facts.notices),
       device: facts.device ? JSON.stringify(facts.device) : null,
       result: done ? JSON.stringify(done.result) : null,
     };
-    const assignments = Object.keys(columns).map((column) => `${column} = ?`);
-    return this.use((database) =>
+    const assignments = [...Object.keys(columns), 'notices'].map((column) => `${column} = ?`);
+    return this.store.use((database) =>
       database.transaction(async () => {
+        const id = start ? await keepRun(database, firstId, start) : firstId;
         await database.query(
           `UPDATE runs SET ${assignments.join(', ')} WHERE id = ?`,
           ...Object.values(columns),
+          JSON.stringify([...facts.notices, ...this.store.notices]),
           id,
         );
         for (const { kernel, variant, calls, milliseconds } of facts.kernelTimes) {
@@ -116,6 +134,7 @@ export class History {
           );
         }
         await storeTimings(database, id, facts.timings ?? []);
+        return id;
       }),
     );
   }
@@ -138,7 +157,7 @@ export class History {
   }
 
   timingsOf(id: number): Promise<TimingRecord[]> {
-    return this.use((database) => loadTimings(database, id));
+    return this.store.use((database) => loadTimings(database, id));
   }
 
   /** The run that last wrote a file or folder. */
@@ -148,7 +167,7 @@ export class History {
   }
 
   private select(clauses: string, ...values: Value[]): Promise<Run[]> {
-    return this.use(async (database) => {
+    return this.store.use(async (database) => {
       const runs: Run[] = [];
       for (const row of await database.query<RunRow>(`SELECT * FROM runs ${clauses}`, ...values)) {
         const times = await database.query<KernelTime>(
@@ -159,21 +178,5 @@ export class History {
       }
       return runs;
     });
-  }
-
-  private async use<Result>(work: (database: Database) => Promise<Result>): Promise<Result> {
-    let database: Database | undefined;
-    try {
-      await mkdir(dirname(this.file), { recursive: true });
-      database = await Database.open(this.file);
-      await migrate(database);
-      return await work(database);
-    } catch (error) {
-      throw new Error(`${this.file} cannot be used: ${messageOf(error).split('\n')[0]}.`, {
-        cause: error,
-      });
-    } finally {
-      await database?.close();
-    }
   }
 }

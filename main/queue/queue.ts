@@ -106,8 +106,13 @@ export class JobQueue {
       kind.unrecorded ? undefined : this.history?.begin(job.kind, job.params).catch(warn),
     ]);
     job.facts.seconds = (performance.now() - began) / 1000;
-    job.facts.run = run;
-    if (run !== undefined) await this.history?.finish(run, ending, job.facts).catch(warn);
+    if (run !== undefined) {
+      job.facts.run = (await this.history?.finish(run, ending, job.facts).catch(warn)) ?? run;
+    }
+    // A job that is refused shows no notices, so these wait for the next.
+    if (ending.status !== 'failed' || !ending.badInput) {
+      for (const notice of this.history?.takeNotices() ?? []) job.notice(notice);
+    }
     return ending;
   }
 

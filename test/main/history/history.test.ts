@@ -85,7 +85,7 @@ test('the journal is never WAL, which a network share cannot hold', async () => 
   expect(await withDatabase(file, (database) => database.query('PRAGMA journal_mode'))).toEqual([
     { journal_mode: 'delete' },
   ]);
-  expect(readdirSync(dirname(file))).toEqual(['history.sqlite']);
+  expect(readdirSync(dirname(file))).toEqual(['history.sqlite', 'history.sqlite.lock']);
 });
 
 test('a run whose process has gone is shown as interrupted', async () => {

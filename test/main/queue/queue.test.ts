@@ -104,6 +104,7 @@ test('a damaged history costs a notice, not the job', async () => {
   await own.close();
   expect(outcome).toMatchObject({
     status: 'done',
-    notices: [expect.stringContaining('not in the history')],
+    run: 1,
+    notices: [expect.stringContaining('set aside')],
   });
 });
