@@ -70,9 +70,10 @@ describe.each([
   const { header, grid } = describeDataset(Hdf5Node.root(fixture(name)).require(dataset)).direct;
 
   test('a corrupted or truncated index gives usable places, or is refused', async () => {
+    const tree = sound.indexOf('TREE\x01');
     const spans = [
       { start: header, end: header + 200 },
-      ...blocksIn(sound, /TREE\x01/g, 200).slice(0, 1),
+      ...(tree < 0 ? [] : [{ start: tree, end: tree + 200 }]),
       ...blocksIn(sound, name === 'long.h5' ? /[FE]A(HD|DB|IB|SB)/g : /^/g, 24),
     ];
     let refused = 0;
