@@ -21,6 +21,7 @@ export interface Analysis {
   readonly valid: ValidRange;
   readonly dark?: Float32Array;
   readonly integration?: Integration;
+  /** A frame's spots come before its profile. */
   readonly spots?: SpotSearch;
   /** For spots without integration: the pixels to look at, from `ringsOfMask`. */
   readonly rings?: Uint16Array;
@@ -32,7 +33,7 @@ export interface Supervision {
   readonly hostBytes: number;
   /** By default as many as suit the device. No result depends on it. */
   readonly batchFrames?: number;
-  onProgress(frames: number): void;
+  onProgress?(frames: number): void;
 }
 
 /** Whether the integrate kernel can take these pixels: whole counts, valid from 0 to a limit. */
@@ -100,9 +101,10 @@ async function analyseInBatches(
   const finder = spots && new SpotFinder(executor, sweep, spots, inputs, batchFrames);
   try {
     await streamSweep(executor, sweep, { ...supervision, batchFrames }, async (batch) => {
-      await integrator?.add(batch);
+      await integrator?.launch(batch);
       await finder?.add(batch);
-      supervision.onProgress(batch.span.end);
+      await integrator?.collect(batch);
+      supervision.onProgress?.(batch.span.end);
     });
     await integrator?.finish();
   } finally {

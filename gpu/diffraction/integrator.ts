@@ -52,9 +52,9 @@ export class Integrator {
     this.profile = emptyProfile(binCount(integration.map.binning));
   }
 
-  async add(batch: LoadedBatch): Promise<void> {
+  /** Starts to hand on the profiles of the batch that was last launched. */
+  async collect(batch: LoadedBatch): Promise<void> {
     const { map, sink } = this.integration;
-    await this.launch(batch);
     if (!sink) return;
     // Downloads arrive in any order, so each waits for the one before it.
     const before = this.delivered;
@@ -75,7 +75,7 @@ export class Integrator {
     return this.downloads.idle();
   }
 
-  private launch({ frames, pixels, type, buffer }: LoadedBatch): Promise<void> {
+  launch({ frames, pixels, type, buffer }: LoadedBatch): Promise<void> {
     const { executor, tables, sums, valid } = this;
     const { map, clipping, variant } = this.integration;
     const shape = { frames, pixels, type, bins: binCount(map.binning) };
@@ -92,13 +92,11 @@ export class Integrator {
     return executor.run(gatherKernel, problem, { ...tables, frames: buffer, bins: sums }, chosen);
   }
 
-  private async deliver(
-    { span }: LoadedBatch,
-    memory: Uint8Array,
-    sink: ProfileSink,
-  ): Promise<void> {
+  private async deliver(batch: LoadedBatch, memory: Uint8Array, sink: ProfileSink): Promise<void> {
     const { map } = this.integration;
+    const { span } = batch;
     const words = sumBytes(map) / 4;
+    await batch.checked();
     for (let frame = span.start; frame < span.end; frame++) {
       const offset = (frame - span.start) * sumBytes(map);
       if (map.totals) {

@@ -92,6 +92,9 @@ export function scaleProfile({ intensity, sigma }: Profile, factor: number): voi
   }
 }
 
+/** A sum as plain arrays, whose making does not set off the collector as typed ones would. */
+export type SumState = readonly (readonly number[])[];
+
 /** Adds up profiles whose errors are independent. */
 export class ProfileSum {
   private readonly intensity: Float64Array;
@@ -116,6 +119,21 @@ export class ProfileSum {
     }
   }
 
+  /** Gives what has been added, and begins again from zero. */
+  take(): SumState {
+    return this.arrays().map((array) => {
+      const values = Array.from(array);
+      array.fill(0);
+      return values;
+    });
+  }
+
+  addState(state: SumState): void {
+    this.arrays().forEach((array, field) => {
+      for (let bin = 0; bin < array.length; bin++) array[bin] += state[field][bin];
+    });
+  }
+
   total(): Profile {
     const { intensity, variance, count } = this;
     return { intensity: intensity.slice(), sigma: variance.map(Math.sqrt), count: count.slice() };
@@ -125,6 +143,10 @@ export class ProfileSum {
     const { intensity, sigma, count } = this.total();
     const perTerm = (value: number, bin: number): number => value / Math.max(this.terms[bin], 1);
     return { intensity: intensity.map(perTerm), sigma: sigma.map(perTerm), count };
+  }
+
+  private arrays(): Float64Array[] {
+    return [this.intensity, this.variance, this.count, this.terms];
   }
 }
 

@@ -66,6 +66,7 @@ export class SpotFinder {
       total = await this.fetchList(batch, first);
       this.assemble(Math.min(total - first, LIST_CAPACITY), strideOf(batch.pixels), assemblers);
     }
+    await batch.checked();
     for (const [place, assembler] of assemblers.entries()) {
       const spots = assembler.finish(search.fewestPixels, search.mostPixels);
       await search.sink(batch.span.start + place, spots);

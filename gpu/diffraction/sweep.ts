@@ -29,6 +29,8 @@ export interface Sweep extends FrameSource {
 export interface LoadedBatch extends Batch {
   readonly span: Span;
   readonly buffer: GPUBuffer;
+  /** Rejects if a frame turns out to be damaged. No result may be handed on before it resolves. */
+  checked(): Promise<void>;
 }
 
 export interface Streaming {
@@ -160,7 +162,8 @@ export async function streamSweep(
       const drain = (memory: Uint8Array): Promise<void> => checkFaults(sweep, span, memory);
       await downloads.fetch({ source: faults, offset: 0, bytes: 4 * batch.frames, drain });
     }
-    await use({ ...batch, span, buffer: frames });
+    const drained = downloads.drained();
+    await use({ ...batch, span, buffer: frames, checked: () => drained });
   };
 
   try {

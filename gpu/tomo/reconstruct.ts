@@ -28,8 +28,11 @@ export interface Reconstruction {
   /** The slices to make, counted in binned detector rows. */
   readonly parts: readonly Span[];
   readonly budget: MemoryBudget;
-  /** Takes each slice once, in any order and several at a time. The bytes are only lent. */
-  write(slice: number, bytes: Uint8Array): Promise<void>;
+  /**
+   * Takes each slice once, in any order and several at a time. The bytes are only lent.
+   * `defects` are the samples in its own rows that had no usable value.
+   */
+  write(slice: number, bytes: Uint8Array, defects: number): Promise<void>;
   notice?(text: string): void;
   readonly signal?: AbortSignal;
 }
@@ -107,6 +110,7 @@ class Attempt {
   private async makeSlices(slab: Span, sinograms: GPUBuffer): Promise<void> {
     const { geometry, encoding } = this.job.recipe;
     const stride = sliceStride(geometry, encoding);
+    const counted = this.loader.defectsCounted();
     for (const batch of cutAtPairs(slab, this.plan.batchPairs)) {
       const firstSlice = roundDown(batch.start, 2);
       const firstPair = (firstSlice - roundDown(slab.start, 2)) / 2;
@@ -116,21 +120,23 @@ class Attempt {
           source,
           offset: (piece.start - firstSlice) * stride,
           bytes: lengthOf(piece) * stride,
-          drain: (memory) => this.writeSlices(piece, memory, stride),
+          drain: (memory) => counted.then(() => this.writeSlices(piece, memory, stride)),
         });
       }
     }
   }
 
   private async writeSlices(piece: Span, memory: Uint8Array, stride: number): Promise<void> {
-    const { geometry, encoding } = this.job.recipe;
-    const { written } = this.progress;
+    const { geometry, encoding, binning } = this.job.recipe;
+    const { written, defects } = this.progress;
     const length = pixelsOf(geometry) * bytesPerSample(encoding.type);
     const missing = indicesOf(piece).filter((slice) => !written.has(slice));
     await allFinished(
       missing.map(async (slice) => {
         const start = (slice - piece.start) * stride;
-        await this.job.write(slice, memory.subarray(start, start + length));
+        const rows = indicesOf({ start: slice * binning, end: (slice + 1) * binning });
+        const count = sumOf(rows.map((row) => defects.get(row) ?? 0));
+        await this.job.write(slice, memory.subarray(start, start + length), count);
         written.add(slice);
       }),
     );

@@ -22,6 +22,7 @@ export class SinogramLoader {
   private readonly defectsInRow: GPUBuffer;
   /** Each stage reads the first and writes the second, and then they trade places. */
   private readonly stages: GPUBuffer[];
+  private counted = Promise.resolve();
 
   /** `defects` gains the number of unusable samples in each detector row of each slab. */
   constructor(
@@ -64,6 +65,11 @@ export class SinogramLoader {
 
   submitted(): Promise<void> {
     return this.uploads.submitted();
+  }
+
+  /** Resolves when `defects` has the rows of every slab that has been submitted. */
+  defectsCounted(): Promise<void> {
+    return this.counted;
   }
 
   finish(): Promise<void> {
@@ -166,6 +172,10 @@ export class SinogramLoader {
         return Promise.resolve();
       },
     });
+    const drained = this.defectCounts.drained();
+    this.counted = this.counted.then(() => drained);
+    // A failure is reported by `finish`, even if no slice comes to wait for this.
+    this.counted.catch(() => undefined);
     this.executor.submit((encoder) => encoder.clearBuffer(this.defectsInRow));
   }
 }

@@ -73,9 +73,14 @@ export class Shell {
   async present<Name extends JobName>(command: Command, job: Job<Name>): Promise<void> {
     this.watch(job);
     const outcome = await job.outcome;
-    if (outcome.status === 'cancelled') throw new Error('Cancelled. Nothing was written.');
+    const { kept } = outcome;
+    const resumable =
+      kept && `${kept.finished} of ${kept.total} parts are kept: add --resume to go on from there.`;
+    if (outcome.status === 'cancelled')
+      throw new Error(`Cancelled. ${resumable ?? 'Nothing was written.'}`);
     if (outcome.status === 'failed') {
-      throw outcome.badInput ? new InputError(outcome.error) : new Error(outcome.error);
+      const message = resumable ? `${outcome.error} ${resumable}` : outcome.error;
+      throw outcome.badInput ? new InputError(message) : new Error(message);
     }
     const { result, run, outputs, device, notices, kernelTimes, seconds } = outcome;
     const answer = { ...result, run, outputs, device: device?.name, notices, kernelTimes, seconds };

@@ -1,8 +1,10 @@
 // All that passes between the queue and the device process.
 import type { DeviceInfo } from '../../gpu/core/device.js';
+import { InputError, messageOf } from '../../gpu/core/errors.js';
 import type { KernelTime } from '../../gpu/core/timer.js';
 import type { JobName } from '../jobs/kinds.js';
 import type { TimingRecord } from '../jobs/lab/fields.js';
+import type { Order, Share } from '../parts/splitting.js';
 
 /** An earlier run, as the history has it. */
 export interface RecalledRun {
@@ -19,13 +21,18 @@ export interface Deadline {
   readonly error: string;
 }
 
+export interface Assignment {
+  readonly kind: JobName;
+  readonly params: Readonly<Record<string, unknown>>;
+  readonly recalled?: readonly RecalledRun[];
+  /** Set for a helper. */
+  readonly share?: Share;
+}
+
 export type Command =
-  | {
-      readonly type: 'run';
-      readonly kind: JobName;
-      readonly params: Readonly<Record<string, unknown>>;
-      readonly recalled?: readonly RecalledRun[];
-    }
+  | ({ readonly type: 'run' } & Assignment)
+  /** How the helpers of the latest order have ended; the worst ending counts. */
+  | { readonly type: 'delegated'; readonly ending: Ending }
   | { readonly type: 'cancel' };
 
 export interface Progress {
@@ -39,6 +46,10 @@ export type Ending<Result = object> =
   | { readonly status: 'failed'; readonly error: string; readonly badInput: boolean }
   | { readonly status: 'cancelled' };
 
+export function failureOf(error: unknown): Ending {
+  return { status: 'failed', error: messageOf(error), badInput: error instanceof InputError };
+}
+
 /** Facts are sent as they become known, so that they survive a crash. */
 export type Report =
   | { readonly type: 'progress'; readonly progress: Progress }
@@ -49,6 +60,7 @@ export type Report =
   | { readonly type: 'kernelTimes'; readonly times: readonly KernelTime[] }
   | { readonly type: 'timings'; readonly record: TimingRecord }
   | { readonly type: 'deadline'; readonly deadline?: Deadline }
+  | { readonly type: 'delegate'; readonly order: Order }
   /** From here on the outputs get their names, and the process must not be killed. */
   | { readonly type: 'committing' }
   | { readonly type: 'ended'; readonly ending: Ending };

@@ -8,6 +8,7 @@ const MAX_TRANSFER = 2 ** 30;
 const open = promisify(fs.open);
 const close = promisify(fs.close);
 const fstat = promisify(fs.fstat);
+const ftruncate = promisify(fs.ftruncate);
 const fsync = promisify(fs.fsync);
 const writev = promisify(fs.writev);
 
@@ -31,14 +32,14 @@ export class OpenFile {
     private readonly descriptor: number,
   ) {}
 
-  static async open(path: string, flags: string): Promise<OpenFile> {
+  static async open(path: string, flags: string | number): Promise<OpenFile> {
     return new OpenFile(path, await open(path, flags));
   }
 
   /** Opens a file for the length of `work`. */
   static async use<Result>(
     path: string,
-    flags: string,
+    flags: string | number,
     work: (file: OpenFile) => Promise<Result>,
   ): Promise<Result> {
     const file = await OpenFile.open(path, flags);
@@ -82,6 +83,10 @@ export class OpenFile {
         throw new Error(`Cannot write ${this.path}: the system took no data.`);
       done += bytesWritten;
     }
+  }
+
+  truncate(length: number): Promise<void> {
+    return ftruncate(this.descriptor, length);
   }
 
   /** Returns when the file is on the disk. */

@@ -1,10 +1,14 @@
-import { randomBytes } from 'node:crypto';
-import type { BigIntStats } from 'node:fs';
-import { link, mkdir, readdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { renameSync, type BigIntStats } from 'node:fs';
+import { cp, link, mkdir, readdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { devNull } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../../gpu/core/errors.js';
 import { errorCode, fileError, naming } from './file-errors.js';
+import { ENDINGS, withEnding } from './hidden-names.js';
+import { abandonedParts, releaseDeadOutputs, removeTemporaries } from './leftovers.js';
 import { OpenFile } from './open-file.js';
+import { lockOutput } from './output-lock.js';
+import { partialNoteOf, removePartialNote, writePartialNote } from './partial-note.js';
 
 /** What file managers leave in any folder they have shown. */
 const CLUTTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini)$/;
@@ -17,9 +21,12 @@ export interface Output {
   readonly temporary: string;
 }
 
-interface Claim extends Output {
+export type Claimer = Pick<Outputs, 'claimFile' | 'claimFolder'>;
+
+export interface Claim extends Output {
   /** With symbolic links resolved, so that a link to another disk stays one. */
   readonly target: string;
+  readonly lock: string;
   /** For a folder: the names of the files that it may hold and lose. */
   readonly ownFiles?: RegExp;
 }
@@ -33,9 +40,8 @@ async function statusOf(path: string): Promise<BigIntStats | undefined> {
   }
 }
 
-function hiddenBeside(path: string, ending: string): string {
-  const name = `.${basename(path).slice(0, 100)}.${randomBytes(4).toString('hex')}.${ending}`;
-  return join(dirname(path), name);
+function targetOf(name: string): Promise<string> {
+  return realpath(name).catch(() => resolve(name));
 }
 
 function alreadyExists(name: string): InputError {
@@ -58,18 +64,24 @@ async function ownEntries(name: string, ownFiles: RegExp): Promise<string[]> {
 }
 
 /** Makes a rename last through a power cut. Some systems cannot, and need not, do this. */
-async function flushFolder(path: string): Promise<void> {
+export async function flushFolder(path: string): Promise<void> {
   await OpenFile.use(path, 'r', (handle) => handle.flush()).catch(() => undefined);
+}
+
+export function flushPath(path: string): Promise<void> {
+  return OpenFile.use(path, 'r+', (handle) => handle.flush());
 }
 
 /**
  * A job's outputs. Each is written under a hidden name and gets its own only when the whole job
- * has succeeded, and none may replace a file that the job reads.
+ * has succeeded, and none may replace a file that the job reads or that another job is writing.
  */
 export class Outputs {
   private readonly claims: Claim[] = [];
+  /** Folders of parts, which have served once the outputs have their names. */
+  private readonly stores = new Set<string>();
 
-  /** `onTemporary` hears of each hidden name, and must remove what is left of it after the job. */
+  /** `onTemporary` hears of each hidden name, and must hand it to `removeTemporaries` after the job. */
   constructor(
     private readonly inputs: ReadonlySet<string>,
     private readonly force: boolean,
@@ -78,6 +90,7 @@ export class Outputs {
 
   /** Call it after the inputs are known and before the work begins. */
   async claimFile(name: string): Promise<Output> {
+    releaseDeadOutputs(dirname(await targetOf(name)));
     const existing = await statusOf(name);
     if (existing && !existing.isFile()) {
       throw new InputError(`Cannot write ${name}: it exists and is not a file.`);
@@ -91,6 +104,7 @@ export class Outputs {
   /** An existing folder is replaced as a whole, so all that it holds must match `ownFiles`. */
   async claimFolder(path: string, ownFiles: RegExp): Promise<Output> {
     const name = resolve(path);
+    releaseDeadOutputs(dirname(await targetOf(name)));
     const existing = await statusOf(name);
     if (existing && !existing.isDirectory()) {
       throw new InputError(`Cannot write ${name}: it exists and is not a folder.`);
@@ -124,22 +138,43 @@ export class Outputs {
     return claim.temporary;
   }
 
+  claimOf({ temporary }: Output): Claim | undefined {
+    return this.claims.find((claim) => claim.temporary === temporary);
+  }
+
+  /** Has an output written within a store of parts, where it outlives a crash. */
+  keepAt(output: Output, temporary: string, store: string): Output {
+    const claim = this.claimOf(output);
+    if (claim) this.claims[this.claims.indexOf(claim)] = { ...claim, temporary };
+    this.stores.add(store);
+    return { name: output.name, temporary };
+  }
+
   /** Puts every output on the disk. Writers flush the files within a folder themselves. */
   async flush(): Promise<void> {
-    for (const { name, temporary, ownFiles } of this.claims) {
-      if (ownFiles) await flushFolder(temporary);
-      else
-        await naming(
-          'write',
-          name,
-          OpenFile.use(temporary, 'r+', (handle) => handle.flush()),
-        );
+    for (const [index, claim] of this.claims.entries()) {
+      const { name, temporary, lock, ownFiles } = claim;
+      if (ownFiles) {
+        await flushFolder(temporary);
+        continue;
+      }
+      // The store lies beside the first output, and no rename leads from one disk to another.
+      if ((await statusOf(temporary))?.dev !== (await statusOf(lock))?.dev) {
+        this.claims[index] = { ...claim, temporary: withEnding(lock, ENDINGS.temporary) };
+        await naming('write', name, cp(temporary, this.claims[index].temporary));
+      }
+      await naming('write', name, flushPath(this.claims[index].temporary));
     }
   }
 
-  /** Gives every output its name. */
-  async commit(): Promise<string[]> {
-    for (const claim of this.claims) {
+  /** Gives every output its name. `gaps` say why the result is only partial, if it is. */
+  async commit(gaps: readonly string[] = []): Promise<string[]> {
+    const names = this.claims.map(({ name }) => name);
+    const [main] = names as (string | undefined)[];
+    const isPartial = main !== undefined && gaps.length > 0;
+    if (isPartial) await naming('write', partialNoteOf(main), writePartialNote(main, gaps));
+    // The main output comes last, so that the others are there if it is.
+    for (const claim of this.claims.toReversed()) {
       await naming(
         'write',
         claim.name,
@@ -147,17 +182,20 @@ export class Outputs {
       );
       await flushFolder(dirname(claim.target));
     }
-    return this.claims.map(({ name }) => name);
+    if (main !== undefined && !isPartial) await removePartialNote(main);
+    removeTemporaries([...this.stores, ...this.claims.map(({ lock }) => lock)]);
+    return isPartial ? [...names, partialNoteOf(main)] : names;
   }
 
   private async add(name: string, ownFiles?: RegExp): Promise<Claim> {
-    const target = await realpath(name).catch(() => resolve(name));
+    const target = await targetOf(name);
     if (this.claims.some((claim) => claim.target === target)) {
       throw new InputError(`${name} is named for two outputs.`);
     }
-    const claim = { name, target, temporary: hiddenBeside(target, 'partial'), ownFiles };
+    const lock = await lockOutput(name, target, this.onTemporary);
+    removeTemporaries(abandonedParts(dirname(target)));
+    const claim = { name, target, lock, temporary: withEnding(lock, ENDINGS.temporary), ownFiles };
     this.claims.push(claim);
-    this.onTemporary(claim.temporary);
     return claim;
   }
 
@@ -188,19 +226,29 @@ export class Outputs {
     }
   }
 
-  private async placeFolder({ name, temporary, target }: Claim, ownFiles: RegExp): Promise<void> {
+  private async placeFolder(claim: Claim, ownFiles: RegExp): Promise<void> {
+    const { name, temporary, target, lock } = claim;
     if (!(await statusOf(target))) return rename(temporary, target);
     const isTaken = (await ownEntries(name, ownFiles)).length > 0;
     if (isTaken && !this.force) throw alreadyExists(name);
-    const earlier = hiddenBeside(target, 'replaced');
-    await rename(target, earlier);
-    try {
-      await rename(temporary, target);
-    } catch (error) {
-      await rename(earlier, target);
-      throw error;
-    }
-    await rm(earlier, { recursive: true });
+    // Whoever releases the lock deletes the earlier folder, or puts it back if the second step fails.
+    renameSync(target, withEnding(lock, ENDINGS.replaced));
+    renameSync(temporary, target);
+  }
+}
+
+/** The outputs of a helper. What it does not write through its parts is the leader's business. */
+export class HelperOutputs extends Outputs {
+  constructor() {
+    super(new Set(), false, () => undefined);
+  }
+
+  override claimFile(name: string): Promise<Output> {
+    return Promise.resolve({ name, temporary: devNull });
+  }
+
+  override claimFolder(path: string): Promise<Output> {
+    return this.claimFile(resolve(path));
   }
 }
 

@@ -1,5 +1,5 @@
-import { rm } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { removeTemporaries } from './leftovers.js';
 import { Outputs, writeOutput } from './outputs.js';
 
 /** Writes a small file outside a job, as carefully as a job would. */
@@ -15,6 +15,6 @@ export async function saveFile(
     await outputs.flush();
     return await outputs.commit();
   } finally {
-    await Promise.allSettled(temporaries.map((temporary) => rm(temporary, { force: true })));
+    removeTemporaries(temporaries);
   }
 }

@@ -13,6 +13,11 @@ export class TextOutput {
 
   constructor(private readonly output: Output) {}
 
+  /** The bytes that it has been given. */
+  get length(): number {
+    return this.position + this.filled;
+  }
+
   async write(text: string): Promise<void> {
     for (let rest = text; rest !== '';) {
       const { read, written } = this.encoder.encodeInto(rest, this.buffer.subarray(this.filled));
@@ -23,6 +28,7 @@ export class TextOutput {
   }
 
   async flush(): Promise<void> {
+    if (this.filled === 0) return;
     const { name, temporary } = this.output;
     const bytes = this.buffer.subarray(0, this.filled);
     await naming(

@@ -1,14 +1,18 @@
+import { constants } from 'node:fs';
+import { truncate } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { InputError } from '../../gpu/core/errors.js';
 import { rowBytes, type StackShape } from '../../gpu/core/frame-source.js';
 import { bytesPerSample } from '../../gpu/core/samples.js';
 import { VERSION } from '../installation.js';
+import type { Parts } from '../parts/parts.js';
 import { naming } from './file-errors.js';
 import { OpenFile } from './open-file.js';
 import type { Files } from './files.js';
+import { requireSpace } from './free-space.js';
 import type { Hdf5Item } from './hdf5/create.js';
 import { HDF5_NAME, nexusFile, nexusGroup, nexusProcess } from './hdf5/nexus.js';
-import { writeOutput, type Output, type Outputs } from './outputs.js';
+import { writeOutput, type Claimer, type Output } from './outputs.js';
 import type { Window } from './png.js';
 import { tiffHeader, type TiffMetadata } from './tiff/header.js';
 
@@ -46,7 +50,7 @@ export function volumeFormat(path: string): VolumeFormat {
   throw new InputError(`Cannot write ${path}: end the name in .tif, in .h5, or in / for a folder.`);
 }
 
-export async function claimVolume(outputs: Outputs, path: string): Promise<VolumeOutput> {
+export async function claimVolume(outputs: Claimer, path: string): Promise<VolumeOutput> {
   const format = volumeFormat(path);
   const claiming =
     format === 'folder' ? outputs.claimFolder(path, SLICE_FILES) : outputs.claimFile(path);
@@ -113,13 +117,18 @@ function nexusTree(info: VolumeInfo): Hdf5Item {
   });
 }
 
+function frameBytesOf(info: VolumeInfo): number {
+  return info.height * rowBytes(info);
+}
+
 /** Writes frames into the space that a header has left for them. */
 async function singleFile(output: Output, info: VolumeInfo, start: number): Promise<VolumeWriter> {
-  const handle = await naming('write', output.name, OpenFile.open(output.temporary, 'r+'));
-  const frameBytes = info.height * rowBytes(info);
+  // Were it open for reading too, NFS would write whole pages, and so over another host's slices.
+  const opening = OpenFile.open(output.temporary, constants.O_WRONLY);
+  const handle = await naming('write', output.name, opening);
   return {
     write: (index, bytes) =>
-      naming('write', output.name, handle.write(start + index * frameBytes, bytes)),
+      naming('write', output.name, handle.write(start + index * frameBytesOf(info), bytes)),
     close: () => naming('write', output.name, handle.close()),
   };
 }
@@ -141,12 +150,8 @@ function sliceFolder(output: Output, info: VolumeInfo): VolumeWriter {
   };
 }
 
-async function openVolume(
-  files: Files,
-  output: VolumeOutput,
-  info: VolumeInfo,
-): Promise<VolumeWriter> {
-  if (output.format === 'folder') return sliceFolder(output, info);
+/** Writes all of a single file but its slices, and gives the place of the first. */
+async function writeHeader(files: Files, output: VolumeOutput, info: VolumeInfo): Promise<number> {
   if (output.format === 'nexus') {
     const offsets = await files.workers.run(
       'hdf5',
@@ -154,21 +159,41 @@ async function openVolume(
       output.temporary,
       nexusTree(info),
     );
-    return singleFile(output, info, offsets['/entry/data/data']);
+    return offsets['/entry/data/data'];
   }
   const header = tiffHeader(info, tiffMetadata(info));
   await writeOutput(output, header);
-  return singleFile(output, info, header.length);
+  return header.length;
 }
 
-/** Lends a writer to `work`, which must give it every slice. */
+async function openVolume(
+  files: Files,
+  output: VolumeOutput,
+  info: VolumeInfo,
+  parts: Parts | undefined,
+): Promise<VolumeWriter> {
+  const bytes = info.frames * frameBytesOf(info);
+  await requireSpace(output, bytes);
+  if (output.format === 'folder') return sliceFolder(output, info);
+  const layOut = async (): Promise<number> => {
+    const start = await writeHeader(files, output, info);
+    // Hosts that write to one file must agree on where it ends.
+    if (parts?.isShared && output.format === 'tiff')
+      await naming('write', output.name, truncate(output.temporary, start + bytes));
+    return start;
+  };
+  return singleFile(output, info, await (parts?.decide('first slice', layOut) ?? layOut()));
+}
+
+/** Lends a writer to `work`, which must give it every slice that is not in a finished part. */
 export async function writeVolume<Result>(
   files: Files,
   output: VolumeOutput,
   info: VolumeInfo,
   work: (writer: VolumeWriter) => Promise<Result>,
+  parts?: Parts,
 ): Promise<Result> {
-  const writer = await openVolume(files, output, info);
+  const writer = await openVolume(files, output, info, parts);
   try {
     return await work(writer);
   } finally {

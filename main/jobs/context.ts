@@ -3,6 +3,7 @@ import type { KernelTime } from '../../gpu/core/timer.js';
 import type { Deadline, RecalledRun } from '../engine/messages.js';
 import type { Files } from '../formats/files.js';
 import type { Outputs } from '../formats/outputs.js';
+import type { Splitting } from '../parts/splitting.js';
 import type { TimingRecord } from './lab/fields.js';
 
 /** How a job's host memory is shared out. */
@@ -13,6 +14,8 @@ export interface JobContext {
   readonly signal: AbortSignal;
   readonly files: Files;
   readonly outputs: Outputs;
+  /** Set if the kind has `partFields`. It is for `Parts`, and no job need look at it. */
+  readonly splitting?: Splitting;
   /** Opens the chosen device on the first call. */
   gpu(): Promise<Gpu>;
   listDevices(): Promise<DeviceInfo[]>;
@@ -28,6 +31,8 @@ export interface JobContext {
   progress(stage: string, done: number, total: number): void;
   /** Something that the user should know, and that does not stop the job. */
   notice(text: string): void;
+  /** Says why the input is incomplete, which is then noted beside the output and in the history. */
+  markPartial(reason: string): void;
 }
 
 /** What it takes to open a job's input. */

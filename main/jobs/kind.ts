@@ -19,3 +19,8 @@ export interface JobKind<Schema extends z.ZodObject = z.ZodObject> {
 export function positionalsOf({ positional = [] }: JobKind): readonly string[] {
   return typeof positional === 'string' ? [positional] : positional;
 }
+
+/** Whether it has `partFields`, and so can be resumed and shared out. */
+export function isMadeInParts({ schema }: JobKind): boolean {
+  return 'resume' in schema.shape;
+}

@@ -4,6 +4,7 @@ import { mergeTimes, type KernelTime } from '../../gpu/core/timer.js';
 import type { Ending, Progress, Report } from '../engine/messages.js';
 import type { JobName, JobParams, JobResults } from '../jobs/kinds.js';
 import type { TimingRecord } from '../jobs/lab/fields.js';
+import type { PartCount } from '../parts/finished.js';
 
 /** What is known of a job, however it ended. */
 export interface JobFacts {
@@ -14,6 +15,8 @@ export interface JobFacts {
   notices: string[];
   kernelTimes: KernelTime[];
   timings?: TimingRecord[];
+  /** What a job that did not end well has left for --resume. */
+  kept?: PartCount;
   seconds: number;
 }
 
@@ -25,6 +28,7 @@ interface JobEvents {
   notice: [string];
   device: [DeviceInfo];
   cancel: [];
+  report: [Report];
 }
 
 /** A job in the queue: what callers watch and cancel, and what the queue fills in. */
@@ -59,6 +63,7 @@ export class Job<Name extends JobName = JobName> extends EventEmitter<JobEvents>
   /** Takes in what the device process has said of it. */
   absorb(report: Report): void {
     const { facts } = this;
+    this.emit('report', report);
     if (report.type === 'progress') this.emit('progress', report.progress);
     if (report.type === 'notice') this.notice(report.text);
     if (report.type === 'timings') (facts.timings ??= []).push(report.record);

@@ -1,15 +1,21 @@
-import { rm } from 'node:fs/promises';
 import { resolve, sep } from 'node:path';
 import type { z } from 'zod';
 import { InputError, messageOf } from '../../gpu/core/errors.js';
-import type { Ending, RecalledRun } from '../engine/messages.js';
+import { failureOf, type Ending, type RecalledRun } from '../engine/messages.js';
+import { removeTemporaries } from '../formats/leftovers.js';
 import { formatLocation, parseLocation } from '../formats/location.js';
 import type { History } from '../history/history.js';
 import { infoOf } from '../jobs/fields.js';
-import type { JobKind } from '../jobs/kind.js';
+import { isMadeInParts, type JobKind } from '../jobs/kind.js';
 import { JOB_KINDS, parseParams, type JobName, type JobParams } from '../jobs/kinds.js';
+import { partConflict, type PartParams } from '../jobs/parts/fields.js';
+import { keptParts } from '../parts/finished.js';
+import { SlurmCrew } from '../slurm/slurm-crew.js';
+import type { Crew } from './crew.js';
+import { DeviceCrew } from './device-crew.js';
 import { DeviceProcess } from './device-process.js';
 import { Job } from './job.js';
+import { keepAwake } from './keep-awake.js';
 import { supervise } from './supervise.js';
 
 /** Parameters with their paths made absolute, so that they mean the same from any folder. */
@@ -58,6 +64,8 @@ export class JobQueue {
   submit<Name extends JobName>(name: Name, given: Readonly<Record<string, unknown>>): Job<Name> {
     const kind: JobKind = JOB_KINDS[name];
     const params = withAbsolutePaths(kind, parseParams(kind, given)) as JobParams<Name>;
+    const conflict = isMadeInParts(kind) ? partConflict(params as PartParams) : undefined;
+    if (conflict) throw new InputError(conflict);
     const job = new Job(name, params);
     const queued = job as unknown as Job;
     this.waiting.push(queued);
@@ -83,12 +91,14 @@ export class JobQueue {
   }
 
   private async work(): Promise<void> {
+    const letSleep = keepAwake();
     for (let job = this.waiting.shift(); job; job = this.waiting.shift()) {
       this.running = job;
       const ending = await this.record(job);
       this.running = undefined;
       job.end(ending);
     }
+    letSleep();
     this.working = undefined;
   }
 
@@ -135,14 +145,25 @@ export class JobQueue {
     try {
       recalled = await this.recall(job);
     } catch (error) {
-      return { status: 'failed', error: messageOf(error), badInput: error instanceof InputError };
+      return failureOf(error);
     }
     if (job.isCancelled) return { status: 'cancelled' };
     if (!this.device?.isAlive) this.device = new DeviceProcess(this.node);
-    const ending = await supervise(this.device, job, recalled);
-    await Promise.allSettled(
-      job.temporaries.map((path) => rm(path, { recursive: true, force: true })),
-    );
+    const isInParts = isMadeInParts(JOB_KINDS[job.kind]);
+    const crew = isInParts ? this.crewFor(job) : undefined;
+    const ending = await supervise(this.device, job, { recalled }, crew);
+    await crew?.close();
+    removeTemporaries(job.temporaries);
+    const isCutOff =
+      ending.status === 'cancelled' || (ending.status === 'failed' && !ending.badInput);
+    const kept = isInParts && isCutOff && keptParts((job.params as { out: string }).out);
+    if (kept) job.facts.kept = { finished: kept.finished, total: kept.total };
     return ending;
+  }
+
+  private crewFor(job: Job): Crew | undefined {
+    const params = job.params as PartParams;
+    if (params.slurm !== undefined) return new SlurmCrew(job, params, this.node);
+    return params.devices === undefined ? undefined : new DeviceCrew(params.devices, this.node);
   }
 }

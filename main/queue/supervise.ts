@@ -1,21 +1,38 @@
-import type { Deadline, Ending, RecalledRun } from '../engine/messages.js';
+import { failureOf, type Assignment, type Deadline, type Ending } from '../engine/messages.js';
+import type { Order } from '../parts/splitting.js';
+import { carryOut, type Crew } from './crew.js';
 import type { DeviceProcess } from './device-process.js';
 import type { Job } from './job.js';
 
 /** A cancelled job has this long to stop by itself before its process is killed. */
 const CANCEL_GRACE_MS = 3000;
 
-/** Runs a job in the device process, and kills the process if the job cannot end otherwise. */
+/**
+ * Runs a job in the device process, and kills the process if the job cannot end otherwise. With a
+ * crew, that process is the leader, whose orders go to the crew.
+ */
 export async function supervise(
   device: DeviceProcess,
   job: Job,
-  recalled: readonly RecalledRun[],
+  more: Partial<Assignment> = {},
+  crew?: Crew,
 ): Promise<Ending> {
+  const dismissal = new AbortController();
+  let helping = Promise.resolve();
+  const delegate = async (order: Order): Promise<void> => {
+    const ending = await carryOut(crew as Crew, job, order, dismissal.signal).catch(failureOf);
+    device.send({ type: 'delegated', ending });
+  };
+
   let isCommitting = false;
   let grace: NodeJS.Timeout | undefined;
   const stop = (): void => {
     device.send({ type: 'cancel' });
-    grace = setTimeout(() => isCommitting || void device.kill(), CANCEL_GRACE_MS);
+    dismissal.abort();
+    // A leader holds the outputs until its helpers have stopped.
+    void helping.then(() => {
+      grace = setTimeout(() => isCommitting || void device.kill(), CANCEL_GRACE_MS);
+    });
   };
   job.once('cancel', stop);
 
@@ -35,21 +52,24 @@ export async function supervise(
       if (report.type === 'ended') end(report.ending);
       else if (report.type === 'committing') isCommitting = true;
       else if (report.type === 'deadline') setDeadline(report.deadline);
+      else if (report.type === 'delegate') helping = delegate(report.order);
       else job.absorb(report);
     };
     void device.gone.then((cause) => {
-      const error =
-        missed?.error ?? `The device process ${cause}, and the job with it. Run the job again.`;
+      const remedy = more.share ? '' : ' Run the job again.';
+      const error = missed?.error ?? `The device process ${cause}, and the job with it.${remedy}`;
       end(
         job.isCancelled
           ? { status: 'cancelled' }
           : { status: 'failed', error, badInput: missed !== undefined },
       );
     });
-    device.send({ type: 'run', kind: job.kind, params: job.params, recalled });
+    device.send({ type: 'run', kind: job.kind, params: job.params, ...more });
   });
   device.onReport = (): void => undefined;
   job.off('cancel', stop);
+  dismissal.abort();
+  await helping;
   clearTimeout(grace);
   clearTimeout(watchdog);
 

@@ -5,6 +5,7 @@ import { InputError } from '../../gpu/core/errors.js';
 import type { Replies } from '../bridge/replies.js';
 import type { Request } from '../bridge/requests.js';
 import { SIDE_OUTPUTS } from '../jobs/kinds.js';
+import { withoutPartFields } from '../jobs/parts/fields.js';
 import { JobQueue } from '../queue/queue.js';
 
 /** The kinds of job that have previews, and the screen that shows each. */
@@ -35,7 +36,9 @@ export class Previews {
     if (this.screen !== SCREENS[name]) this.queue.cancelAll();
     this.screen = SCREENS[name];
     const path = join(this.folder, `${view}-${this.count++}.${ending}`);
-    const kept = Object.entries(params).filter(([key]) => !SIDE_OUTPUTS.includes(key));
+    const kept = Object.entries(withoutPartFields(params)).filter(
+      ([key]) => !SIDE_OUTPUTS.includes(key),
+    );
     const outcome = await this.queue.submit(name, { ...Object.fromEntries(kept), out: path })
       .outcome;
     if (outcome.status !== 'done')

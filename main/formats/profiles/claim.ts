@@ -1,8 +1,8 @@
 import { basename, extname } from 'node:path';
 import { InputError } from '../../../gpu/core/errors.js';
+import type { Parts } from '../../parts/parts.js';
 import type { Files } from '../files.js';
 import { HDF5_NAME } from '../hdf5/nexus.js';
-import type { Outputs } from '../outputs.js';
 import { openNexus } from './nexus.js';
 import { openFolder, openTable, TEXT_FORMATS, type TextFormatName } from './text.js';
 import type { ProfileInfo, ProfileWriter } from './writer.js';
@@ -28,15 +28,15 @@ export function textFormatOf(path: string): TextFormatName | undefined {
 
 /** The name's ending chooses the format. */
 export async function claimProfiles(
-  outputs: Outputs,
+  parts: Parts,
   path: string,
   { sum = false, perFrame = false, isCake = false }: ProfileChoices,
 ): Promise<ProfileOutput> {
   if (HDF5_NAME.test(path)) {
     if (perFrame)
       throw new InputError('--per-frame is for text formats; a NeXus file holds every frame.');
-    const output = await outputs.claimFile(path);
-    return { holdsOne: false, open: (files, info) => openNexus(files, output, info, sum) };
+    const output = await parts.claimFile(path);
+    return { holdsOne: false, open: (files, info) => openNexus(files, parts, output, info, sum) };
   }
   const format = textFormatOf(path);
   if (!format)
@@ -48,15 +48,15 @@ export async function claimProfiles(
     throw new InputError(`A .${format} file cannot hold a cake. Write .h5, .csv or .dat.`);
   if (perFrame) {
     const folder = path.slice(0, -extname(path).length);
-    const output = await outputs.claimFolder(folder, FRAME_FILES);
+    const output = await parts.claimFolder(folder, FRAME_FILES);
     return {
       holdsOne: false,
-      open: (_, info) => Promise.resolve(openFolder(output, basename(folder), format, info)),
+      open: (_, info) => openFolder(output, basename(folder), format, info),
     };
   }
-  const output = await outputs.claimFile(path);
+  const output = await parts.claimFile(path);
   return {
     holdsOne: !takesMore,
-    open: (_, info) => openTable(output, format, info, sum || !takesMore),
+    open: (_, info) => openTable(parts, output, format, info, sum || !takesMore),
   };
 }

@@ -1,17 +1,20 @@
+import { constants } from 'node:fs';
 import { clamp, MIB } from '../../../gpu/core/numbers.js';
 import { viewBytes } from '../../../gpu/core/samples.js';
 import { binCount, binMiddles } from '../../../gpu/diffraction/binning.js';
 import { RADIAL_UNITS } from '../../../gpu/diffraction/units.js';
+import type { Parts } from '../../parts/parts.js';
 import { naming } from '../file-errors.js';
 import type { Files } from '../files.js';
+import { requireSpace } from '../free-space.js';
 import type { Hdf5Item } from '../hdf5/create.js';
 import { nexusFile, nexusGroup, nexusProcess } from '../hdf5/nexus.js';
 import { OpenFile } from '../open-file.js';
 import type { Output } from '../outputs.js';
 import type { ProfileInfo, ProfileWriter } from './writer.js';
 
-/** The datasets of an NXdata group, and the parts of a profile that they hold. */
-const PARTS = [
+/** The datasets of an NXdata group, and the fields of a profile that they hold. */
+const FIELDS = [
   ['intensity', 'intensity'],
   ['intensity_errors', 'sigma'],
   ['count', 'count'],
@@ -32,7 +35,7 @@ function dataGroup({ binning }: ProfileInfo, numbers?: readonly number[]): Hdf5I
   };
   const shape = Object.values(axes).map(({ value }) => value.length);
   const space: Hdf5Item = { reserve: { shape, type: numbers ? 'float32' : 'float64' } };
-  const datasets = Object.fromEntries(PARTS.map(([name]) => [name, space]));
+  const datasets = Object.fromEntries(FIELDS.map(([name]) => [name, space]));
   return nexusGroup(
     'NXdata',
     { ...datasets, ...axes },
@@ -43,6 +46,7 @@ function dataGroup({ binning }: ProfileInfo, numbers?: readonly number[]): Hdf5I
 /** `/entry/data` has every frame and `/entry/sum` their sum; with `onlySum`, `/entry/data` has it. */
 export async function openNexus(
   files: Files,
+  parts: Parts,
   output: Output,
   info: ProfileInfo,
   onlySum: boolean,
@@ -55,40 +59,46 @@ export async function openNexus(
       ? { data: dataGroup(info) }
       : { data: dataGroup(info, numbers), sum: dataGroup(info) }),
   });
-  const offsets = await files.workers.run('hdf5', 'createHdf5', output.temporary, tree);
+  const bins = binCount(binning);
+  await requireSpace(output, FIELDS.length * bins * (8 + (onlySum ? 0 : 4 * numbers.length)));
+  const offsets = await parts.decide('profile offsets', () =>
+    files.workers.run('hdf5', 'createHdf5', output.temporary, tree),
+  );
   const store = (
     group: string,
     skip: number,
     arrays: readonly ArrayBufferView[],
   ): Promise<void> => {
-    const writing = OpenFile.use(output.temporary, 'r+', async (file) => {
-      for (const [index, [name]] of PARTS.entries()) {
+    const writing = OpenFile.use(output.temporary, constants.O_WRONLY, async (file) => {
+      for (const [index, [name]] of FIELDS.entries()) {
         await file.write(offsets[`/entry/${group}/${name}`] + skip, viewBytes(arrays[index]));
       }
     });
     return naming('write', output.name, writing);
   };
 
-  const bins = binCount(binning);
-  const heldFrames = clamp(Math.floor(MIB / (4 * bins)), 1, numbers.length);
-  const held = PARTS.map(() => new Float32Array(heldFrames * bins));
+  const room = clamp(Math.floor(MIB / (4 * bins)), 1, numbers.length);
+  const arrays = FIELDS.map(() => new Float32Array(room * bins));
+  const held = { first: 0, frames: 0 };
+  const flush = async (): Promise<void> => {
+    const filled = arrays.map((array) => array.subarray(0, held.frames * bins));
+    if (held.frames > 0) await store('data', 4 * held.first * bins, filled);
+    held.frames = 0;
+  };
   return {
     async write(place, profile): Promise<void> {
       if (onlySum) return;
-      const slot = place % heldFrames;
-      PARTS.forEach(([, part], index) => held[index].set(profile[part], slot * bins));
-      if (slot < heldFrames - 1 && place < numbers.length - 1) return;
-      await store(
-        'data',
-        4 * (place - slot) * bins,
-        held.map((array) => array.subarray(0, (slot + 1) * bins)),
-      );
+      if (held.frames === room || place !== held.first + held.frames) await flush();
+      if (held.frames === 0) held.first = place;
+      FIELDS.forEach(([, field], index) => arrays[index].set(profile[field], held.frames * bins));
+      held.frames++;
     },
+    flush,
     finish: (sum) =>
       store(
         onlySum ? 'data' : 'sum',
         0,
-        PARTS.map(([, part]) => sum[part]),
+        FIELDS.map(([, field]) => sum[field]),
       ),
   };
 }

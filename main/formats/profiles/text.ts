@@ -4,13 +4,18 @@ import { binMiddles } from '../../../gpu/diffraction/binning.js';
 import type { Profile } from '../../../gpu/diffraction/profiles.js';
 import { RADIAL_UNITS } from '../../../gpu/diffraction/units.js';
 import { VERSION } from '../../installation.js';
+import type { Parts } from '../../parts/parts.js';
 import { naming } from '../file-errors.js';
+import { requireSpace } from '../free-space.js';
 import { OpenFile } from '../open-file.js';
-import type { Output } from '../outputs.js';
-import { shortNumber, TextOutput } from '../text-output.js';
+import { writeOutput, type Output } from '../outputs.js';
+import { shortNumber } from '../text-output.js';
 import type { ProfileInfo, ProfileWriter } from './writer.js';
 
 const PROFILE_PARTS = ['intensity', 'sigma', 'count'] as const;
+
+/** Fewer than most numbers take, so that a job is not refused space that would have been enough. */
+const LEAST_CELL_BYTES = 5;
 
 /** In the order that they are written. */
 type Column = 'radial' | (typeof PROFILE_PARTS)[number] | 'azimuth' | 'frame';
@@ -96,6 +101,12 @@ class ProfileText {
     this.azimuth = Array.from(binMiddles(azimuth), shortNumber);
   }
 
+  leastBytes(profiles: number): number {
+    return (
+      profiles * this.radial.length * this.azimuth.length * this.columns.length * LEAST_CELL_BYTES
+    );
+  }
+
   header(): string {
     return this.format
       .header(this.info, this.columns)
@@ -123,37 +134,40 @@ class ProfileText {
 
 /** One file with every frame, or with only their sum. */
 export async function openTable(
+  parts: Parts,
   output: Output,
   format: TextFormatName,
   info: ProfileInfo,
   onlySum: boolean,
 ): Promise<ProfileWriter> {
   const text = new ProfileText(format, info, !onlySum && info.numbers.length > 1);
-  const file = new TextOutput(output);
-  await file.write(text.header());
+  if (onlySum) {
+    return {
+      write: () => Promise.resolve(),
+      finish: (sum) => writeOutput(output, text.header() + text.rows(sum)),
+    };
+  }
+  await requireSpace(output, text.leastBytes(info.numbers.length));
+  const file = parts.text(output, text.header());
   return {
-    async write(place, profile): Promise<void> {
-      if (!onlySum) await file.write(text.rows(profile, info.numbers[place]));
-    },
-    async finish(sum): Promise<void> {
-      if (onlySum) await file.write(text.rows(sum));
-      await file.flush();
-    },
+    write: (place, profile) => file.write(text.rows(profile, info.numbers[place])),
+    finish: () => Promise.resolve(),
   };
 }
 
 /** A folder with a file for each frame, and one for their sum. */
-export function openFolder(
+export async function openFolder(
   output: Output,
   stem: string,
   format: TextFormatName,
   info: ProfileInfo,
-): ProfileWriter {
+): Promise<ProfileWriter> {
   const text = new ProfileText(format, info, false);
+  await requireSpace(output, text.leastBytes(info.numbers.length));
   const digits = Math.max(String(info.numbers.at(-1)).length, 5);
   const save = (label: string, profile: Profile): Promise<void> => {
     const path = join(output.temporary, `${stem}_${label}.${format}`);
-    const writing = OpenFile.use(path, 'wx', async (file) => {
+    const writing = OpenFile.use(path, 'w', async (file) => {
       await file.write(0, Buffer.from(text.header() + text.rows(profile)));
       await file.flush();
     });

@@ -10,7 +10,9 @@ export interface ProfileInfo {
 }
 
 export interface ProfileWriter {
-  /** Takes the frames in order, by their place among `numbers`, and is done with each when it resolves. */
+  /** Takes the frames of a part in order, by their place among `numbers`, and is done with each when it resolves. */
   write(place: number, profile: Profile): Promise<void>;
+  /** Hands the system the frames that it still holds, if it holds any. */
+  readonly flush?: () => Promise<void>;
   finish(sum: Profile): Promise<void>;
 }

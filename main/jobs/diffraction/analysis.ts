@@ -1,13 +1,22 @@
 // The steps between a job and the engine that `integrate` and `spots` share.
-import { MIB } from '../../../gpu/core/numbers.js';
+import { divideUp, MIB, upTo, type Span } from '../../../gpu/core/numbers.js';
 import { analyseSweep, type Analysis } from '../../../gpu/diffraction/analyse.js';
+import { binCount, type Binning } from '../../../gpu/diffraction/binning.js';
+import type { Geometry } from '../../../gpu/diffraction/geometry.js';
 import type { Detector, MapRequest, PixelMap } from '../../../gpu/diffraction/pixel-map.js';
 import { radialMeasure } from '../../../gpu/diffraction/units.js';
+import { FileSweep } from '../../formats/file-sweep.js';
+import type { ProfileInfo } from '../../formats/profiles/writer.js';
+import type { PartRun, Parts, Work } from '../../parts/parts.js';
 import { MEMORY_SHARES, type JobContext } from '../context.js';
+import { withoutPartFields } from '../parts/fields.js';
 import type { Measurement } from './open-measurement.js';
 
+/** Each part keeps the sum of its profiles, which should be small beside what its frames give. */
+const SUM_BINS_PER_FRAME = 2 ** 14;
+
 /** A worker builds the map while this thread opens the device; each takes about a second. */
-export function buildMap(
+function buildMap(
   context: JobContext,
   { height, width, mask, flat }: Detector,
   request: MapRequest,
@@ -24,23 +33,65 @@ export function buildMap(
   return map;
 }
 
+/** The map is built when it is first asked for, which a job with nothing left to make never does. */
+export function mapOnDemand(
+  context: JobContext,
+  detector: Detector,
+  request: MapRequest,
+): () => Promise<PixelMap> {
+  let map: Promise<PixelMap> | undefined;
+  return () => (map ??= buildMap(context, detector, request));
+}
+
+/** The bins, and all else that a file of profiles says of itself. */
+export async function decideProfiles(
+  parts: Parts,
+  params: { readonly input: readonly string[] },
+  { sweep, missing, gap }: Measurement,
+  geometry: Geometry,
+  map: () => Promise<PixelMap>,
+): Promise<ProfileInfo> {
+  const decided = await parts.decide('profiles', async () => ({
+    binning: (await map()).binning,
+    record: { ...withoutPartFields(params), geometry, missingFrames: missing, partial: gap },
+  }));
+  return { ...decided, numbers: sweep.numbers };
+}
+
+/** How a sweep is cut. With `binning`, its parts keep sums of profiles. */
+export function sweepParts(
+  { sweep }: Measurement,
+  binning: Binning | undefined,
+): Pick<Work<unknown>, 'items' | 'least'> {
+  const least = binning && divideUp(binCount(binning), SUM_BINS_PER_FRAME);
+  return { items: upTo(sweep.frames), least };
+}
+
+/** Counts a frame as made, and finishes its part with what `result` gives if it is the last. */
+export async function endFrame<Result>(
+  run: PartRun<Result>,
+  frame: number,
+  result: () => Result,
+): Promise<void> {
+  run.advance(1);
+  const part = run.parts.find(({ end }) => end === frame + 1);
+  if (part) await run.finish(part, result());
+}
+
+/** The analysis's sinks get frames by their place in `frames`, counted from its start. */
 export async function analyse(
   context: JobContext,
-  stage: string,
   { sweep, valid }: Measurement,
+  { start, end }: Span,
   analysis: Omit<Analysis, 'valid'>,
   memoryMib: number,
 ): Promise<void> {
-  const gpu = await context.gpu();
+  const [stored, numbers] = [sweep.stored.slice(start, end), sweep.numbers.slice(start, end)];
   const times = await analyseSweep(
-    gpu,
-    sweep,
+    await context.gpu(),
+    new FileSweep(context.files, sweep.name, sweep, stored, numbers),
     { ...analysis, valid },
-    {
-      signal: context.signal,
-      hostBytes: memoryMib * MIB * MEMORY_SHARES.transfers,
-      onProgress: (frames) => context.progress(stage, frames, sweep.frames),
-    },
+    { signal: context.signal, hostBytes: memoryMib * MIB * MEMORY_SHARES.transfers },
   );
   context.addKernelTimes(times);
 }

@@ -31,6 +31,8 @@ export interface Measurement {
   readonly announced: number;
   /** Chosen frames that do not exist. */
   readonly missing: number;
+  /** Why the sweep is incomplete, if it is. */
+  readonly gap?: string;
   readonly valid: ValidRange;
   /** From the headers. */
   readonly geometry?: Geometry;
@@ -120,18 +122,13 @@ function validRange(parts: readonly Described[], selection: Selection): ValidRan
   return { lowest, highest, dummy: first.dummy };
 }
 
-function noteGaps(
-  context: ReadContext,
-  parts: readonly Described[],
-  kept: number,
-  missing: number,
-): void {
+function gapOf(parts: readonly Described[], kept: number, missing: number): string | undefined {
   const absent = parts.flatMap(({ missingFiles = [] }) => missingFiles);
-  if (missing === 0 && absent.length === 0) return;
+  if (missing === 0 && absent.length === 0) return undefined;
   const others = absent.length > 1 ? ` and ${absent.length - 1} more are` : ' is';
   const cause =
     absent.length > 0 ? `${absent[0]}${others} missing` : `${missing} frames were never written`;
-  context.notice(`The sweep is incomplete: ${cause}. The ${kept} frames that exist are used.`);
+  return `The sweep is incomplete: ${cause}. The ${kept} frames that exist are used.`;
 }
 
 export async function openMeasurement(
@@ -168,7 +165,8 @@ export async function openMeasurement(
   const numbers = [...frames.keys()].slice(start, end).filter((number) => frames[number]);
   if (numbers.length === 0) throw new InputError(`None of the frames ${selection.frames} exists.`);
   const missing = end - start - numbers.length;
-  noteGaps(context, parts, numbers.length, missing);
+  const gap = gapOf(parts, numbers.length, missing);
+  if (gap) context.notice(gap);
 
   const placement = ({ geometry, wavelength }: Described): string =>
     JSON.stringify([geometry, wavelength]);
@@ -177,6 +175,7 @@ export async function openMeasurement(
     sweep: new FileSweep(context.files, first.name, first.shape, stored, numbers),
     announced: frames.length,
     missing,
+    gap,
     valid: validRange(parts, selection),
     geometry: first.geometry,
     wavelength: first.wavelength,

@@ -1,3 +1,4 @@
+import { upTo, type Span } from '../../../gpu/core/numbers.js';
 import { areCounts } from '../../../gpu/diffraction/analyse.js';
 import { binCount, FULL_TURN, type Axis } from '../../../gpu/diffraction/binning.js';
 import type { Geometry } from '../../../gpu/diffraction/geometry.js';
@@ -9,10 +10,18 @@ import {
   scaleProfile,
   subtractBackground,
   type Profile,
+  type SumState,
 } from '../../../gpu/diffraction/profiles.js';
 import { claimProfiles, textFormatOf } from '../../formats/profiles/claim.js';
+import { Parts } from '../../parts/parts.js';
 import type { JobContext } from '../context.js';
-import { analyse, buildMap } from '../diffraction/analysis.js';
+import {
+  analyse,
+  decideProfiles,
+  endFrame,
+  mapOnDemand,
+  sweepParts,
+} from '../diffraction/analysis.js';
 import {
   findGeometry,
   noGeometry,
@@ -31,7 +40,7 @@ interface Normalised {
   readonly divisors: readonly number[];
 }
 
-type Integrate = (stage: string, frames: Normalised, sink: ProfileSink) => Promise<void>;
+type Integrate = (source: Normalised, frames: Span, sink: ProfileSink) => Promise<void>;
 
 /** A sector that ends below its start goes on through 180 degrees. */
 function azimuthAxis({ sector, azimuthBins }: IntegrateParams): Axis {
@@ -97,13 +106,18 @@ async function openBackground(
 }
 
 async function meanProfile(
+  context: JobContext,
   integrate: Integrate,
   frames: Normalised,
   bins: number,
   scale: number,
 ): Promise<Profile> {
   const sum = new ProfileSum(bins);
-  await integrate('Integrating the background', frames, (_, profile) => sum.add(profile));
+  const total = frames.measurement.sweep.frames;
+  await integrate(frames, upTo(total), (frame, profile) => {
+    sum.add(profile);
+    context.progress('Integrating the background', frame + 1, total);
+  });
   const mean = sum.mean();
   scaleProfile(mean, scale);
   return mean;
@@ -130,41 +144,58 @@ export async function run(params: IntegrateParams, context: JobContext): Promise
   if (!geometry) throw noGeometry(measurement);
   const detector = await readDetector(context, params, measurement);
   const blank = await openBackground(context, params, measurement);
+  if (measurement.gap) context.markPartial(measurement.gap);
 
-  const output = await claimProfiles(context.outputs, params.out, {
+  const parts = new Parts(context);
+  const output = await claimProfiles(parts, params.out, {
     ...params,
     isCake: params.azimuthBins > 1,
   });
   if (params.saveMask !== undefined) await saveMask(context, params.saveMask, detector);
   noteFormat(context, params, output.holdsOne && sweep.frames > 1 && !params.sum);
 
-  const map = await buildMap(
-    context,
-    detector,
-    mapRequest(params, geometry, blank ? [sample, blank] : [sample]),
-  );
-  const { binning } = map;
+  const request = mapRequest(params, geometry, blank ? [sample, blank] : [sample]);
+  const map = mapOnDemand(context, detector, request);
+  const info = await decideProfiles(parts, params, measurement, geometry, map);
+  const { binning } = info;
   const { sigmaClip: cutoff, clipRounds: rounds, variant } = params;
   const clipping = cutoff === undefined ? undefined : { cutoff, rounds, clipsSums: true };
-  const integrate: Integrate = (stage, frames, next) => {
-    const sink: ProfileSink = (frame, profile) => {
-      scaleProfile(profile, 1 / frames.divisors[frame]);
-      return next(frame, profile);
+  const integrate: Integrate = async (source, frames, next) => {
+    const sink: ProfileSink = (place, profile) => {
+      scaleProfile(profile, 1 / source.divisors[frames.start + place]);
+      return next(frames.start + place, profile);
     };
-    const analysis = { dark: detector.dark, integration: { map, clipping, variant, sink } };
-    return analyse(context, stage, frames.measurement, analysis, params.memory);
+    const integration = { map: await map(), clipping, variant, sink };
+    await analyse(
+      context,
+      source.measurement,
+      frames,
+      { dark: detector.dark, integration },
+      params.memory,
+    );
   };
 
+  const bins = binCount(binning);
+  const writer = await output.open(context.files, info);
   const background =
-    blank && (await meanProfile(integrate, blank, binCount(binning), params.backgroundScale));
-  const record = { ...params, geometry, missingFrames: measurement.missing };
-  const writer = await output.open(context.files, { binning, numbers: sweep.numbers, record });
-  const sum = new ProfileSum(binCount(binning));
-  await integrate('Integrating', sample, (frame, profile) => {
-    sum.add(profile);
-    if (background) subtractBackground(profile, background);
-    return writer.write(frame, profile);
-  });
+    blank &&
+    (await parts.decideOnDevice('background', () =>
+      meanProfile(context, integrate, blank, bins, params.backgroundScale),
+    ));
+  const [partSum, sum] = [new ProfileSum(bins), new ProfileSum(bins)];
+  await parts.make<SumState>(
+    {
+      ...{ stage: 'Integrating', ...sweepParts(measurement, binning), flush: writer.flush },
+      make: (run) =>
+        integrate(sample, run.items, async (frame, profile) => {
+          partSum.add(profile);
+          if (background) subtractBackground(profile, background);
+          await writer.write(frame, profile);
+          await endFrame(run, frame, () => partSum.take());
+        }),
+    },
+    (state) => sum.addState(state),
+  );
   const total = sum.total();
   if (background) subtractBackground(total, background, sum.terms);
   await writer.finish(total);

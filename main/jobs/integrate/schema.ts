@@ -21,6 +21,7 @@ import {
   toggle,
 } from '../fields.js';
 import type { JobKind } from '../kind.js';
+import { partFields } from '../parts/fields.js';
 
 const MAX_BINS = 2 ** 22;
 
@@ -84,6 +85,7 @@ const schema = z
       value: 'NAME',
     }),
     ...resourceFields,
+    ...partFields,
   })
   .refine(
     ({ bins, azimuthBins }) => bins * azimuthBins <= MAX_BINS,

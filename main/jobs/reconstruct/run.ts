@@ -1,26 +1,24 @@
 import { InputError } from '../../../gpu/core/errors.js';
 import { divideUp, lengthOf, upTo, type Span } from '../../../gpu/core/numbers.js';
-import { viewSamples } from '../../../gpu/core/samples.js';
-import type { Encoding } from '../../../gpu/tomo/kernels/export.js';
-import type { Recipe } from '../../../gpu/tomo/recipe.js';
 import { writeOutput, type Output } from '../../formats/outputs.js';
-import { encodePreview, percentileWindow, thinned } from '../../formats/png.js';
 import {
   claimVolume,
   writeVolume,
   type VolumeInfo,
   type VolumeOutput,
+  type VolumeWriter,
 } from '../../formats/volume.js';
 import { VERSION } from '../../installation.js';
+import { Parts } from '../../parts/parts.js';
 import type { JobContext } from '../context.js';
-import { parseInterval, parseSpan } from '../fields.js';
+import { parseSpan } from '../fields.js';
+import { withoutPartFields } from '../parts/fields.js';
 import { binnedDetector, makeRecipe, voxelMicrons } from '../tomo/make-recipe.js';
-import { estimateCenter, openScan, type OpenScan } from '../tomo/open-scan.js';
+import { openScan, type OpenScan } from '../tomo/open-scan.js';
 import { Slicer } from '../tomo/slicer.js';
+import { chooseCenter, chooseEncoding } from './decisions.js';
+import { makeSlices, type SlicesMade } from './make-slices.js';
 import { NOT_SETTINGS, type ReconstructParams, type ReconstructResult } from './schema.js';
-
-/** The window of integer output comes from this many slices, spread over the volume. */
-const WINDOW_SLICES = 5;
 
 /** The slices that hold the wanted detector rows. */
 function slicesOf(open: OpenScan, params: ReconstructParams): Span {
@@ -32,38 +30,6 @@ function slicesOf(open: OpenScan, params: ReconstructParams): Span {
     throw new InputError(`--rows ${params.rows} is outside the ${height} rows of ${params.input}.`);
   }
   return { start, end };
-}
-
-async function chooseEncoding(
-  context: JobContext,
-  { type, window, percentiles }: ReconstructParams,
-  slicer: Slicer,
-  slices: Span,
-  recipe: Recipe,
-): Promise<Encoding> {
-  if (type === 'float32') return { type };
-  if (window !== undefined) {
-    const [low, high] = parseInterval(window);
-    return { type, low, high };
-  }
-  await slicer.prepare(slices, recipe);
-  const count = Math.min(WINDOW_SLICES, lengthOf(slices));
-  const samples: Float32Array[] = [];
-  for (let index = 0; index < count; index++) {
-    context.progress('Finding the window', index, count);
-    const start = slices.start + Math.floor(((index + 0.5) * lengthOf(slices)) / count);
-    await slicer.make({ start, end: start + 1 }, recipe, (_, bytes) => {
-      samples.push(thinned(viewSamples('float32', bytes)));
-      return Promise.resolve();
-    });
-  }
-  const values = Float32Array.from(samples.flatMap((sample) => [...sample]));
-  // What the mask has zeroed is no part of the sample.
-  const unmasked = recipe.maskRadius === undefined ? values : values.filter((value) => value !== 0);
-  return {
-    type,
-    ...percentileWindow(unmasked.length > 0 ? unmasked : values, parseInterval(percentiles)),
-  };
 }
 
 function reportDefects(
@@ -98,12 +64,13 @@ export async function reconstructInto(
   params: ReconstructParams,
   output: VolumeOutput,
   preview: Output | undefined,
+  parts = new Parts(context),
 ): Promise<ReconstructResult> {
   const slices = slicesOf(open, params);
-  const { center, confidence } =
-    params.center === 'auto'
-      ? await estimateCenter(context, open, params)
-      : { center: params.center, confidence: undefined };
+  const { center, confidence, notices } = await parts.decide('center', () =>
+    chooseCenter(context, open, params),
+  );
+  for (const text of notices) context.notice(text);
   const floatRecipe = makeRecipe(open, params, center);
   const { region, missingWedge } = floatRecipe.geometry;
   if (missingWedge > 0) {
@@ -112,7 +79,7 @@ export async function reconstructInto(
   }
 
   const slicer = new Slicer(context, open.scan, params);
-  const encoding = await chooseEncoding(context, params, slicer, slices, floatRecipe);
+  const encoding = await chooseEncoding(context, parts, params, slicer, slices, floatRecipe);
   const window =
     encoding.type === 'float32' ? undefined : { low: encoding.low, high: encoding.high };
   const info: VolumeInfo = {
@@ -123,23 +90,30 @@ export async function reconstructInto(
     firstSlice: slices.start,
     voxelMicrons: voxelMicrons(open, params),
     window,
-    record: { ...params, center, version: VERSION },
+    record: await parts.decide('record', () => ({
+      ...withoutPartFields(params),
+      center,
+      version: VERSION,
+    })),
   };
 
-  let written = 0;
-  const defects = await writeVolume(context.files, output, info, (writer) =>
-    slicer.make(slices, { ...floatRecipe, encoding }, async (slice, bytes) => {
-      const index = slice - slices.start;
-      if (preview && index === Math.floor(info.frames / 2)) {
-        await writeOutput(
-          preview,
-          encodePreview(viewSamples(info.type, bytes), info.width, info.height),
-        );
-      }
-      await writer.write(index, bytes);
-      context.progress('Reconstructing', ++written, info.frames);
-    }),
-  );
+  let defects = 0;
+  const recipe = { ...floatRecipe, encoding };
+  const makeAll = (writer: VolumeWriter): Promise<void> =>
+    parts.make<SlicesMade>(
+      {
+        stage: 'Reconstructing',
+        items: slices,
+        // Two slices share a transform.
+        unit: 2,
+        make: (run) => makeSlices(run, { slicer, recipe, writer, info, wantsPreview: !!preview }),
+      },
+      async (made) => {
+        defects += made.defects;
+        if (preview && made.preview) await writeOutput(preview, made.preview);
+      },
+    );
+  await writeVolume(context.files, output, info, makeAll, parts);
   const { frames, width } = open.scan.projections;
   reportDefects(context, params, defects, frames * width * info.frames * params.bin);
 
@@ -169,11 +143,12 @@ export async function run(
   const open = await opening;
 
   const { outputs } = context;
-  const output = await claimVolume(outputs, params.out);
+  const parts = new Parts(context);
+  const output = await claimVolume(parts, params.out);
   const preview =
     params.preview === undefined ? undefined : await outputs.claimFile(params.preview);
   if (params.saveSettings !== undefined) {
     await writeOutput(await outputs.claimFile(params.saveSettings), settingsText(params));
   }
-  return reconstructInto(context, open, params, output, preview);
+  return reconstructInto(context, open, params, output, preview, parts);
 }

@@ -10,6 +10,7 @@ import {
   text,
 } from '../fields.js';
 import type { JobKind } from '../kind.js';
+import { partFields } from '../parts/fields.js';
 import { resourceFields, scanFields, sliceFields } from '../tomo/fields.js';
 
 const { input, ...scanOptions } = scanFields;
@@ -45,6 +46,7 @@ export const reconstructFields = {
   preview: optionalPath('also write the middle slice as a PNG'),
   saveSettings: optionalPath('also write the options that suit other scans, for --settings'),
   ...resourceFields,
+  ...partFields,
 };
 
 const schema = z
@@ -59,7 +61,7 @@ export type ReconstructParams = z.output<typeof schema>;
 /** What belongs to one scan or one machine, and so is left out of saved settings. */
 export const NOT_SETTINGS: readonly string[] = [
   ...['input', 'out', 'center', 'rows', 'axisShifts', 'preview', 'saveSettings', 'variant'],
-  ...Object.keys(resourceFields),
+  ...Object.keys({ ...resourceFields, ...partFields }),
 ];
 
 export interface ReconstructResult {

@@ -1,25 +1,38 @@
 import { sumOf } from '../../../gpu/core/numbers.js';
-import type { Analysis } from '../../../gpu/diffraction/analyse.js';
 import { binCount } from '../../../gpu/diffraction/binning.js';
 import type { FrameShape, Geometry } from '../../../gpu/diffraction/geometry.js';
 import { allowedDeviation } from '../../../gpu/diffraction/kernels/outlier.js';
 import type { StrongTests } from '../../../gpu/diffraction/kernels/strong.js';
 import { ringsOfMask, type MapRequest } from '../../../gpu/diffraction/pixel-map.js';
-import { ProfileSum, type Profile } from '../../../gpu/diffraction/profiles.js';
+import { ProfileSum, type Profile, type SumState } from '../../../gpu/diffraction/profiles.js';
 import type { SpotSearch } from '../../../gpu/diffraction/spot-finder.js';
+import type { Spot } from '../../../gpu/diffraction/spots.js';
 import { writeOutput } from '../../formats/outputs.js';
 import { claimProfiles } from '../../formats/profiles/claim.js';
+import { Parts, type PartRun } from '../../parts/parts.js';
 import type { JobContext } from '../context.js';
-import { analyse, buildMap } from '../diffraction/analysis.js';
+import {
+  analyse,
+  decideProfiles,
+  endFrame,
+  mapOnDemand,
+  sweepParts,
+} from '../diffraction/analysis.js';
 import { findGeometry, noGeometry, readDetector, saveMask } from '../diffraction/detector.js';
 import { openMeasurement } from '../diffraction/open-measurement.js';
-import { methodOf, type SpotsParams, type SpotsResult } from './schema.js';
-import { SpotTable } from './table.js';
+import { methodOf, type FrameCount, type SpotsParams, type SpotsResult } from './schema.js';
+import { hitsText, SPOTS_HEADER, SpotTable } from './table.js';
 
 const RING_WIDTH_PIXELS = 4;
 const FEWEST_RINGS = 8;
 /** The background is measured without what lies this many sigmas off it. */
 const BACKGROUND_CLIPPING = { cutoff: 4, rounds: 6, clipsSums: false };
+
+/** What a part gives besides its lines. */
+interface FramesSearched {
+  readonly counts: readonly FrameCount[];
+  readonly sum?: SumState;
+}
 
 function ringRequest(
   params: SpotsParams,
@@ -57,52 +70,67 @@ export async function run(params: SpotsParams, context: JobContext): Promise<Spo
   const geometry = await findGeometry(context, params, measurement);
   if (!geometry && method === 'adaptive') throw noGeometry(measurement, ', or a fixed --threshold');
   const detector = await readDetector(context, params, measurement);
+  const table = new SpotTable(params, geometry, detector);
+  if (measurement.gap) context.markPartial(measurement.gap);
 
-  const table = new SpotTable(await outputs.claimFile(params.out), params, geometry, detector);
+  const parts = new Parts(context);
+  const lines = parts.text(await parts.claimFile(params.out), SPOTS_HEADER);
   const hits = params.hits === undefined ? undefined : await outputs.claimFile(params.hits);
   const profiles =
-    params.profiles === undefined ? undefined : await claimProfiles(outputs, params.profiles, {});
+    params.profiles === undefined ? undefined : await claimProfiles(parts, params.profiles, {});
   if (params.saveMask !== undefined) await saveMask(context, params.saveMask, detector);
 
-  const spots: SpotSearch = {
-    tests: strongTests(params),
-    fewestPixels: params.minPixels,
-    mostPixels: params.maxPixels ?? Infinity,
-    sink: (frame, found) => table.add(sweep.numbers[frame], found),
-  };
-  const search = (more: Pick<Analysis, 'integration' | 'rings'>): Promise<void> =>
-    analyse(
-      context,
-      'Finding spots',
-      measurement,
-      { spots, dark: detector.dark, ...more },
-      params.memory,
-    );
+  const map =
+    geometry && method === 'adaptive'
+      ? mapOnDemand(context, detector, ringRequest(params, geometry, detector))
+      : undefined;
+  const info = map && geometry && (await decideProfiles(parts, params, measurement, geometry, map));
+  const writer = info && (await profiles?.open(files, info));
+  const [partSum, sum] = [0, 1].map(() => writer && new ProfileSum(binCount(info.binning)));
 
-  if (geometry && method === 'adaptive') {
-    const map = await buildMap(context, detector, ringRequest(params, geometry, detector));
-    const record = { ...params, geometry, missingFrames: measurement.missing };
-    const writer = await profiles?.open(files, {
-      binning: map.binning,
-      numbers: sweep.numbers,
-      record,
-    });
-    const sum = new ProfileSum(binCount(map.binning));
+  const search = async (run: PartRun<FramesSearched>): Promise<void> => {
+    const counts: FrameCount[] = [];
+    // With profiles, a frame's spots wait for its profile, so that a part ends in both files at once.
+    const waiting: Spot[][] = [];
+    const write = async (place: number, found: readonly Spot[]): Promise<void> => {
+      const frame = run.items.start + place;
+      const { text, count } = table.rows(sweep.numbers[frame], found);
+      counts.push(count);
+      await lines.write(text);
+      await endFrame(run, frame, () => ({ counts: counts.splice(0), sum: partSum?.take() }));
+    };
+    const spots: SpotSearch = {
+      tests: strongTests(params),
+      fewestPixels: params.minPixels,
+      mostPixels: params.maxPixels ?? Infinity,
+      sink: writer ? (_, found): void => void waiting.push(found) : write,
+    };
     const sink =
       writer &&
-      ((frame: number, profile: Profile): Promise<void> => {
-        sum.add(profile);
-        return writer.write(frame, profile);
+      (async (place: number, profile: Profile): Promise<void> => {
+        partSum?.add(profile);
+        await writer.write(run.items.start + place, profile);
+        await write(place, waiting.shift() as Spot[]);
       });
-    await search({ integration: { map, clipping: BACKGROUND_CLIPPING, sink } });
-    await writer?.finish(sum.total());
-  } else {
-    await search({ rings: ringsOfMask(detector) });
-  }
-  await table.finish();
-  if (hits) await writeOutput(hits, table.hitsText());
+    const background = map
+      ? { integration: { map: await map(), clipping: BACKGROUND_CLIPPING, sink } }
+      : { rings: ringsOfMask(detector) };
+    const analysis = { spots, dark: detector.dark, ...background };
+    await analyse(context, measurement, run.items, analysis, params.memory);
+  };
 
-  const perFrame = table.counts;
+  const perFrame: FrameCount[] = [];
+  const cut = sweepParts(measurement, writer && info.binning);
+  await parts.make(
+    { stage: 'Finding spots', ...cut, flush: writer?.flush, make: search },
+    (part) => {
+      for (const count of part.counts) perFrame.push(count);
+      if (part.sum) sum?.addState(part.sum);
+    },
+  );
+  if (sum) await writer?.finish(sum.total());
+  if (hits) await writeOutput(hits, hitsText(perFrame));
+
   return {
     ...{ method, frames: sweep.frames, missingFrames: measurement.missing },
     spots: sumOf(perFrame.map((count) => count.spots)),

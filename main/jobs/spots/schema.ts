@@ -17,6 +17,7 @@ import {
   risingInterval,
 } from '../fields.js';
 import type { JobKind } from '../kind.js';
+import { partFields } from '../parts/fields.js';
 
 const schema = z
   .strictObject({
@@ -75,6 +76,7 @@ const schema = z
     ...correctionFields,
     ...detectorFields,
     ...resourceFields,
+    ...partFields,
   })
   .refine(
     ({ method, threshold }) => method !== 'threshold' || threshold !== undefined,

@@ -2,10 +2,11 @@ import { InputError } from '../../../gpu/core/errors.js';
 import { Ray, type FrameShape, type Geometry } from '../../../gpu/diffraction/geometry.js';
 import type { Spot } from '../../../gpu/diffraction/spots.js';
 import { radialMeasure } from '../../../gpu/diffraction/units.js';
-import type { Output } from '../../formats/outputs.js';
-import { shortNumber, TextOutput } from '../../formats/text-output.js';
+import { shortNumber } from '../../formats/text-output.js';
 import { parseInterval } from '../fields.js';
 import type { FrameCount, SpotsParams } from './schema.js';
+
+export const SPOTS_HEADER = 'frame,x,y,intensity,pixels,resolution\n';
 
 /** Gives a spot's d in Å; undefined if the geometry cannot tell. */
 function resolutionOf(
@@ -18,20 +19,16 @@ function resolutionOf(
   return ({ x, y }): number => measure(ray.aim(y, x));
 }
 
-/** Writes the spots of frame after frame, and counts them. */
+/** Turns the spots of a frame into lines of the table, and counts them. */
 export class SpotTable {
-  readonly counts: FrameCount[] = [];
-  private readonly file: TextOutput;
   private readonly resolution: ((spot: Spot) => number) | undefined;
   private readonly range: readonly [number, number];
 
   constructor(
-    output: Output,
     private readonly params: SpotsParams,
     geometry: Geometry | undefined,
     shape: FrameShape,
   ) {
-    this.file = new TextOutput(output);
     this.resolution = resolutionOf(geometry, shape);
     this.range = params.resolution === undefined ? [0, Infinity] : parseInterval(params.resolution);
     if (params.resolution !== undefined && !this.resolution) {
@@ -41,24 +38,19 @@ export class SpotTable {
     }
   }
 
-  async add(frame: number, spots: readonly Spot[]): Promise<void> {
-    if (this.counts.length === 0) await this.file.write('frame,x,y,intensity,pixels,resolution\n');
+  rows(frame: number, spots: readonly Spot[]): { text: string; count: FrameCount } {
     const lines = spots.flatMap((spot) => {
       const spacing = this.resolution?.(spot);
       if (spacing !== undefined && (spacing < this.range[0] || spacing > this.range[1])) return [];
       const place = `${spot.x.toFixed(3)},${spot.y.toFixed(3)}`;
       return `${frame},${place},${shortNumber(spot.intensity)},${spot.pixels},${spacing?.toFixed(4) ?? ''}\n`;
     });
-    this.counts.push({ frame, spots: lines.length, hit: lines.length >= this.params.hitSpots });
-    await this.file.write(lines.join(''));
+    const count = { frame, spots: lines.length, hit: lines.length >= this.params.hitSpots };
+    return { text: lines.join(''), count };
   }
+}
 
-  finish(): Promise<void> {
-    return this.file.flush();
-  }
-
-  hitsText(): string {
-    const lines = this.counts.map(({ frame, spots, hit }) => `${frame},${spots},${Number(hit)}\n`);
-    return `frame,spots,hit\n${lines.join('')}`;
-  }
+export function hitsText(counts: readonly FrameCount[]): string {
+  const lines = counts.map(({ frame, spots, hit }) => `${frame},${spots},${Number(hit)}\n`);
+  return `frame,spots,hit\n${lines.join('')}`;
 }

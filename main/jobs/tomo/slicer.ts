@@ -26,8 +26,8 @@ export class Slicer {
     if (bands.length === 1) await this.stager.stage(slices, recipe);
   }
 
-  /** Gives each slice to `write`, and returns the number of samples without a usable value. */
-  async make(slices: Span, recipe: Recipe, write: Reconstruction['write']): Promise<number> {
+  /** Gives each slice to `write`. */
+  async make(slices: Span, recipe: Recipe, write: Reconstruction['write']): Promise<void> {
     const { context, params } = this;
     const gpu = await context.gpu();
     const deviceMib =
@@ -36,7 +36,6 @@ export class Slicer {
       deviceBytes: deviceMib * MIB,
       stagingBytes: params.memory * MIB * MEMORY_SHARES.transfers,
     };
-    let defects = 0;
     for (const band of await this.stager.bandsOf(slices, recipe)) {
       const report = await reconstruct(gpu, {
         scan: await this.stager.stage(band, recipe),
@@ -48,8 +47,6 @@ export class Slicer {
         signal: context.signal,
       });
       context.addKernelTimes(report.kernelTimes);
-      defects += report.defects;
     }
-    return defects;
   }
 }

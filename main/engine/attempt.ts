@@ -1,0 +1,111 @@
+import type { Gpu } from '../../gpu/core/device.js';
+import { MIB } from '../../gpu/core/numbers.js';
+import { Files } from '../formats/files.js';
+import { HelperOutputs, Outputs } from '../formats/outputs.js';
+import { MEMORY_SHARES, type JobContext } from '../jobs/context.js';
+import { DEFAULT_MEMORY_MIB } from '../jobs/fields.js';
+import { isMadeInParts } from '../jobs/kind.js';
+import { JOB_KINDS } from '../jobs/kinds.js';
+import type { PartParams } from '../jobs/parts/fields.js';
+import { Inputs } from '../parts/inputs.js';
+import type { Order, Splitting } from '../parts/splitting.js';
+import { listDevices } from './devices.js';
+import type { Assignment, Ending, RecalledRun, Report } from './messages.js';
+
+const PROGRESS_INTERVAL_MS = 50;
+
+/** The parameters that mean the same in every kind of job that has them. */
+interface CommonParams extends PartParams {
+  readonly input?: string | readonly string[];
+  readonly device?: string;
+  readonly memory?: number;
+  readonly force?: boolean;
+}
+
+/** What the engine lends to an attempt. */
+export interface Means {
+  readonly signal: AbortSignal;
+  readonly isRetry: boolean;
+  readonly report: (report: Report) => void;
+  readonly openGpu: (wanted: string | undefined) => Promise<Gpu>;
+  readonly delegate: (order: Order) => Promise<Ending>;
+}
+
+/** One go at a job: the context that it runs in, and what it has told that. */
+export class Attempt {
+  readonly context: JobContext;
+  readonly temporaries: string[] = [];
+  private readonly inputs = new Inputs();
+  private readonly params: CommonParams;
+  private readonly reasons: string[] = [];
+  private readonly beganAt = Date.now();
+
+  constructor(assignment: Assignment, means: Means) {
+    this.params = assignment.params;
+    const { device, memory = DEFAULT_MEMORY_MIB, force = false } = this.params;
+    const { report, signal } = means;
+    const { inputs } = this;
+    const splitting = this.splittingOf(assignment, means);
+    const addTemporary = (path: string): void => {
+      this.temporaries.push(path);
+      report({ type: 'temporary', path });
+    };
+    const openGpu = (): Promise<Gpu> =>
+      splitting?.delegate
+        ? Promise.reject(new Error('A job that is shared out leaves the device to its helpers'))
+        : means.openGpu(device);
+    let gpu: Promise<Gpu> | undefined;
+    let shown = { stage: '', at: 0 };
+    this.context = {
+      signal,
+      splitting,
+      files: new Files(memory * MIB * MEMORY_SHARES.decoding),
+      outputs: assignment.share
+        ? new HelperOutputs()
+        : new Outputs(inputs.paths, force, addTemporary),
+      gpu: () => (gpu ??= openGpu()),
+      listDevices,
+      addInputs(paths): void {
+        inputs.add(paths);
+        report({ type: 'inputs', paths });
+      },
+      addKernelTimes: (times) => report({ type: 'kernelTimes', times }),
+      addTimings: (record) => report({ type: 'timings', record }),
+      recall: (run) => assignment.recalled?.find(({ id }) => id === run) as RecalledRun,
+      setDeadline: (deadline) => report({ type: 'deadline', deadline }),
+      addTemporary,
+      progress(stage, done, total): void {
+        const now = performance.now();
+        if (stage === shown.stage && done < total && now - shown.at < PROGRESS_INTERVAL_MS) return;
+        shown = { stage, at: now };
+        report({ type: 'progress', progress: { stage, done, total } });
+      },
+      notice: (text) => report({ type: 'notice', text }),
+      markPartial: (reason) => void this.reasons.push(reason),
+    };
+  }
+
+  /** Why the result is only partial: what the job has found, and input that has grown under it. */
+  gaps(): string[] {
+    const { inputs, params, beganAt } = this;
+    if (params.input === undefined) return this.reasons;
+    const growing =
+      inputs.rewritten() ?? [params.input].flat().find((path) => inputs.hasGrown(path, beganAt));
+    if (growing === undefined) return this.reasons;
+    const reason = `${growing} was still being written while it was read.`;
+    this.context.notice(`The result is partial: ${reason} Run the job again when it is complete.`);
+    return [...this.reasons, reason];
+  }
+
+  private splittingOf({ kind, params, share }: Assignment, means: Means): Splitting | undefined {
+    if (!isMadeInParts(JOB_KINDS[kind])) return undefined;
+    const { resume, devices, slurm } = this.params;
+    const leads = !share && (devices ?? slurm) !== undefined;
+    const unasked = means.isRetry ? 'salvage' : 'drop';
+    return {
+      ...{ kind, params, share, inputs: this.inputs },
+      earlier: resume ? 'resume' : unasked,
+      delegate: leads ? means.delegate : undefined,
+    };
+  }
+}

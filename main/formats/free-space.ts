@@ -1,0 +1,34 @@
+import { readdir, stat, statfs } from 'node:fs/promises';
+import { join } from 'node:path';
+import { MIB, sumOf } from '../../gpu/core/numbers.js';
+import type { Output } from './outputs.js';
+
+const BLOCK_BYTES = 512;
+
+/** What a file or folder takes on its disk, which for an unfinished output is less than its size. */
+export async function bytesOnDisk(path: string): Promise<number> {
+  const status = await stat(path).catch(() => undefined);
+  if (!status?.isDirectory()) return (status?.blocks ?? 0) * BLOCK_BYTES;
+  const names = await readdir(path).catch(() => []);
+  return sumOf(await Promise.all(names.map((name) => bytesOnDisk(join(path, name)))));
+}
+
+export function byteSize(bytes: number): string {
+  const [unit, name] = bytes >= 1024 * MIB ? [1024 * MIB, 'GiB'] : [MIB, 'MiB'];
+  return `${(bytes / unit).toFixed(1)} ${name}`;
+}
+
+/** Fails now, and not hours later, if an output that will have so many bytes cannot fit. */
+export async function requireSpace({ name, temporary }: Output, bytes: number): Promise<void> {
+  const disk = await statfs(temporary).catch(() => undefined);
+  // Some file systems do not say.
+  if (!disk?.blocks) return;
+  const free = disk.bavail * disk.bsize;
+  if (bytes <= free) return;
+  const needed = bytes - (await bytesOnDisk(temporary));
+  if (needed <= free) return;
+  throw new Error(
+    `Cannot write ${name}: it needs ${byteSize(needed)} of space, and its disk has ` +
+      `${byteSize(free)} free. Free some, or write to another disk.`,
+  );
+}

@@ -1,0 +1,52 @@
+import { readdirSync, statSync } from 'node:fs';
+import { extname, join } from 'node:path';
+
+/** Each file's size and time of change. They are the same from every host of a share. */
+export type Stamps = Readonly<Record<string, string>>;
+
+function stampOf(path: string): string {
+  try {
+    const { size, mtimeNs } = statSync(path, { bigint: true });
+    return `${size} ${mtimeNs}`;
+  } catch {
+    return 'absent';
+  }
+}
+
+/** The files that a job reads, as they were when it opened them. */
+export class Inputs {
+  readonly paths = new Set<string>();
+  readonly stamps: Record<string, string> = {};
+
+  add(paths: readonly string[]): void {
+    for (const path of paths) {
+      this.paths.add(path);
+      this.stamps[path] ??= stampOf(path);
+    }
+  }
+
+  /** One that is no longer as it was. */
+  changed(): string | undefined {
+    return [...this.paths].find((path) => stampOf(path) !== this.stamps[path]);
+  }
+
+  /** One that is still there, but has been written to. */
+  rewritten(): string | undefined {
+    return [...this.paths].find((path) => ![this.stamps[path], 'absent'].includes(stampOf(path)));
+  }
+
+  /** Whether a folder holds a file of the inputs' kind that came after `time`, too late for the job. */
+  hasGrown(folder: string, time: number): boolean {
+    const endings = new Set([...this.paths].map((path) => extname(path)));
+    try {
+      return readdirSync(folder).some((name) => {
+        const path = join(folder, name);
+        if (name.startsWith('.') || !endings.has(extname(name))) return false;
+        return !this.paths.has(path) && statSync(path).ctimeMs >= time;
+      });
+    } catch {
+      // It is a file.
+      return false;
+    }
+  }
+}

@@ -1,0 +1,115 @@
+import { InputError } from '../../gpu/core/errors.js';
+import { ENDINGS, newHiddenName, othersLike } from '../formats/hidden-names.js';
+import { removeTemporaries } from '../formats/leftovers.js';
+import type { Claim } from '../formats/outputs.js';
+import type { JobContext } from '../jobs/context.js';
+import { counted } from '../text.js';
+import { keptParts } from './finished.js';
+import { changeOf, newPlan, type Plan } from './plan.js';
+import type { Order, Splitting } from './splitting.js';
+import { PartStore, type PartRecord } from './store.js';
+
+/** Helpers are sent out again until so many rounds in a row have finished nothing. */
+const FRUITLESS_ROUNDS = 3;
+
+/** Keeps a job's plan and its finished parts in step with its store. */
+export class Ledger {
+  readonly store: PartStore;
+  readonly decisions = new Map<string, unknown>();
+  isResumed = false;
+  private readonly lock: string;
+  private plan: Plan | undefined;
+  private savedDecisions = -1;
+
+  /** `claim` is that of the job's first output. A helper has none. */
+  constructor(
+    private readonly context: JobContext,
+    private readonly splitting: Splitting,
+    name: string,
+    claim: Claim | undefined,
+  ) {
+    const { share, earlier } = splitting;
+    const kept = earlier === 'drop' ? undefined : keptParts(name)?.folder;
+    const fresh = newHiddenName(claim?.target ?? name, ENDINGS.parts);
+    this.store = new PartStore(share?.folder ?? kept ?? fresh, name);
+    this.lock = share?.lock ?? claim?.lock ?? '';
+  }
+
+  /** Takes up the earlier plan or begins a new one, once all inputs and outputs are known. */
+  async open(): Promise<void> {
+    const { store, context } = this;
+    const { kind, params, inputs, earlier, share } = this.splitting;
+    this.plan = { ...newPlan(kind, params, inputs.stamps), decisions: this.decisions };
+    const found = (await store.holdsOutputs()) ? await store.readPlan() : undefined;
+    const change = found && changeOf(found, this.plan);
+    if (share && !found) throw new Error(`The plan in ${store.folder} is gone, or out of reach.`);
+    if (share && change) {
+      throw new InputError(`The work on ${store.name} cannot be shared: ${change} since it began.`);
+    }
+    if (change && earlier === 'resume') {
+      throw new InputError(
+        `Cannot resume ${store.name}: ${change}. Leave out --resume to start afresh.`,
+      );
+    }
+    if (found && !change) {
+      this.isResumed = true;
+      return this.adopt(found);
+    }
+    const dropped = earlier === 'drop' ? keptParts(store.name) : undefined;
+    if (dropped) {
+      context.notice(
+        `Starting afresh, without the ${counted(dropped.finished, 'part')} that an earlier run ` +
+          'had finished. --resume would have gone on from there.',
+      );
+    }
+    if (earlier === 'resume')
+      context.notice('There are no finished parts to resume: starting afresh.');
+    removeTemporaries(othersLike(store.folder, ENDINGS.parts));
+    await store.create();
+  }
+
+  /** Gives this process's device the tunings of the job's first, so that all choose alike. */
+  async agreeOnVariants(): Promise<void> {
+    const gpu = await this.context.gpu();
+    const first = await this.store.agree('device', gpu.info);
+    gpu.info = { ...gpu.info, tunings: first.tunings };
+    if (first.name === gpu.info.name && first.driver === gpu.info.driver) return;
+    const names = [first, gpu.info].map(({ name, driver }) => `${name} (${driver})`);
+    this.context.notice(
+      `Parts are made on both ${names.join(' and ')}, so the last bits may differ from a single run's.`,
+    );
+  }
+
+  async save(records?: Map<number, PartRecord>, total?: number): Promise<void> {
+    const { size } = this.decisions;
+    await this.store.save(size === this.savedDecisions ? undefined : this.plan, records, total);
+    this.savedDecisions = size;
+  }
+
+  /** Sends helpers out with what `next` gives, again and again, until that is nothing. */
+  async lead(next: () => Pick<Order, 'parts' | 'progress'> | undefined): Promise<void> {
+    const { context, store, lock } = this;
+    await this.save();
+    for (let order = next(), fruitless = 0; order;) {
+      const ending = await this.splitting.delegate?.({ ...order, folder: store.folder, lock });
+      context.signal.throwIfAborted();
+      if (ending?.status === 'failed' && ending.badInput) throw new InputError(ending.error);
+      // A host of a share sees the others' new files for certain only after adding one itself.
+      await store.addFile(`round-${Date.now()}`);
+      this.adopt(await store.readPlan());
+      const before = order.parts.length;
+      order = next();
+      if (!order) return;
+      const cause = ending?.status === 'failed' ? ending.error : 'A part was left unfinished.';
+      fruitless = order.parts.length < before ? 0 : fruitless + 1;
+      if (fruitless === FRUITLESS_ROUNDS)
+        throw new Error(`${cause} It was tried ${fruitless} times.`);
+      context.notice(`${cause} Its work is tried again.`);
+    }
+  }
+
+  private adopt(plan: Plan | undefined): void {
+    for (const [name, value] of plan?.decisions ?? []) this.decisions.set(name, value);
+    this.savedDecisions = this.decisions.size;
+  }
+}

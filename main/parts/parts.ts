@@ -1,0 +1,206 @@
+// A long job as a list of parts. The same `run` serves a job alone, its resumption, its leader and
+// its helpers: each claims the outputs, asks for the decisions, and calls `make`.
+import { GpuError, InputError } from '../../gpu/core/errors.js';
+import {
+  cutAligned,
+  divideUp,
+  lengthOf,
+  roundUp,
+  sumOf,
+  type Span,
+} from '../../gpu/core/numbers.js';
+import type { Claimer, Output } from '../formats/outputs.js';
+import type { JobContext } from '../jobs/context.js';
+import { MOST_PARTS } from '../jobs/parts/fields.js';
+import { Checkpoints } from './checkpoints.js';
+import { runsOf } from './finished.js';
+import { Ledger } from './ledger.js';
+import { ShareMade } from './splitting.js';
+import type { PartRecord } from './store.js';
+import { PartText } from './text.js';
+
+/** Consecutive parts, which an engine can take in one stream. */
+export interface PartRun<Result> {
+  readonly items: Span;
+  readonly parts: readonly Span[];
+  /** Tells the progress that so many more items are made. */
+  advance(items: number): void;
+  /** Call it when all of a part is written. A job with text must finish its parts in order. */
+  finish(part: Span, result: Result): Promise<void>;
+}
+
+export interface Work<Result> {
+  /** For the progress, such as `Integrating`. */
+  readonly stage: string;
+  /** Rows, frames or seeds. They, and the next two, must depend on nothing but the plan. */
+  readonly items: Span;
+  /** Parts begin at multiples of this. */
+  readonly unit?: number;
+  /** The fewest items that are worth a part. */
+  readonly least?: number;
+  /** Hands the system what writers other than `text` still hold. */
+  flush?(): Promise<void> | undefined;
+  make(run: PartRun<Result>): Promise<void>;
+}
+
+function cutIntoParts({ items, unit = 1, least = 1 }: Omit<Work<never>, 'make'>): Span[] {
+  const length = Math.max(divideUp(lengthOf(items) + (items.start % unit), MOST_PARTS), least);
+  return cutAligned(items, roundUp(length, unit), unit);
+}
+
+/** Within a job that does not split, such as `demo`, parts are made one after the other and not kept. */
+export class Parts implements Claimer {
+  private ledger: Ledger | undefined;
+  private opened: Promise<void> | undefined;
+  private readonly texts: PartText[] = [];
+
+  constructor(private readonly context: JobContext) {}
+
+  /** Whether other processes may write to the outputs at the same time. */
+  get isShared(): boolean {
+    const { splitting } = this.context;
+    return (splitting?.share ?? splitting?.delegate) !== undefined;
+  }
+
+  /** For an output that parts write to. All are claimed before the first decision, the main one first. */
+  async claimFile(name: string): Promise<Output> {
+    return this.keep(await this.context.outputs.claimFile(name), false);
+  }
+
+  async claimFolder(path: string, ownFiles: RegExp): Promise<Output> {
+    return this.keep(await this.context.outputs.claimFolder(path, ownFiles), true);
+  }
+
+  /** Makes a claimed output one of text. The parts' texts follow the header in order. */
+  text(output: Output, header: string): PartText {
+    const text = new PartText(output, header);
+    this.texts.push(text);
+    return text;
+  }
+
+  /** Lets the claimed outputs be written to. A decision, and `make`, do this by themselves. */
+  async open(): Promise<void> {
+    await (this.opened ??= this.ledger?.open());
+  }
+
+  /** Calls `choose` once in the life of a job, however many processes and restarts that takes. */
+  async decide<Value>(name: string, choose: () => Promise<Value> | Value): Promise<Value> {
+    await this.open();
+    const decisions = this.ledger?.decisions;
+    if (!decisions) return choose();
+    if (!decisions.has(name)) decisions.set(name, await choose());
+    return decisions.get(name) as Value;
+  }
+
+  /** The same for a choice that needs the device, which a leader leaves to a helper. */
+  async decideOnDevice<Value>(name: string, choose: () => Promise<Value>): Promise<Value> {
+    await this.open();
+    const { ledger } = this;
+    if (this.context.splitting?.delegate) {
+      await ledger?.lead(() => (ledger.decisions.has(name) ? undefined : { parts: [] }));
+    }
+    return this.decide(name, async () => {
+      await ledger?.agreeOnVariants();
+      return choose();
+    });
+  }
+
+  /**
+   * Has every part made that is not yet finished, and hands `merge` the results of all, in order.
+   * In a helper it does not return.
+   */
+  async make<Result>(
+    work: Work<Result>,
+    merge: (result: Result, part: Span) => Promise<void> | void,
+  ): Promise<void> {
+    await this.open();
+    const { context, ledger } = this;
+    const { share, delegate } = context.splitting ?? {};
+    const parts = cutIntoParts(work);
+    const unfinished = (): number[] => {
+      const finished = ledger?.store.finished();
+      return (share?.parts ?? [...parts.keys()]).filter((part) => !finished?.has(part));
+    };
+    const itemsIn = (chosen: readonly number[]): number =>
+      sumOf(chosen.map((part) => lengthOf(parts[part])));
+    const total = itemsIn(share?.parts ?? [...parts.keys()]);
+    const todo = unfinished();
+    if (!share && todo.length < parts.length) {
+      context.notice(
+        `Resuming: ${parts.length - todo.length} of ${parts.length} parts are finished.`,
+      );
+    }
+
+    let unsaved = new Map<number, PartRecord>();
+    if (delegate) {
+      await ledger?.lead(() => {
+        const left = unfinished();
+        const progress = { stage: work.stage, done: total - itemsIn(left), total };
+        return left.length === 0 ? undefined : { parts: left, progress };
+      });
+    } else {
+      let done = total - itemsIn(todo);
+      const advance = (items: number): void => context.progress(work.stage, (done += items), total);
+      unsaved = await this.makeHere(work, parts, todo, advance);
+    }
+    if (share) {
+      if (share.parts.length === 0) await ledger?.save();
+      throw new ShareMade();
+    }
+
+    const read = ledger?.store.recordReader();
+    for (const [index, part] of parts.entries()) {
+      context.signal.throwIfAborted();
+      const { result, texts } = unsaved.get(index) ?? ((await read?.(index)) as PartRecord);
+      for (const [place, text] of this.texts.entries())
+        await text.merge(texts[place], index === parts.length - 1);
+      await merge(result as Result, part);
+    }
+  }
+
+  private keep(output: Output, isFolder: boolean): Output {
+    const { context } = this;
+    const { splitting, outputs } = context;
+    if (!splitting) return output;
+    if (this.opened) throw new Error(`${output.name} was claimed after the first decision`);
+    this.ledger ??= new Ledger(context, splitting, output.name, outputs.claimOf(output));
+    const { store } = this.ledger;
+    return outputs.keepAt(output, store.addOutput(isFolder), store.folder);
+  }
+
+  private async makeHere<Result>(
+    work: Work<Result>,
+    parts: readonly Span[],
+    todo: readonly number[],
+    advance: (items: number) => void,
+  ): Promise<Map<number, PartRecord>> {
+    const { context, ledger, texts } = this;
+    const flush = async (): Promise<void> => {
+      for (const text of texts) await text.flush();
+      await work.flush?.();
+    };
+    const checkpoints = new Checkpoints(ledger, parts.length, flush);
+    const finish = (part: Span, result: Result): Promise<void> =>
+      checkpoints.add(parts.indexOf(part), { result, texts: texts.map((text) => text.endPart()) });
+    try {
+      if (todo.length > 0) await ledger?.agreeOnVariants();
+      for (const { start, end } of runsOf(todo)) {
+        for (const text of texts) await text.beginRun(start, ledger?.store);
+        const items = { start: parts[start].start, end: parts[end - 1].end };
+        await work.make({ items, parts: parts.slice(start, end), advance, finish });
+      }
+      await flush();
+      await checkpoints.end(this.isShared);
+      return checkpoints.unsaved;
+    } catch (error) {
+      // After a fault of the disk, nothing that was not yet flushed can be trusted.
+      const isDiskSound = context.signal.aborted || error instanceof GpuError;
+      await (isDiskSound ? checkpoints.end(true).catch(() => undefined) : checkpoints.idle());
+      // Input that is at fault, and is still as it was, would stop a resumed job as well.
+      const isHopeless =
+        error instanceof InputError && !ledger?.isResumed && !context.splitting?.inputs.changed();
+      if (isHopeless) await ledger?.store.remove().catch(() => undefined);
+      throw error;
+    }
+  }
+}

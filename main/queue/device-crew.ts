@@ -1,0 +1,84 @@
+import { removeTemporaries } from '../formats/leftovers.js';
+import type { Ending } from '../engine/messages.js';
+import type { DevicesResult } from '../jobs/devices/schema.js';
+import type { Crew, Helper } from './crew.js';
+import { DeviceProcess } from './device-process.js';
+import { Job } from './job.js';
+import { supervise } from './supervise.js';
+
+interface Member {
+  readonly device: string;
+  process: DeviceProcess;
+  hasFailed: boolean;
+}
+
+/** Several devices of this machine, each with a process of its own. */
+export class DeviceCrew implements Crew {
+  private members: Member[] = [];
+  private readonly gathered: Promise<void>;
+
+  /** The processes start now, while the leader opens the input. */
+  constructor(
+    list: string,
+    private readonly node: string | undefined,
+  ) {
+    this.gathered = this.gather(list);
+    // It is reported when the crew is first needed.
+    this.gathered.catch(() => undefined);
+  }
+
+  async size(): Promise<number> {
+    await this.gathered;
+    return this.fit().length;
+  }
+
+  start(helpers: readonly Helper[]): Promise<Ending>[] {
+    const members = this.fit();
+    return helpers.map(async ({ job, share }, index) => {
+      const member = members[index];
+      if (!member.process.isAlive) member.process = new DeviceProcess(this.node);
+      const params = { ...job.params, device: member.device };
+      const ending = await supervise(member.process, job, { params, share });
+      removeTemporaries(job.temporaries);
+      member.hasFailed = ending.status === 'failed';
+      return ending;
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.members.map((member) => member.process.kill()));
+    // The list of devices may have come just before its process ended.
+    await this.gathered.catch(() => undefined);
+    await Promise.all(this.members.map((member) => member.process.kill()));
+  }
+
+  /** A device that has failed leaves its work to the others, while there are any. */
+  private fit(): Member[] {
+    const sound = this.members.filter(({ hasFailed }) => !hasFailed);
+    return sound.length > 0 ? sound : this.members;
+  }
+
+  private add(device: string): void {
+    this.members.push({ device, process: new DeviceProcess(this.node), hasFailed: false });
+  }
+
+  private async gather(list: string): Promise<void> {
+    if (list.toLowerCase() !== 'all') {
+      for (const device of list.split(',')) this.add(device.trim());
+      return;
+    }
+    this.add('0');
+    const ending = await supervise(
+      this.members[0].process,
+      new Job('devices', {}) as unknown as Job,
+    );
+    if (ending.status !== 'done') {
+      throw new Error(ending.status === 'failed' ? ending.error : 'Cancelled.');
+    }
+    // Shares are equal, so a slower card, such as the processor's own, would hold the others up.
+    const { devices } = ending.result as DevicesResult;
+    devices.forEach(({ name }, index) => {
+      if (index > 0 && name === devices[0].name) this.add(String(index));
+    });
+  }
+}

@@ -1,0 +1,31 @@
+import { spawn } from 'node:child_process';
+
+/** A job that is over sooner than this starts no process for it. */
+const DELAY_MS = 2000;
+/** ES_CONTINUOUS and ES_SYSTEM_REQUIRED. */
+const WINDOWS_SCRIPT =
+  `(Add-Type -Name Power -PassThru -MemberDefinition '[DllImport("kernel32.dll")] public static ` +
+  `extern uint SetThreadExecutionState(uint flags);')::SetThreadExecutionState([uint32]2147483649); ` +
+  '[Console]::In.ReadToEnd()';
+
+/** Each holds off sleep until its input ends, which it does however this process ends. */
+function inhibitor(): string[] {
+  if (process.platform === 'darwin') return ['caffeinate', '-i', 'cat'];
+  if (process.platform === 'win32') {
+    const encoded = Buffer.from(WINDOWS_SCRIPT, 'utf16le').toString('base64');
+    return ['powershell', '-NoProfile', '-NonInteractive', '-EncodedCommand', encoded];
+  }
+  return ['systemd-inhibit', '--what=sleep', '--who=beambench', '--why=A job is running', 'cat'];
+}
+
+/** Keeps the machine from sleeping until the result is called. One that has no way to is let be. */
+export function keepAwake(): () => void {
+  let release = (): void => clearTimeout(timer);
+  const timer = setTimeout(() => {
+    const [program, ...words] = inhibitor();
+    const child = spawn(program, words, { stdio: ['pipe', 'ignore', 'ignore'], windowsHide: true });
+    child.on('error', () => undefined).unref();
+    release = (): void => void child.stdin.destroy();
+  }, DELAY_MS);
+  return () => release();
+}

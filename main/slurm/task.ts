@@ -1,0 +1,60 @@
+// One task of a job array: `node task.js ORDERS NUMBER`. It makes its share of the parts, and says
+// how that goes in a file, a JSON line for each report. It knows nothing of the history.
+import { appendFileSync, readFileSync } from 'node:fs';
+import type { Assignment, Report } from '../engine/messages.js';
+import { removeTemporaries } from '../formats/leftovers.js';
+import { stateOf } from '../formats/output-lock.js';
+import type { JobName, JobParams } from '../jobs/kinds.js';
+import { DeviceProcess } from '../queue/device-process.js';
+import { Job } from '../queue/job.js';
+import { supervise } from '../queue/supervise.js';
+
+const PROGRESS_INTERVAL_MS = 500;
+const LEADER_CHECK_MS = 1000;
+
+export type TaskOrder = Required<Omit<Assignment, 'recalled'>> & { readonly reports: string };
+
+const [ordersFile, number] = process.argv.slice(2);
+const orders = JSON.parse(readFileSync(ordersFile, 'utf8')) as TaskOrder[];
+const { kind, params, share, reports } = orders[Number(number)];
+const job = new Job(kind, params as JobParams<JobName>);
+
+function say(report: Report): void {
+  try {
+    appendFileSync(reports, `${JSON.stringify(report)}\n`);
+  } catch {
+    // The finished parts speak for themselves, and the log has the cause of a failure.
+  }
+}
+
+function followLeader(): void {
+  try {
+    if (stateOf(share.lock) !== 'living') job.cancel();
+  } catch {
+    // The share is away for a moment.
+  }
+}
+
+let progressAt = 0;
+job.on('report', (report) => {
+  if (report.type === 'inputs') return;
+  if (report.type === 'progress' && report.progress.done < report.progress.total) {
+    if (performance.now() - progressAt < PROGRESS_INTERVAL_MS) return;
+    progressAt = performance.now();
+  }
+  say(report);
+});
+// Slurm sends this when the job is cancelled or its time is up. What is made by then is kept.
+process.on('SIGTERM', () => job.cancel());
+setInterval(followLeader, LEADER_CHECK_MS).unref();
+followLeader();
+
+if (!job.isCancelled) {
+  const device = new DeviceProcess();
+  const ending = await supervise(device, job, { share });
+  await device.kill();
+  removeTemporaries(job.temporaries);
+  say({ type: 'ended', ending });
+  if (ending.status === 'failed') console.error(ending.error);
+  process.exitCode = ending.status === 'done' ? 0 : 1;
+}
