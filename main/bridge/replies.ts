@@ -26,6 +26,8 @@ export interface JobState {
   readonly secondsLeft?: number;
   readonly device?: string;
   readonly notices: readonly string[];
+  /** What a search has found so far, as rows of its table. */
+  readonly found?: readonly string[];
   readonly error?: string;
   readonly result?: object;
   readonly outputs?: readonly string[];
@@ -126,5 +128,5 @@ export interface Desktop {
   call(method: Method, request: unknown): Promise<Uint8Array>;
   pick(options: PickOptions): Promise<string[]>;
   pathOf(file: File): string;
-  onMenu(listener: (command: MenuCommand, path?: string) => void): void;
+  onMenu(listener: (command: MenuCommand, ...paths: string[]) => void): void;
 }

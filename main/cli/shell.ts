@@ -51,6 +51,7 @@ export class Shell {
     };
 
     job.on('notice', () => hasBegun && sayNotices());
+    job.on('found', (rows) => rows.forEach((row) => view.say(`Found ${row.trimEnd()}`)));
     job.on('progress', (progress) => {
       hasBegun ||= progress.total > 1 || progress.done > 0;
       if (hasBegun) sayNotices();

@@ -81,6 +81,7 @@ export class Attempt {
         report({ type: 'progress', progress: { stage, done, total } });
       },
       notice: (text) => report({ type: 'notice', text }),
+      found: (rows) => report({ type: 'found', rows }),
       markPartial: (reason) => void this.reasons.push(reason),
     };
   }

@@ -54,6 +54,7 @@ export function failureOf(error: unknown): Ending {
 export type Report =
   | { readonly type: 'progress'; readonly progress: Progress }
   | { readonly type: 'notice'; readonly text: string }
+  | { readonly type: 'found'; readonly rows: readonly string[] }
   | { readonly type: 'device'; readonly device: DeviceInfo }
   | { readonly type: 'inputs'; readonly paths: readonly string[] }
   | { readonly type: 'temporary'; readonly path: string }

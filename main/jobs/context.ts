@@ -31,6 +31,8 @@ export interface JobContext {
   progress(stage: string, done: number, total: number): void;
   /** Something that the user should know, and that does not stop the job. */
   notice(text: string): void;
+  /** Shows rows of a search's table as soon as they are found. */
+  found(rows: readonly string[]): void;
   /** Says why the input is incomplete, which is then noted beside the output and in the history. */
   markPartial(reason: string): void;
 }

@@ -71,6 +71,13 @@ export class Parts implements Claimer {
     return this.keep(await this.context.outputs.claimFolder(path, ownFiles), true);
   }
 
+  /** A file that is kept like an output, but never gets a name. It comes after the first claim. */
+  scratchFile(): Output {
+    const store = this.ledger?.store;
+    if (!store || this.opened) throw new Error('There is no store to keep a scratch file in');
+    return { name: store.name, temporary: store.addOutput(false) };
+  }
+
   /** Makes a claimed output one of text. The parts' texts follow the header in order. */
   text(output: Output, header: string): PartText {
     const text = new PartText(output, header);
@@ -151,7 +158,7 @@ export class Parts implements Claimer {
     const read = ledger?.store.recordReader();
     for (const [index, part] of parts.entries()) {
       context.signal.throwIfAborted();
-      const { result, texts } = unsaved.get(index) ?? ((await read?.(index)) as PartRecord);
+      const { result, texts } = (unsaved.get(index) ?? (await read?.(index))) as PartRecord;
       for (const [place, text] of this.texts.entries())
         await text.merge(texts[place], index === parts.length - 1);
       await merge(result as Result, part);

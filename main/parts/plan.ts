@@ -46,7 +46,9 @@ export function changeOf(earlier: Plan, now: Plan): string | undefined {
   const key = differingKey(earlier.params, now.params);
   if (key === 'input') return 'its parts are from another input';
   if (key !== undefined) {
-    const [was, is] = [earlier, now].map(({ params }) => String(params[key] ?? 'not given'));
+    const [was, is] = [earlier, now].map(({ params }) =>
+      params[key] !== undefined ? JSON.stringify(params[key]) : 'not given',
+    );
     return `${flagOf(key)} has changed from ${was} to ${is}`;
   }
   const path = differingKey(earlier.inputs, now.inputs);

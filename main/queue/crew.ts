@@ -30,7 +30,7 @@ function follow(job: Job, helpers: readonly Helper[], { progress: whole }: Order
   const made = helpers.map(() => 0);
   helpers.forEach(({ job: helper }, index) => {
     helper.on('report', (report) => {
-      if (['notice', 'device', 'kernelTimes'].includes(report.type)) job.absorb(report);
+      if (['notice', 'found', 'device', 'kernelTimes'].includes(report.type)) job.absorb(report);
     });
     helper.on('progress', (progress) => {
       if (progress.stage === whole?.stage) {

@@ -26,6 +26,7 @@ interface JobEvents {
   start: [];
   progress: [Progress];
   notice: [string];
+  found: [readonly string[]];
   device: [DeviceInfo];
   cancel: [];
   report: [Report];
@@ -66,6 +67,7 @@ export class Job<Name extends JobName = JobName> extends EventEmitter<JobEvents>
     this.emit('report', report);
     if (report.type === 'progress') this.emit('progress', report.progress);
     if (report.type === 'notice') this.notice(report.text);
+    if (report.type === 'found') this.emit('found', report.rows);
     if (report.type === 'timings') (facts.timings ??= []).push(report.record);
     if (report.type === 'temporary') this.temporaries.push(report.path);
     if (report.type === 'inputs') facts.inputs = [...new Set([...facts.inputs, ...report.paths])];

@@ -64,7 +64,7 @@ export class JobQueue {
   submit<Name extends JobName>(name: Name, given: Readonly<Record<string, unknown>>): Job<Name> {
     const kind: JobKind = JOB_KINDS[name];
     const params = withAbsolutePaths(kind, parseParams(kind, given)) as JobParams<Name>;
-    const conflict = isMadeInParts(kind) ? partConflict(params as PartParams) : undefined;
+    const conflict = isMadeInParts(kind) ? partConflict(params) : undefined;
     if (conflict) throw new InputError(conflict);
     const job = new Job(name, params);
     const queued = job as unknown as Job;

@@ -4,7 +4,6 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import type { Assignment, Report } from '../engine/messages.js';
 import { removeTemporaries } from '../formats/leftovers.js';
 import { stateOf } from '../formats/output-lock.js';
-import type { JobName, JobParams } from '../jobs/kinds.js';
 import { DeviceProcess } from '../queue/device-process.js';
 import { Job } from '../queue/job.js';
 import { supervise } from '../queue/supervise.js';
@@ -17,7 +16,7 @@ export type TaskOrder = Required<Omit<Assignment, 'recalled'>> & { readonly repo
 const [ordersFile, number] = process.argv.slice(2);
 const orders = JSON.parse(readFileSync(ordersFile, 'utf8')) as TaskOrder[];
 const { kind, params, share, reports } = orders[Number(number)];
-const job = new Job(kind, params as JobParams<JobName>);
+const job = new Job(kind, params);
 
 function say(report: Report): void {
   try {

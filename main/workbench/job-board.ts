@@ -47,6 +47,7 @@ export class JobBoard {
     let stageStart = { at: 0, done: 0 };
     job.on('start', () => update({ status: 'running' }));
     job.on('notice', () => update({}));
+    job.on('found', (rows) => update({ found: [...(entry.state.found ?? []), ...rows] }));
     job.on('device', ({ name }) => update({ device: name }));
     job.on('progress', (progress) => {
       const now = performance.now();

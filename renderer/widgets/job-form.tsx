@@ -35,6 +35,17 @@ const LABELS: Readonly<Record<string, string>> = {
     normalize: 'Normalise by',
     paganin: 'Paganin δ/β',
   },
+  ...{ x0: 'First x', z0: 'First z', seedText: 'Text seed', nearX: 'Near x', nearZ: 'Near z' },
+  ...{
+    devices: 'Share among devices',
+    slurm: 'Slurm tasks',
+    partition: 'Slurm partition',
+    gres: 'Slurm resources',
+    gpus: 'GPUs a task',
+    time: 'Time limit',
+    account: 'Slurm account',
+    sbatch: 'sbatch options',
+  },
 };
 
 const SYMBOLS: Readonly<Record<string, string>> = {

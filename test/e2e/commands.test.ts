@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { decode } from 'fast-png';
 import { describe, expect, test, vi } from 'vitest';
 import { KERNELS } from '../../gpu/kernels.js';
 import { beambench, beambenchJson, start } from '../support/command.js';
 import { newFolder, newPath, readTiff, writeTiff } from '../support/files.js';
+import { besidesParts } from '../support/parts.js';
 import { evenDegrees, simulate, writeExchange } from '../support/scans.js';
 
 const small = (center = 11.5) => simulate({ width: 24, degrees: evenDegrees(36), center });
@@ -134,18 +135,18 @@ describe('a long job', () => {
     const command = start(['reconstruct', input, '--out', out, '--center', 30, '--gpu-memory', 1]);
     await vi.waitFor(() => expect(command.output.stderr).toContain('Reconstructing'), 60_000);
     expect(existsSync(out)).toBe(false);
-    return { ...command, left: () => readdirSync(dirname(out)) };
+    return { ...command, left: () => besidesParts(out) };
   }
   const latestStatus = async () => (await beambenchJson('history', '--limit', 1)).runs[0].status;
 
-  test('stops at Ctrl-C and leaves nothing', async () => {
+  test('stops at Ctrl-C and leaves only finished parts', async () => {
     const { child, done, left } = await underWay();
     child.kill('SIGINT');
     expect(await done).toMatchObject({ status: 1, stderr: expect.stringContaining('Cancelled') });
     expect([left(), await latestStatus()]).toEqual([[], 'cancelled']);
   });
 
-  test('leaves nothing when the command is killed', async () => {
+  test('leaves only finished parts when the command is killed', async () => {
     const { child, left } = await underWay();
     child.kill('SIGKILL');
     await vi.waitFor(() => expect(left()).toEqual([]), 20_000);
@@ -161,6 +162,6 @@ test('a disk that takes no more is a failure that names the file, not bad input'
   const env = { BEAMBENCH_HOME: newFolder() };
   const { status, stderr } = await start(['reconstruct', input, '--out', out], { prefix, env })
     .done;
-  expect([status, readdirSync(dirname(out))]).toEqual([1, []]);
+  expect([status, besidesParts(out)]).toEqual([1, []]);
   expect(stderr).toContain(`Cannot write ${out}: the file is too large`);
 });

@@ -71,6 +71,11 @@ export async function reconstructInto(
     chooseCenter(context, open, params),
   );
   for (const text of notices) context.notice(text);
+  const record = await parts.decide('record', () => ({
+    ...withoutPartFields(params),
+    center,
+    version: VERSION,
+  }));
   const floatRecipe = makeRecipe(open, params, center);
   const { region, missingWedge } = floatRecipe.geometry;
   if (missingWedge > 0) {
@@ -90,11 +95,7 @@ export async function reconstructInto(
     firstSlice: slices.start,
     voxelMicrons: voxelMicrons(open, params),
     window,
-    record: await parts.decide('record', () => ({
-      ...withoutPartFields(params),
-      center,
-      version: VERSION,
-    })),
+    record,
   };
 
   let defects = 0;

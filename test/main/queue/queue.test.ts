@@ -1,12 +1,12 @@
 import { once } from 'node:events';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { InputError } from '../../../gpu/core/errors.js';
 import { History } from '../../../main/history/history.js';
 import { JobQueue } from '../../../main/queue/queue.js';
 import { newPath } from '../../support/files.js';
 import { history, queue, reconstruct } from '../../support/jobs.js';
+import { besidesParts } from '../../support/parts.js';
 import { asTiff, evenDegrees, simulate } from '../../support/scans.js';
 
 const quick = () => ({
@@ -48,7 +48,7 @@ test('wrong parameters are refused at once', () => {
   expect(() => queue.submit('reconstruct', { ...quick(), colour: 1 })).toThrow(InputError);
 });
 
-test('cancelling stops a running job, drops a waiting one, and leaves nothing', async () => {
+test('cancelling stops a running job, drops a waiting one, and leaves only finished parts', async () => {
   const running = await underWay();
   const pid = queue.devicePid;
   const waiting = queue.submit('reconstruct', quick());
@@ -57,7 +57,7 @@ test('cancelling stops a running job, drops a waiting one, and leaves nothing', 
   running.cancel();
   const { status, run } = await running.outcome;
   expect([status, (await history.find(run)).status]).toEqual(['cancelled', 'cancelled']);
-  expect(readdirSync(dirname(running.params.out))).toEqual([]);
+  expect(besidesParts(running.params.out)).toEqual([]);
   await reconstruct(asTiff(simulate({ width: 16 })));
   expect(queue.devicePid).toBe(pid);
 });
@@ -67,7 +67,7 @@ test('a device process that hangs is killed when its job is cancelled', async ()
   process.kill(queue.devicePid, 'SIGSTOP');
   job.cancel();
   expect((await job.outcome).status).toBe('cancelled');
-  expect(readdirSync(dirname(job.params.out))).toEqual([]);
+  expect(besidesParts(job.params.out)).toEqual([]);
 });
 
 test('a killed device process fails only its job, and spares the earlier result', async () => {
@@ -82,7 +82,7 @@ test('a killed device process fails only its job, and spares the earlier result'
     badInput: false,
     error: expect.stringContaining('was killed'),
   });
-  expect([readdirSync(dirname(out)), readFileSync(out, 'utf8')]).toEqual([['v.tif'], 'earlier']);
+  expect([besidesParts(out), readFileSync(out, 'utf8')]).toEqual([['v.tif'], 'earlier']);
   expect(await history.find(outcome.run)).toMatchObject({
     status: 'failed',
     inputs: [doomed.params.input],
