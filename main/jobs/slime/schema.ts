@@ -1,8 +1,44 @@
 import { z } from 'zod';
+import { SEED_PERIOD, type Shape } from '../../../gpu/slime/rule.js';
+import { choice, field, path } from '../fields.js';
 import type { JobKind } from '../kind.js';
+import {
+  areaFields,
+  listFields,
+  refusing,
+  runFields,
+  scanConflict,
+  seedFields,
+  seedsField,
+  sizeField,
+  variantField,
+  type ScanResult,
+} from './fields.js';
 
-const schema = z.strictObject({});
+const schema = z
+  .strictObject({
+    size: sizeField(),
+    ...seedFields,
+    seeds: seedsField(SEED_PERIOD),
+    ...areaFields,
+    out: path('a CSV file with a line for each square, by its corner of lowest x and z'),
+    order: field(choice(['seed', 'nearest']).default('seed'), {
+      help: 'by seed, x and z, or the nearest first',
+      value: 'seed|nearest',
+    }),
+    ...listFields,
+    variant: variantField,
+    ...runFields,
+  })
+  .superRefine(refusing(scanConflict));
 
-export type SlimeResult = Record<string, never>;
+export type SlimeParams = z.output<typeof schema>;
 
-export const slime: JobKind<typeof schema> = { summary: 'not built yet', schema };
+export interface SlimeResult extends ScanResult {
+  readonly shape: Shape;
+}
+
+export const slime: JobKind<typeof schema> = {
+  summary: 'find solid squares of Minecraft slime chunks, over an area and a range of seeds',
+  schema,
+};

@@ -1,0 +1,121 @@
+// What the two parity sieves share. Ten divides no odd draw, so only a rectangle whose first draws
+// are all even can be solid, and whether they are repeats with PERIOD along all three axes.
+// A sieve therefore looks at one period of the box, and queues the corners that pass. The
+// workgroup then tries each of them wherever it repeats: about 200 times in a whole world.
+// A thread walks along x, and the queue is emptied after each round of steps.
+// Chunks that are drawn again: see redraws.wgsl.
+// #include slime/squares/shape.wgsl
+
+const QUEUE_LENGTH = 1024u;
+
+struct Sieve {
+  // How many corners a thread walks past.
+  walk: u32,
+  stepsEachRound: u32,
+}
+
+@group(0) @binding(2) var<uniform> sieve: Sieve;
+
+var<workgroup> queue: array<array<u32, 3>, QUEUE_LENGTH>;
+// Of all rounds together, so that it need not be reset.
+var<workgroup> queued: atomic<u32>;
+var<private> queuedEarlier: u32;
+
+// The part of the box that does not repeat.
+fn period() -> vec3u {
+  return min(search.extent, vec3u(PERIOD));
+}
+
+// The first corner of a thread that takes so many seeds, columns and rows.
+fn patchOf(item: u32, shape: vec3u) -> vec3u {
+  let patches = (period() + shape - 1u) / shape;
+  let line = item / patches.y;
+  return vec3u(line % patches.x, item % patches.y, line / patches.x) * shape;
+}
+
+// Queues a corner for each set bit. Bit k is k steps along `axis` from `first`.
+fn enqueue(bits: u32, first: vec3u, axis: vec3u) {
+  for (var rest = bits; rest != 0u;) {
+    let bit = firstLeadingBit(rest);
+    rest ^= 1u << bit;
+    let corner = first + bit * axis;
+    let slot = atomicAdd(&queued, 1u) - queuedEarlier;
+    if (slot < QUEUE_LENGTH) {
+      queue[slot] = array(corner.x, corner.y, corner.z);
+    }
+  }
+}
+
+// Tries a corner and its repeats along z. These go through the rectangle's chunks together,
+// a bit for each, which keeps the threads in step far better than one after the other would.
+fn tryColumn(corner: vec3u) {
+  let repeats = divideUp(search.extent.z - corner.z, PERIOD);
+  let firstColumn = columnTerm(corner.y);
+  var alive = 0u;
+  for (var repeat = 0u; repeat < repeats; repeat++) {
+    if (isPlainSlime(firstColumn + rowTerm(corner.x, corner.z + repeat * PERIOD))) {
+      alive |= 1u << repeat;
+    }
+  }
+  for (var chunk = 1u; chunk < WIDTH * HEIGHT && alive != 0u; chunk++) {
+    let column = columnTerm(corner.y + chunk % WIDTH);
+    for (var rest = alive; rest != 0u;) {
+      let repeat = firstLeadingBit(rest);
+      rest ^= 1u << repeat;
+      if (!isPlainSlime(column + rowTerm(corner.x, corner.z + chunk / WIDTH + repeat * PERIOD))) {
+        alive ^= 1u << repeat;
+      }
+    }
+  }
+  for (; alive != 0u; alive &= alive - 1u) {
+    record(corner + vec3u(0u, 0u, firstTrailingBit(alive) * PERIOD));
+  }
+}
+
+// How often the period repeats along the seeds and along x.
+fn repeatCounts() -> vec2u {
+  return (search.extent.xy + PERIOD - 1u) / PERIOD;
+}
+
+fn tryRepeat(corner: vec3u, repeat: u32) {
+  let across = repeatCounts().y;
+  let moved = corner + vec3u(repeat / across, repeat % across, 0u) * PERIOD;
+  if (all(corner < period()) && all(moved < search.extent)) {
+    tryColumn(moved);
+  }
+}
+
+fn isAllEven(corner: vec3u) -> bool {
+  for (var chunk = 0u; chunk < WIDTH * HEIGHT; chunk++) {
+    let sum = sumAt(corner + vec3u(0u, chunk % WIDTH, chunk / WIDTH));
+    if (parityOf(lowWord(sum) << PARITY_SHIFT) == 1u) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Ends a round, in which this thread has sieved the corners of `shape` from `first` on.
+fn emptyQueue(lane: u32, first: vec3u, shape: vec3u) {
+  workgroupBarrier();
+  let count = atomicLoad(&queued) - queuedEarlier;
+  queuedEarlier += count;
+  let repeats = repeatCounts().x * repeatCounts().y;
+  if (count <= QUEUE_LENGTH) {
+    for (var item = lane; item < count * repeats; item += THREADS) {
+      let entry = queue[item / repeats];
+      tryRepeat(vec3u(entry[0], entry[1], entry[2]), item % repeats);
+    }
+  } else {
+    // The queue has run over, so each thread goes through its own corners again, without it.
+    for (var index = 0u; index < shape.x * shape.y * shape.z; index++) {
+      let line = index / shape.z;
+      let corner = first + vec3u(line / shape.y, line % shape.y, index % shape.z);
+      let tries = select(0u, repeats, isAllEven(corner));
+      for (var repeat = 0u; repeat < tries; repeat++) {
+        tryRepeat(corner, repeat);
+      }
+    }
+  }
+  workgroupBarrier();
+}
