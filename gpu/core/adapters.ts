@@ -17,6 +17,8 @@ export interface Adapter {
   readonly name: string;
   readonly backend: string;
   readonly software: boolean;
+  /** Its place on the PCI bus, if it had to be told from identical cards. */
+  readonly address?: string;
   readonly handle: GPUAdapter;
   /** Dawn shuts down when this is collected, so it lives as long as the adapter. */
   readonly instance: GPU;

@@ -3,6 +3,7 @@ import type { Progress } from '../engine/messages.js';
 import type { Run } from '../history/history.js';
 import type { JobName } from '../jobs/kinds.js';
 import type { TimingRecord } from '../jobs/lab/fields.js';
+import type { PartCount } from '../parts/finished.js';
 import type { BatchRow } from '../queue/batch.js';
 import type { Method, Request } from './requests.js';
 
@@ -21,7 +22,10 @@ export interface JobState {
   readonly id: number;
   readonly kind: JobName;
   readonly params: Readonly<Record<string, unknown>>;
-  readonly status: 'waiting' | 'running' | 'done' | 'failed' | 'cancelled';
+  /** An `interrupted` one was running when an earlier workbench ended. */
+  readonly status: 'waiting' | 'running' | 'done' | 'failed' | 'cancelled' | 'interrupted';
+  /** Set while it is offered for resuming. */
+  readonly kept?: PartCount;
   readonly progress?: Progress;
   readonly secondsLeft?: number;
   readonly device?: string;
@@ -80,6 +84,8 @@ export interface Replies extends Record<Method, object> {
   submit: { id: number };
   batch: { scans: readonly BatchRow[] };
   cancel: object;
+  dismiss: object;
+  kept: { parts?: PartCount };
   preview: { path: string; result: object; notices: readonly string[] };
   command: { text: string };
   runs: { runs: readonly Run[] };

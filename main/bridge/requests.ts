@@ -52,6 +52,10 @@ export const OWN_REQUESTS = {
   submit: z.strictObject(job),
   batch: z.strictObject({ inputs: z.array(path).min(1), params }),
   cancel: z.strictObject({ id: index }),
+  /** Withdraws the offer to resume a job. */
+  dismiss: z.strictObject({ id: index }),
+  /** How far a job that was cut off had got with this output. */
+  kept: z.strictObject({ out: path }),
   /** Runs beside the queue and outside the history, into a temporary file with that ending. */
   preview: z.strictObject({
     ...job,

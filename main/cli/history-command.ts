@@ -3,6 +3,7 @@ import { InputError } from '../../gpu/core/errors.js';
 import { sessionWriter } from '../formats/session-export.js';
 import type { Run } from '../history/history.js';
 import type { AbResult } from '../jobs/ab/schema.js';
+import { statusWords } from '../jobs/kind.js';
 import { isJobName, JOB_KINDS, SIDE_OUTPUTS } from '../jobs/kinds.js';
 import { commandFor } from './flags.js';
 import { saveFile } from '../formats/save.js';
@@ -25,11 +26,11 @@ function localTime(iso: string): string {
 
 function listing(runs: readonly Run[]): string {
   if (runs.length === 0) return 'No runs yet.';
-  const rows = runs.map(({ id, startedAt, kind, status, seconds, parameters }) => [
+  const rows = runs.map(({ id, startedAt, kind, status, seconds, parameters, result }) => [
     String(id),
     localTime(startedAt),
     kind,
-    status,
+    statusWords({ status, result }),
     seconds === null ? '' : duration(seconds),
     [[parameters.input ?? parameters.kernel].flat()[0], parameters.out]
       .filter((path) => typeof path === 'string')
@@ -44,7 +45,7 @@ function details(run: Run): string {
   const labelled = (label: string, values: readonly (string | null | false)[]): string[][] =>
     values.flatMap((value) => (value ? [[label, value]] : []));
   const facts = table([
-    ['run', `${run.id}, ${run.status}`],
+    ['run', `${run.id}, ${statusWords(run)}`],
     ['command', isJobName(kind) ? commandFor(kind, JOB_KINDS[kind], run.parameters) : kind],
     ['started', `${localTime(run.startedAt)} on ${run.host}, with beambench ${run.version}`],
     ...labelled('took', [run.seconds !== null && duration(run.seconds)]),
@@ -125,13 +126,19 @@ export function addHistoryCommand(program: Command, shell: Shell): void {
     .argument('<RUN>', 'its number')
     .option('--out <OUTPUT>', 'write here instead')
     .option('--device <DEVICE>', 'use this device instead')
+    .option('--resume', 'go on from the parts that it had finished')
     .option('--force', 'replace outputs that exist')
-    .action(async (id: string, options: { out?: string }, command: Command) => {
+    .action(async (id: string, options: { out?: string; device?: string }, command: Command) => {
       const { kind, parameters } = await find(id);
       if (!isJobName(kind))
         throw new InputError(`Run ${id} is a ${kind} job, which this version lacks.`);
       // Leave to replace files is given for one run, not for ever.
-      const dropped = ['force', ...(options.out === undefined ? [] : SIDE_OUTPUTS)];
+      const dropped = [
+        'force',
+        'resume',
+        ...(options.out === undefined ? [] : SIDE_OUTPUTS),
+        ...(options.device === undefined ? [] : ['devices']),
+      ];
       const kept = Object.entries(parameters).filter(([key]) => !dropped.includes(key));
       await shell.run(command, kind, { ...Object.fromEntries(kept), ...options });
     });

@@ -3,6 +3,7 @@ import { VERSION } from '../installation.js';
 import type { JobKind } from '../jobs/kind.js';
 import { JOB_KINDS, type JobName } from '../jobs/kinds.js';
 import { addBatchCommand } from './batch-command.js';
+import { addCleanCommand } from './clean-command.js';
 import { addFlags } from './flags.js';
 import { addHistoryCommand } from './history-command.js';
 import { addKernelsCommand } from './kernels-command.js';
@@ -40,6 +41,7 @@ export function createProgram(shell: Shell): Command {
     }
   }
   addHistoryCommand(program, shell);
+  addCleanCommand(program, shell);
   addServeCommand(program, shell);
   return program;
 }

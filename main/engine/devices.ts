@@ -1,7 +1,9 @@
 import type { Adapter } from '../../gpu/core/adapters.js';
 import { describeAdapter, Gpu, type DeviceInfo } from '../../gpu/core/device.js';
 import { GpuError, InputError, messageOf } from '../../gpu/core/errors.js';
+import { areTwins } from '../jobs/devices/schema.js';
 import { softwareDrivers, withDriver } from './software-driver.js';
+import { singleOut } from './twins.js';
 
 const NO_DEVICE =
   "No GPU was found, and no software driver to stand in. Install your card's driver with its " +
@@ -10,7 +12,7 @@ const NO_DEVICE =
 
 /** A Dawn that does not load must not end the device process, where `doctor` has to run. */
 const { listAdapters } = await import('../../gpu/core/adapters.js').catch((error: unknown) => ({
-  listAdapters(): Promise<Adapter[]> {
+  listAdapters: (): Promise<Adapter[]> => {
     const cause = messageOf(error).split('\n')[0];
     throw new GpuError(`Dawn does not load: ${cause}. \`beambench doctor\` says how to mend that.`);
   },
@@ -53,5 +55,16 @@ export async function listDevices(): Promise<DeviceInfo[]> {
 }
 
 export async function openDevice(wanted?: string): Promise<Gpu> {
-  return Gpu.open(chooseAdapter(await findAdapters(wanted !== undefined), wanted));
+  const adapters = await findAdapters(wanted !== undefined);
+  const chosen = chooseAdapter(adapters, wanted);
+  const twins = adapters.filter((adapter) => !adapter.software && areTwins(adapter, chosen));
+  if (wanted === undefined || twins.length < 2) return Gpu.open(chosen);
+  const place = twins.indexOf(chosen);
+  const card = await singleOut(chosen, place, listAdapters);
+  if (card || place === 0) return Gpu.open(card ?? chosen);
+  throw new InputError(
+    `Device ${wanted} is one of ${twins.length} identical cards (${chosen.name}), and only the ` +
+      "first can be reached without Linux and Mesa's device-select layer. Install a recent " +
+      '`mesa-vulkan-drivers`: that of Mesa 25 will do, and that of Mesa 22 will not.',
+  );
 }

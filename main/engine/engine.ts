@@ -128,7 +128,13 @@ export class Engine {
       notice(`Waiting for beambench process ${pid}: timing needs ${gpu.info.name} to itself.`);
       this.report({ type: 'progress', progress: { stage: 'Waiting', done: 0, total: 2 } });
     };
-    this.releaseDevice = await takeDevice({ device: gpu.info.name, alone, signal, onWait });
+    this.releaseDevice = await takeDevice({
+      device: gpu.info.name,
+      address: gpu.adapter.address,
+      alone,
+      signal,
+      onWait,
+    });
     return gpu;
   }
 

@@ -5,7 +5,8 @@ import { finishedRuns } from '../parts/finished.js';
 import { ENDINGS, hiddenIn, othersLike, withEnding } from './hidden-names.js';
 import { readLock, stateOf } from './output-lock.js';
 
-export const PARTS_KEPT_DAYS = 14;
+/** Parts and caches that nobody has used for this long are cleared by a later job. */
+export const KEPT_DAYS = 14;
 export const DAY_MS = 86_400_000;
 
 function remove(path: string): void {
@@ -52,9 +53,9 @@ export function releaseDeadOutputs(folder: string): void {
 }
 
 /** The folders of parts that no job is using, and that none has added to for some days. */
-export function abandonedParts(folder: string, days = PARTS_KEPT_DAYS): string[] {
+export function abandonedParts(folder: string, days = KEPT_DAYS): string[] {
   return hiddenIn(folder, ENDINGS.parts).filter((path) => {
     const changed = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-    return Date.now() - changed >= days * DAY_MS && !isHeld(path);
+    return (days === 0 || Date.now() - changed >= days * DAY_MS) && !isHeld(path);
   });
 }

@@ -7,6 +7,7 @@ import { naming } from './file-errors.js';
 import { OpenFile } from './open-file.js';
 import { FileStack, type StoredFrame } from './file-stack.js';
 import type { Files } from './files.js';
+import { DAY_MS, KEPT_DAYS, removeTemporaries } from './leftovers.js';
 
 const ENTRY = /^([0-9a-f]{32})-(\d+)-(\d+)\.rows(\.[0-9a-f]+\.partial)?$/;
 /** An unfinished entry that nobody has written to for this long has lost its writer. */
@@ -39,6 +40,34 @@ async function keyOf(stack: FileStack): Promise<string> {
   return hash.digest('hex').slice(0, 32);
 }
 
+async function entriesIn(folder: string): Promise<Entry[]> {
+  const entries: Entry[] = [];
+  for (const name of await readdir(folder).catch(() => [])) {
+    const match = ENTRY.exec(name);
+    const path = join(folder, name);
+    const status = match && (await stat(path).catch(() => undefined));
+    if (!match || !status) continue;
+    const [, key, start, end, partial] = match;
+    const rows = { start: Number(start), end: Number(end) };
+    entries.push({
+      path,
+      key,
+      rows,
+      isComplete: !partial,
+      bytes: status.size,
+      usedAt: status.mtimeMs,
+    });
+  }
+  return entries;
+}
+
+/** The entries that no job has used for so many days, and unfinished ones that have lost their writer. */
+export async function unusedEntries(folder: string, days = KEPT_DAYS): Promise<string[]> {
+  const isUnused = ({ isComplete, usedAt }: Entry): boolean =>
+    Date.now() - usedAt >= (isComplete ? days * DAY_MS : ABANDONED_MS);
+  return (await entriesIn(folder)).filter(isUnused).map(({ path }) => path);
+}
+
 /** Decoded rows of scans on a local disk, kept between jobs. The least recently used go first. */
 export class SinogramCache {
   private room: Promise<number> | undefined;
@@ -65,7 +94,7 @@ export class SinogramCache {
     try {
       await mkdir(this.folder, { recursive: true, mode: 0o700 });
       const { bavail, bsize } = await statfs(this.folder);
-      const held = sumOf((await this.entries()).map(({ bytes }) => bytes));
+      const held = sumOf((await entriesIn(this.folder)).map(({ bytes }) => bytes));
       return Math.min(this.capBytes, (bavail * bsize + held) / 2);
     } catch {
       return 0;
@@ -74,7 +103,8 @@ export class SinogramCache {
 
   /** A source for rows that an earlier job has left, if there is one. */
   async find(stack: FileStack, rows: Span): Promise<FrameSource | undefined> {
-    const entries = await this.entries();
+    removeTemporaries(await unusedEntries(this.folder));
+    const entries = await entriesIn(this.folder);
     if (entries.length === 0) return undefined;
     const key = await keyOf(stack);
     const entry = entries.find(
@@ -124,35 +154,13 @@ export class SinogramCache {
   }
 
   private async makeRoom(bytes: number): Promise<void> {
-    const entries = (await this.entries()).sort((a, b) => a.usedAt - b.usedAt);
+    const entries = (await entriesIn(this.folder)).sort((a, b) => a.usedAt - b.usedAt);
     let excess = bytes + sumOf(entries.map((entry) => entry.bytes)) - (await this.capacity());
     for (const entry of entries) {
-      const isAbandoned = !entry.isComplete && Date.now() - entry.usedAt > ABANDONED_MS;
-      if (isAbandoned || (entry.isComplete && excess > 0)) {
+      if (entry.isComplete && excess > 0) {
         await rm(entry.path, { force: true }).catch(() => undefined);
         excess -= entry.bytes;
       }
     }
-  }
-
-  private async entries(): Promise<Entry[]> {
-    const entries: Entry[] = [];
-    for (const name of await readdir(this.folder).catch(() => [])) {
-      const match = ENTRY.exec(name);
-      const path = join(this.folder, name);
-      const status = match && (await stat(path).catch(() => undefined));
-      if (!match || !status) continue;
-      const [, key, start, end, partial] = match;
-      const rows = { start: Number(start), end: Number(end) };
-      entries.push({
-        path,
-        key,
-        rows,
-        isComplete: !partial,
-        bytes: status.size,
-        usedAt: status.mtimeMs,
-      });
-    }
-    return entries;
   }
 }

@@ -26,6 +26,8 @@ export interface VolumeInfo extends StackShape {
   readonly voxelMicrons?: number;
   /** For integers: the values that 0 and the largest integer stand for. */
   readonly window?: Window;
+  /** For what is no reconstruction: the whole NeXus file, with room at /entry/data/data. */
+  readonly nexus?: Hdf5Item;
   /** How the volume was made. */
   readonly record: { readonly input: string } & Readonly<Record<string, unknown>>;
 }
@@ -157,7 +159,7 @@ async function writeHeader(files: Files, output: VolumeOutput, info: VolumeInfo)
       'hdf5',
       'createHdf5',
       output.temporary,
-      nexusTree(info),
+      info.nexus ?? nexusTree(info),
     );
     return offsets['/entry/data/data'];
   }

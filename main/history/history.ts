@@ -4,7 +4,7 @@ import type { KernelTime } from '../../gpu/core/timer.js';
 import type { Ending } from '../engine/messages.js';
 import { VERSION } from '../installation.js';
 import type { TimingRecord } from '../jobs/lab/fields.js';
-import { isRunning } from '../processes.js';
+import { hasRunSince } from '../processes.js';
 import type { JobFacts } from '../queue/job.js';
 import type { Database, Value } from './database.js';
 import { HistoryFile } from './history-file.js';
@@ -43,7 +43,10 @@ function toRun({ started_at, pid, ...row }: RunRow, kernelTimes: KernelTime[]): 
     column,
     JSON.parse(row[column] ?? 'null') as unknown,
   ]);
-  const wasCutOff = row.status === 'running' && row.host === hostname() && !isRunning(pid);
+  const wasCutOff =
+    row.status === 'running' &&
+    row.host === hostname() &&
+    !hasRunSince(pid, Date.parse(started_at));
   return {
     ...row,
     ...(Object.fromEntries(parsed) as Pick<Run, JsonColumn>),

@@ -24,3 +24,14 @@ export function positionalsOf({ positional = [] }: JobKind): readonly string[] {
 export function isMadeInParts({ schema }: JobKind): boolean {
   return 'resume' in schema.shape;
 }
+
+/** A run's status, such as `done, partial` for a result from incomplete input. */
+export function statusWords({
+  status,
+  result,
+}: {
+  status: string;
+  result?: object | null;
+}): string {
+  return result && 'partial' in result ? `${status}, partial` : status;
+}

@@ -60,3 +60,9 @@ export function keptParts(output: string): (PartCount & { folder: string }) | un
   }
   return undefined;
 }
+
+/** The same for a job, without the folder. */
+export function partsKeptBy({ out }: { readonly out?: unknown }): PartCount | undefined {
+  const kept = typeof out === 'string' ? keptParts(out) : undefined;
+  return kept && { finished: kept.finished, total: kept.total };
+}

@@ -1,6 +1,6 @@
-import { removeTemporaries } from '../formats/leftovers.js';
 import type { Ending } from '../engine/messages.js';
-import type { DevicesResult } from '../jobs/devices/schema.js';
+import { removeTemporaries } from '../formats/leftovers.js';
+import { areTwins, type DevicesResult } from '../jobs/devices/schema.js';
 import type { Crew, Helper } from './crew.js';
 import { DeviceProcess } from './device-process.js';
 import { Job } from './job.js';
@@ -77,8 +77,8 @@ export class DeviceCrew implements Crew {
     }
     // Shares are equal, so a slower card, such as the processor's own, would hold the others up.
     const { devices } = ending.result as DevicesResult;
-    devices.forEach(({ name }, index) => {
-      if (index > 0 && name === devices[0].name) this.add(String(index));
+    devices.forEach((device, index) => {
+      if (index > 0 && areTwins(device, devices[0])) this.add(String(index));
     });
   }
 }

@@ -9,7 +9,7 @@ import { infoOf } from '../jobs/fields.js';
 import { isMadeInParts, type JobKind } from '../jobs/kind.js';
 import { JOB_KINDS, parseParams, type JobName, type JobParams } from '../jobs/kinds.js';
 import { partConflict, type PartParams } from '../jobs/parts/fields.js';
-import { keptParts } from '../parts/finished.js';
+import { partsKeptBy } from '../parts/finished.js';
 import { SlurmCrew } from '../slurm/slurm-crew.js';
 import type { Crew } from './crew.js';
 import { DeviceCrew } from './device-crew.js';
@@ -156,8 +156,7 @@ export class JobQueue {
     removeTemporaries(job.temporaries);
     const isCutOff =
       ending.status === 'cancelled' || (ending.status === 'failed' && !ending.badInput);
-    const kept = isInParts && isCutOff && keptParts((job.params as { out: string }).out);
-    if (kept) job.facts.kept = { finished: kept.finished, total: kept.total };
+    if (isInParts && isCutOff) job.facts.kept = partsKeptBy(job.params as { out?: string });
     return ending;
   }
 

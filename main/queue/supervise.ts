@@ -56,8 +56,7 @@ export async function supervise(
       else job.absorb(report);
     };
     void device.gone.then((cause) => {
-      const remedy = more.share ? '' : ' Run the job again.';
-      const error = missed?.error ?? `The device process ${cause}, and the job with it.${remedy}`;
+      const error = missed?.error ?? `The device process ${cause}, and the job with it.`;
       end(
         job.isCancelled
           ? { status: 'cancelled' }

@@ -2,6 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import type { JobState, Replies } from '../bridge/replies.js';
 import type { Job } from '../queue/job.js';
 import type { JobName } from '../jobs/kinds.js';
+import type { SavedJob } from './saved-queue.js';
 
 const KEPT_ENDED = 50;
 const LONGEST_WAIT_MS = 20_000;
@@ -12,18 +13,53 @@ function isActive({ status }: JobState): boolean {
   return status === 'waiting' || status === 'running';
 }
 
+function isUnfinished(state: JobState): boolean {
+  return isActive(state) || state.status === 'interrupted';
+}
+
 /** The state of every job of this workbench, for any number of windows that come and go. */
 export class JobBoard {
-  private readonly entries = new Map<number, { state: JobState; cancel: () => void }>();
+  private readonly entries = new Map<number, { state: JobState; cancel?: () => void }>();
   private readonly changes = new EventEmitter().setMaxListeners(0);
   private version = 0;
   private nextId = 1;
+
+  /** `onQueueChange` is called when `unfinished` has changed. */
+  constructor(private readonly onQueueChange: () => void = (): void => undefined) {}
 
   get activeJobs(): number {
     return this.states().filter(isActive).length;
   }
 
+  /** What the next workbench would have to know of, if this one ended now. */
+  unfinished(): SavedJob[] {
+    return this.states()
+      .filter(isUnfinished)
+      .map(({ kind, params, status }) => ({ kind, params, hadStarted: status !== 'waiting' }));
+  }
+
+  /** Shows a job of an earlier workbench, which is not in the queue. */
+  addEnded(job: Omit<JobState, 'id' | 'notices'>): void {
+    const id = this.nextId++;
+    this.entries.set(id, { state: { ...job, id, notices: [] } });
+    this.announce(true);
+  }
+
+  /** Withdraws the offer to resume a job. */
+  dismiss(id: number): void {
+    const entry = this.entries.get(id);
+    if (entry?.state.status === 'interrupted') this.entries.delete(id);
+    else if (entry) entry.state = { ...entry.state, kept: undefined };
+    this.announce(true);
+  }
+
   add<Name extends JobName>(job: Job<Name>): number {
+    // The parts of an output are this job's from now on.
+    const { out } = job.params as JobState['params'];
+    for (const other of this.states()) {
+      const isOffered = other.kept !== undefined || other.status === 'interrupted';
+      if (isOffered && out !== undefined && other.params.out === out) this.dismiss(other.id);
+    }
     const id = this.nextId++;
     const state: JobState = {
       id,
@@ -35,12 +71,11 @@ export class JobBoard {
     const entry = { state, cancel: (): void => job.cancel() };
     const update = (changes: Partial<JobState>): void => {
       entry.state = { ...entry.state, ...changes, notices: [...job.facts.notices] };
-      this.version++;
-      this.changes.emit('change');
+      this.announce('status' in changes);
     };
     this.entries.set(id, entry);
     for (const ended of this.states()
-      .filter((other) => !isActive(other))
+      .filter((other) => !isUnfinished(other))
       .slice(0, -KEPT_ENDED))
       this.entries.delete(ended.id);
 
@@ -62,17 +97,17 @@ export class JobBoard {
       });
     });
     void job.outcome.then((outcome) => {
-      const { status, run } = outcome;
+      const { status, run, kept } = outcome;
       if (status === 'done')
         update({ status, run, result: outcome.result, outputs: outcome.outputs });
-      else update({ status, run, error: status === 'failed' ? outcome.error : undefined });
+      else update({ status, run, kept, error: status === 'failed' ? outcome.error : undefined });
     });
-    update({});
+    update({ status: 'waiting' });
     return id;
   }
 
   cancel(id: number): void {
-    this.entries.get(id)?.cancel();
+    this.entries.get(id)?.cancel?.();
   }
 
   async changedSince(version: number): Promise<Replies['jobs']> {
@@ -82,6 +117,12 @@ export class JobBoard {
       );
     }
     return { version: this.version, jobs: this.states() };
+  }
+
+  private announce(isQueueChange: boolean): void {
+    this.version++;
+    this.changes.emit('change');
+    if (isQueueChange) this.onQueueChange();
   }
 
   private states(): JobState[] {

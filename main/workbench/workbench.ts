@@ -2,7 +2,7 @@
 import { EventEmitter } from 'node:events';
 import { mkdir, readdir, stat } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
-import { InputError } from '../../gpu/core/errors.js';
+import { InputError, messageOf } from '../../gpu/core/errors.js';
 import { envelopeOf } from '../bridge/envelope.js';
 import type { FolderEntry, Handlers, Replies } from '../bridge/replies.js';
 import {
@@ -18,13 +18,15 @@ import { naming } from '../formats/file-errors.js';
 import { naturalOrder } from '../formats/folder.js';
 import { History } from '../history/history.js';
 import { historyFile, workbenchFolder } from '../home.js';
-import type { JobKind } from '../jobs/kind.js';
+import { isMadeInParts, type JobKind } from '../jobs/kind.js';
 import { isJobName, JOB_KINDS, parseParams, type JobName } from '../jobs/kinds.js';
+import { partsKeptBy } from '../parts/finished.js';
 import { runBatch } from '../queue/batch.js';
 import { JobQueue } from '../queue/queue.js';
 import { JobBoard } from './job-board.js';
 import { Previews } from './previews.js';
 import { recallState, rememberState } from './remembered.js';
+import { SavedQueue, type SavedJob } from './saved-queue.js';
 import { Viewer } from './viewer.js';
 
 const LISTED_RUNS = 200;
@@ -48,11 +50,14 @@ async function listFolder(given = process.cwd()): Promise<Replies['folder']> {
 }
 
 export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }> {
-  readonly board = new JobBoard();
+  readonly board = new JobBoard(() => this.saveQueueSoon());
   readonly history = new History(historyFile());
   readonly queue: JobQueue;
   private readonly previews: Previews;
   private readonly viewer: Viewer;
+  private readonly saved = new SavedQueue();
+  private isSaveDue = false;
+  private isClosed = false;
 
   private readonly handlers: Handlers<keyof typeof OWN_REQUESTS> = {
     jobs: ({ since }) => this.board.changedSince(since),
@@ -66,6 +71,11 @@ export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }
       this.board.cancel(id);
       return {};
     },
+    dismiss: ({ id }) => {
+      this.board.dismiss(id);
+      return {};
+    },
+    kept: (request) => ({ parts: partsKeptBy(request) }),
     preview: (request) => this.previews.run(request),
     command: ({ kind, params }) => {
       const definition: JobKind = JOB_KINDS[jobNamed(kind)];
@@ -99,6 +109,10 @@ export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }
     this.queue = new JobQueue(this.history, node);
     this.previews = new Previews(node);
     this.viewer = new Viewer(node);
+    this.saved.takeOver((jobs) => {
+      for (const job of jobs) this.restore(job);
+      return this.saved.save(this.board.unfinished());
+    });
   }
 
   /** Takes anything at all from a window, and gives the reply's envelope. */
@@ -114,8 +128,36 @@ export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }
     return envelopeOf(() => handler(request));
   }
 
+  /** Its jobs are stopped, and stay saved for the next workbench. */
   async close(): Promise<void> {
+    this.saveQueue();
+    this.isClosed = true;
     this.viewer.close();
     await Promise.all([this.queue.close(), this.previews.close()]);
+  }
+
+  /** One that was running is only offered, since it may be what ended the workbench. */
+  private restore({ kind, params, hadStarted }: SavedJob): void {
+    if (!isJobName(kind)) return;
+    if (hadStarted) {
+      const kept = isMadeInParts(JOB_KINDS[kind]) ? partsKeptBy(params) : undefined;
+      return this.board.addEnded({ kind, params, status: 'interrupted', kept });
+    }
+    try {
+      this.board.add(this.queue.submit(kind, params));
+    } catch (error) {
+      this.board.addEnded({ kind, params, status: 'failed', error: messageOf(error) });
+    }
+  }
+
+  /** The jobs of a batch come all at once, and are saved so. */
+  private saveQueueSoon(): void {
+    if (!this.isSaveDue) queueMicrotask(() => this.saveQueue());
+    this.isSaveDue = true;
+  }
+
+  private saveQueue(): void {
+    this.isSaveDue = false;
+    if (!this.isClosed) this.saved.save(this.board.unfinished());
   }
 }

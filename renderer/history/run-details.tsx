@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { Run } from '../../main/bridge/replies.js';
+import { statusWords } from '../../main/jobs/kind.js';
 import { duration, shortNumber, wordsOf } from '../format.js';
 import { Notes } from '../widgets/controls.js';
 
@@ -27,7 +28,11 @@ function isFlat(value: unknown): boolean {
 
 const SECTIONS: Readonly<Record<string, (run: Run) => Entries>> = {
   Run: (run) => ({
-    ...{ status: run.status, started: localTime(run), took: run.seconds && duration(run.seconds) },
+    ...{
+      status: statusWords(run),
+      started: localTime(run),
+      took: run.seconds && duration(run.seconds),
+    },
     ...{ device: run.device?.name, host: run.host, version: run.version, outputs: run.outputs },
   }),
   'Kernel times': ({ kernelTimes }) =>

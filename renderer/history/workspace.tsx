@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Run } from '../../main/bridge/replies.js';
+import { statusWords } from '../../main/jobs/kind.js';
 import { isJobName } from '../../main/jobs/kinds.js';
 import { call } from '../bridge.js';
 import { duration, firstName } from '../format.js';
@@ -12,12 +13,33 @@ import { REOPENERS } from './reopen.js';
 import { localTime, RunDetails } from './run-details.js';
 
 /** Leave to replace files is given for one run, and a session's difference image is only for the window. */
-function repeatable({ parameters: { force, difference, ...others } }: Run): Params {
+function repeatable({ parameters: { force, resume, difference, ...others } }: Run): Params {
   return others;
 }
 
 function subjectOf({ parameters: { input, kernel, out } }: Run): string {
   return firstName(input ?? kernel ?? out);
+}
+
+/** Offered while the run's output has finished parts. It goes on with the leave that the run had. */
+function Resume({ run: { kind, status, parameters } }: { run: Run }): JSX.Element | null {
+  const { out } = parameters;
+  const isCutOff = status !== 'done' && status !== 'running' && typeof out === 'string';
+  const changes = jobs.value.map((job) => job.status);
+  const kept = useLoad([out, isCutOff, changes], async () =>
+    isCutOff ? (await call('kept', { out })).parts : undefined,
+  ).value;
+  if (!kept || !isCutOff) return null;
+  return (
+    <button
+      title={`${kept.finished} of ${kept.total} parts are finished`}
+      onClick={() =>
+        attempt(() => call('submit', { kind, params: { ...parameters, resume: true } }))
+      }
+    >
+      Resume
+    </button>
+  );
 }
 
 function Actions({ run }: { run: Run }): JSX.Element | null {
@@ -26,6 +48,7 @@ function Actions({ run }: { run: Run }): JSX.Element | null {
   if (!isJobName(kind)) return null;
   return (
     <>
+      <Resume run={run} />
       {reopen && <button onClick={() => reopen(run)}>Reopen</button>}
       <button onClick={() => attempt(() => call('submit', { kind, params: repeatable(run) }))}>
         Run again
@@ -97,7 +120,7 @@ export function History(): JSX.Element {
                     <td>{localTime(run)}</td>
                     <td>{run.kind}</td>
                     <td class="name">{subjectOf(run)}</td>
-                    <td class={run.status}>{run.status}</td>
+                    <td class={run.status}>{statusWords(run)}</td>
                     <td>{run.seconds !== null && duration(run.seconds)}</td>
                   </tr>
                 ))}

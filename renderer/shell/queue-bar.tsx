@@ -2,6 +2,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { JobState } from '../../main/bridge/replies.js';
+import { statusWords } from '../../main/jobs/kind.js';
 import { call } from '../bridge.js';
 import { duration, firstName, wordsOf } from '../format.js';
 import { attempt, isActive, isConnected, jobs, message } from '../state.js';
@@ -11,10 +12,43 @@ function titleOf({ kind, params }: JobState): string {
   return `${kind === 'ab' ? 'Compare' : wordsOf(kind)} ${subject}`;
 }
 
+function keptWords({ kept }: JobState): string {
+  return kept ? `${kept.finished} of ${kept.total} parts are finished.` : '';
+}
+
+/** Goes on from a job's finished parts, or runs it again if it has none. */
+function Resume({ job, isQuiet }: { job: JobState; isQuiet?: boolean }): JSX.Element {
+  const { id, kind, params, kept } = job;
+  const resume = async (): Promise<void> => {
+    await call('submit', { kind, params: kept ? { ...params, resume: true } : params });
+    await call('dismiss', { id });
+  };
+  return (
+    <button class={isQuiet ? 'quiet' : ''} onClick={() => attempt(resume)}>
+      {kept ? 'Resume' : 'Run again'}
+    </button>
+  );
+}
+
+function Interruption({ job }: { job: JobState }): JSX.Element {
+  return (
+    <div class="banner" role="status">
+      <p>
+        <b>{titleOf(job)} was interrupted</b> when beambench last ended. {keptWords(job)}
+      </p>
+      <Resume job={job} />
+      <button class="quiet" onClick={() => attempt(() => call('dismiss', { id: job.id }))}>
+        Close
+      </button>
+    </div>
+  );
+}
+
 function JobLine({ job }: { job: JobState }): JSX.Element {
   const { id, status, progress, secondsLeft, notices } = job;
   const remarks = [
     job.error ?? [],
+    keptWords(job) || [],
     status === 'done' && job.kind !== 'ab'
       ? (job.outputs?.map((path) => `Wrote ${path}`).slice(0, 1) ?? [])
       : [],
@@ -25,7 +59,9 @@ function JobLine({ job }: { job: JobState }): JSX.Element {
   return (
     <div class="job" data-status={status}>
       <b>{titleOf(job)}</b>
-      <span class={status}>{status === 'running' ? (progress?.stage ?? 'Starting') : status}</span>
+      <span class={status}>
+        {status === 'running' ? (progress?.stage ?? 'Starting') : statusWords(job)}
+      </span>
       {status === 'running' &&
         (progress && progress.total > 1 ? (
           <progress max={progress.total} value={progress.done} />
@@ -40,6 +76,7 @@ function JobLine({ job }: { job: JobState }): JSX.Element {
           Cancel
         </button>
       )}
+      {job.kept && <Resume job={job} isQuiet />}
       <span class="caption" title={remarks}>
         {remarks}
       </span>
@@ -53,8 +90,9 @@ function Failure({ job, onClose }: { job: JobState; onClose: () => void }): JSX.
   return (
     <div class="banner error" role="alert">
       <p>
-        <b>{titleOf(job)} failed.</b> {error.replace(/ Add --force.*/, '')}
+        <b>{titleOf(job)} failed.</b> {error.replace(/ Add --force.*/, '')} {keptWords(job)}
       </p>
+      {job.kept && <Resume job={job} />}
       {isTaken && (
         <button
           onClick={() =>
@@ -87,6 +125,11 @@ export function QueueBar(): JSX.Element {
             <p>The connection to beambench is lost. Its jobs go on; trying again…</p>
           </div>
         )}
+        {all
+          .filter(({ status }) => status === 'interrupted')
+          .map((job) => (
+            <Interruption key={job.id} job={job} />
+          ))}
         {latest?.status === 'failed' && latest.id !== closed && (
           <Failure job={latest} onClose={() => setClosed(latest.id)} />
         )}

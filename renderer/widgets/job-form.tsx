@@ -9,7 +9,7 @@ import { wordsOf } from '../format.js';
 import { attempt, say, type Params } from '../state.js';
 import { pick } from './file-picker.js';
 
-const OUTPUTS = /^(out|preview|hits|profiles|difference|save[A-Z]\w*)$/;
+const OUTPUTS = /^(out|preview|hits|profiles|difference|transforms|draw|save[A-Z]\w*)$/;
 
 /** Where a key's own words say too little. */
 const LABELS: Readonly<Record<string, string>> = {
@@ -34,6 +34,20 @@ const LABELS: Readonly<Record<string, string>> = {
     type: 'Pixel type',
     normalize: 'Normalise by',
     paganin: 'Paganin δ/β',
+  },
+  ...{
+    maxFeatures: 'Most features',
+    crossCheck: 'Cross-check',
+    minInliers: 'Fewest inliers',
+    double: 'Double image',
+    fastThreshold: 'FAST threshold',
+  },
+  ...{
+    draw: 'Picture',
+    maskB: 'Mask of B',
+    frameA: 'Frame of A',
+    frameB: 'Frame of B',
+    float: 'Write floats',
   },
   ...{ x0: 'First x', z0: 'First z', seedText: 'Text seed', nearX: 'Near x', nearZ: 'Near z' },
   ...{
@@ -69,7 +83,9 @@ export function typedParams(kind: JobName, stored: Params): Params {
   const given = Object.entries(paramsFor(kind, stored));
   return Object.fromEntries(
     given.filter(
-      ([key, value]) => key !== 'force' && value !== shapeOf(kind)[key].safeParse(undefined).data,
+      ([key, value]) =>
+        !['force', 'resume'].includes(key) &&
+        value !== shapeOf(kind)[key].safeParse(undefined).data,
     ),
   );
 }

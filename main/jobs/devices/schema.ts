@@ -14,3 +14,10 @@ export const devices: JobKind<typeof schema> = {
   schema,
   unrecorded: true,
 };
+
+type Named = Pick<DeviceInfo, 'name' | 'backend'>;
+
+/** Cards of one model. Windows lists a single card once for each back end. */
+export function areTwins(one: Named, other: Named): boolean {
+  return one.name === other.name && one.backend === other.backend;
+}

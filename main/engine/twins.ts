@@ -1,0 +1,47 @@
+// Tells identical cards apart. Dawn chooses an adapter by its name, and the Vulkan loader by its
+// model, so neither can. Mesa's device-select layer can, for any maker's driver: it lists the cards
+// with their PCI addresses, and hides all but the one that DRI_PRIME names.
+import { execFile } from 'node:child_process';
+import type { Adapter } from '../../gpu/core/adapters.js';
+import { builtScript } from '../installation.js';
+import { areTwins } from '../jobs/devices/schema.js';
+
+const LISTED_CARD = /^\s*GPU \d+: \S+ "(.*)" .* ([0-9a-f]{4,}:[0-9a-f]{2}:[0-9a-f]{2}\.\d)$/gm;
+const LISTING_LIMIT_MS = 60_000;
+
+/** The layer ends the process that asks it for its list, so that is one of its own. */
+function addressesOf(name: string): Promise<string[]> {
+  const env = { ...process.env, MESA_VK_DEVICE_SELECT: 'list' };
+  const options = { env, timeout: LISTING_LIMIT_MS };
+  return new Promise((resolve) => {
+    execFile(
+      process.execPath,
+      [builtScript('main/engine/ask-layer.js')],
+      options,
+      (_, __, said) => {
+        const cards = [...said.matchAll(LISTED_CARD)].filter((card) => card[1] === name);
+        resolve([...new Set(cards.map((card) => card[2]))].sort());
+      },
+    );
+  });
+}
+
+/** The card at a place among its twins, in the order of their addresses; undefined if out of reach. */
+export async function singleOut(
+  twin: Adapter,
+  place: number,
+  listAdapters: () => Promise<Adapter[]>,
+): Promise<Adapter | undefined> {
+  const address = (await addressesOf(twin.name)).at(place);
+  if (address === undefined) return undefined;
+  const before = process.env.DRI_PRIME;
+  // Mesa 22 takes an address for that of a card to avoid. It knows no `!`, and so shows them all.
+  process.env.DRI_PRIME = `pci-${address.replace(/[:.]/g, '_')}!`;
+  try {
+    const shown = (await listAdapters()).filter((adapter) => areTwins(adapter, twin));
+    return shown.length === 1 ? { ...shown[0], address } : undefined;
+  } finally {
+    if (before === undefined) delete process.env.DRI_PRIME;
+    else process.env.DRI_PRIME = before;
+  }
+}
