@@ -9,9 +9,9 @@ function send(message: ProbeMessage): void {
 process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
 
 const [name, args] = JSON.parse(process.argv[2]) as [ProbeName, unknown[]];
-const probe = PROBES[name] as (...args: unknown[]) => Promise<unknown>;
+const probes = PROBES as Record<ProbeName, (...args: unknown[]) => Promise<unknown>>;
 try {
-  send({ value: (await probe((step: string) => send({ step }), ...args)) ?? null });
+  send({ value: (await probes[name]((step: string) => send({ step }), ...args)) ?? null });
 } catch (error) {
   send({ error: messageOf(error) });
 }
