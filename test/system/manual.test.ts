@@ -1,0 +1,29 @@
+import { writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { builtScript } from '../../main/installation.js';
+import { shellWord } from '../../main/text.js';
+import { newFolder } from '../support/files.js';
+import { codeIn, outputOf } from '../support/programs.js';
+
+test.each(['coming-from-pyfai.md', 'coming-from-tomopy.md'])(
+  'every command in %s works',
+  async (page) => {
+    const folder = newFolder();
+    const words = [process.execPath, builtScript('main/cli/beambench.js')].map(shellWord);
+    writeFileSync(join(folder, 'beambench'), `#!/bin/sh\nexec ${words.join(' ')} "$@"\n`, {
+      mode: 0o755,
+    });
+    const options = {
+      cwd: folder,
+      env: { ...process.env, PATH: folder + delimiter + process.env.PATH },
+    };
+    const script = codeIn(page, 'sh').join('');
+    await outputOf('sh', ['-ec', script], options);
+    const { runs } = JSON.parse(await outputOf('beambench', ['history', '--json'], options));
+    expect(runs.map(({ status }) => status)).toEqual(
+      script.match(/^beambench/gm).map(() => 'done'),
+    );
+  },
+  600_000,
+);
