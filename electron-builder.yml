@@ -102,7 +102,7 @@ deb:
   afterInstall: resources/linux/after-install.sh
   afterRemove: resources/linux/after-remove.sh
   fpm: [release/stage/usr/=/usr]
-  # What the programs link to. Packing checks the versions of the first two.
+  # What the programs link to or load. Packing checks the versions of the first two.
   depends:
     - libc6 (>= 2.34)
     - libstdc++6 (>= 12)
@@ -124,6 +124,7 @@ deb:
     - libpango-1.0-0
     - libudev1
     - libx11-6
+    - libx11-xcb1
     - libxcb1
     - libxcomposite1
     - libxdamage1
@@ -131,7 +132,7 @@ deb:
     - libxfixes3
     - libxkbcommon0
     - libxrandr2
-  recommends: [xdg-utils]
+  recommends: [libgl1, xdg-utils]
 
 # This runtime needs no libfuse2, and its desktop entry leaves the sandbox on.
 toolsets:
@@ -160,6 +161,8 @@ mac:
   target: dmg
   icon: release/stage/mac-icon.png
   category: public.app-category.education
+  # Signed ad hoc, without which Apple's processors refuse it. A certificate's name goes here.
+  identity: '-'
   extraResources:
     - { from: resources/mac/beambench, to: bin/beambench }
 

@@ -1,5 +1,7 @@
 // beambench for scripts: the jobs of the command and the window, through the same queue.
 /// <reference types="@webgpu/types" preserve="true" />
+// eslint-disable-next-line @typescript-eslint/triple-slash-reference -- A consumer's compiler needs it.
+/// <reference path="../gpu/core/wgsl-reflect.d.ts" preserve="true" />
 import { resolve } from 'node:path';
 import { InputError } from '../gpu/core/errors.js';
 import type { Progress } from './engine/messages.js';
@@ -31,6 +33,8 @@ export interface RunOptions {
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;
   readonly onNotice?: (text: string) => void;
+  /** Gets a search's first hits while it runs, as lines of its CSV file. */
+  readonly onFound?: (rows: readonly string[]) => void;
 }
 
 export interface SessionOptions {
@@ -57,7 +61,7 @@ export class Session {
   async run<Name extends JobName>(
     name: Name,
     params: Params<Name>,
-    { signal, onProgress, onNotice }: RunOptions = {},
+    { signal, onProgress, onNotice, onFound }: RunOptions = {},
   ): Promise<Done<Name>> {
     if (this.isClosed) throw new Error('This session has been closed.');
     if (!isJobName(name))
@@ -82,6 +86,7 @@ export class Session {
     stopping.signal.addEventListener('abort', () => job.cancel());
     signal?.addEventListener('abort', stop);
     job.on('progress', guarded(onProgress)).on('notice', guarded(onNotice));
+    job.on('found', guarded(onFound));
     const outcome = await job.outcome;
     signal?.removeEventListener('abort', stop);
 

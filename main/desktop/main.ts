@@ -63,8 +63,9 @@ function mayQuit(window: BrowserWindow, jobs: number): boolean {
   const choice = dialog.showMessageBoxSync(window, {
     type: 'question',
     message: `Quit with ${counted(jobs, 'job')} unfinished?`,
-    detail: 'Unfinished jobs are cancelled, and write nothing.',
-    buttons: ['Keep Working', 'Cancel Jobs and Quit'],
+    detail:
+      'The running job stops, and a long one can be resumed. Waiting jobs go on at the next start.',
+    buttons: ['Keep Working', 'Stop and Quit'],
     defaultId: 0,
     cancelId: 0,
   });

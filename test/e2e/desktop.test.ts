@@ -1,62 +1,17 @@
 // The shell in a real Electron. Only the system's own dialogs are answered for the user.
-// playwright-core is pinned: later versions cannot reach into Electron 25, the test runtime.
-import { execFileSync, spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
-import { existsSync, rmSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { _electron } from 'playwright-core';
-import { expect, onTestFinished, test } from 'vitest';
+import { pathToFileURL } from 'node:url';
+import { expect, test } from 'vitest';
 import { builtScript } from '../../main/installation.js';
-import { beambenchJson } from '../support/command.js';
+import { beambench, beambenchJson, start } from '../support/command.js';
+import { findElectron, launchElectron, virtualDisplay } from '../support/electron.js';
 import { newPath } from '../support/files.js';
-import { DATA } from '../support/measured-data.js';
-import { driverOf } from '../support/window.js';
 
-/** Electron's own download, unless a runtime is named or is offered beside the measured data. */
-function findElectron() {
-  const offer = join(DATA, '../tools/electron-runtime');
-  const folder =
-    process.env.ELECTRON_OVERRIDE_DIST_PATH ??
-    (existsSync(offer) && execFileSync(offer).toString().trim());
-  return folder ? join(folder, 'electron') : createRequire(import.meta.url)('electron');
-}
-
-async function virtualDisplay() {
-  if (process.platform !== 'linux') return {};
-  const server = spawn('Xvfb', [
-    '-displayfd',
-    '1',
-    '-screen',
-    '0',
-    '1600x1000x24',
-    '-nolisten',
-    'tcp',
-  ]);
-  onTestFinished(() => void server.kill());
-  return { DISPLAY: `:${parseInt((await once(server.stdout, 'data'))[0])}` };
-}
-
-async function launch(display) {
-  const app = await _electron.launch({
-    executablePath: findElectron(),
-    args: [
-      builtScript('desktop/main.cjs'),
-      '--disable-gpu-compositing',
-      ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
-    ],
-    env: { ...process.env, ...display, BEAMBENCH_NODE: process.execPath },
-  });
-  const child = app.process();
-  const gone = once(child, 'exit');
-  // Playwright starts it in a process group of its own.
-  onTestFinished(() => void spawnSync('pkill', ['-KILL', '-g', child.pid]));
-  const menu = (...labels) =>
-    app.evaluate(({ Menu }, path) => {
-      const find = (item, label) => item.submenu.items.find((child) => child.label.includes(label));
-      path.reduce(find, { submenu: Menu.getApplicationMenu() }).click();
-    }, labels);
-  return { app, gone, menu, ...driverOf(await app.firstWindow()) };
+/** As root, Playwright adds --no-sandbox, without which Chromium does not start. */
+function launch(display) {
+  const env = { ...process.env, ...display, BEAMBENCH_NODE: process.execPath };
+  return launchElectron(findElectron(), [builtScript('desktop/main.cjs')], env);
 }
 
 test('the window is sealed, runs a job, asks before quitting, and remembers', async () => {
@@ -138,4 +93,16 @@ test('a window that has run nothing quits when it is closed', async () => {
   await page.getByText('Drop a scan').waitFor();
   app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].close()).catch(() => {});
   expect(await gone).toEqual([0, null]);
+});
+
+test('`open` refuses a file that is not there, and does not serve where there is no display', async () => {
+  const absent = newPath('absent.h5');
+  expect(await beambench('open', pathToFileURL(absent))).toMatchObject({
+    status: 2,
+    stderr: `beambench: Cannot read ${absent}: no such file or folder.\n`,
+  });
+  if (process.platform !== 'linux') return;
+  const { status, stderr } = await start(['open'], { env: { DISPLAY: '', WAYLAND_DISPLAY: '' } })
+    .done;
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/no display.*beambench serve/)]);
 });
