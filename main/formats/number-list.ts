@@ -14,7 +14,10 @@ const ONLY_FIGURES = /^[+-]?[.,]?\d[\d\s.,;e+-]*$/i;
 const SPOILT_NUMBER =
   /^([+-]?(nan|inf|infinity)|n\/?a|null|none|#N\/A|#[A-Z/0]+[!?]|\([\d.,]+\)|[+-]?\d+[.,]\d+ ?[a-z%]+)$/i;
 
-/** A small text file in UTF-8, or in UTF-16 with a byte-order mark as Windows saves it. */
+/**
+ * A small text file in UTF-8, or in UTF-16 with a byte-order mark as Windows saves it. Every line
+ * end becomes a line feed.
+ */
 export async function readText(path: string, mostMib = MAX_TEXT_MIB): Promise<string> {
   // A pipe or a device does not tell its size.
   const bytes = await naming('read', path, buffer(createReadStream(path, { end: mostMib * MIB })));
@@ -25,7 +28,7 @@ export async function readText(path: string, mostMib = MAX_TEXT_MIB): Promise<st
   const text = new TextDecoder(marks[bytes.toString('hex', 0, 2)] ?? 'utf-8').decode(bytes);
   if (text.includes('\0'))
     throw new InputError(`${path} is not plain text. Save it as UTF-8 text.`);
-  return text;
+  return text.replace(/\r\n?/g, '\n');
 }
 
 /** With a decimal point or comma; NaN if the text is anything else. */

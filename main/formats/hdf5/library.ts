@@ -3,6 +3,13 @@ import h5wasm, { type Dataset, type Group } from 'h5wasm/node';
 import { InputError, messageOf } from '../../../gpu/core/errors.js';
 import { builtScript } from '../../installation.js';
 import { countBytesRead } from '../workers/bytes-read.js';
+import { heapLength, isSoundHeap } from './global-heap.js';
+import { MAX_PART_BYTES } from './object-header.js';
+
+/** The library begins every heap with a read of this length. */
+const HEAP_READ_BYTES = 4096;
+
+type Stream = Parameters<typeof library.FS.read>[0];
 
 export const library: Awaited<typeof h5wasm.ready> = await h5wasm.ready;
 
@@ -13,8 +20,27 @@ library.activate_throwing_error_handler();
 library.insert_plugin_search_path(builtScript('hdf5-filters'), 0);
 
 const readBytes = library.FS.read.bind(library.FS);
-library.FS.read = (...args: Parameters<typeof readBytes>): number =>
-  countBytesRead(readBytes(...args));
+
+/**
+ * The library can go round a damaged heap for ever, so it is not let read one: a heap that lacks its
+ * signature is an error that it does report.
+ */
+function spoilIfDamagedHeap(stream: Stream, bytes: Buffer, position: number): void {
+  const length = heapLength(bytes);
+  if (length === undefined || length > MAX_PART_BYTES) return;
+  const heap = Buffer.alloc(length);
+  readBytes(stream, heap, 0, length, position);
+  if (!isSoundHeap(heap)) bytes[0] = 0;
+}
+
+library.FS.read = (stream, memory, offset, length, position): number => {
+  const start = position ?? (stream as Stream & { position: number }).position;
+  const count = readBytes(stream, memory, offset, length, position);
+  if (count === HEAP_READ_BYTES) {
+    spoilIfDamagedHeap(stream, Buffer.from(memory.buffer, offset, count), start);
+  }
+  return countBytesRead(count);
+};
 
 /** The address of an object's header, which identifies it within its file. */
 export function headerAddress(entity: Group | Dataset): number {
@@ -30,6 +56,9 @@ function causeOf(error: unknown): string {
   }
   if (/required filter|filter.* not (registered|available)/.test(report)) {
     return 'it is compressed with a filter that beambench does not have';
+  }
+  if (error instanceof Error && error.name === 'RuntimeError') {
+    return 'the file is damaged, and the HDF5 library gave up on it';
   }
   const causes = [...report.matchAll(/#\d+: .*\(\): (.*)/g)];
   return `the file is damaged (${causes.at(-1)?.[1] ?? report.split('\n')[0]})`;

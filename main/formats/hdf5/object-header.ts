@@ -8,7 +8,7 @@ const UNDEFINED_ADDRESS = 0xffffffffffffffffn;
 const MESSAGES = { externalFiles: 0x07, layout: 0x08, continuation: 0x10 };
 const MAX_HEADER_BLOCKS = 1000;
 /** Of one block of a header, an index or a heap. A file of frames is long enough for any length. */
-const MAX_PART_BYTES = 2 ** 26;
+export const MAX_PART_BYTES = 2 ** 26;
 
 export function damagedIndex({ path }: HeaderReader): InputError {
   return new InputError(

@@ -2,11 +2,11 @@
 // but not the frames, and only with those can chunks be read directly and missing ones be told.
 import type { HeaderReader } from '../header-reader.js';
 import { MAX_FRAMES } from '../limits.js';
+import { HEAP_PREFIX, heapLength, heapObjects } from './global-heap.js';
 import { addressAt, readLayout, readPart, readStructure } from './object-header.js';
 
 const VIRTUAL_LAYOUT = 3;
 const SELECTIONS = { hyperslab: 2, all: 3 };
-const HEAP_PREFIX = 16;
 const IS_REGULAR = 1;
 
 /** Indices along one axis: `count` blocks of `block`, `stride` apart. */
@@ -91,16 +91,10 @@ async function readHeapObject(
   address: number,
   index: number,
 ): Promise<Buffer> {
-  const head = await reader.bytes(address, HEAP_PREFIX);
-  if (head.toString('latin1', 0, 4) !== 'GCOL') throw new Unfamiliar();
-  const heap = await readPart(reader, address, Number(head.readBigUInt64LE(8)));
-  for (let at = HEAP_PREFIX; at + HEAP_PREFIX <= heap.length;) {
-    const length = Number(heap.readBigUInt64LE(at + 8));
-    if (heap.readUInt16LE(at) === index)
-      return heap.subarray(at + HEAP_PREFIX, at + HEAP_PREFIX + length);
-    at += HEAP_PREFIX + 8 * Math.ceil(length / 8);
-  }
-  throw new Unfamiliar();
+  const length = heapLength(await reader.bytes(address, HEAP_PREFIX)) ?? 0;
+  const object = heapObjects(await readPart(reader, address, length))?.get(index);
+  if (!object) throw new Unfamiliar();
+  return object;
 }
 
 /** Undefined if the dataset with this object header is not virtual, or not in a known form. */

@@ -1,16 +1,19 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import h5wasm from 'h5wasm/node';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { Files } from '../../../../main/formats/files.js';
 import { checksumOf } from '../../../../main/formats/hdf5/checksum.js';
 import { describeDataset } from '../../../../main/formats/hdf5/dataset.js';
+import { isSoundHeap } from '../../../../main/formats/hdf5/global-heap.js';
 import { Hdf5Node } from '../../../../main/formats/hdf5/node.js';
 import { readList } from '../../../../main/formats/hdf5/raw-values.js';
 import { findStorage } from '../../../../main/formats/hdf5/storage.js';
 import { describeSweep } from '../../../../main/formats/hdf5/sweep-layout.js';
 import { framesIn, readMappings } from '../../../../main/formats/hdf5/virtual.js';
 import { fixture } from '../../../support/diffraction.js';
-import { newPath, writeHdf5 } from '../../../support/files.js';
+import { FIXTURES, newPath, writeHdf5 } from '../../../support/files.js';
 import { oneOf } from '../../../support/image-files.js';
 import { damage, edits, forAll, readOrRefuse } from '../../../support/properties.js';
 
@@ -117,6 +120,37 @@ test.each(['earliest', 'latest'])(
     });
   },
 );
+
+test.each([
+  [
+    'a string',
+    (path) =>
+      writeHdf5(path, {
+        data: { data: Uint8Array.of(1), shape: [1, 1, 1], attrs: { axes: 'theta:y:x' } },
+      }),
+  ],
+  ['mappings', (path) => copyFileSync(join(FIXTURES, 'virtual.h5'), path)],
+])('a damaged heap of %s, which the library would never leave, is refused', async (_, write) => {
+  const path = newPath('heap.h5');
+  write(path);
+  const bytes = readFileSync(path);
+  // The first object becomes free space of no length.
+  const first = bytes.indexOf('GCOL') + 16;
+  writeFileSync(path, bytes.fill(0, first, first + 16));
+  const files = new Files(0);
+  onTestFinished(() => files.close());
+  const opening = files.workers.run('hdf5', 'describeScan', { file: path, dataset: 'data' });
+  await expect(opening).rejects.toThrow(`Cannot read ${path}: the file is damaged`);
+});
+
+test('mappings that fail their checksum never reach the library', () => {
+  const sound = readFileSync(fixture('virtual-earliest.h5'));
+  const start = sound.indexOf('GCOL');
+  const heap = sound.subarray(start, start + 4096);
+  expect(isSoundHeap(heap)).toBe(true);
+  heap[heap.indexOf('odd.h5') - 1] ^= 16;
+  expect(isSoundHeap(heap)).toBe(false);
+});
 
 describe('limits are applied on opening', () => {
   function emptyDataset(shape) {

@@ -154,6 +154,10 @@ test.each([' ', ' #', '1', '1,', ';', '"', 'a'])('a line of a million %j ends', 
   expect(() => parsePoni(poni, 'a', { height: 1, width: 1 })).toThrow('Distance must be a number');
 });
 
+test('every kind of line end reads as a line feed', async () => {
+  expect(await readText(writeText('a.wgsl', '// a\r// b\r\n// c\n'))).toBe('// a\n// b\n// c\n');
+});
+
 test('what is too large, or is no text, is refused', async () => {
   const path = writeText('a.txt', '');
   truncateSync(path, 2 ** 32);
