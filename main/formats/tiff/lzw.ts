@@ -1,4 +1,4 @@
-// TIFF's LZW. geotiff has one too, but damaged codes can send it round a loop until memory ends.
+// TIFF's LZW. geotiff has one too, but its output has no bound, and some files end the process.
 
 const CLEAR = 256;
 const END = 257;

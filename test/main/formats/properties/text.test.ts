@@ -6,6 +6,7 @@ import { csvCell, csvLine } from '../../../../main/formats/csv.js';
 import { parseJson, readJson } from '../../../../main/formats/json.js';
 import { parseNumberList, readNumberList, readText } from '../../../../main/formats/number-list.js';
 import { formatPoni, parsePoni } from '../../../../main/formats/poni/poni.js';
+import { sessionWriter } from '../../../../main/formats/session-export.js';
 import { writeText } from '../../../support/diffraction.js';
 import { oneOf } from '../../../support/image-files.js';
 import { damage, edits, forAll, readOrRefuse } from '../../../support/properties.js';
@@ -191,6 +192,13 @@ describe('CSV', () => {
       const cells = cellsOf(csvLine(texts), separator);
       expect(cells.filter((cell) => /^\s*[=+@＝-]/.test(cell))).toEqual([]);
     });
+  });
+
+  test("an exported session keeps a shader's name as text", () => {
+    const result = { kernel: 'copy', a: { label: '=A1,"x".wgsl', sourceHash: 'aa' } };
+    const samples = [{ position: 0, block: 0, side: 'A', launches: 1, milliseconds: 0.5 }];
+    const text = sessionWriter('a.csv')({ result, samples, device: { name: 'card', driver: '1' } });
+    expect(text.split('\n')[1]).toBe(`0,0,A,1,0.5,copy,"'=A1,""x"".wgsl",aa,card,1`);
   });
 
   test('numbers and ordinary text are left as they are', () => {
