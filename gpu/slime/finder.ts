@@ -3,6 +3,7 @@
 import type { DeviceInfo } from '../core/device.js';
 import type { Executor } from '../core/executor.js';
 import type { Kernel, Variant } from '../core/kernel.js';
+import { clamp } from '../core/numbers.js';
 import { DownloadRing } from '../core/staging.js';
 import { cutBox, offsetsAt, orderedExtents, perAxis, volumeOf } from './box.js';
 import type { Box, Boxes, Triple } from './box.js';
@@ -34,16 +35,21 @@ const MOST_OPERATIONS = 2 ** 45;
 /** A hit's number in its box must be exact in a double. */
 const MOST_PLACES = 2 ** 52;
 
-/** What it costs to begin one more box, in operations. A box has about four times as many. */
-const OVERHEAD = { part: 2 ** 38, hardware: 2 ** 36, software: 2 ** 27 };
+/** What it costs to begin one more box, in operations. A box has about ten times as many. */
+const OVERHEAD = { hardware: 2 ** 35, software: 2 ** 25, least: 2 ** 19 };
 /** Smaller boxes show their hits sooner, which is worth this much in speed. */
-const TOLERATED_COST = 1.25;
+const TOLERATED_COST = 1.1;
+/** A small search is cut finer than a card would like, so that slow devices can share it too. */
+const FEWEST_OVERHEADS = 256;
+
+function operationsFor(search: Search, box: Box, variant?: string): number {
+  return search.operations(search.problemOf({ box, wanted: { capacity: 1 } }), variant);
+}
 
 /** Cuts a box into the smallest pieces that cost little more for each place than the best. */
 function cutByCost(search: Search, box: Box, overhead: number, variant?: string): Boxes {
   const costs = orderedExtents(box.extent).map((extent, index) => {
-    const problem = search.problemOf({ box: { ...box, extent }, wanted: { capacity: 1 } });
-    const operations = search.operations(problem, variant);
+    const operations = operationsFor(search, { ...box, extent }, variant);
     const places = volumeOf(extent);
     const fits =
       places * search.density <= MOST_EXPECTED_HITS &&
@@ -57,7 +63,8 @@ function cutByCost(search: Search, box: Box, overhead: number, variant?: string)
 
 /** The parts of a search. They depend on no device or variant, so they can be shared out. */
 export function partsOf(search: Search): Boxes {
-  return cutByCost(search, search.box, OVERHEAD.part);
+  const share = operationsFor(search, search.box) / FEWEST_OVERHEADS;
+  return cutByCost(search, search.box, clamp(share, OVERHEAD.least, OVERHEAD.hardware));
 }
 
 function* placesAt({ start, extent }: Box, numbers: Float64Array): Generator<Triple> {

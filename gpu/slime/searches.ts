@@ -1,14 +1,17 @@
 // What can be looked for over a box of seeds, x and z.
 import { chooseVariant } from '../core/kernel.js';
-import type { Box } from './box.js';
+import { volumeOf, type Box } from './box.js';
 import type { Search } from './finder.js';
 import { operationsOf } from './kernels/hits.js';
 import { ringKernel, ringPass, type RingProblem } from './kernels/ring.js';
-import { SQUARES_VARIANTS } from './kernels/square-variants.js';
+import { shareAllEven, SQUARES_VARIANTS } from './kernels/square-variants.js';
 import type { SquaresProblem, SquaresVariant } from './kernels/square-variants.js';
 import { squaresKernel } from './kernels/squares.js';
 import { shareReaching } from './ring.js';
 import type { Shape } from './rule.js';
+
+/** Below so many places, the tile kernel is done before another one would be compiled. */
+const TINY_BOX = 2 ** 17;
 
 function cheapestFor(problem: SquaresProblem, name?: string): SquaresVariant {
   return (
@@ -24,10 +27,11 @@ export function squaresSearch(box: Box, shape: Shape): Search<SquaresProblem> {
   return {
     kernel: squaresKernel,
     box,
-    density: 0.1 ** (shape.width * shape.height),
+    density: shareAllEven(shape) * 0.2 ** (shape.width * shape.height),
     problemOf: (base) => ({ ...base, shape }),
     operations: (problem, name) => cheapestFor(problem, name).operations(problem),
     variantFor(problem, device, name) {
+      if (volumeOf(box.extent) < TINY_BOX) name ??= 'tile';
       // A tuning is for boxes like the lab's example, in which the first variant is the cheapest.
       const cheapest = cheapestFor(problem);
       name ??= cheapest === SQUARES_VARIANTS[0] ? undefined : cheapest.name;

@@ -23,6 +23,11 @@ struct Search {
 
 const THREADS = 256u;
 
+// Dawn spells firstTrailingBit out in some twenty instructions.
+fn lowestBit(bits: u32) -> u32 {
+  return countOneBits(~bits & (bits - 1u));
+}
+
 fn record(place: vec3u) {
   if (search.capacity == 0u) {
     let fingerprint = mixBits(place.x + mixBits(place.y + mixBits(place.z)));

@@ -24,15 +24,15 @@ struct Ring {
 
 @group(0) @binding(2) var<uniform> ring: Ring;
 
-var<workgroup> columnTerms: array<Wide, THREADS>;
+var<workgroup> columnTerms: array<array<Wide, 32>, THREADS / 32u>;
 var<workgroup> slimy: array<u32, THREADS * ROW_WORDS>;
 
 // A bit for each of 32 chunks of a row.
-fn slimeWord(line: Wide, firstColumn: u32) -> u32 {
+fn slimeWord(line: Wide, word: u32) -> u32 {
   var bits = 0u;
   var highest = 0u;
   for (var bit = 0u; bit < 32u; bit++) {
-    let state = firstState(line + columnTerms[firstColumn + bit]);
+    let state = firstState(line + columnTerms[word][bit]);
     highest = max(highest, state.y);
     if (drawsZero(state)) {
       bits |= 1u << bit;
@@ -40,7 +40,7 @@ fn slimeWord(line: Wide, firstColumn: u32) -> u32 {
   }
   // Kept out of the loop above, which is then free of branches.
   for (var bit = 0u; bit < select(0u, 32u, highest >= REDRAWN_FROM); bit++) {
-    bits |= u32(isSlime(line + columnTerms[firstColumn + bit])) << bit;
+    bits |= u32(isSlime(line + columnTerms[word][bit])) << bit;
   }
   return bits;
 }
@@ -53,12 +53,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   let first = vec2u(index % tiles.x, index / tiles.x % tiles.y) * MIDDLES;
   let middles = min(search.extent.yz - first, vec2u(MIDDLES));
   let chunks = middles + 2u * RADIUS;
-  columnTerms[lane] = columnTerm(first.x + lane - RADIUS);
+  columnTerms[lane / 32u][lane % 32u] = columnTerm(first.x + lane - RADIUS);
   workgroupBarrier();
 
   let line = rowTerm(seed, first.y + lane - RADIUS);
   for (var word = 0u; lane < chunks.y && 32u * word < chunks.x; word++) {
-    slimy[lane * ROW_WORDS + word] = slimeWord(line, 32u * word);
+    slimy[lane * ROW_WORDS + word] = slimeWord(line, word);
   }
   workgroupBarrier();
 

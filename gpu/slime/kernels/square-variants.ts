@@ -20,6 +20,11 @@ export interface SquaresVariant extends Variant<SquaresProblem> {
 /** What redraws.wgsl allows. */
 const MOST_SEEDS = 2 ** 30;
 
+/** Neighbours' parities are related, so that large shapes pass more often than by chance. */
+export function shareAllEven({ width, height }: Shape): number {
+  return 0.5 ** (width * height - 0.2 * (width - 1) * (height - 1));
+}
+
 type Launch = Pick<Pass, 'params' | 'workgroups' | 'operations'>;
 
 function passOf(shader: ShaderName, problem: SquaresProblem, launch: Launch): Pass {
@@ -69,11 +74,11 @@ interface Sieve {
   readonly rows: number;
   readonly longestWalk: number;
   readonly operationsEachStep: number;
+  readonly operationsEachTry: number;
 }
 
 /** A round should fill only this much of the queue of 1024, since survivors come in clusters. */
 const QUEUED_EACH_ROUND = 400;
-const OPERATIONS_EACH_TRY = 50;
 const OPERATIONS_EACH_SURVIVOR = 200;
 const OPERATIONS_EACH_ROUND = 100;
 
@@ -83,7 +88,7 @@ function sievePass(problem: SquaresProblem, sieve: Sieve): Pass {
   const walk = Math.min(sieve.longestWalk, period[1]);
   const patch: Triple = [sieve.seeds, walk, sieve.rows];
   const threads = roundUp(volumeOf(piecesIn(period, patch)), THREADS);
-  const passing = 0.5 ** (shape.width * shape.height);
+  const passing = shareAllEven(shape);
   const passingEachStep = sieve.seeds * sieve.rows * passing;
   const stepsEachRound = clamp(Math.floor(QUEUED_EACH_ROUND / passingEachStep / THREADS), 1, walk);
   const operationsEach =
@@ -93,7 +98,7 @@ function sievePass(problem: SquaresProblem, sieve: Sieve): Pass {
   return passOf(sieve.shader, problem, {
     params: { walk, stepsEachRound },
     workgroups: threads / THREADS,
-    operations: threads * operationsEach + volumeOf(box.extent) * passing * OPERATIONS_EACH_TRY,
+    operations: threads * operationsEach + volumeOf(box.extent) * passing * sieve.operationsEachTry,
   });
 }
 
@@ -103,7 +108,8 @@ function parityRowsPass(problem: SquaresProblem): Pass {
     seeds: 1,
     rows: 33 - problem.shape.height,
     longestWalk: 256,
-    operationsEachStep: 170,
+    operationsEachStep: 100,
+    operationsEachTry: 50,
   });
 }
 
@@ -112,12 +118,14 @@ function paritySeedsPass(problem: SquaresProblem): Pass {
     shader: 'slime/squares/parity_seeds.wgsl',
     seeds: 32,
     rows: 16,
-    longestWalk: 3 * 32,
-    operationsEachStep: 400,
+    longestWalk: 32,
+    operationsEachStep: 450,
+    // A place that passes under one seed often does under many, and so fills the queue.
+    operationsEachTry: 700,
   });
 }
 
-const REDRAWS = { triesEach: 64, operationsEachRow: 200, operationsEachTry: 130 };
+const REDRAWS = { triesEach: 8, operationsEachRow: 200, operationsEachTry: 130 };
 
 function redrawsPass(problem: SquaresProblem): Pass {
   const { box, shape } = problem;

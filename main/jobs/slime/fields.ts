@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { WORLD_EDGE, type Shape } from '../../../gpu/slime/rule.js';
 import { deviceField, field, forceField, integerBetween, text, toggle } from '../fields.js';
+import { partFields } from '../parts/fields.js';
 
 export const SEED_LIMITS = { least: -(2n ** 63n), most: 2n ** 63n - 1n };
 const LARGEST_SIDE = 8;
@@ -122,7 +123,7 @@ export const listFields = {
   }),
 };
 
-export const runFields = { device: deviceField, force: forceField };
+export const runFields = { device: deviceField, force: forceField, ...partFields };
 
 export const variantField = field(text().optional(), {
   help: 'a variant of the kernel `slime`, in place of the one that suits the search',
@@ -199,11 +200,12 @@ export interface Hit {
 
 /** The seed stays text, since a double cannot hold it. */
 export function hitOf(columns: readonly string[], row: string): Hit {
-  const cells = row.split(',').map((cell, at) => [columns[at], at === 0 ? cell : Number(cell)]);
-  return Object.fromEntries(cells) as Hit;
+  const cells = row.split(',');
+  const values = columns.map((name, at) => [name, at === 0 ? cells[at] : Number(cells[at])]);
+  return Object.fromEntries(values) as Hit;
 }
 
-/** How many rows a job's result repeats, and how many it shows while it runs. */
+/** How many rows a job's result repeats. */
 export const SHOWN_HITS = 1000;
 
 export interface HitsResult {

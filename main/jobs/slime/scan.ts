@@ -6,7 +6,7 @@ import { keepingLatest } from '../../../gpu/core/kernel.js';
 import type { JobContext } from '../context.js';
 import { areaOf, firstSeedOf, isWholeNumber } from './fields.js';
 import type { HitsResult, ListParams, ScanParams, ScanResult } from './fields.js';
-import type { Listing } from './write-hits.js';
+import type { Listing } from './listing.js';
 
 export const SQUARE_COLUMNS = ['seed', 'x', 'z', 'block_x', 'block_z'];
 

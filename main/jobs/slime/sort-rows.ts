@@ -108,6 +108,7 @@ export async function* sortedRows(
   signal: AbortSignal,
   limits = LIMITS,
 ): Batches {
+  await rm(folder, { recursive: true, force: true });
   let spilt = 0;
   const spill = async (batches: Batches | (readonly Ranked[])[]): Promise<string> => {
     await mkdir(folder, { recursive: true });

@@ -1,98 +1,119 @@
 // Runs a search part by part, and writes its hits as CSV as they come.
-import { writeFile } from 'node:fs/promises';
 import { InputError } from '../../../gpu/core/errors.js';
 import { withExecutor } from '../../../gpu/core/executor.js';
-import { volumeOf, type Box } from '../../../gpu/slime/box.js';
+import { upTo } from '../../../gpu/core/numbers.js';
+import { volumeOf, type Box, type Boxes } from '../../../gpu/slime/box.js';
 import { Finder, partsOf, type Search } from '../../../gpu/slime/finder.js';
-import { TextOutput } from '../../formats/text-output.js';
+import { byteSize } from '../../formats/free-space.js';
+import { Parts, type PartRun } from '../../parts/parts.js';
+import type { PartText } from '../../parts/text.js';
 import type { JobContext } from '../context.js';
 import { hitOf, SHOWN_HITS, type HitsResult } from './fields.js';
-import { rankedLine, Shortlist, sortedRows } from './sort-rows.js';
-
-/** How hits become the rows of a file. */
-export interface Listing<Found> {
-  readonly columns: readonly string[];
-  readonly rowOf: (hit: Found) => string;
-  /** Rows are sorted by it. Without it, and among equals, they keep the search's own order. */
-  readonly rankOf?: (hit: Found) => number;
-  readonly limit?: number;
-}
+import { headerOf, needsSorting, PartRows, writeSorted, type Listing } from './listing.js';
 
 export interface Hunt<Found> extends Listing<Found> {
   readonly search: Search;
   readonly variant?: string;
-  hitsIn(part: Box, finder: Finder): AsyncIterable<Iterable<Found>>;
+  hitsIn(box: Box, finder: Finder): AsyncIterable<Iterable<Found>>;
 }
 
+interface PartResult {
+  readonly hits: number;
+  readonly first: readonly string[];
+}
+
+/** The work is counted in these, so that even a single box has its progress. */
 const STEPS_EACH_BOX = 1024;
 const MOST_BOXES = 2 ** 42;
+const BYTES_EACH_ROW = 40;
+const LARGE_FILE_BYTES = 2 ** 30;
+/** A search that ends sooner shows its hits only in its report. */
+const QUIET_MS = 1000;
+const MOST_STREAMED = 200;
+
+/** Shows the user the first hits while the search goes on. */
+class HitStream {
+  private readonly beginsAt = performance.now() + QUIET_MS;
+  private readonly rows: string[] = [];
+  private shown = 0;
+
+  constructor(private readonly context: JobContext) {}
+
+  add(rows: readonly string[]): void {
+    this.rows.push(...rows.slice(0, MOST_STREAMED - this.rows.length));
+    if (this.shown === this.rows.length || performance.now() < this.beginsAt) return;
+    this.context.found(this.rows.slice(this.shown));
+    this.shown = this.rows.length;
+  }
+}
+
+async function searchParts<Found>(
+  context: JobContext,
+  hunt: Hunt<Found>,
+  { boxes, text, stream }: { boxes: Boxes; text: PartText; stream: HitStream },
+  run: PartRun<PartResult>,
+): Promise<void> {
+  let index = 0;
+  let reached = run.items.start;
+  const onProgress = (places: number): void => {
+    const steps = Math.floor((STEPS_EACH_BOX * places) / volumeOf(boxes.at(index).extent));
+    const gained = Math.max(index * STEPS_EACH_BOX + steps - reached, 0);
+    reached += gained;
+    run.advance(gained);
+    stream.add([]);
+  };
+  await withExecutor(await context.gpu(), context.signal, async (executor) => {
+    const finder = new Finder(executor, hunt.search, { variant: hunt.variant, onProgress });
+    run.advance(0);
+    for (const part of run.parts) {
+      const rows = new PartRows(hunt);
+      for (index = part.start / STEPS_EACH_BOX; index < part.end / STEPS_EACH_BOX; index++) {
+        for await (const batch of hunt.hitsIn(boxes.at(index), finder)) {
+          const known = rows.first.length;
+          await text.write(rows.add(batch));
+          stream.add(rows.first.slice(known));
+        }
+      }
+      await text.write(rows.rest());
+      await run.finish(part, { hits: rows.hits, first: rows.first });
+    }
+    context.addKernelTimes(await executor.timer.collect());
+  });
+}
 
 export async function writeHits<Found>(
   context: JobContext,
   name: string,
   hunt: Hunt<Found>,
 ): Promise<HitsResult> {
-  const { columns, rowOf, rankOf, limit } = hunt;
-  const boxes = partsOf(hunt.search);
+  const { search, limit = Infinity } = hunt;
+  const boxes = partsOf(search);
   if (boxes.count > MOST_BOXES) {
-    throw new InputError(
-      'This search would take thousands of years. Take fewer seeds, or less area.',
-    );
+    throw new InputError('This search would never end. Take fewer seeds, or a smaller area.');
   }
-  const output = await context.outputs.claimFile(name);
-  const file = new TextOutput(output);
-  const isRanked = (rankOf ?? limit) !== undefined;
-  const unsorted = { name, temporary: `${output.temporary}-unsorted` };
-  context.addTemporary(unsorted.temporary);
-  if (isRanked) await writeFile(unsorted.temporary, '');
-  const text = isRanked ? new TextOutput(unsorted) : file;
-  await file.write(`${columns.join()}\n`);
+  const bytes = BYTES_EACH_ROW * Math.min(volumeOf(search.box.extent) * search.density, limit);
+  if (bytes > LARGE_FILE_BYTES) context.notice(`The hits will take about ${byteSize(bytes)}.`);
+
+  const parts = new Parts(context);
+  const output = await parts.claimFile(name);
+  const unsorted = needsSorting(hunt) ? parts.scratchFile() : undefined;
+  const text = parts.text(unsorted ?? output, unsorted ? '' : headerOf(hunt));
+  const stream = new HitStream(context);
   let hits = 0;
-  const first: string[] = [];
-  await withExecutor(await context.gpu(), context.signal, async (executor) => {
-    let index = 0;
-    const onProgress = (places: number): void => {
-      const done = index + places / volumeOf(boxes.at(index).extent);
-      context.progress(
-        'Searching',
-        Math.floor(done * STEPS_EACH_BOX),
-        boxes.count * STEPS_EACH_BOX,
-      );
-    };
-    onProgress(0);
-    const finder = new Finder(executor, hunt.search, { variant: hunt.variant, onProgress });
-    const shortlist = limit === undefined ? undefined : new Shortlist(limit);
-    for (; index < boxes.count; index++) {
-      for await (const batch of hunt.hitsIn(boxes.at(index), finder)) {
-        const lines: string[] = [];
-        for (const hit of batch) {
-          hits++;
-          const rank = rankOf?.(hit) ?? 0;
-          if (shortlist?.wants(rank) === false) continue;
-          const row = rowOf(hit);
-          if (!isRanked && first.length < SHOWN_HITS) first.push(row);
-          if (shortlist) shortlist.add({ rank, row });
-          else lines.push(isRanked ? rankedLine({ rank, row }) : `${row}\n`);
-        }
-        await text.write(lines.join(''));
-      }
-    }
-    if (shortlist) await text.write(shortlist.sorted().map(rankedLine).join(''));
-    context.addKernelTimes(await executor.timer.collect());
-  });
-  await text.flush();
-  if (isRanked) {
-    const folder = `${output.temporary}-sorting`;
-    context.addTemporary(folder);
-    for await (const batch of sortedRows(unsorted.temporary, folder, context.signal)) {
-      first.push(...batch.slice(0, SHOWN_HITS - first.length).map(({ row }) => row));
-      await file.write(batch.map(({ row }) => `${row}\n`).join(''));
-    }
-    await file.flush();
-  }
-  return {
-    hits,
-    listed: Math.min(hits, limit ?? hits),
-    first: first.map((row) => hitOf(columns, row)),
-  };
+  let first: string[] = [];
+  await parts.make<PartResult>(
+    {
+      stage: 'Searching',
+      items: upTo(boxes.count * STEPS_EACH_BOX),
+      unit: STEPS_EACH_BOX,
+      make: (run) => searchParts(context, hunt, { boxes, text, stream }, run),
+    },
+    (part) => {
+      hits += part.hits;
+      first.push(...part.first.slice(0, SHOWN_HITS - first.length));
+    },
+  );
+  const listed = Math.min(hits, limit);
+  if (unsorted) first = await writeSorted(context, { unsorted, output }, headerOf(hunt), listed);
+  return { hits, listed, first: first.map((row) => hitOf(hunt.columns, row)) };
 }

@@ -10,7 +10,7 @@ const LINES_EACH = 32u;
 const PROBES = THREADS * LINES_EACH;
 const FEWEST_COLUMNS = 16u;
 // Fifteen standard deviations above what is expected. A probe that does not fit is tried at once.
-override QUEUE_LENGTH = 1280u;
+const QUEUE_LENGTH = 1280u;
 
 struct Lattice {
   // A workgroup has 2^columnBits columns, and the lines that make up PROBES with them.
@@ -19,7 +19,8 @@ struct Lattice {
 
 @group(0) @binding(2) var<uniform> lattice: Lattice;
 
-var<workgroup> lineTerms: array<Wide, PROBES / FEWEST_COLUMNS>;
+// In blocks, so that a thread's probes need no address and no bounds check of their own.
+var<workgroup> lineTerms: array<array<Wide, LINES_EACH>, THREADS / FEWEST_COLUMNS>;
 // Probes, numbered along the workgroup's lines.
 var<workgroup> slimy: array<u32, QUEUE_LENGTH>;
 var<workgroup> slimyCount: atomic<u32>;
@@ -29,9 +30,18 @@ var<workgroup> pairedCount: atomic<u32>;
 var<private> firstColumn: u32;
 var<private> firstLine: u32;
 
+fn ownColumn(probe: u32) -> u32 {
+  return probe & ((1u << lattice.columnBits) - 1u);
+}
+
+fn lineTermOf(probe: u32) -> Wide {
+  let line = probe >> lattice.columnBits;
+  return lineTerms[line / LINES_EACH][line % LINES_EACH];
+}
+
 // A lattice chunk is the last chunk of the first rectangle that holds it.
 fn columnOf(probe: u32) -> u32 {
-  return (firstColumn + extractBits(probe, 0u, lattice.columnBits) + 1u) * WIDTH - 1u;
+  return (firstColumn + ownColumn(probe) + 1u) * WIDTH - 1u;
 }
 
 // The seed and the row of one of the workgroup's lines.
@@ -41,7 +51,7 @@ fn seedAndRow(line: u32) -> vec2u {
 }
 
 fn isPaired(probe: u32) -> bool {
-  let line = lineTerms[probe >> lattice.columnBits];
+  let line = lineTermOf(probe);
   let column = columnOf(probe);
   let hasLeft = isPlainSlime(line + columnTerm(column - 1u));
   return (WIDTH == 1u) | hasLeft | isPlainSlime(line + columnTerm(column + 1u));
@@ -70,12 +80,11 @@ fn solidRowsAfter(place: vec3u, step: i32) -> u32 {
 }
 
 fn tryAround(probe: u32) {
-  let line = probe >> lattice.columnBits;
   let column = columnOf(probe);
-  let before = runAlong(lineTerms[line], column - 1u, -1, WIDTH - 1u);
-  let after = runAlong(lineTerms[line], column + 1u, 1, WIDTH - 1u);
+  let before = runAlong(lineTermOf(probe), column - 1u, -1, WIDTH - 1u);
+  let after = runAlong(lineTermOf(probe), column + 1u, 1, WIDTH - 1u);
   for (var left = WIDTH - 1u - after; left <= before; left++) {
-    let located = seedAndRow(line);
+    let located = seedAndRow(probe >> lattice.columnBits);
     let start = vec3u(located.x, column - left, located.y);
     let above = solidRowsAfter(start, -1);
     for (var up = HEIGHT - 1u - solidRowsAfter(start, 1); up <= above; up++) {
@@ -95,28 +104,27 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   firstLine = workgroupIndex(group) / across * (PROBES >> bits);
   for (var line = lane; line < (PROBES >> bits); line += THREADS) {
     let located = seedAndRow(line);
-    lineTerms[line] = rowTerm(located.x, located.y);
+    lineTerms[line / LINES_EACH][line % LINES_EACH] = rowTerm(located.x, located.y);
   }
   workgroupBarrier();
 
-  let ownLines = (lane >> bits) * LINES_EACH;
+  let block = lane >> bits;
   let term = columnTerm(columnOf(lane));
   var found = 0u;
   for (var line = 0u; line < LINES_EACH; line++) {
-    if (isPlainSlime(term + lineTerms[ownLines + line])) {
+    if (isPlainSlime(term + lineTerms[block][line])) {
       found |= 1u << line;
     }
   }
   var slot = atomicAdd(&slimyCount, countOneBits(found));
-  for (; found != 0u; slot++) {
-    let line = firstLeadingBit(found);
-    found ^= 1u << line;
-    let probe = ((ownLines + line) << bits) | extractBits(lane, 0u, bits);
+  for (; found != 0u; found &= found - 1u) {
+    let probe = ((block * LINES_EACH + lowestBit(found)) << bits) | ownColumn(lane);
     if (slot < QUEUE_LENGTH) {
       slimy[slot] = probe;
     } else {
       tryAround(probe);
     }
+    slot++;
   }
   workgroupBarrier();
 

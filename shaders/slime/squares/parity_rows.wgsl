@@ -26,8 +26,7 @@ fn stepTo(column: u32) -> u32 {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(local_invocation_index) lane: u32) {
-  let rows = 33u - HEIGHT;
-  let first = patchOf(itemIndex(thread), vec3u(1u, sieve.walk, rows));
+  let first = patchOf(itemIndex(thread), vec3u(1u, sieve.walk, 33u - HEIGHT));
   for (var row = 0u; row < 32u; row++) {
     rowLows[row] = rowLow(first.x, first.z + row) << PARITY_SHIFT;
   }
@@ -38,8 +37,8 @@ fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(local_invocation_
     let steps = min(sieve.stepsEachRound, sieve.walk - walked);
     for (var step = walked; step < walked + steps; step++) {
       let passing = stepTo(first.y + step + WIDTH - 1u);
-      enqueue(passing, first + vec3u(0u, step, 0u), vec3u(0u, 0u, 1u));
+      enqueue(passing, first + vec3u(0u, step, 0u));
     }
-    emptyQueue(lane, first + vec3u(0u, walked, 0u), vec3u(1u, steps, rows));
+    emptyQueue(lane);
   }
 }

@@ -48,16 +48,15 @@ fn enqueuePassing(first: vec3u) {
   for (var row = 0u; row < ROWS; row++) {
     seeds |= runs[row][WIDTH - 1u];
   }
-  while (seeds != 0u) {
-    let seed = firstLeadingBit(seeds);
-    seeds ^= 1u << seed;
+  for (; seeds != 0u; seeds &= seeds - 1u) {
+    let seed = lowestBit(seeds);
     var rows = 0u;
     for (var row = 0u; row < ROWS; row++) {
       if ((runs[row][WIDTH - 1u] & (1u << seed)) != 0u) {
         rows |= 1u << row;
       }
     }
-    enqueue(rows, first + vec3u(seed, 0u, 0u), vec3u(0u, 0u, 1u));
+    enqueue(rows, first + vec3u(seed, 0u, 0u));
   }
 }
 
@@ -81,6 +80,6 @@ fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(local_invocation_
       stepTo(first.y + step + WIDTH - 1u);
       enqueuePassing(first + vec3u(0u, step, 0u));
     }
-    emptyQueue(lane, first + vec3u(0u, walked, 0u), vec3u(32u, steps, ROWS));
+    emptyQueue(lane);
   }
 }

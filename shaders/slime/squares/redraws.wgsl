@@ -5,7 +5,7 @@
 // Needs: at most 2^30 seeds.
 // #include slime/squares/shape.wgsl
 
-const TRIES_EACH = 64u;
+const TRIES_EACH = 8u;
 // In units of 2^16: how far the term of x reaches either way, and the seeds.
 const COLUMN_REACH = 0x10000u;
 const SEED_REACH = 0x4001u;

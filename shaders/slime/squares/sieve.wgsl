@@ -33,19 +33,6 @@ fn patchOf(item: u32, shape: vec3u) -> vec3u {
   return vec3u(line % patches.x, item % patches.y, line / patches.x) * shape;
 }
 
-// Queues a corner for each set bit. Bit k is k steps along `axis` from `first`.
-fn enqueue(bits: u32, first: vec3u, axis: vec3u) {
-  for (var rest = bits; rest != 0u;) {
-    let bit = firstLeadingBit(rest);
-    rest ^= 1u << bit;
-    let corner = first + bit * axis;
-    let slot = atomicAdd(&queued, 1u) - queuedEarlier;
-    if (slot < QUEUE_LENGTH) {
-      queue[slot] = array(corner.x, corner.y, corner.z);
-    }
-  }
-}
-
 // Tries a corner and its repeats along z. These go through the rectangle's chunks together,
 // a bit for each, which keeps the threads in step far better than one after the other would.
 fn tryColumn(corner: vec3u) {
@@ -59,16 +46,15 @@ fn tryColumn(corner: vec3u) {
   }
   for (var chunk = 1u; chunk < WIDTH * HEIGHT && alive != 0u; chunk++) {
     let column = columnTerm(corner.y + chunk % WIDTH);
-    for (var rest = alive; rest != 0u;) {
-      let repeat = firstLeadingBit(rest);
-      rest ^= 1u << repeat;
+    for (var rest = alive; rest != 0u; rest &= rest - 1u) {
+      let repeat = lowestBit(rest);
       if (!isPlainSlime(column + rowTerm(corner.x, corner.z + chunk / WIDTH + repeat * PERIOD))) {
         alive ^= 1u << repeat;
       }
     }
   }
   for (; alive != 0u; alive &= alive - 1u) {
-    record(corner + vec3u(0u, 0u, firstTrailingBit(alive) * PERIOD));
+    record(corner + vec3u(0u, 0u, lowestBit(alive) * PERIOD));
   }
 }
 
@@ -80,42 +66,37 @@ fn repeatCounts() -> vec2u {
 fn tryRepeat(corner: vec3u, repeat: u32) {
   let across = repeatCounts().y;
   let moved = corner + vec3u(repeat / across, repeat % across, 0u) * PERIOD;
-  if (all(corner < period()) && all(moved < search.extent)) {
+  if (all(moved < search.extent)) {
     tryColumn(moved);
   }
 }
 
-fn isAllEven(corner: vec3u) -> bool {
-  for (var chunk = 0u; chunk < WIDTH * HEIGHT; chunk++) {
-    let sum = sumAt(corner + vec3u(0u, chunk % WIDTH, chunk / WIDTH));
-    if (parityOf(lowWord(sum) << PARITY_SHIFT) == 1u) {
-      return false;
+// Queues the corners of a column, from a bit for each row. One that does not fit is tried at once.
+fn enqueue(rows: u32, first: vec3u) {
+  for (var rest = rows; rest != 0u; rest &= rest - 1u) {
+    let corner = first + vec3u(0u, 0u, lowestBit(rest));
+    if (any(corner >= period())) {
+      return;
+    }
+    let slot = atomicAdd(&queued, 1u) - queuedEarlier;
+    if (slot < QUEUE_LENGTH) {
+      queue[slot] = array(corner.x, corner.y, corner.z);
+      continue;
+    }
+    for (var repeat = 0u; repeat < repeatCounts().x * repeatCounts().y; repeat++) {
+      tryRepeat(corner, repeat);
     }
   }
-  return true;
 }
 
-// Ends a round, in which this thread has sieved the corners of `shape` from `first` on.
-fn emptyQueue(lane: u32, first: vec3u, shape: vec3u) {
+fn emptyQueue(lane: u32) {
   workgroupBarrier();
   let count = atomicLoad(&queued) - queuedEarlier;
   queuedEarlier += count;
   let repeats = repeatCounts().x * repeatCounts().y;
-  if (count <= QUEUE_LENGTH) {
-    for (var item = lane; item < count * repeats; item += THREADS) {
-      let entry = queue[item / repeats];
-      tryRepeat(vec3u(entry[0], entry[1], entry[2]), item % repeats);
-    }
-  } else {
-    // The queue has run over, so each thread goes through its own corners again, without it.
-    for (var index = 0u; index < shape.x * shape.y * shape.z; index++) {
-      let line = index / shape.z;
-      let corner = first + vec3u(line / shape.y, line % shape.y, index % shape.z);
-      let tries = select(0u, repeats, isAllEven(corner));
-      for (var repeat = 0u; repeat < tries; repeat++) {
-        tryRepeat(corner, repeat);
-      }
-    }
+  for (var item = lane; item < min(count, QUEUE_LENGTH) * repeats; item += THREADS) {
+    let entry = queue[item / repeats];
+    tryRepeat(vec3u(entry[0], entry[1], entry[2]), item % repeats);
   }
   workgroupBarrier();
 }

@@ -101,7 +101,7 @@ test('a full list loses nothing', async () => {
     (seed, x, z) => javaIsSlime(seed, x, z) && javaIsSlime(seed, x + 1, z),
   );
   expect(expected.length).toBeGreaterThan(30);
-  expect(await hitsOf(search, { capacity: 2 })).toEqual(expected);
+  expect(await hitsOf(search, { capacity: 2, variant: 'lattice' })).toEqual(expected);
 });
 
 test.skipIf(!hasData)('single chunks are as in Java, also where they are drawn again', async () => {

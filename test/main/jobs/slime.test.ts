@@ -1,28 +1,22 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { seededRandom } from '../../../gpu/core/random.js';
+import { partsOf } from '../../../gpu/slime/finder.js';
+import { squaresSearch } from '../../../gpu/slime/searches.js';
 import { report } from '../../../main/cli/reports.js';
 import { JOB_KINDS, parseParams } from '../../../main/jobs/kinds.js';
 import { rankedLine, Shortlist, sortedRows } from '../../../main/jobs/slime/sort-rows.js';
 import { beambench, beambenchJson } from '../../support/command.js';
 import { newPath } from '../../support/files.js';
-import { history, queue, refusal, succeed } from '../../support/jobs.js';
+import { history, queue, refusal } from '../../support/jobs.js';
 import { hasData } from '../../support/measured-data.js';
-import {
-  cells,
-  javaIsSlime,
-  readRecords,
-  referenceSearches,
-  vectors,
-} from '../../support/slime.js';
+import { search } from '../../support/slime-jobs.js';
+import { besidesParts } from '../../support/parts.js';
+import { cells, javaIsSlime, referenceSearches, vectors } from '../../support/slime.js';
 
 const AREA = { x0: -40, z0: -30, width: 90, height: 70 };
-
-async function search(kind, params) {
-  const out = newPath('hits.csv');
-  return { ...(await succeed(kind, { ...params, out })), rows: readRecords(out), out };
-}
 
 describe.skipIf(!hasData)("Java's vectors", () => {
   // The larger ones are in test/system.
@@ -131,12 +125,28 @@ test('a place that no seed can fill gives an empty list', async () => {
   expect(result.hits).toBe(0);
 });
 
-test('a whole world shows progress, and can be cancelled', async () => {
+test('a long search streams its first hits, and can be cancelled', async () => {
   const out = newPath('hits.csv');
-  const job = queue.submit('slime', { size: 1, seed: 0, world: true, out });
-  job.on('progress', ({ stage, done }) => stage === 'Searching' && done > 0 && job.cancel());
-  expect((await job.outcome).status).toBe('cancelled');
-  expect(existsSync(out)).toBe(false);
+  const job = queue.submit('slime', { size: 1, seed: 0, seeds: 2 ** 40, ...AREA, out });
+  const [[row]] = await once(job, 'found');
+  job.cancel();
+  const [seed, x, z] = row.split(',');
+  expect([seed, x, javaIsSlime(seed, x, z)]).toEqual(['0', '-40', true]);
+  expect(await job.outcome).toMatchObject({
+    status: 'cancelled',
+    notices: expect.arrayContaining([expect.stringMatching(/^The hits will take about/)]),
+  });
+  expect(besidesParts(out)).toEqual([]);
+});
+
+test('a search that is shared among devices gives the same bytes', async () => {
+  const params = { size: 2, seed: -1, seeds: 2, x0: -900, z0: -9, width: 1000, height: 1000 };
+  const box = { start: [0, 0, 0], extent: [2, 1000, 1000] };
+  expect(partsOf(squaresSearch(box, { width: 2, height: 2 })).count).toBeGreaterThan(1);
+  const whole = await search('slime', params);
+  const shared = await search('slime', { ...params, devices: '0,0' });
+  expect(readFileSync(shared.out, 'utf8')).toBe(readFileSync(whole.out, 'utf8'));
+  expect(shared.result).toEqual(whole.result);
 });
 
 describe('bad input', () => {
@@ -171,7 +181,7 @@ describe('bad input', () => {
     const { out, ...params } = good;
     expect(await refusal({ ...params, variant: 'tiles' }, 'slime', out)).toContain('lattice');
     const endless = { size: 1, seed: 0, seeds: 2 ** 48, world: true };
-    expect(await refusal(endless, 'slime', out)).toContain('thousands of years');
+    expect(await refusal(endless, 'slime', out)).toContain('would never end');
     expect(() => queue.submit('slime-seeds', { size: '3x1', x: 0, z: 0, out })).toThrow(
       'at least 4',
     );
