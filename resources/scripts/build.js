@@ -1,6 +1,6 @@
 // Embeds the WGSL files in a module, since gpu/ may not read files, compiles the TypeScript,
-// and bundles the window's page and Electron's scripts. With --quick, types are neither checked nor
-// declared, which takes a second.
+// and bundles the programs, the window's page and Electron's scripts. With --quick, types are neither
+// checked nor declared, which takes a second.
 import { execFileSync } from 'node:child_process';
 import {
   chmodSync,
@@ -16,6 +16,17 @@ import { join, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
 import { noticesOf, packagesOf } from './notices.js';
 import { root } from './project.js';
+
+const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
+/** What is started as a process or a thread. */
+const PROGRAMS = [
+  'main/cli/beambench.ts',
+  'main/engine/process.ts',
+  'main/viewer/process.ts',
+  'main/formats/workers/worker.ts',
+  'main/slurm/task.ts',
+];
 
 function embedShaders() {
   const folder = join(root, 'shaders');
@@ -44,6 +55,22 @@ function stripTypes() {
       .map((name) => join(folder, name)),
   );
   buildSync({ absWorkingDir: root, entryPoints, outdir: 'dist', outbase: '.', target: 'node20' });
+}
+
+/**
+ * Loading 200 small modules is most of a program's start, and half of them are zod's. So each
+ * program is joined into a few files. The modules stay where they are, for those who import them.
+ */
+function joinPrograms() {
+  const external = Object.keys(manifest.dependencies).filter((name) => name !== 'zod');
+  for (const program of PROGRAMS) {
+    buildSync({
+      ...{ absWorkingDir: root, entryPoints: [program], outdir: 'dist', outbase: '.' },
+      ...{ bundle: true, external, platform: 'node', format: 'esm', target: 'node20' },
+      // What is imported on demand stays so.
+      ...{ splitting: true, chunkNames: 'chunks/[name]-[hash]', logLevel: 'error' },
+    });
+  }
 }
 
 /** Gives the files that went into the bundles. */
@@ -90,9 +117,9 @@ embedShaders();
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 if (process.argv.includes('--quick')) stripTypes();
 else compile();
+joinPrograms();
 const borrowed = packagesOf([...bundle(), copyHdf5Filters()]).map((folder) =>
   resolve(root, folder),
 );
 writeFileSync(join(root, 'dist/bundled-notices.txt'), noticesOf(borrowed));
-const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 chmodSync(join(root, manifest.bin.beambench), 0o755);
