@@ -37,7 +37,7 @@ let buildLog;
 function onBareMachine(program, ...mounts) {
   const libraries = spawnSync('/sbin/ldconfig', ['-p']).stdout.toString();
   const hidden = [
-    ...[CHECKOUT, runtime, process.execPath, '/usr/bin/node', '/usr/lib/chromium'],
+    ...[runtime, CHECKOUT, process.execPath, '/usr/bin/node', '/usr/lib/chromium'],
     ...['/usr/share/vulkan', '/etc/vulkan', ...(libraries.match(/\/\S+libvulkan.so.1/g) ?? [])],
   ];
   const covers = hidden
