@@ -1,9 +1,10 @@
 import { readdir, stat, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
-import { MIB, sumOf } from '../../gpu/core/numbers.js';
+import { sumOf } from '../../gpu/core/numbers.js';
 import type { Output } from './outputs.js';
 
 const BLOCK_BYTES = 512;
+const UNITS = ['KiB', 'MiB', 'GiB', 'TiB'];
 
 /** What a file or folder takes on its disk, which for an unfinished output is less than its size. */
 export async function bytesOnDisk(path: string): Promise<number> {
@@ -14,8 +15,8 @@ export async function bytesOnDisk(path: string): Promise<number> {
 }
 
 export function byteSize(bytes: number): string {
-  const [unit, name] = bytes >= 1024 * MIB ? [1024 * MIB, 'GiB'] : [MIB, 'MiB'];
-  return `${(bytes / unit).toFixed(1)} ${name}`;
+  const power = UNITS.findLastIndex((_, index) => index === 0 || bytes >= 1024 ** (index + 1));
+  return `${(bytes / 1024 ** (power + 1)).toFixed(1)} ${UNITS[power]}`;
 }
 
 /** Fails now, and not hours later, if an output that will have so many bytes cannot fit. */
