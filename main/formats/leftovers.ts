@@ -1,7 +1,7 @@
 // Clears away what jobs leave behind. Only names of beambench's own making are touched.
 import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { finishedRuns } from '../parts/finished.js';
+import { isWorthKeeping } from '../parts/finished.js';
 import { ENDINGS, hiddenIn, othersLike, withEnding } from './hidden-names.js';
 import { readLock, stateOf } from './output-lock.js';
 
@@ -30,7 +30,7 @@ function releaseOutput(lock: string): void {
   }
   remove(withEnding(lock, ENDINGS.temporary));
   for (const folder of othersLike(lock, ENDINGS.parts)) {
-    if (finishedRuns(folder).length === 0 && !isHeld(lock)) remove(folder);
+    if (!isWorthKeeping(folder) && !isHeld(lock)) remove(folder);
   }
   remove(lock);
 }

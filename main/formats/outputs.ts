@@ -231,9 +231,12 @@ export class Outputs {
     if (!(await statusOf(target))) return rename(temporary, target);
     const isTaken = (await ownEntries(name, ownFiles)).length > 0;
     if (isTaken && !this.force) throw alreadyExists(name);
-    // Whoever releases the lock deletes the earlier folder, or puts it back if the second step fails.
-    renameSync(target, withEnding(lock, ENDINGS.replaced));
+    // If the second step is never taken, whoever releases the lock puts the earlier folder back.
+    const earlier = withEnding(lock, ENDINGS.replaced);
+    renameSync(target, earlier);
     renameSync(temporary, target);
+    await flushFolder(dirname(target));
+    await rm(earlier, { recursive: true }).catch(() => undefined);
   }
 }
 

@@ -1,7 +1,8 @@
 // Which parts are finished is told by names alone: `12-19-of-64.done` holds the results of 12 to 18.
-import { readdirSync, realpathSync } from 'node:fs';
+import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { indicesOf, type Span } from '../../gpu/core/numbers.js';
+import { errorCode } from '../formats/file-errors.js';
 import { ENDINGS, newHiddenName, othersLike } from '../formats/hidden-names.js';
 
 const FINISHED = /^(\d+)-(\d+)-of-(\d+)\.done$/;
@@ -34,6 +35,29 @@ export function finishedRuns(folder: string): FinishedRun[] {
   });
 }
 
+export function outputFile(folder: string, index: number): string {
+  return join(folder, `output-${index}`);
+}
+
+/** False if it has gone, or has its final name already and so must not be written to again. */
+export function isStillKept(output: string): boolean {
+  try {
+    const status = statSync(output);
+    return status.isDirectory() || status.nlink === 1;
+  } catch (error) {
+    return errorCode(error) !== 'ENOENT';
+  }
+}
+
+/** Whether a later job could go on from a folder of parts. One that cannot be read may be. */
+export function isWorthKeeping(folder: string): boolean {
+  try {
+    return isStillKept(outputFile(folder, 0)) && readdirSync(folder).some((name) => FINISHED.test(name));
+  } catch (error) {
+    return errorCode(error) !== 'ENOENT';
+  }
+}
+
 /** Ascending numbers as runs of consecutive ones. */
 export function runsOf(numbers: readonly number[]): Span[] {
   const runs: { start: number; end: number }[] = [];
@@ -53,12 +77,10 @@ export function keptParts(output: string): (PartCount & { folder: string }) | un
   } catch {
     // It is not there yet.
   }
-  for (const folder of othersLike(newHiddenName(target, ENDINGS.lock), ENDINGS.parts)) {
-    const runs = finishedRuns(folder);
-    const finished = new Set(runs.flatMap(indicesOf)).size;
-    if (finished > 0) return { folder, finished, total: runs[0].total };
-  }
-  return undefined;
+  const folder = othersLike(newHiddenName(target, ENDINGS.lock), ENDINGS.parts).find(isWorthKeeping);
+  if (folder === undefined) return undefined;
+  const runs = finishedRuns(folder);
+  return { folder, finished: new Set(runs.flatMap(indicesOf)).size, total: runs.at(0)?.total ?? 0 };
 }
 
 /** The same for a job, without the folder. */

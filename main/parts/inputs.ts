@@ -17,8 +17,11 @@ function stampOf(path: string): string {
 export class Inputs {
   readonly paths = new Set<string>();
   readonly stamps: Record<string, string> = {};
+  /** Those that were added first, and hold the frames. Masks and calibrations are read at once. */
+  private measured: readonly string[] | undefined;
 
   add(paths: readonly string[]): void {
+    this.measured ??= paths;
     for (const path of paths) {
       this.paths.add(path);
       this.stamps[path] ??= stampOf(path);
@@ -30,14 +33,14 @@ export class Inputs {
     return [...this.paths].find((path) => stampOf(path) !== this.stamps[path]);
   }
 
-  /** One that is still there, but has been written to. */
+  /** A file of frames that is still there, but has been written to. */
   rewritten(): string | undefined {
-    return [...this.paths].find((path) => ![this.stamps[path], 'absent'].includes(stampOf(path)));
+    return this.measured?.find((path) => ![this.stamps[path], 'absent'].includes(stampOf(path)));
   }
 
   /** Whether a folder holds a file of the inputs' kind that came after `time`, too late for the job. */
   hasGrown(folder: string, time: number): boolean {
-    const endings = new Set([...this.paths].map((path) => extname(path)));
+    const endings = new Set(this.measured?.map((path) => extname(path)));
     try {
       return readdirSync(folder).some((name) => {
         const path = join(folder, name);

@@ -1,6 +1,6 @@
+import { rm } from 'node:fs/promises';
 import { InputError } from '../../gpu/core/errors.js';
 import { ENDINGS, newHiddenName, othersLike } from '../formats/hidden-names.js';
-import { removeTemporaries } from '../formats/leftovers.js';
 import type { Claim } from '../formats/outputs.js';
 import type { JobContext } from '../jobs/context.js';
 import { counted } from '../text.js';
@@ -40,7 +40,7 @@ export class Ledger {
     const { store, context } = this;
     const { kind, params, inputs, earlier, share } = this.splitting;
     this.plan = { ...newPlan(kind, params, inputs.stamps), decisions: this.decisions };
-    const found = (await store.holdsOutputs()) ? await store.readPlan() : undefined;
+    const found = store.holdsOutputs() ? await store.readPlan() : undefined;
     const change = found && changeOf(found, this.plan);
     if (share && !found) throw new Error(`The plan in ${store.folder} is gone, or out of reach.`);
     if (share && change) {
@@ -58,13 +58,13 @@ export class Ledger {
     const dropped = earlier === 'drop' ? keptParts(store.name) : undefined;
     if (dropped) {
       context.notice(
-        `Starting afresh, without the ${counted(dropped.finished, 'part')} that an earlier run ` +
-          'had finished. --resume would have gone on from there.',
+        `Starting afresh, without the ${counted(dropped.finished, 'part')} that an earlier run had finished. See --resume.`,
       );
     }
     if (earlier === 'resume')
       context.notice('There are no finished parts to resume: starting afresh.');
-    removeTemporaries(othersLike(store.folder, ENDINGS.parts));
+    const stale = othersLike(store.folder, ENDINGS.parts);
+    await Promise.allSettled(stale.map((folder) => rm(folder, { recursive: true })));
     await store.create();
   }
 

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { link, mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { link, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { indicesOf, type Span } from '../../gpu/core/numbers.js';
 import { errorCode, naming } from '../formats/file-errors.js';
 import { OpenFile } from '../formats/open-file.js';
 import { flushFolder, flushPath } from '../formats/outputs.js';
-import { finishedFile, finishedRuns, runsOf } from './finished.js';
+import { finishedFile, finishedRuns, isStillKept, outputFile, runsOf } from './finished.js';
 import type { Plan } from './plan.js';
 
 /** Where a part's text lies: in which file of the store, and between which bytes. */
@@ -40,7 +40,7 @@ export class PartStore {
   ) {}
 
   addOutput(isFolder: boolean): string {
-    const path = join(this.folder, `output-${this.outputs.length}`);
+    const path = outputFile(this.folder, this.outputs.length);
     this.outputs.push({ path, isFolder });
     return path;
   }
@@ -68,13 +68,8 @@ export class PartStore {
     return rm(this.folder, { recursive: true, force: true, maxRetries: 3 });
   }
 
-  /** False if an output has gone, or has its final name already and so must not be written to. */
-  async holdsOutputs(): Promise<boolean> {
-    for (const { path, isFolder } of this.outputs) {
-      const status = await stat(path).catch(() => undefined);
-      if (!status || (!isFolder && status.nlink > 1)) return false;
-    }
-    return true;
+  holdsOutputs(): boolean {
+    return this.outputs.every(({ path }) => isStillKept(path));
   }
 
   readPlan(): Promise<Plan | undefined> {

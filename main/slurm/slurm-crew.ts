@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { messageOf } from '../../gpu/core/errors.js';
 import { clamp } from '../../gpu/core/numbers.js';
 import type { Ending } from '../engine/messages.js';
 import { naming } from '../formats/file-errors.js';
@@ -98,12 +99,16 @@ export class SlurmCrew implements Crew {
         await cancelTasks(name);
       }
       if (now - (cancelledAt ?? now) > CANCEL_LIMIT_MS) return;
-      const isEnding = cancelledAt !== undefined || readers.every(({ ending }) => ending);
+      const isMade = readers.every(({ ending }) => ending?.status === 'done');
+      const isEnding = isMade || cancelledAt !== undefined;
       const { least, most } = ASK_INTERVAL_MS;
       if (now - askedAt >= (isEnding ? least : clamp((now - began) / 10, least, most))) {
         askedAt = now;
-        const tasks = await activeTasks(name).catch(() => undefined);
-        if (tasks?.size === 0) return;
+        const tasks = await activeTasks(name).catch((error: unknown) => {
+          if (cancelledAt === undefined) this.job.notice(`${messageOf(error)} It is asked again.`);
+          return undefined;
+        });
+        if (tasks ? tasks.size === 0 : isMade) return;
         if (tasks && !isEnding) this.showWaiting([...tasks.values()], helpers.length);
       }
       await setTimeout(READ_INTERVAL_MS);

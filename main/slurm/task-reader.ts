@@ -1,5 +1,5 @@
-import { readFile } from 'node:fs/promises';
 import { createReadStream } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import type { Ending, Report } from '../engine/messages.js';
 import type { Job } from '../queue/job.js';

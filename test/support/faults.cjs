@@ -58,7 +58,7 @@ function watchPromise(name) {
     if (isAfter) await real(...args);
     strike(args[0]);
     // A job that is giving its outputs their names may outlive its command for that long.
-    if (action === 'hang' || (action === 'kill the command' && !/output-/.test(args[0]))) await waitForever();
+    if (action === 'hang' || (action === 'kill the command' && !/output-|replaced/.test(args[0]))) await waitForever();
     if (!isAfter) await real(...args);
   };
 }

@@ -85,6 +85,7 @@ const JOBS = {
   'integrate to a folder': (at) => ({ ...sweep(), out: at('p.dat'), perFrame: true }),
   'spots with NeXus': (at) => spots(at, 'p.h5'),
   'spots with a table': (at) => spots(at, 'p.dat'),
+  slime: (at) => ({ size: 2, seed: '-7', seeds: 24, x0: -90, z0: 5, width: 150, height: 120, out: at('h.csv') }),
 };
 
 export const JOB_NAMES = Object.keys(JOBS);

@@ -103,8 +103,8 @@ export function driverOf(page) {
 }
 
 /** A served workbench in Chromium, until the test ends. */
-export async function openWindow() {
-  const server = await startServer();
+export async function openWindow(env = {}) {
+  const server = await startServer(['serve'], env);
   const browser = await chromium.launch({
     executablePath:
       process.env.BEAMBENCH_CHROMIUM ?? execFileSync('which', ['chromium']).toString().trim(),

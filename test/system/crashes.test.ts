@@ -50,7 +50,7 @@ describe('a kill leaves the earlier result or the whole new one', () => {
     ['just before the rename', TEXT, { call: 'rename', path: 'p\\.csv$' }],
     ['just after the rename', TEXT, { call: 'rename', path: 'p\\.csv$', isAfter: true }],
     ['between the two renames of a folder', FOLDER, { call: 'renameSync', path: 'replaced$', isAfter: true }],
-    ['before the old folder is deleted', FOLDER, { call: 'rmSync', path: 'replaced$' }],
+    ['before the old folder is deleted', FOLDER, { call: 'rm', path: 'replaced$' }],
   ];
   const cases = moments.flatMap((moment) => [COMMAND, DEVICE, BOTH].map((action) => [action, ...moment]));
 

@@ -6,6 +6,7 @@ import {
   readdirSync,
   readFileSync,
   symlinkSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
@@ -99,4 +100,29 @@ test('a missing folder and a name used twice are refused', async () => {
   );
   await job.claimFile(at('v'));
   await expect(job.claimFile(at('v'))).rejects.toThrow('two outputs');
+});
+
+test('of two jobs that want one output at once, one gets it, and a longer name is another', async () => {
+  const name = 'é'.repeat(120);
+  const claims = [name, name, `${name}x`].map((file) => outputs(true).claimFile(at(file)));
+  const refusals = (await Promise.allSettled(claims)).flatMap(({ reason }) => reason?.message ?? []);
+  expect(refusals).toEqual([expect.stringContaining('Another job is writing')]);
+});
+
+test("another host's lock holds while it is touched, and that of an earlier boot does not", async () => {
+  const lockWith = async (changes) => {
+    const job = outputs(true);
+    const { lock } = job.claimOf(await job.claimFile(at('v')));
+    const contents = JSON.parse(readFileSync(lock, 'utf8'));
+    writeFileSync(lock, JSON.stringify({ ...contents, writer: { ...contents.writer, ...changes } }));
+    return lock;
+  };
+  const lock = await lockWith({ host: 'node7' });
+  await expect(outputs(true).claimFile(at('v'))).rejects.toThrow(/on node7.*lapses in 5 minutes/);
+  utimesSync(lock, 0, Date.now() / 1000 - 301);
+  await lockWith({ birth: 'an earlier boot' });
+  const job = outputs(true);
+  await job.claimFile(at('v'));
+  await job.commit();
+  expect(readdirSync(folder)).toEqual(['v']);
 });
