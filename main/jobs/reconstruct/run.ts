@@ -16,6 +16,7 @@ import { withoutPartFields } from '../parts/fields.js';
 import { binnedDetector, makeRecipe, voxelMicrons } from '../tomo/make-recipe.js';
 import { openScan, type OpenScan } from '../tomo/open-scan.js';
 import { Slicer } from '../tomo/slicer.js';
+import { gapIn } from '../tomo/unwritten.js';
 import { chooseCenter, chooseEncoding } from './decisions.js';
 import { makeSlices, type SlicesMade } from './make-slices.js';
 import { NOT_SETTINGS, type ReconstructParams, type ReconstructResult } from './schema.js';
@@ -67,6 +68,11 @@ export async function reconstructInto(
   parts = new Parts(context),
 ): Promise<ReconstructResult> {
   const slices = slicesOf(open, params);
+  const gap = await parts.decide('gap', () => gapIn(open.scan, params.input));
+  if (gap) {
+    context.notice(gap);
+    context.markPartial(gap);
+  }
   const { center, confidence, notices } = await parts.decide('center', () =>
     chooseCenter(context, open, params),
   );
@@ -75,6 +81,7 @@ export async function reconstructInto(
     ...withoutPartFields(params),
     center,
     version: VERSION,
+    partial: gap,
   }));
   const floatRecipe = makeRecipe(open, params, center);
   const { region, missingWedge } = floatRecipe.geometry;

@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
+import h5wasm from 'h5wasm/node';
 import { expect, test } from 'vitest';
 import { beambench } from '../../support/command.js';
 import { framesOf, writeMaster, writePoni } from '../../support/diffraction.js';
 import { newFolder, newPath, withHdf5 } from '../../support/files.js';
-import { queue, succeed } from '../../support/jobs.js';
+import { queue, reconstruct, succeed } from '../../support/jobs.js';
 import { contentsOf, jobInParts } from '../../support/parts.js';
+import { evenDegrees, simulate, writeExchange } from '../../support/scans.js';
 
 test.each(['reconstruct to TIFF', 'integrate to CSV', 'spots with NeXus'])(
   '%s gives the same bits from two device processes',
@@ -36,4 +38,16 @@ test('an aborted sweep is marked as partial in the file, beside it, and in the h
   expect(result.partial).toContain('data_000002.h5 is missing');
   expect([record.partial, readFileSync(outputs[1], 'utf8')]).toEqual([result.partial, expect.stringContaining(result.partial)]);
   expect((await beambench('history', '--limit', 1)).stdout).toContain('done, partial');
+});
+
+test('so is an aborted scan', async () => {
+  const scan = simulate({ width: 16, degrees: evenDegrees(8) });
+  const written = { data: scan.counts.subarray(0, 6 * 32), shape: [6, 2, 16], maxshape: [8, 2, 16] };
+  const input = writeExchange(scan, { 'exchange/data': { ...written, chunks: [1, 2, 16], compression: 'gzip' } });
+  const file = new h5wasm.File(input, 'a');
+  file.get('exchange/data').resize([8, 2, 16]);
+  file.close();
+  const { result, out } = await reconstruct({ input, center: 8 });
+  expect(result.partial).toContain('2 of the 12 frames');
+  expect(readFileSync(out, 'latin1')).toContain('"partial":"The scan is incomplete');
 });
