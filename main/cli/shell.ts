@@ -9,6 +9,9 @@ import { JobQueue } from '../queue/queue.js';
 import { ProgressView } from './progress.js';
 import { report } from './reports.js';
 
+/** More would push the notices off the screen. */
+const SHOWN_FINDS = 20;
+
 /** What every command shares: the queue, the history, and the terminal. */
 export class Shell {
   readonly history = new History(historyFile());
@@ -51,7 +54,10 @@ export class Shell {
     };
 
     job.on('notice', () => hasBegun && sayNotices());
-    job.on('found', (rows) => rows.forEach((row) => view.say(`Found ${row.trimEnd()}`)));
+    let found = 0;
+    job.on('found', (rows) => {
+      for (const row of rows) if (found++ < SHOWN_FINDS) view.say(`Found ${row.trimEnd()}`);
+    });
     job.on('progress', (progress) => {
       hasBegun ||= progress.total > 1 || progress.done > 0;
       if (hasBegun) sayNotices();

@@ -52,7 +52,9 @@ export function isStillKept(output: string): boolean {
 /** Whether a later job could go on from a folder of parts. One that cannot be read may be. */
 export function isWorthKeeping(folder: string): boolean {
   try {
-    return isStillKept(outputFile(folder, 0)) && readdirSync(folder).some((name) => FINISHED.test(name));
+    return (
+      isStillKept(outputFile(folder, 0)) && readdirSync(folder).some((name) => FINISHED.test(name))
+    );
   } catch (error) {
     return errorCode(error) !== 'ENOENT';
   }
@@ -77,7 +79,9 @@ export function keptParts(output: string): (PartCount & { folder: string }) | un
   } catch {
     // It is not there yet.
   }
-  const folder = othersLike(newHiddenName(target, ENDINGS.lock), ENDINGS.parts).find(isWorthKeeping);
+  const folder = othersLike(newHiddenName(target, ENDINGS.lock), ENDINGS.parts).find(
+    isWorthKeeping,
+  );
   if (folder === undefined) return undefined;
   const runs = finishedRuns(folder);
   return { folder, finished: new Set(runs.flatMap(indicesOf)).size, total: runs.at(0)?.total ?? 0 };

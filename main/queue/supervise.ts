@@ -56,7 +56,9 @@ export async function supervise(
       else job.absorb(report);
     };
     void device.gone.then((cause) => {
-      const doubt = isCommitting ? ' Its outputs were getting their names: any that is new is whole.' : '';
+      const doubt = isCommitting
+        ? ' Its outputs were getting their names: any that is new is whole.'
+        : '';
       const error = missed?.error ?? `The device process ${cause}, and the job with it.${doubt}`;
       end(
         job.isCancelled

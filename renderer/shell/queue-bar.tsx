@@ -17,17 +17,13 @@ function keptWords({ kept }: JobState): string {
 }
 
 /** Goes on from a job's finished parts, or runs it again if it has none. */
-function Resume({ job, isQuiet }: { job: JobState; isQuiet?: boolean }): JSX.Element {
+function Resume({ job }: { job: JobState }): JSX.Element {
   const { id, kind, params, kept } = job;
   const resume = async (): Promise<void> => {
     await call('submit', { kind, params: kept ? { ...params, resume: true } : params });
     await call('dismiss', { id });
   };
-  return (
-    <button class={isQuiet ? 'quiet' : ''} onClick={() => attempt(resume)}>
-      {kept ? 'Resume' : 'Run again'}
-    </button>
-  );
+  return <button onClick={() => attempt(resume)}>{kept ? 'Resume' : 'Run again'}</button>;
 }
 
 function Interruption({ job }: { job: JobState }): JSX.Element {
@@ -76,7 +72,7 @@ function JobLine({ job }: { job: JobState }): JSX.Element {
           Cancel
         </button>
       )}
-      {job.kept && <Resume job={job} isQuiet />}
+      {job.kept && <Resume job={job} />}
       <span class="caption" title={remarks}>
         {remarks}
       </span>

@@ -33,8 +33,10 @@ function fillDisk(file) {
 function strike(file) {
   if (action === 'fill the disk') fillDisk(file);
   if (action === 'lose the device') device.destroy();
-  if (action === 'kill the command' || action === 'kill both') process.kill(process.ppid, 'SIGKILL');
-  if (action === 'kill the device process' || action === 'kill both') process.kill(process.pid, 'SIGKILL');
+  if (action === 'kill the command' || action === 'kill both')
+    process.kill(process.ppid, 'SIGKILL');
+  if (action === 'kill the device process' || action === 'kill both')
+    process.kill(process.pid, 'SIGKILL');
 }
 
 const waitForever = () => new Promise(() => undefined);
@@ -58,7 +60,8 @@ function watchPromise(name) {
     if (isAfter) await real(...args);
     strike(args[0]);
     // A job that is giving its outputs their names may outlive its command for that long.
-    if (action === 'hang' || (action === 'kill the command' && !/output-|replaced/.test(args[0]))) await waitForever();
+    if (action === 'hang' || (action === 'kill the command' && !/output-|replaced/.test(args[0])))
+      await waitForever();
     if (!isAfter) await real(...args);
   };
 }
@@ -82,7 +85,8 @@ if (process.argv[1]?.endsWith('engine/process.js') && require('node:worker_threa
   // However fast the machine, it is always time to declare parts finished.
   const now = performance.now.bind(performance);
   let skipped = 0;
-  performance.now = () => now() + (new Error().stack.includes('checkpoints.js') ? (skipped += 1000) : 0);
+  performance.now = () =>
+    now() + (new Error().stack.includes('checkpoints.js') ? (skipped += 1000) : 0);
 
   const adapters = setInterval(() => {
     const prototype = globalThis.GPUAdapter?.prototype;

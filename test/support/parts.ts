@@ -39,10 +39,6 @@ export function contentsOf(folder, withHidden = true) {
   return Object.fromEntries(entries);
 }
 
-export function emptyFolder(folder) {
-  for (const name of readdirSync(folder)) rmSync(join(folder, name), { recursive: true });
-}
-
 /** A job as the words of a command. */
 export function wordsOf({ kind, params: { input, ...options } }) {
   const flags = Object.entries(options).map(([key, value]) =>
@@ -52,7 +48,13 @@ export function wordsOf({ kind, params: { input, ...options } }) {
 }
 
 function scan() {
-  const made = simulate({ width: 24, rows: 21, degrees: evenDegrees(24), center: 12.2, noise: 0.01 });
+  const made = simulate({
+    width: 24,
+    rows: 21,
+    degrees: evenDegrees(24),
+    center: 12.2,
+    noise: 0.01,
+  });
   // A sample without a usable value near each end, so that every part's count matters.
   made.counts[24 * 2 + 5] = made.counts[24 * 19 + 7] = 0;
   return writeExchange(made);
@@ -63,7 +65,12 @@ function sweep() {
   const random = seededRandom(3);
   const isSpot = (frame, row, column) => (row + frame) % 13 < 2 && column % 11 < 2;
   const frames = (count) =>
-    writeFrames(Uint16Array, count, shape, (...at) => 20 + 9 * random() + (isSpot(...at) ? 900 : 0));
+    writeFrames(
+      Uint16Array,
+      count,
+      shape,
+      (...at) => 20 + 9 * random() + (isSpot(...at) ? 900 : 0),
+    );
   return { input: frames(23), poni: writePoni(shape), bins: 12, background: frames(2) };
 }
 
@@ -85,19 +92,37 @@ const JOBS = {
   'integrate to a folder': (at) => ({ ...sweep(), out: at('p.dat'), perFrame: true }),
   'spots with NeXus': (at) => spots(at, 'p.h5'),
   'spots with a table': (at) => spots(at, 'p.dat'),
-  slime: (at) => ({ size: 2, seed: '-7', seeds: 24, x0: -90, z0: 5, width: 150, height: 120, out: at('h.csv') }),
+  slime: (at) => ({
+    size: 2,
+    seed: '-7',
+    seeds: 8,
+    x0: -900,
+    z0: -9,
+    width: 1000,
+    height: 600,
+    out: at('h.csv'),
+  }),
 };
 
 export const JOB_NAMES = Object.keys(JOBS);
 
-/** A small job of many parts, with what a single run on `queue` gives. Its folder is left empty. */
-export async function jobInParts(name, queue, { folder = newFolder(), ...more } = {}) {
+async function runOnce(name, queue, { folder = newFolder(), ...more }) {
   const kind = name.split(' ')[0];
   const params = { ...JOBS[name]((file) => join(folder, file)), ...more };
   const outcome = await queue.submit(kind, params).outcome;
   if (outcome.status !== 'done') throw new Error(outcome.error);
   const { bytesRead, ...result } = outcome.result;
   const contents = contentsOf(folder);
-  emptyFolder(folder);
   return { kind, params, folder, contents, result: JSON.parse(JSON.stringify(result)) };
+}
+
+const known = new Map();
+
+/** A small job of many parts, with what a single run on `queue` gives. Its folder is empty. */
+export async function jobInParts(name, queue, more = {}) {
+  const key = JSON.stringify([name, more]);
+  if (!known.has(key)) known.set(key, await runOnce(name, queue, more));
+  const job = known.get(key);
+  for (const file of readdirSync(job.folder)) rmSync(join(job.folder, file), { recursive: true });
+  return job;
 }

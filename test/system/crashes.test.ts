@@ -32,9 +32,10 @@ test.each(JOB_NAMES.map((name, index) => [name, [DEVICE, BOTH, COMMAND][index % 
     const { stderr } = await cutOff(job, { ...FIRST_PART_FINISHED, action });
     expect(contentsOf(job.folder, false)).toEqual({});
     expect((await latestRun()).status).toBe(action === DEVICE ? 'failed' : 'interrupted');
-    if (action === DEVICE) expect(stderr).toMatch(/was killed.*1 of \d+ parts are kept: add --resume/);
+    if (action === DEVICE)
+      expect(stderr).toMatch(/was killed.*1 of \d+ parts are kept: add --resume/);
     const { notices } = await expectResumeToMatch(job);
-    expect(notices).toContainEqual(expect.stringMatching(/^Resuming: 1 of \d\d parts/));
+    expect(notices).toContainEqual(expect.stringMatching(/^Resuming: 1 of \d+ parts/));
   },
 );
 
@@ -43,16 +44,26 @@ describe('a kill leaves the earlier result or the whole new one', () => {
   const FOLDER = 'reconstruct to a folder';
   const TEXT = 'integrate to CSV';
   const moments = [
-    ['with the lock just shown', FILE, { call: 'writeFileSync', path: 'beambench-lock', isAfter: true }],
+    [
+      'with the lock just shown',
+      FILE,
+      { call: 'writeFileSync', path: 'beambench-lock', isAfter: true },
+    ],
     ['among the slices', FILE, { call: 'writev', path: 'output-0', nth: 13 }],
     ['before the plan is saved', TEXT, { call: 'rename', path: 'plan$' }],
     ['with every part finished', TEXT, { ...FIRST_PART_FINISHED, nth: 2 }],
     ['just before the rename', TEXT, { call: 'rename', path: 'p\\.csv$' }],
     ['just after the rename', TEXT, { call: 'rename', path: 'p\\.csv$', isAfter: true }],
-    ['between the two renames of a folder', FOLDER, { call: 'renameSync', path: 'replaced$', isAfter: true }],
+    [
+      'between the two renames of a folder',
+      FOLDER,
+      { call: 'renameSync', path: 'replaced$', isAfter: true },
+    ],
     ['before the old folder is deleted', FOLDER, { call: 'rm', path: 'replaced$' }],
   ];
-  const cases = moments.flatMap((moment) => [COMMAND, DEVICE, BOTH].map((action) => [action, ...moment]));
+  const cases = moments.flatMap((moment) =>
+    [COMMAND, DEVICE, BOTH].map((action) => [action, ...moment]),
+  );
 
   test.each(cases)('%s %s', async (action, _, name, fault) => {
     const job = await jobInParts(name, queue, { force: true });
@@ -61,7 +72,8 @@ describe('a kill leaves the earlier result or the whole new one', () => {
     const earlier = contentsOf(job.folder);
     await cutOff(job, { ...fault, action });
     // With nobody left to put it back, an earlier folder waits under a hidden name for the next job.
-    if (action === BOTH && fault.call === 'renameSync') await queue.submit(job.kind, { ...job.params, force: false }).outcome;
+    if (action === BOTH && fault.call === 'renameSync')
+      await queue.submit(job.kind, { ...job.params, force: false }).outcome;
     expect([earlier, job.contents]).toContainEqual(contentsOf(job.folder, false));
     expect((await latestRun()).status).toMatch(/failed|interrupted/);
     await expectResumeToMatch(job);
@@ -94,7 +106,12 @@ test.each([
   ['fsync', 'output-0', 'EIO'],
 ])('a passing fault in %s is tried again', async (call, path, action) => {
   const job = await jobInParts('reconstruct to TIFF', queue);
-  const { status, stderr } = await cutOff(job, { call, path, action, nth: call === 'fsync' ? 2 : 15 });
+  const { status, stderr } = await cutOff(job, {
+    call,
+    path,
+    action,
+    nth: call === 'fsync' ? 2 : 15,
+  });
   expect([status, contentsOf(job.folder)]).toEqual([0, job.contents]);
   expect(stderr).toContain('Trying again in 1 s.');
 });
@@ -102,7 +119,9 @@ test.each([
 describe('while a job runs', () => {
   async function hanging(env = {}) {
     const job = await jobInParts('integrate to CSV', queue);
-    const command = startJob(job, [], { env: { ...withFault({ ...FIRST_PART_FINISHED, action: 'hang' }), ...env } });
+    const command = startJob(job, [], {
+      env: { ...withFault({ ...FIRST_PART_FINISHED, action: 'hang' }), ...env },
+    });
     await expect.poll(() => keptParts(job.params.out)?.finished).toBe(1);
     return { job, command };
   }
@@ -110,12 +129,20 @@ describe('while a job runs', () => {
   test('no other may write its output or clean its parts, and the machine stays awake', async () => {
     const inhibitor = newPath('systemd-inhibit');
     const log = `${inhibitor}.log`;
-    writeFileSync(inhibitor, '#!/bin/sh\necho "$@" > "$0.log"; cat; echo released >> "$0.log"\n', { mode: 0o755 });
+    writeFileSync(inhibitor, '#!/bin/sh\necho "$@" > "$0.log"; cat; echo released >> "$0.log"\n', {
+      mode: 0o755,
+    });
     const { job, command } = await hanging({ PATH: `${dirname(inhibitor)}:${process.env.PATH}` });
-    const refused = await queue.submit(job.kind, { ...job.params, force: true, resume: true }).outcome;
-    expect(refused).toMatchObject({ badInput: true, error: expect.stringContaining('Another job is writing') });
+    const refused = await queue.submit(job.kind, { ...job.params, force: true, resume: true })
+      .outcome;
+    expect(refused).toMatchObject({
+      badInput: true,
+      error: expect.stringContaining('Another job is writing'),
+    });
     expect((await beambenchJson('clean', job.folder)).items).toEqual([]);
-    await expect.poll(() => existsSync(log) && readFileSync(log, 'utf8')).toMatch(/^--what=sleep .*\n$/);
+    await expect
+      .poll(() => existsSync(log) && readFileSync(log, 'utf8'))
+      .toMatch(/^--what=sleep .*\n$/);
 
     command.child.kill('SIGKILL');
     await command.ended();
@@ -133,7 +160,10 @@ describe('while a job runs', () => {
     const { folder } = keptParts(job.params.out);
     expect((await beambench('clean', '--dry-run')).stdout).toContain(folder);
     expect(existsSync(folder)).toBe(true);
-    expect((await beambenchJson('clean')).items).toContainEqual({ path: folder, bytes: expect.any(Number) });
+    expect((await beambenchJson('clean')).items).toContainEqual({
+      path: folder,
+      bytes: expect.any(Number),
+    });
     expect(readdirSync(job.folder)).toEqual(others);
   });
 });

@@ -12,11 +12,27 @@ import { contentsOf, jobInParts } from '../support/parts.js';
 /** Mounts a disk over `folder` for the commands that get `prefix`. Here it is seen at `view`. */
 async function mountDisk(folder, kibibytes) {
   const script = 'mount -t tmpfs -o "size=$1k" tmpfs "$2" && echo mounted && exec cat';
-  const holder = spawn('unshare', ['--map-root-user', '--mount', 'sh', '-c', script, 'sh', kibibytes, folder]);
+  const holder = spawn('unshare', [
+    '--map-root-user',
+    '--mount',
+    'sh',
+    '-c',
+    script,
+    'sh',
+    kibibytes,
+    folder,
+  ]);
   onTestFinished(() => void holder.stdin.end());
   await once(holder.stdout, 'data');
-  const prefix = ['nsenter', `--target=${holder.pid}`, '--user', '--mount', '--preserve-credentials'];
-  const remount = (options) => execFileSync(prefix[0], [...prefix.slice(1), 'mount', '-o', `remount,${options}`, folder]);
+  const prefix = [
+    'nsenter',
+    `--target=${holder.pid}`,
+    '--user',
+    '--mount',
+    '--preserve-credentials',
+  ];
+  const remount = (options) =>
+    execFileSync(prefix[0], [...prefix.slice(1), 'mount', '-o', `remount,${options}`, folder]);
   return { prefix, remount, view: `/proc/${holder.pid}/root${folder}` };
 }
 
@@ -31,23 +47,32 @@ test('a job that cannot fit is refused before it begins', async () => {
   expect(stderr).not.toContain('Reconstructing');
 });
 
-test.each(['reconstruct to a folder', 'spots with a table'])('%s on a disk that fills up spares the earlier result, and is resumed', async (name) => {
-  const job = await jobInParts(name, queue, { force: true });
-  const { prefix, view } = await mountDisk(job.folder, 4096);
-  const run = (words, env) => startJob(job, words, { prefix, env }).ended();
-  expect((await run([name.startsWith('spots') ? '--frames=0:2' : '--rows=0:2'])).status).toBe(0);
-  const earlier = contentsOf(view);
+test.each(['reconstruct to a folder', 'spots with a table'])(
+  '%s on a disk that fills up spares the earlier result, and is resumed',
+  async (name) => {
+    const job = await jobInParts(name, queue, { force: true });
+    const { prefix, view } = await mountDisk(job.folder, 4096);
+    const run = (words, env) => startJob(job, words, { prefix, env }).ended();
+    expect((await run([name.startsWith('spots') ? '--frames=0:2' : '--rows=0:2'])).status).toBe(0);
+    const earlier = contentsOf(view);
 
-  // The disk fills when the job is under way, as it does when others write to it too.
-  const { status, stderr } = await run([], withFault({ ...FIRST_PART_FINISHED, action: 'fill the disk' }));
-  rmSync(join(view, 'filler'));
-  expect([status, contentsOf(view, false)]).toEqual([1, earlier]);
-  expect(stderr).toMatch(/Cannot write .*: the disk is full\. \d+ of \d+ parts are kept/);
-  expect(await latestRun()).toMatchObject({ status: 'failed', error: expect.stringContaining('full') });
+    // The disk fills when the job is under way, as it does when others write to it too.
+    const { status, stderr } = await run(
+      [],
+      withFault({ ...FIRST_PART_FINISHED, action: 'fill the disk' }),
+    );
+    rmSync(join(view, 'filler'));
+    expect([status, contentsOf(view, false)]).toEqual([1, earlier]);
+    expect(stderr).toMatch(/Cannot write .*: the disk is full\. \d+ of \d+ parts are kept/);
+    expect(await latestRun()).toMatchObject({
+      status: 'failed',
+      error: expect.stringContaining('full'),
+    });
 
-  expect((await run(['--resume'])).stderr).toContain('Resuming');
-  expect(contentsOf(view)).toEqual(job.contents);
-});
+    expect((await run(['--resume'])).stderr).toContain('Resuming');
+    expect(contentsOf(view)).toEqual(job.contents);
+  },
+);
 
 test('a read-only folder is refused, and its earlier result and parts are as they were', async () => {
   const job = await jobInParts('integrate to CSV', queue, { force: true });

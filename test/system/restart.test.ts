@@ -26,9 +26,7 @@ test('after a crash the workbench goes on with waiting jobs, and offers to resum
   await click('History');
   await panel('Runs').getByText('interrupted').click();
   await panel('Details').getByRole('button', { name: 'Resume' }).waitFor();
-  await click('Queue'); await page.screenshot({ path: '/tmp/p/offer.png' });
   await click('Resume', offer);
   await page.locator('footer .job[data-status=done]', { hasText: 'Resuming: 1 of 11' }).waitFor();
   expect([await offer.count(), contentsOf(running.folder)]).toEqual([0, running.contents]);
-  await page.screenshot({ path: '/tmp/p/after.png' });
 });

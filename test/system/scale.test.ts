@@ -17,11 +17,21 @@ function sweep(times) {
 
 function scan(times) {
   const shape = [2, 160 * times, 128];
-  return writeTiff(newPath('scan.tif'), new Uint16Array(shape[0] * shape[1] * shape[2]).fill(500), shape);
+  return writeTiff(
+    newPath('scan.tif'),
+    new Uint16Array(shape[0] * shape[1] * shape[2]).fill(500),
+    shape,
+  );
 }
 
 const JOBS = {
-  reconstruct: (times) => ({ input: scan(times), out: newPath('v.tif'), center: 64, flats: 900, angles: '0:90' }),
+  reconstruct: (times) => ({
+    input: scan(times),
+    out: newPath('v.tif'),
+    center: 64,
+    flats: 900,
+    angles: '0:90',
+  }),
   integrate: (times) => ({ input: sweep(times), out: newPath('p.csv'), poni: writePoni(FRAME) }),
   spots: (times) => ({ input: sweep(times), out: newPath('s.csv'), threshold: 100 }),
 };
@@ -32,20 +42,26 @@ function usageOf(pid) {
   return { ticks: Number(fields[11]) + Number(fields[12]), bytes: 1024 * Number(peak) };
 }
 
-test.each(Object.keys(JOBS))('at ten times the input, the time of %s grows with the work, and its memory does not', async (kind) => {
-  const queue = new JobQueue(undefined);
-  onTestFinished(() => queue.close());
-  const usage = [];
-  // The first run starts the process and compiles.
-  for (const times of [0.1, 1, 10]) {
-    const params = { ...JOBS[kind](times), memory: 64 };
-    expect((await queue.submit(kind, params).outcome).status).toBe('done');
-    const files = [params.input, params.out];
-    usage.push({ ...usageOf(queue.devicePid), moved: statSync(files[0]).size + statSync(files[1]).size });
-    for (const file of files) rmSync(dirname(file), { recursive: true });
-  }
-  const [warm, usual, large] = usage;
-  expect(large.ticks - usual.ticks).toBeLessThan(15 * (usual.ticks - warm.ticks));
-  expect(large.moved).toBeGreaterThan(100e6);
-  expect(large.bytes - usual.bytes).toBeLessThan(large.moved / 2);
-});
+test.each(Object.keys(JOBS))(
+  'at ten times the input, the time of %s grows with the work, and its memory does not',
+  async (kind) => {
+    const queue = new JobQueue(undefined);
+    onTestFinished(() => queue.close());
+    const usage = [];
+    // The first run starts the process and compiles.
+    for (const times of [0.1, 1, 10]) {
+      const params = { ...JOBS[kind](times), memory: 64 };
+      expect((await queue.submit(kind, params).outcome).status).toBe('done');
+      const files = [params.input, params.out];
+      usage.push({
+        ...usageOf(queue.devicePid),
+        moved: statSync(files[0]).size + statSync(files[1]).size,
+      });
+      for (const file of files) rmSync(dirname(file), { recursive: true });
+    }
+    const [warm, usual, large] = usage;
+    expect(large.ticks - usual.ticks).toBeLessThan(15 * (usual.ticks - warm.ticks));
+    expect(large.moved).toBeGreaterThan(100e6);
+    expect(large.bytes - usual.bytes).toBeLessThan(large.moved / 2);
+  },
+);

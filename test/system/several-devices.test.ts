@@ -8,19 +8,25 @@ import { FIXTURES, newFolder } from '../support/files.js';
 import { queue } from '../support/jobs.js';
 import { contentsOf, jobInParts } from '../support/parts.js';
 
-test("a device process that dies leaves its parts to the others", async () => {
+test('a device process that dies leaves its parts to the others', async () => {
   const job = await jobInParts('integrate to CSV', queue);
   const env = withFault({ ...FIRST_PART_FINISHED, action: 'kill the device process' });
   const { stderr } = await startJob(job, ['--devices=0,0,0'], { env }).ended();
-  expect([stderr, contentsOf(job.folder)]).toEqual([expect.stringMatching(/was killed.*tried again/), job.contents]);
+  expect([stderr, contentsOf(job.folder)]).toEqual([
+    expect.stringMatching(/was killed.*tried again/),
+    job.contents,
+  ]);
 });
 
 test('a killed command takes all its device processes along', async () => {
-  const job = await jobInParts('reconstruct to NeXus', queue);
+  const job = await jobInParts('integrate to NeXus', queue);
   const env = withFault({ ...FIRST_PART_FINISHED, action: 'kill the command' });
   await startJob(job, ['--devices=0,0'], { env }).ended();
   const { stderr } = await startJob(job, ['--devices=0,0', '--resume']).ended();
-  expect([stderr, contentsOf(job.folder)]).toEqual([expect.stringContaining('Resuming'), job.contents]);
+  expect([stderr, contentsOf(job.folder)]).toEqual([
+    expect.stringContaining('Resuming'),
+    job.contents,
+  ]);
 });
 
 const swiftShader = softwareDrivers().find((path) => path.includes('swiftshader'));
@@ -33,28 +39,48 @@ describe.skipIf(!swiftShader)('three identical cards', () => {
     const driver = JSON.stringify(join(dirname(swiftShader), 'libvk_swiftshader.so'));
     const manifests = [1, 2, 3].map((bus) => {
       const library = join(folder, `${bus}.so`);
-      execFileSync('cc', ['-shared', '-fPIC', `-DBUS=${bus}`, `-DDRIVER=${driver}`, '-o', library, join(FIXTURES, 'twin-card.c')]);
+      execFileSync('cc', [
+        '-shared',
+        '-fPIC',
+        `-DBUS=${bus}`,
+        `-DDRIVER=${driver}`,
+        '-o',
+        library,
+        join(FIXTURES, 'twin-card.c'),
+      ]);
       const ICD = { library_path: library, api_version: '1.3.0' };
       writeFileSync(`${library}.json`, JSON.stringify({ file_format_version: '1.0.0', ICD }));
       return `${library}.json`;
     });
     const log = join(folder, 'opened');
-    const opened = () => (existsSync(log) ? readFileSync(log, 'utf8').trim().split('\n').sort() : []);
+    const opened = () =>
+      existsSync(log) ? readFileSync(log, 'utf8').trim().split('\n').sort() : [];
     return { env: { VK_ICD_FILENAMES: manifests.join(':'), TWIN_LOG: log }, opened };
   }
 
   test("without Mesa's layer, the second is refused and not taken for the first", async () => {
-    const job = await jobInParts('slime', queue);
+    const job = await jobInParts('integrate to CSV', queue);
     const { env, opened } = cards();
-    const { status, stderr } = await startJob(job, ['--device=1'], { env: { ...env, NODEVICE_SELECT: '1' } }).ended();
-    expect([status, stderr, opened()]).toEqual([2, expect.stringContaining('one of 3 identical cards'), []]);
+    const { status, stderr } = await startJob(job, ['--device=1'], {
+      env: { ...env, NODEVICE_SELECT: '1' },
+    }).ended();
+    expect([status, stderr, opened()]).toEqual([
+      2,
+      expect.stringContaining('one of 3 identical cards'),
+      [],
+    ]);
   });
 
   test.skipIf(!MESA)('with the layer in BEAMBENCH_TEST_MESA, each gets a process', async () => {
-    const job = await jobInParts('slime', queue);
+    const job = await jobInParts('integrate to CSV', queue);
     const { env, opened } = cards();
-    const layer = { XDG_DATA_DIRS: join(MESA, 'usr/share'), LD_LIBRARY_PATH: join(MESA, 'usr/lib/x86_64-linux-gnu') };
-    const { stderr } = await startJob(job, ['--devices=all'], { env: { ...env, ...layer } }).ended();
+    const layer = {
+      XDG_DATA_DIRS: join(MESA, 'usr/share'),
+      LD_LIBRARY_PATH: join(MESA, 'usr/lib/x86_64-linux-gnu'),
+    };
+    const { stderr } = await startJob(job, ['--devices=all'], {
+      env: { ...env, ...layer },
+    }).ended();
     expect([opened(), contentsOf(job.folder)], stderr).toEqual([['1', '2', '3'], job.contents]);
   });
 });

@@ -7,7 +7,10 @@ import { locateFrames } from '../../formats/hdf5/stack.js';
  * Why a scan is incomplete, if it is. An aborted one has room for frames that never came, and
  * HDF5 gives zeros for those without a word.
  */
-export async function gapIn({ projections, darks, flats }: Scan, input: string): Promise<string | undefined> {
+export async function gapIn(
+  { projections, darks, flats }: Scan,
+  input: string,
+): Promise<string | undefined> {
   const stacks = [projections, darks, ...flats].filter((source) => source instanceof FileStack);
   const frames = stacks.flatMap(({ stored }) => stored);
   const locators = new Map<DatasetInfo, Awaited<ReturnType<typeof locateFrames>>>();

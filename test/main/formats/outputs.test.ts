@@ -105,7 +105,9 @@ test('a missing folder and a name used twice are refused', async () => {
 test('of two jobs that want one output at once, one gets it, and a longer name is another', async () => {
   const name = 'é'.repeat(120);
   const claims = [name, name, `${name}x`].map((file) => outputs(true).claimFile(at(file)));
-  const refusals = (await Promise.allSettled(claims)).flatMap(({ reason }) => reason?.message ?? []);
+  const refusals = (await Promise.allSettled(claims)).flatMap(
+    ({ reason }) => reason?.message ?? [],
+  );
   expect(refusals).toEqual([expect.stringContaining('Another job is writing')]);
 });
 
@@ -114,7 +116,10 @@ test("another host's lock holds while it is touched, and that of an earlier boot
     const job = outputs(true);
     const { lock } = job.claimOf(await job.claimFile(at('v')));
     const contents = JSON.parse(readFileSync(lock, 'utf8'));
-    writeFileSync(lock, JSON.stringify({ ...contents, writer: { ...contents.writer, ...changes } }));
+    writeFileSync(
+      lock,
+      JSON.stringify({ ...contents, writer: { ...contents.writer, ...changes } }),
+    );
     return lock;
   };
   const lock = await lockWith({ host: 'node7' });

@@ -109,10 +109,19 @@ test.each([
   expect(await refusal({ ...sweep, ...params }, 'integrate', name)).toMatch(message);
 });
 
-test.each(['p.csv', 'p.dat', 'p.chi'])('a name with a new line and a formula adds no row or cell to %s', async (name) => {
-  const input = newPath('a\n=1+1,"2"\r\n3 4.tif');
-  copyFileSync(sweep.input, input);
-  const [plain, awkward] = [await write(name), await write(name, { input })].map(({ text }) => text().split(/[\r\n]/));
-  const named = { 'p.csv': [], 'p.dat': [expect.stringMatching(/^# /)], 'p.chi': [expect.stringMatching(/^\/.* 4\.tif$/)] };
-  expect(awkward.filter((line, index) => line !== plain[index])).toEqual(named[name]);
-});
+test.each(['p.csv', 'p.dat', 'p.chi'])(
+  'a name with a new line and a formula adds no row or cell to %s',
+  async (name) => {
+    const input = newPath('a\n=1+1,"2"\r\n3 4.tif');
+    copyFileSync(sweep.input, input);
+    const [plain, awkward] = [await write(name), await write(name, { input })].map(({ text }) =>
+      text().split(/[\r\n]/),
+    );
+    const named = {
+      'p.csv': [],
+      'p.dat': [expect.stringMatching(/^# /)],
+      'p.chi': [expect.stringMatching(/^\/.* 4\.tif$/)],
+    };
+    expect(awkward.filter((line, index) => line !== plain[index])).toEqual(named[name]);
+  },
+);

@@ -31,19 +31,34 @@ test.each([
 
 test('an aborted sweep is marked as partial in the file, beside it, and in the history', async () => {
   const shape = { height: 8, width: 8 };
-  const input = writeMaster(newFolder(), [framesOf(Uint16Array, 2, shape, () => 3), undefined], shape);
+  const input = writeMaster(
+    newFolder(),
+    [framesOf(Uint16Array, 2, shape, () => 3), undefined],
+    shape,
+  );
   const out = newPath('p.h5');
   const { result, outputs } = await succeed('integrate', { input, poni: writePoni(shape), out });
-  const record = withHdf5(out, (file) => JSON.parse(file.get('entry/integration/parameters/json').value));
+  const record = withHdf5(out, (file) =>
+    JSON.parse(file.get('entry/integration/parameters/json').value),
+  );
   expect(result.partial).toContain('data_000002.h5 is missing');
-  expect([record.partial, readFileSync(outputs[1], 'utf8')]).toEqual([result.partial, expect.stringContaining(result.partial)]);
+  expect([record.partial, readFileSync(outputs[1], 'utf8')]).toEqual([
+    result.partial,
+    expect.stringContaining(result.partial),
+  ]);
   expect((await beambench('history', '--limit', 1)).stdout).toContain('done, partial');
 });
 
 test('so is an aborted scan', async () => {
   const scan = simulate({ width: 16, degrees: evenDegrees(8) });
-  const written = { data: scan.counts.subarray(0, 6 * 32), shape: [6, 2, 16], maxshape: [8, 2, 16] };
-  const input = writeExchange(scan, { 'exchange/data': { ...written, chunks: [1, 2, 16], compression: 'gzip' } });
+  const written = {
+    data: scan.counts.subarray(0, 6 * 32),
+    shape: [6, 2, 16],
+    maxshape: [8, 2, 16],
+  };
+  const input = writeExchange(scan, {
+    'exchange/data': { ...written, chunks: [1, 2, 16], compression: 'gzip' },
+  });
   const file = new h5wasm.File(input, 'a');
   file.get('exchange/data').resize([8, 2, 16]);
   file.close();

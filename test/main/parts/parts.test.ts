@@ -1,5 +1,13 @@
 // The mechanism by itself, with a job that needs no device: item n becomes n lines of text.
-import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { InputError } from '../../../gpu/core/errors.js';
@@ -13,7 +21,9 @@ import { shareOut } from '../../../main/queue/crew.js';
 import { newPath } from '../../support/files.js';
 
 const ITEMS = 10;
-const WHOLE = `n\n${indicesOf(upTo(ITEMS)).map((item) => `é${item}\n`.repeat(item)).join('')}`;
+const WHOLE = `n\n${indicesOf(upTo(ITEMS))
+  .map((item) => `é${item}\n`.repeat(item))
+  .join('')}`;
 let input, out, made, notices, choices;
 beforeEach(() => {
   [input, out, made, notices, choices] = [newPath('in.dat'), newPath('out.csv'), [], [], 0];
@@ -50,7 +60,10 @@ async function run(params = {}, { stopAt, failure, share, delegate, tunings, dur
       }
       await during?.();
     };
-    await parts.make({ stage: 'Making', items: upTo(ITEMS), make }, (result) => void results.push(result));
+    await parts.make(
+      { stage: 'Making', items: upTo(ITEMS), make },
+      (result) => void results.push(result),
+    );
     const gaps = attempt.gaps();
     await context.outputs.flush();
     await context.outputs.commit(gaps);
@@ -60,7 +73,8 @@ async function run(params = {}, { stopAt, failure, share, delegate, tunings, dur
   }
 }
 
-const cancelAt = (stopAt, params = {}, more = {}) => expect(run(params, { stopAt, ...more })).rejects.toThrow('aborted');
+const cancelAt = (stopAt, params = {}, more = {}) =>
+  expect(run(params, { stopAt, ...more })).rejects.toThrow('aborted');
 const left = () => readdirSync(dirname(out)).sort();
 const expectWhole = () => expect([left(), readFileSync(out, 'utf8')]).toEqual([['out.csv'], WHOLE]);
 
@@ -80,7 +94,10 @@ test('without --resume it starts afresh, and so it does with nothing to resume',
   rmSync(out);
   await run({ resume: true });
   expect([made.length, choices]).toEqual([23, 3]);
-  expect(notices).toEqual([expect.stringContaining('without the 3 parts'), expect.stringContaining('no finished parts')]);
+  expect(notices).toEqual([
+    expect.stringContaining('without the 3 parts'),
+    expect.stringContaining('no finished parts'),
+  ]);
   expectWhole();
 });
 
@@ -92,7 +109,10 @@ test.each([
 ])('resuming is refused, and the parts stay: %s', async (cause, change) => {
   await cancelAt(3);
   const refusal = await run({ resume: true, ...change() }).catch((error) => error);
-  expect([refusal instanceof InputError, refusal.message]).toEqual([true, expect.stringContaining(cause)]);
+  expect([refusal instanceof InputError, refusal.message]).toEqual([
+    true,
+    expect.stringContaining(cause),
+  ]);
   expect(keptParts(out).finished).toBe(3);
 });
 
@@ -105,15 +125,18 @@ test('a job that is refused its output does not cost the parts', async () => {
   expectWhole();
 });
 
-test.each(['plan', 'output-0', '0-3-of-10.done'])('a damaged %s is never taken for good', async (name) => {
-  await cancelAt(3);
-  const path = join(keptParts(out).folder, name);
-  if (name === 'output-0') rmSync(path);
-  else writeFileSync(path, 'junk');
-  if (name.endsWith('done')) await expect(run({ resume: true })).rejects.toThrow('damaged');
-  await run({ resume: true });
-  expectWhole();
-});
+test.each(['plan', 'output-0', '0-3-of-10.done'])(
+  'a damaged %s is never taken for good',
+  async (name) => {
+    await cancelAt(3);
+    const path = join(keptParts(out).folder, name);
+    if (name === 'output-0') rmSync(path);
+    else writeFileSync(path, 'junk');
+    if (name.endsWith('done')) await expect(run({ resume: true })).rejects.toThrow('damaged');
+    await run({ resume: true });
+    expectWhole();
+  },
+);
 
 test('neither bad input nor a cancel before the first part leaves anything', async () => {
   await cancelAt(0);
@@ -144,7 +167,10 @@ test('a result from incomplete or growing input has a note, until a whole one re
   expect(note()).toContain('Frames are missing.');
   await run({ force: true }, { during: () => appendFileSync(input, 'more') });
   expect(note()).toContain(`${input} was still being written`);
-  await run({ force: true, input: dirname(input) }, { during: () => writeFileSync(`${input}.dat`, '') });
+  await run(
+    { force: true, input: dirname(input) },
+    { during: () => writeFileSync(`${input}.dat`, '') },
+  );
   expect(note()).toContain(`${dirname(input)} was still being written`);
   await run({ force: true });
   expectWhole();

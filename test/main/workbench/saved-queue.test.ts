@@ -17,7 +17,8 @@ test('the jobs of a workbench are taken over once, and only when it has ended on
   new SavedQueue().save(JOBS);
   const file = join(workbenchFolder(), readdirSync(workbenchFolder())[0]);
   const saved = JSON.parse(readFileSync(file, 'utf8'));
-  const ownedBy = (changes) => writeFileSync(file, JSON.stringify({ ...saved, owner: { ...saved.owner, ...changes } }));
+  const ownedBy = (changes) =>
+    writeFileSync(file, JSON.stringify({ ...saved, owner: { ...saved.owner, ...changes } }));
   expect(adopted()).toEqual([]);
   ownedBy({ host: 'another', pid: 2 ** 30 });
   expect(adopted()).toEqual([]);
