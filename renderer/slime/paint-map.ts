@@ -113,7 +113,7 @@ function drawGrid(
   for (let z = Math.ceil(area.z0 / step) * step; z < area.z0 + area.height; z += step) {
     const at = Math.round(toScreen(viewport, { x: 0, y: z })[1]);
     context.fillRect(left, at, width, 1);
-    // The corners are taken by the labels of x and by the scale bar.
+    // The top is taken by the labels of x.
     if (at > 14) label?.(z, Math.max(left, 0) + 4, at + 13);
   }
 }

@@ -1,6 +1,8 @@
-// The reference searches at full length. Those of over 1e8 candidates need a GPU.
+// The reference searches at full length, and searches in parts. Over 1e8 candidates need a GPU.
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { partsOf } from '../../gpu/slime/finder.js';
+import { squaresSearch } from '../../gpu/slime/searches.js';
 import { SQUARES_VARIANTS } from '../../gpu/slime/kernels/square-variants.js';
 import { keptParts } from '../../main/parts/finished.js';
 import { newPath } from '../support/files.js';
@@ -59,3 +61,13 @@ test.each([{}, { order: 'nearest', limit: 300 }])(
     expect(resumed.result).toEqual(whole.result);
   },
 );
+
+test('a search that is shared among devices gives the same bytes', async () => {
+  const params = { size: 2, seed: -1, seeds: 2, x0: -900, z0: -9, width: 1000, height: 1000 };
+  const box = { start: [0, 0, 0], extent: [2, 1000, 1000] };
+  expect(partsOf(squaresSearch(box, { width: 2, height: 2 })).count).toBeGreaterThan(1);
+  const whole = await search('slime', params);
+  const shared = await search('slime', { ...params, devices: '0,0' });
+  expect(readFileSync(shared.out, 'utf8')).toBe(readFileSync(whole.out, 'utf8'));
+  expect(shared.result).toEqual(whole.result);
+});

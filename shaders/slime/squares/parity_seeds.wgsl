@@ -1,12 +1,11 @@
 // The parity sieve for many seeds: a word holds one chunk's parities under 32 seeds in a row.
 // Their sums follow each other, so the word is read from a table of every sum's parity.
 // The term of x moves by an odd multiple of 32 with every 32 columns. Neighbouring threads that
-// are an odd multiple of 32 columns apart therefore never read from the same bank.
+// are 32 columns apart therefore never read from the same bank.
 // #include slime/squares/sieve.wgsl
 
 // Corners along z that a thread takes.
-override ROWS = 16u;
-const MOST_ROWS = 24u;
+const ROWS = 16u;
 // The second half of a period is the opposite of the first.
 const TABLE_WORDS = PERIOD / 2u / 32u;
 
@@ -14,9 +13,9 @@ const TABLE_WORDS = PERIOD / 2u / 32u;
 @group(0) @binding(3) var<storage, read> evenDraws: array<u32>;
 
 var<workgroup> table: array<u32, TABLE_WORDS + 1u>;
-var<private> rowLows: array<u32, MOST_ROWS + 7u>;
+var<private> rowLows: array<u32, ROWS + 7u>;
 // For each row, element k has a bit for each seed under which the latest k + 1 columns are even.
-var<private> runs: array<array<u32, 8>, MOST_ROWS>;
+var<private> runs: array<array<u32, 8>, ROWS>;
 
 fn evenFrom(sum: u32) -> u32 {
   let word = (sum >> 5u) % TABLE_WORDS;
@@ -26,7 +25,7 @@ fn evenFrom(sum: u32) -> u32 {
 
 fn stepTo(column: u32) {
   let low = columnLow(column);
-  var chunks: array<u32, MOST_ROWS + 7u>;
+  var chunks: array<u32, ROWS + 7u>;
   for (var row = 0u; row < ROWS + HEIGHT - 1u; row++) {
     chunks[row] = evenFrom(low + rowLows[row]);
   }

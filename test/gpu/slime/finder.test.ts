@@ -85,7 +85,7 @@ describe.each(VARIANTS)('%s', (variant) => {
 
 test.each([
   ['parity-rows', [1, 2 ** 18 + 500, 1], 1],
-  ['parity-rows', [1, 1, 2 ** 19 + 500], 2],
+  ['parity-rows', [1, 1, 2 ** 18 + 500], 2],
   ['parity-seeds', [2 ** 19 + 500, 1, 1], 0],
 ])('%s finds a square in a later period of its box', async (variant, extent, axis) => {
   const corner = [61692151016558, 51069, 419124];

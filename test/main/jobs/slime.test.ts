@@ -3,8 +3,6 @@ import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { seededRandom } from '../../../gpu/core/random.js';
-import { partsOf } from '../../../gpu/slime/finder.js';
-import { squaresSearch } from '../../../gpu/slime/searches.js';
 import { report } from '../../../main/cli/reports.js';
 import { JOB_KINDS, parseParams } from '../../../main/jobs/kinds.js';
 import { rankedLine, Shortlist, sortedRows } from '../../../main/jobs/slime/sort-rows.js';
@@ -137,16 +135,6 @@ test('a long search streams its first hits, and can be cancelled', async () => {
     notices: expect.arrayContaining([expect.stringMatching(/^The hits will take about/)]),
   });
   expect(besidesParts(out)).toEqual([]);
-});
-
-test('a search that is shared among devices gives the same bytes', async () => {
-  const params = { size: 2, seed: -1, seeds: 2, x0: -900, z0: -9, width: 1000, height: 1000 };
-  const box = { start: [0, 0, 0], extent: [2, 1000, 1000] };
-  expect(partsOf(squaresSearch(box, { width: 2, height: 2 })).count).toBeGreaterThan(1);
-  const whole = await search('slime', params);
-  const shared = await search('slime', { ...params, devices: '0,0' });
-  expect(readFileSync(shared.out, 'utf8')).toBe(readFileSync(whole.out, 'utf8'));
-  expect(shared.result).toEqual(whole.result);
 });
 
 describe('bad input', () => {
