@@ -22,14 +22,12 @@ export const VERSION = manifest.version;
 /** Whether an installer put this here, with its own Node and Electron, rather than npm or git. */
 export const IS_PACKAGED = basename(root) === 'app.asar.unpacked';
 
-/** An installer puts these two programs side by side. */
-const PROGRAMS = {
-  node: process.platform === 'win32' ? 'node.exe' : 'node',
-  window: { win32: 'beambench.exe', darwin: 'beambench' }[process.platform as string],
-};
-
-export function packagedProgram(name: keyof typeof PROGRAMS): string {
-  return join(dirname(process.execPath), PROGRAMS[name] ?? 'beambench-window');
+/** An installer puts Node and Electron side by side, and one of them runs this. */
+export function packagedProgram(name: 'node' | 'window'): string {
+  const { platform, execPath } = process;
+  const electron = platform === 'linux' ? 'beambench-window' : 'beambench';
+  const ending = platform === 'win32' ? '.exe' : '';
+  return join(dirname(execPath), (name === 'node' ? 'node' : electron) + ending);
 }
 
 /** A file that an installer has beside the application. */

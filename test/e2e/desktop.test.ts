@@ -18,7 +18,7 @@ test('the window is sealed, runs a job, asks before quitting, and remembers', as
   const scan = newPath('scan.h5');
   await beambenchJson('sample', 'tomo', '--out', scan, '--size', 32, '--rows', 8);
   const display = await virtualDisplay();
-  const { app, gone, menu, page, click, ready, count, field } = await launch(display);
+  const { app, gone, menu, page, click, ready, reconstruct, field } = await launch(display);
   await page.getByText('Drop a scan').waitFor();
   expect(
     await page.evaluate(() => [typeof require, typeof process, Object.keys(window.desktop)]),
@@ -45,13 +45,7 @@ test('the window is sealed, runs a job, asks before quitting, and remembers', as
   await menu('File', 'Open…');
   await ready('Preview');
   await field('filter').selectOption('hann');
-  await click('Reconstruct');
-  await ready('3-D');
-  await expect.poll(() => count('3-D')).toBeGreaterThan(2000);
-  await menu('View', 'History');
-  await expect
-    .poll(() => page.locator('.runs tbody tr').first().textContent())
-    .toMatch(/reconstruct.*scan.h5.*done/);
+  await reconstruct();
 
   await menu('View', 'Kernel Lab');
   await field('timeLimit').fill('170');

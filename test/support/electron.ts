@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { _electron } from 'playwright-core';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { DATA } from './measured-data.js';
 import { driverOf } from './window.js';
 
@@ -41,5 +41,18 @@ export async function launchElectron(executablePath, args, env) {
       const find = (item, label) => item.submenu.items.find((child) => child.label.includes(label));
       path.reduce(find, { submenu: Menu.getApplicationMenu() }).click();
     }, labels);
-  return { app, gone, menu, ...driverOf(await app.firstWindow()) };
+  const driver = driverOf(await app.firstWindow());
+  const { page, click, ready, count } = driver;
+
+  /** Reconstructs the scan.h5 that is open, and expects it in 3-D and in the history. */
+  async function reconstruct() {
+    await click('Reconstruct');
+    await ready('3-D');
+    await expect.poll(() => count('3-D')).toBeGreaterThan(2000);
+    await menu('View', 'History');
+    await expect
+      .poll(() => page.locator('.runs tbody tr').first().textContent())
+      .toMatch(/reconstruct.*scan.h5.*done/);
+  }
+  return { app, gone, menu, reconstruct, ...driver };
 }

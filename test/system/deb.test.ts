@@ -212,19 +212,13 @@ test('the command integrates a bitshuffle file, and reads a compressed TIFF', as
 });
 
 test('the packaged window opens its files and runs a job, within the sandbox', async () => {
-  const { app, page, ready, click, count, menu } = await launchElectron(
+  const { app, ready, reconstruct } = await launchElectron(
     onBareMachine(join(installed, 'beambench-window')),
     ['scan.h5'],
     { ...env, ...(await virtualDisplay()) },
   );
   await ready('Preview');
-  await click('Reconstruct');
-  await ready('3-D');
-  await expect.poll(() => count('3-D')).toBeGreaterThan(2000);
-  await menu('View', 'History');
-  await expect
-    .poll(() => page.locator('.runs tbody tr').first().textContent())
-    .toMatch(/reconstruct.*scan.h5.*done/);
+  await reconstruct();
 
   const pid = await app.evaluate(({ BrowserWindow }) =>
     BrowserWindow.getAllWindows()[0].webContents.getOSProcessId(),
@@ -247,10 +241,12 @@ test('the desktop entry is valid, and opens a file of one of its types in the wo
     expect(entry('MimeType').split(';')).toContain(type);
   }
 
-  const sweep = join(work, 'ceria.h5');
+  // With a calibration that its name would not lead to.
+  const [sweep, poni] = [join(work, 'ceria.h5'), join(work, 'chosen.poni')];
+  fs.copyFileSync(join(work, 'ceria.poni'), poni);
   const [program, ...args] = entry('Exec')
     .split(' ')
-    .map((word) => (word === '%F' ? sweep : word));
+    .flatMap((word) => (word === '%F' ? [sweep, poni] : word));
   const home = join(work, 'another home');
   const desktop = spawn(
     onBareMachine(program, `mount --bind ${shellWord(join(tree, 'opt'))} /opt`),
@@ -263,5 +259,7 @@ test('the desktop entry is valid, and opens a file of one of its types in the wo
   );
   onTestFinished(() => void process.kill(-desktop.pid, 'SIGKILL'));
   const state = () => JSON.parse(fs.readFileSync(join(home, 'workbench/state.json')));
-  await expect.poll(state).toMatchObject({ workspace: 'diffraction', recent: [sweep] });
+  await expect
+    .poll(state)
+    .toMatchObject({ workspace: 'diffraction', recent: [sweep], 'diffraction.params': { poni } });
 });
