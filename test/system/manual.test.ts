@@ -16,7 +16,11 @@ test.each(['coming-from-pyfai.md', 'coming-from-tomopy.md'])(
     });
     const options = {
       cwd: folder,
-      env: { ...process.env, PATH: folder + delimiter + process.env.PATH },
+      env: {
+        ...process.env,
+        BEAMBENCH_HOME: newFolder(),
+        PATH: folder + delimiter + process.env.PATH,
+      },
     };
     const script = codeIn(page, 'sh').join('');
     await outputOf('sh', ['-ec', script], options);
