@@ -30,8 +30,8 @@ const WORKSPACES: Record<Workspace, { title: string; View: () => JSX.Element }> 
 };
 const NAMES = Object.keys(WORKSPACES) as Workspace[];
 
-function obey(command: MenuCommand, path?: string): void {
-  if (command === 'open') attempt(() => (path ? openPaths([path]) : chooseAndOpen()));
+function obey(command: MenuCommand, ...paths: string[]): void {
+  if (command === 'open') attempt(() => (paths.length > 0 ? openPaths(paths) : chooseAndOpen()));
   else if (command === 'openFolder') attempt(() => chooseAndOpen('folder'));
   else if (command === 'theme') theme.value = isDark.value ? 'light' : 'dark';
   else workspace.value = command;

@@ -57,25 +57,30 @@ export class Sequence {
   async run(): Promise<void> {
     const { executor } = this;
     executor.signal?.throwIfAborted();
-    let together: PlannedStep[] = [];
+    const together: PlannedStep[] = [];
+    let total = 0;
     for (const step of this.steps) {
-      const isAlone = executor.gpu.observer !== undefined || this.loadOf([step]) > 1;
-      if (isAlone || this.loadOf([...together, step]) > 1) {
-        this.submit(together);
-        together = [];
+      const load = this.loadOf(step);
+      if (total + load > 1) {
+        this.submit(together.splice(0));
+        total = 0;
       }
-      if (isAlone) await executor.run(step.kernel, step.problem, step.buffers, step.variant);
-      else together.push(step);
+      if (load > 1 || executor.gpu.observer) {
+        await executor.run(step.kernel, step.problem, step.buffers, step.variant);
+        continue;
+      }
+      together.push(step);
+      total += load;
     }
     this.submit(together);
   }
 
-  /** The share of a submission's allowance that some steps use. */
-  private loadOf(steps: readonly PlannedStep[]): number {
+  /** The share of a submission's allowance that a step uses. */
+  private loadOf({ dispatches }: PlannedStep): number {
     const { pacer } = this.executor.gpu;
     const shareOf = ({ pass, pipeline, workgroups }: Dispatch): number =>
       workgroups.start === 0 ? pass.operations / pacer.allowance(pipeline.key) : 0;
-    return sumOf(steps.map(({ dispatches }) => sumOf(dispatches.map(shareOf))));
+    return sumOf(dispatches.map(shareOf));
   }
 
   private submit(steps: readonly PlannedStep[]): void {

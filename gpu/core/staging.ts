@@ -1,6 +1,6 @@
 import { ballast } from './ballast.js';
 import type { Executor } from './executor.js';
-import { cut, lengthOf, MIB, roundUp, upTo } from './numbers.js';
+import { cut, lengthOf, MIB, roundUp, sumOf, upTo } from './numbers.js';
 import { Pool, Tasks } from './pool.js';
 import { viewBytes } from './samples.js';
 
@@ -144,21 +144,65 @@ function ringFor(bytes: number): RingShape {
   return { buffers: bytes > PIECE_BYTES ? 2 : 1, bytesEach: Math.min(bytes, PIECE_BYTES) };
 }
 
+/** Fills one device buffer from host memory, as often as wanted. */
+export class Uploader {
+  private readonly ring: UploadRing;
+
+  constructor(
+    executor: Executor,
+    private readonly target: GPUBuffer,
+  ) {
+    this.ring = new UploadRing(executor, ringFor(target.size));
+  }
+
+  /** Resolves when the copy is in the device's queue. */
+  async send(bytes: Uint8Array): Promise<void> {
+    for (const piece of cut(upTo(bytes.length), PIECE_BYTES)) {
+      await this.ring.send({
+        bytes: lengthOf(piece),
+        fill: (memory) => Promise.resolve(memory.set(bytes.subarray(piece.start, piece.end))),
+        target: this.target,
+        targetOffset: piece.start,
+      });
+    }
+    await this.ring.submitted();
+  }
+}
+
 /** A new device buffer that holds an array from host memory. */
 export async function uploadArray(executor: Executor, array: ArrayBufferView): Promise<GPUBuffer> {
-  const bytes = viewBytes(array);
-  const target = executor.arena.buffer('array', bytes.length);
-  const ring = new UploadRing(executor, ringFor(bytes.length));
-  for (const piece of cut(upTo(bytes.length), PIECE_BYTES)) {
-    await ring.send({
-      bytes: lengthOf(piece),
-      fill: (memory) => Promise.resolve(memory.set(bytes.subarray(piece.start, piece.end))),
-      target,
-      targetOffset: piece.start,
-    });
-  }
-  await ring.submitted();
+  const target = executor.arena.buffer('array', array.byteLength);
+  await new Uploader(executor, target).send(viewBytes(array));
   return target;
+}
+
+/** Fetches the starts of several buffers in one round trip. One read must end before the next. */
+export class Readback {
+  private buffer: GPUBuffer | undefined;
+
+  constructor(private readonly executor: Executor) {}
+
+  /** Lengths are multiples of 4. */
+  async read(ranges: readonly Pick<Download, 'source' | 'bytes'>[]): Promise<Uint8Array[]> {
+    const { executor } = this;
+    const lengths = ranges.map(({ bytes }) => bytes);
+    const placed = ranges.map((range, at) => ({ ...range, offset: sumOf(lengths.slice(0, at)) }));
+    const copy = new Uint8Array(sumOf(lengths));
+    if (!this.buffer || this.buffer.size < copy.length) {
+      this.buffer?.destroy();
+      const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
+      this.buffer = executor.arena.buffer('readback', copy.length, usage);
+    }
+    const { buffer } = this;
+    executor.submit((encoder) => {
+      for (const { source, bytes, offset } of placed) {
+        encoder.copyBufferToBuffer(source, 0, buffer, offset, bytes);
+      }
+    });
+    const drain = (memory: Uint8Array): Promise<void> => Promise.resolve(copy.set(memory));
+    await whileMapped(executor, buffer, GPUMapMode.READ, copy.length, drain);
+    return placed.map(({ bytes, offset }) => copy.subarray(offset, offset + bytes));
+  }
 }
 
 /** The start of a device buffer, copied to host memory. */

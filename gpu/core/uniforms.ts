@@ -8,8 +8,8 @@ const floats = new Float32Array(MAX_UNIFORM_BYTES / 4);
 const integers = new Uint32Array(floats.buffer);
 
 /**
- * Lays named values out as the shader's uniform struct of scalars and vectors wants them. The
- * result holds until the next call.
+ * Lays named values out as the shader's uniform struct of scalars, vectors and arrays of
+ * vec4 wants them. The result holds until the next call.
  */
 export function packUniform(variable: VariableInfo, params: Params): Uint32Array<ArrayBuffer> {
   for (const member of variable.members ?? [
@@ -20,7 +20,8 @@ export function packUniform(variable: VariableInfo, params: Params): Uint32Array
     }
     const value = params[member.name];
     // Signed and unsigned integers have the same bits.
-    const words = /f32|^vec\df$/.test(member.type.getTypeName()) ? floats : integers;
+    const type = member.type.format ?? member.type;
+    const words = /f32|^vec\df$/.test(type.getTypeName()) ? floats : integers;
     words.set(typeof value === 'number' ? [value] : value, member.offset / 4);
   }
   return integers.subarray(0, variable.size / 4);

@@ -4,7 +4,8 @@ declare module 'wgsl_reflect/wgsl_reflect.module.js' {
   export interface MemberInfo {
     readonly name: string;
     readonly offset: number;
-    readonly type: { getTypeName(): string };
+    /** An array's `format` is the type of its elements. */
+    readonly type: { getTypeName(): string; readonly format?: MemberInfo['type'] | null };
   }
 
   export interface VariableInfo {

@@ -41,9 +41,9 @@ const REPORTS: Reports<JobName> = {
     took(facts),
   ],
 
-  sample: ({ shape, center }, facts) => [
+  sample: ({ shape, center, drift }, facts) => [
     center === undefined
-      ? `Sweep ${shape.join(' x ')}`
+      ? `${drift ? 'Stack' : 'Sweep'} ${shape.join(' x ')}`
       : `Scan ${shape.join(' x ')}, with the axis at column ${center}`,
     ...wrote(facts),
     took(facts),

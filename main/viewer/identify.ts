@@ -8,7 +8,7 @@ import { parseLocation } from '../formats/location.js';
 import { kindOf } from '../formats/sniff.js';
 import { readPages, type TiffPage } from '../formats/tiff/pages.js';
 import type { ReadContext } from '../jobs/context.js';
-import { openMeasurement } from '../jobs/diffraction/open-measurement.js';
+import { openImages } from '../jobs/images/open-images.js';
 
 interface Contents {
   readonly kind: FileKind;
@@ -37,7 +37,7 @@ async function contentsOf(context: ReadContext, path: string, hasPoni: boolean):
       : undefined;
   if (tiff) return contentsOf(context, join(file, tiff), hasPoni);
   // This says what is wrong with anything else.
-  await openMeasurement(context, [path], {});
+  await openImages(context, [path]);
   return { kind: 'frames' };
 }
 

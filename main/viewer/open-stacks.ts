@@ -8,7 +8,7 @@ import { naming } from '../formats/file-errors.js';
 import { Files } from '../formats/files.js';
 import { parseLocation } from '../formats/location.js';
 import type { ReadContext } from '../jobs/context.js';
-import { openMeasurement } from '../jobs/diffraction/open-measurement.js';
+import { openImages } from '../jobs/images/open-images.js';
 import { parseParams } from '../jobs/kinds.js';
 import { center } from '../jobs/center/schema.js';
 import { openScan } from '../jobs/tomo/open-scan.js';
@@ -68,7 +68,7 @@ async function open(context: ReadContext, { role, paths, channel }: Source): Pro
       pixelMicrons: pixelMetres && 1e6 * pixelMetres,
     });
   }
-  const { sweep } = await openMeasurement(context, paths, { channel });
+  const { sweep } = await openImages(context, paths, { channel });
   if (role === 'frames') return described(sweep, { numbers: sweep.numbers });
   return described(sweep, {
     pixelMicrons: (await describeVolume(context, paths[0]))?.voxelMicrons,

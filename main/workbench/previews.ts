@@ -9,7 +9,14 @@ import { withoutPartFields } from '../jobs/parts/fields.js';
 import { JobQueue } from '../queue/queue.js';
 
 /** The kinds of job that have previews, and the screen that shows each. */
-const SCREENS = { reconstruct: 'scan', center: 'centre', integrate: 'frame', spots: 'frame' };
+const SCREENS = {
+  reconstruct: 'scan',
+  center: 'centre',
+  integrate: 'frame',
+  spots: 'frame',
+  features: 'pair',
+  match: 'pair',
+};
 const KINDS = Object.keys(SCREENS) as (keyof typeof SCREENS)[];
 /** A view may still be reading the file before its latest. */
 const KEPT_FILES = 2;

@@ -52,6 +52,18 @@ const CARDS: readonly Card[] = [
     start: () => openSample('crystal'),
   },
   {
+    title: 'Drift',
+    text: 'Match the frames of a stack and align them',
+    picture: (
+      <>
+        {[-10, 0, 10].map((offset) => (
+          <rect x={offset - 26} y={-offset - 22} width="52" height="44" rx="2" />
+        ))}
+      </>
+    ),
+    start: () => openSample('drift'),
+  },
+  {
     title: 'Kernel lab',
     text: 'Check and time two kernels side by side',
     picture: (
@@ -70,9 +82,9 @@ export function Home(): JSX.Element {
     <main class="home">
       <div class="welcome">
         <section class="dropzone">
-          <h1>Drop a scan, a volume or a detector's frames here</h1>
+          <h1>Drop a scan, a volume, a detector's frames or images here</h1>
           <p class="caption">
-            Data Exchange, NXtomo, Eiger and NXmx HDF5 · TIFF · miniCBF · EDF · PONI
+            Data Exchange, NXtomo, Eiger and NXmx HDF5 · TIFF · miniCBF · EDF · PONI · PNG · JPEG
           </p>
           <div class="row">
             <button class="primary" onClick={() => attempt(() => chooseAndOpen())}>

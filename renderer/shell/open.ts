@@ -2,6 +2,7 @@
 import type { PickOptions } from '../../main/bridge/replies.js';
 import { call } from '../bridge.js';
 import * as diffraction from '../diffraction/state.js';
+import * as features from '../features/state.js';
 import { fileName } from '../format.js';
 import * as lab from '../lab/state.js';
 import { message, places, recent, runJob, say, workspace } from '../state.js';
@@ -10,6 +11,7 @@ import { pick } from '../widgets/file-picker.js';
 import { change } from '../widgets/job-form.js';
 
 const MOST_RECENT = 8;
+const IS_PICTURE = /\.(png|jpe?g)$/i;
 const IS_PONI = /\.poni$/i;
 /** A master's own data files come with it in a drop. */
 const IS_MASTER = /_master\.h5$/i;
@@ -19,6 +21,7 @@ const SAMPLES = {
   tomo: { size: 128, rows: 96, frames: 160 },
   powder: { size: 640, frames: 16 },
   crystal: { size: 640, frames: 8 },
+  drift: { size: 224, frames: 12 },
 };
 
 export type SampleKind = keyof typeof SAMPLES;
@@ -39,6 +42,11 @@ export async function openPaths(given: readonly string[]): Promise<void> {
   message.value = undefined;
   recent.value = [path, ...recent.value.filter((other) => other !== path)].slice(0, MOST_RECENT);
 
+  // Nothing in a file says that it is to be aligned, so the workspace that is open decides.
+  const isImages = kind === 'scan' || kind === 'volume' || kind === 'frames';
+  if (isImages && (workspace.value === 'features' || IS_PICTURE.test(path))) {
+    return features.openImages(paths);
+  }
   if (kind === 'scan') tomography.openScan(path);
   if (kind === 'volume') tomography.openVolume(path);
   if (kind === 'frames')
@@ -58,6 +66,10 @@ export async function chooseAndOpen(mode: PickOptions['mode'] = 'files'): Promis
 export async function openSample(kind: SampleKind): Promise<void> {
   const out = `${places.value.samples}${places.value.separator}${kind}.h5`;
   if (!(await runJob('sample', { kind, out, ...SAMPLES[kind], force: true }))) return;
+  if (kind === 'drift') {
+    features.openStack([out]);
+    return change(features.stackParams, { force: true });
+  }
   await openPaths([out]);
   if (kind === 'tomo') {
     tomography.params.value = { input: out, out: tomography.params.value.out, force: true };

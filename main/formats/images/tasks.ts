@@ -1,5 +1,5 @@
-// What a worker does with files of single images: TIFF, miniCBF, EDF, NumPy and Fit2D masks, each
-// perhaps inside gzip or bzip2.
+// What a worker does with files of single images: TIFF, miniCBF, EDF, NumPy, PNG, JPEG and Fit2D
+// masks, each perhaps inside gzip or bzip2.
 import { InputError } from '../../../gpu/core/errors.js';
 import type { StoredFrame } from '../file-stack.js';
 import { joinShapes, type FrameFile, type FrameQuery } from '../frame-file.js';
@@ -12,6 +12,7 @@ import { FIT2D_MAGIC, readFit2dMask } from './fit2d-mask.js';
 import { counterOf, readHeader } from './header-fields.js';
 import { NPY_MAGIC, readNpy } from './npy.js';
 import type { Page } from './page.js';
+import { JPEG_MAGIC, PNG_MAGIC, readJpeg, readPng } from './pictures.js';
 import { readTiff } from './tiff.js';
 
 const MAGIC_BYTES = 16;
@@ -30,7 +31,9 @@ async function formatOf(reader: HeaderReader): Promise<Format> {
   if (/^\s*\{\s*[^"\s]/.test(text)) return readEdf;
   if (text.startsWith(NPY_MAGIC)) return readNpy;
   if (text.startsWith(FIT2D_MAGIC)) return readFit2dMask;
-  throw new InputError(`${reader.path} is not an HDF5, TIFF, CBF, EDF or NumPy file.`);
+  if (text.startsWith(PNG_MAGIC)) return readPng;
+  if (text.startsWith(JPEG_MAGIC)) return readJpeg;
+  throw new InputError(`${reader.path} is not an HDF5, TIFF, CBF, EDF, NumPy, PNG or JPEG file.`);
 }
 
 interface OpenImages {

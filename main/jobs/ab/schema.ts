@@ -31,7 +31,7 @@ const schema = z
       help: "of the generated input: a detector's width; by default 2048, or 64 on a software device",
       value: 'N',
     }),
-    data: optionalPath('take the input from a scan or sweep of your own'),
+    data: optionalPath('take the input from a scan, sweep or image of your own'),
     poni: optionalPath('the geometry of that sweep, if its header has none'),
     run: field(runNumber(), {
       help: 'take the input from a job in the history, with all its options',

@@ -32,7 +32,7 @@ export async function openCompanion(
   );
 }
 
-async function readMask(
+export async function readMask(
   context: ReadContext,
   path: string,
   shape: FrameShape,

@@ -1,8 +1,34 @@
 import { z } from 'zod';
+import { field, integerBetween, path, toggle } from '../fields.js';
+import { detectionFields, frameField, IMAGE_HELP, resourceFields } from '../images/fields.js';
 import type { JobKind } from '../kind.js';
 
-const schema = z.strictObject({});
+const schema = z.strictObject({
+  input: path(IMAGE_HELP, 'IMAGE'),
+  out: path('a CSV file with a line for each feature'),
+  frame: frameField('which frame of a stack; by default the first'),
+  ...detectionFields,
+  descriptors: toggle('leave the descriptors out of the file', true),
+  repeat: field(integerBetween(1, 100_000).optional(), {
+    help: 'find them this many times more, and give the median time from host memory to host memory',
+    value: 'N',
+  }),
+  ...resourceFields,
+});
 
-export type FeaturesResult = Record<string, never>;
+export type FeaturesParams = z.output<typeof schema>;
 
-export const features: JobKind<typeof schema> = { summary: 'not built yet', schema };
+export interface FeaturesResult {
+  readonly method: FeaturesParams['method'];
+  readonly width: number;
+  readonly height: number;
+  readonly features: number;
+  /** With `repeat`. */
+  readonly milliseconds?: number;
+}
+
+export const features: JobKind<typeof schema> = {
+  summary: "find an image's SIFT or ORB features",
+  schema,
+  positional: 'input',
+};

@@ -1,5 +1,56 @@
-import type { MatchResult } from './schema.js';
+import { withExecutor } from '../../../gpu/core/executor.js';
+import { motionOfMiddle } from '../../../gpu/features/fit/matrix.js';
+import { fitPairs } from '../../../gpu/features/fit/ransac.js';
+import type { Match } from '../../../gpu/features/keypoints.js';
+import { matchFeatures } from '../../../gpu/features/matcher.js';
+import { encodeMatches } from '../../formats/match-picture.js';
+import { writeOutput } from '../../formats/outputs.js';
+import { shortNumber } from '../../formats/text-output.js';
+import type { JobContext } from '../context.js';
+import { findFeatures } from '../images/detect.js';
+import { readImage } from '../images/open-images.js';
+import type { MatchParams, MatchResult } from './schema.js';
 
-export function run(): Promise<MatchResult> {
-  throw new Error('match is not built yet');
+function matchesText(matches: readonly Match[], isInlier: readonly boolean[]): string {
+  const lines = matches.map(({ xa, ya, xb, yb, distance }, index) => {
+    const places = [xa, ya, xb, yb].map((value) => value.toFixed(3));
+    return `${places.join()},${shortNumber(distance)},${Number(isInlier[index])}\n`;
+  });
+  return `xa,ya,xb,yb,distance,inlier\n${lines.join('')}`;
+}
+
+export async function run(params: MatchParams, context: JobContext): Promise<MatchResult> {
+  const { method, model } = params;
+  context.progress('Opening', 0, 1);
+  const a = await readImage(context, params.a, params.frameA, params.mask);
+  const b = await readImage(context, params.b, params.frameB, params.maskB ?? params.mask);
+  const output = await context.outputs.claimFile(params.out);
+  const picture =
+    params.draw === undefined ? undefined : await context.outputs.claimFile(params.draw);
+
+  context.progress('Finding features', 0, 2);
+  const ofA = await findFeatures(context, params, a);
+  context.progress('Finding features', 1, 2);
+  const ofB = await findFeatures(context, params, b);
+  context.progress('Matching', 0, 1);
+  const matches = await withExecutor(await context.gpu(), context.signal, async (executor) => {
+    const found = await matchFeatures(executor, ofA, ofB, params);
+    context.addKernelTimes(await executor.timer.collect());
+    return found;
+  });
+  const { matrix, isInlier, inliers, residual } = fitPairs(matches, params);
+  if (!matrix && matches.length > 0) {
+    context.notice(
+      `No ${model} transform can be trusted: at most ${inliers} of ${matches.length} matches agree on one.`,
+    );
+  }
+
+  await writeOutput(output, matchesText(matches, isInlier));
+  if (picture) await writeOutput(picture, encodeMatches(a, b, matches, isInlier));
+  return {
+    ...{ method, model, features: [ofA.keypoints.length, ofB.keypoints.length] },
+    ...{ matches: matches.length, inliers: matrix ? inliers : 0, residual: residual ?? null },
+    homography: matrix ? [0, 3, 6].map((row) => matrix.slice(row, row + 3)) : null,
+    motion: matrix ? motionOfMiddle(matrix, a) : null,
+  };
 }

@@ -12,13 +12,15 @@ import type { JobKind } from '../kind.js';
 
 const schema = z
   .strictObject({
-    kind: field(choice(['tomo', 'powder', 'crystal']), {
-      help: 'what to simulate: tomo, powder or crystal',
+    kind: field(choice(['tomo', 'powder', 'crystal', 'drift']), {
+      help: 'what to simulate: tomo, powder, crystal, or a drifting stack of images',
       value: 'KIND',
     }),
-    out: path('ending in .h5: Data Exchange, or for diffraction NXmx with a .poni file beside it'),
+    out: path(
+      'ending in .h5: Data Exchange, or for diffraction NXmx with a .poni file beside it; a drifting stack is NeXus, or TIFF if it ends in .tif',
+    ),
     size: field(integerBetween(8, 8192).optional(), {
-      help: "the detector's width; by default 256, or 1024 for diffraction",
+      help: "the detector's width; by default 256, 1024 for diffraction, or 512 for drift",
       value: 'N',
       unit: 'pixels',
     }),
@@ -28,7 +30,7 @@ const schema = z
       unit: 'pixels',
     }),
     frames: field(integerBetween(1, 100_000).optional(), {
-      help: "by default as many as the detector's width, or 8 for diffraction",
+      help: "by default as many as the detector's width, 8 for diffraction, or 16 for drift",
       value: 'N',
     }),
     turn: field(numberBetween(1, 360).default(180), {
@@ -41,7 +43,7 @@ const schema = z
       value: 'COLUMN',
     }),
     flux: field(numberBetween(0.01, 50_000).optional(), {
-      help: 'in the open beam or the background, which sets the noise; by default 20000, 20 for powder and 2 for crystal',
+      help: 'in the open beam, the background or a white pixel, which sets the noise; by default 20000, 20 for powder, 2 for crystal and 1000 for drift',
       value: 'N',
       unit: 'counts',
     }),
@@ -60,6 +62,8 @@ export interface SampleResult {
   readonly shape: readonly [number, number, number];
   /** Of a tomography scan. */
   readonly center?: number;
+  /** Of a drifting stack: how far each frame's content has moved from the first's, in pixels. */
+  readonly drift?: readonly { readonly dx: number; readonly dy: number }[];
 }
 
 export const sample: JobKind<typeof schema> = {

@@ -1,0 +1,76 @@
+import { signal } from '@preact/signals';
+import type { AlignResult } from '../../main/jobs/align/schema.js';
+import { call } from '../bridge.js';
+import { beside } from '../format.js';
+import { onJobDone, remembered, workspace, type Params } from '../state.js';
+import { change, paramsFor } from '../widgets/job-form.js';
+
+export interface AlignedStack {
+  readonly input: readonly string[];
+  readonly out: string;
+  /** Tells it from an earlier stack under the same name. */
+  readonly run?: number;
+  readonly result: AlignResult;
+}
+
+/** The options of `align` and of `match`. */
+export const stackParams = remembered<Params>('features.stack', {});
+export const pairParams = remembered<Params>('features.pair', {});
+export const task = remembered<'align' | 'match'>('features.task', 'align');
+export const step = signal<'matches' | 'stack'>('matches');
+export const aligned = signal<AlignedStack | undefined>(undefined);
+/** The number of the stack's frame that is shown. */
+export const frame = signal(1);
+
+export function stackPaths({ input }: Params): string[] {
+  return Array.isArray(input) ? input.map(String) : [];
+}
+
+export function openStack(input: readonly string[]): void {
+  const { frames, reference, mask, window, force, ...settings } = stackParams.value;
+  const [out, transforms] = ['_aligned.tif', '_drift.csv'].map((end) => beside(input[0], end));
+  stackParams.value = { ...settings, input, out, transforms };
+  aligned.value = undefined;
+  frame.value = 1;
+  task.value = 'align';
+  step.value = 'matches';
+  workspace.value = 'features';
+}
+
+export function openPair(a: string, b: string | undefined): void {
+  const { frameA, frameB, mask, maskB, window, draw, force, ...settings } = pairParams.value;
+  pairParams.value = { ...settings, a, b, out: beside(a, '_matches.csv') };
+  task.value = 'match';
+  workspace.value = 'features';
+}
+
+/** Two single images are a pair, and so is one with the one before it. Anything else is a stack. */
+export async function openImages(paths: readonly string[]): Promise<void> {
+  const { frames } = await call('stack', { source: { role: 'frames', paths: [paths[0]] } });
+  const { a, b } = pairParams.value;
+  if (frames > 1 || paths.length > 2) openStack(paths);
+  else if (paths.length === 1 && task.value === 'match' && a && !b)
+    change(pairParams, { b: paths[0] });
+  else openPair(paths[0], paths.at(1));
+}
+
+/** The options with which `match` does to two frames what `align` would. */
+export function framePairParams(options: Params, first: number, second: number): Params {
+  const { out, force, ...shared } = paramsFor('match', options);
+  const paths = stackPaths(options);
+  const placeOf = (number: number): [string, number] =>
+    paths.length > 1 ? [paths[number], 0] : [paths[0], number];
+  const [[a, frameA], [b, frameB]] = [placeOf(first), placeOf(second)];
+  return { ...shared, a, frameA, b, frameB };
+}
+
+export function showAligned(params: Params, result: object, run: number | undefined): void {
+  const input = stackPaths(params);
+  aligned.value = { input, out: String(params.out), run, result: result as AlignResult };
+  step.value = 'stack';
+}
+
+onJobDone(({ kind, params, result, run }) => {
+  const isOpen = stackPaths(params).join() === stackPaths(stackParams.value).join();
+  if (kind === 'align' && isOpen && result) showAligned(params, result, run);
+});
