@@ -1,12 +1,13 @@
 import type { Gpu } from '../../gpu/core/device.js';
 import { MIB } from '../../gpu/core/numbers.js';
 import { Files } from '../formats/files.js';
-import { HelperOutputs, Outputs } from '../formats/outputs.js';
+import { Outputs } from '../formats/outputs.js';
 import { MEMORY_SHARES, type JobContext } from '../jobs/context.js';
 import { DEFAULT_MEMORY_MIB } from '../jobs/fields.js';
 import { isMadeInParts } from '../jobs/kind.js';
 import { JOB_KINDS } from '../jobs/kinds.js';
 import type { PartParams } from '../jobs/parts/fields.js';
+import { HelperOutputs } from '../parts/helper-outputs.js';
 import { Inputs } from '../parts/inputs.js';
 import type { Order, Splitting } from '../parts/splitting.js';
 import { listDevices } from './devices.js';

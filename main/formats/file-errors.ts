@@ -20,7 +20,7 @@ const SYSTEM_CAUSES: Readonly<Record<string, string>> = {
 
 /** What a share or a tired disk reports now and then, in the words of this file, Node or HDF5. */
 const PASSING =
-  /input\/output error|I\/O error|stale file handle|\b(EIO|ESTALE|ETIMEDOUT|EAGAIN|EBUSY|EINTR|ENOTCONN|EHOSTDOWN|EHOSTUNREACH|ENETUNREACH|ECONNRESET)\b|Unknown system error -116\b/;
+  /input\/output error|I\/O error|stale file handle|\b(EIO|ESTALE|ETIMEDOUT|EAGAIN|EBUSY|EINTR|ENOTCONN|EHOSTDOWN|EHOSTUNREACH|ENETUNREACH|ECONNRESET):|Unknown system error -116\b/;
 
 /** Whether trying again later may help. It goes by the message, which is all that a thread passes on. */
 export function isPassing(error: unknown): boolean {

@@ -1,12 +1,11 @@
 import { renameSync, type BigIntStats } from 'node:fs';
 import { cp, link, mkdir, readdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { devNull } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../../gpu/core/errors.js';
 import { errorCode, fileError, naming } from './file-errors.js';
+import { flushFile, flushFolder } from './flush.js';
 import { ENDINGS, withEnding } from './hidden-names.js';
 import { abandonedParts, releaseDeadOutputs, removeTemporaries } from './leftovers.js';
-import { OpenFile } from './open-file.js';
 import { lockOutput } from './output-lock.js';
 import { partialNoteOf, removePartialNote, writePartialNote } from './partial-note.js';
 
@@ -61,15 +60,6 @@ async function ownEntries(name: string, ownFiles: RegExp): Promise<string[]> {
   if (other)
     throw new InputError(`${name} holds other files, such as ${other}. ${newFolderAdvice(name)}`);
   return entries;
-}
-
-/** Makes a rename last through a power cut. Some systems cannot, and need not, do this. */
-export async function flushFolder(path: string): Promise<void> {
-  await OpenFile.use(path, 'r', (handle) => handle.flush()).catch(() => undefined);
-}
-
-export function flushPath(path: string): Promise<void> {
-  return OpenFile.use(path, 'r+', (handle) => handle.flush());
 }
 
 /**
@@ -163,7 +153,7 @@ export class Outputs {
         this.claims[index] = { ...claim, temporary: withEnding(lock, ENDINGS.temporary) };
         await naming('write', name, cp(temporary, this.claims[index].temporary));
       }
-      await naming('write', name, flushPath(this.claims[index].temporary));
+      await naming('write', name, flushFile(this.claims[index].temporary));
     }
   }
 
@@ -237,21 +227,6 @@ export class Outputs {
     renameSync(temporary, target);
     await flushFolder(dirname(target));
     await rm(earlier, { recursive: true }).catch(() => undefined);
-  }
-}
-
-/** The outputs of a helper. What it does not write through its parts is the leader's business. */
-export class HelperOutputs extends Outputs {
-  constructor() {
-    super(new Set(), false, () => undefined);
-  }
-
-  override claimFile(name: string): Promise<Output> {
-    return Promise.resolve({ name, temporary: devNull });
-  }
-
-  override claimFolder(path: string): Promise<Output> {
-    return this.claimFile(resolve(path));
   }
 }
 

@@ -28,11 +28,6 @@ export class Inputs {
     }
   }
 
-  /** One that is no longer as it was. */
-  changed(): string | undefined {
-    return [...this.paths].find((path) => stampOf(path) !== this.stamps[path]);
-  }
-
   /** A file of frames that is still there, but has been written to. */
   rewritten(): string | undefined {
     return this.measured?.find((path) => ![this.stamps[path], 'absent'].includes(stampOf(path)));

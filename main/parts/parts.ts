@@ -19,6 +19,9 @@ import { ShareMade } from './splitting.js';
 import type { PartRecord } from './store.js';
 import { PartText } from './text.js';
 
+/** Longer work is kept even after bad input, which may turn out to be a share that was away. */
+const CHEAP_MS = 60_000;
+
 /** Consecutive parts, which an engine can take in one stream. */
 export interface PartRun<Result> {
   readonly items: Span;
@@ -85,8 +88,8 @@ export class Parts implements Claimer {
     return text;
   }
 
-  /** Lets the claimed outputs be written to. A decision, and `make`, do this by themselves. */
-  async open(): Promise<void> {
+  /** The claimed outputs can be written to from the first decision, or from `make`, on. */
+  private async open(): Promise<void> {
     await (this.opened ??= this.ledger?.open());
   }
 
@@ -186,6 +189,7 @@ export class Parts implements Claimer {
       for (const text of texts) await text.flush();
       await work.flush?.();
     };
+    const began = performance.now();
     const checkpoints = new Checkpoints(ledger, parts.length, flush);
     const finish = (part: Span, result: Result): Promise<void> =>
       checkpoints.add(parts.indexOf(part), { result, texts: texts.map((text) => text.endPart()) });
@@ -203,9 +207,9 @@ export class Parts implements Claimer {
       // After a fault of the disk, nothing that was not yet flushed can be trusted.
       const isDiskSound = context.signal.aborted || error instanceof GpuError;
       await (isDiskSound ? checkpoints.end(true).catch(() => undefined) : checkpoints.idle());
-      // Input that is at fault, and is still as it was, would stop a resumed job as well.
+      // Input that is at fault would stop a resumed job as well, so its parts are only litter.
       const isHopeless =
-        error instanceof InputError && !ledger?.isResumed && !context.splitting?.inputs.changed();
+        error instanceof InputError && !ledger?.isResumed && performance.now() - began < CHEAP_MS;
       if (isHopeless) await ledger?.store.remove().catch(() => undefined);
       throw error;
     }

@@ -4,8 +4,8 @@ import { dirname, join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { indicesOf, type Span } from '../../gpu/core/numbers.js';
 import { errorCode, naming } from '../formats/file-errors.js';
+import { flushFile, flushFolder } from '../formats/flush.js';
 import { OpenFile } from '../formats/open-file.js';
-import { flushFolder, flushPath } from '../formats/outputs.js';
 import { finishedFile, finishedRuns, isStillKept, outputFile, runsOf } from './finished.js';
 import type { Plan } from './plan.js';
 
@@ -98,8 +98,8 @@ export class PartStore {
   save(plan: Plan | undefined, records = new Map<number, PartRecord>(), total = 0): Promise<void> {
     const saving = async (): Promise<void> => {
       for (const { path, isFolder } of this.outputs)
-        await (isFolder ? flushFolder : flushPath)(path);
-      for (const path of this.companions) await flushPath(path);
+        await (isFolder ? flushFolder : flushFile)(path);
+      for (const path of this.companions) await flushFile(path);
       if (plan) {
         await rename(await this.draft(plan), join(this.folder, 'plan'));
         await flushFolder(dirname(this.folder));

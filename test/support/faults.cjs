@@ -86,7 +86,7 @@ if (process.argv[1]?.endsWith('engine/process.js') && require('node:worker_threa
   const now = performance.now.bind(performance);
   let skipped = 0;
   performance.now = () =>
-    now() + (new Error().stack.includes('checkpoints.js') ? (skipped += 1000) : 0);
+    now() + (new Error().stack.includes('Checkpoints') ? (skipped += 1000) : 0);
 
   const adapters = setInterval(() => {
     const prototype = globalThis.GPUAdapter?.prototype;

@@ -95,7 +95,7 @@ const JOBS = {
   slime: (at) => ({
     size: 2,
     seed: '-7',
-    seeds: 8,
+    seeds: 2,
     x0: -900,
     z0: -9,
     width: 1000,

@@ -87,7 +87,7 @@ describe.skipIf(!existsSync(WITH_SLURM))('--slurm', () => {
     const folder = join(newFolder(), awkward);
     mkdirSync(folder);
     const job = await jobInParts(name, queue, { folder });
-    const env = withFault({ ...FIRST_PART_FINISHED, action: 'kill both' });
+    const env = withFault({ call: 'writev', path: 'output-0', action: 'kill both' });
     const { status, stderr } = await submit(
       job,
       ['--slurm=2', '--sbatch=--comment=$(touch${IFS}pwned)'],
@@ -107,7 +107,8 @@ describe.skipIf(!existsSync(WITH_SLURM))('--slurm', () => {
       marker: undefined,
     });
     const { status, stderr } = await submit(job, ['--slurm=1'], env).ended();
-    expect([status, idsIn(stderr).length, readdirSync(job.folder)]).toEqual([1, 3, []]);
+    // The first array finds the background.
+    expect([status, idsIn(stderr).length, readdirSync(job.folder)]).toEqual([1, 1 + 3, []]);
     expect(stderr).toMatch(/failed: Cannot write .*the disk is full\. It was tried 3 times/);
   });
 

@@ -1,0 +1,18 @@
+import { devNull } from 'node:os';
+import { resolve } from 'node:path';
+import { Outputs, type Output } from '../formats/outputs.js';
+
+/** The outputs of a helper. What it does not write through its parts is the leader's business. */
+export class HelperOutputs extends Outputs {
+  constructor() {
+    super(new Set(), false, () => undefined);
+  }
+
+  override claimFile(name: string): Promise<Output> {
+    return Promise.resolve({ name, temporary: devNull });
+  }
+
+  override claimFolder(path: string): Promise<Output> {
+    return this.claimFile(resolve(path));
+  }
+}
