@@ -5,8 +5,8 @@ import type { Overlay } from '../widgets/image-view.js';
 import { toScreen, type Viewport } from '../widgets/paint-image.js';
 import type { Columns } from './previews.js';
 
-/** More than these would hide the image. Zooming in brings up more keypoints. */
-const MOST_KEYPOINTS = 500;
+/** More than these would hide the image. Zooming in brings up more circles. */
+const CIRCLES_SHARE = 0.04;
 const MOST_LINES = 150;
 const DOT_RADIUS = 2;
 const OUTLIER_COLOUR = '#ff6b5e';
@@ -15,23 +15,25 @@ function place(viewport: Viewport, x: number, y: number): [number, number] {
   return toScreen(viewport, { x: x + 0.5, y: y + 0.5 });
 }
 
-/** A circle of each feature's size, with a radius for its direction. */
+/** A dot for each feature. The strongest get a circle of their size, with a radius for the angle. */
 export function keypointOverlay({ x, y, size, angle, response }: Columns): Overlay {
   const strongestFirst = [...x.keys()].sort((one, other) => response[other] - response[one]);
   return (context, viewport) => {
     const { clientWidth, clientHeight } = context.canvas;
-    let drawn = 0;
+    let ink = CIRCLES_SHARE * Math.min(clientWidth, clientHeight) ** 2;
+    context.strokeStyle = context.fillStyle = themeColour('mark');
     context.beginPath();
     for (const index of strongestFirst) {
       const [left, top] = place(viewport, x[index], y[index]);
       if (left < 0 || top < 0 || left > clientWidth || top > clientHeight) continue;
+      context.fillRect(left - 1, top - 1, DOT_RADIUS, DOT_RADIUS);
+      if (ink < 0) continue;
       const radius = Math.max((size[index] / 2) * viewport.scale.x, DOT_RADIUS);
       const radians = (angle[index] * Math.PI) / 180;
       context.moveTo(left, top);
       context.arc(left, top, radius, radians, radians + 2 * Math.PI);
-      if (++drawn === MOST_KEYPOINTS) break;
+      ink -= 2 * Math.PI * radius;
     }
-    context.strokeStyle = themeColour('mark');
     context.stroke();
   };
 }

@@ -28,7 +28,7 @@ export function stackPaths({ input }: Params): string[] {
 
 export function openStack(input: readonly string[]): void {
   const { frames, reference, mask, window, force, ...settings } = stackParams.value;
-  const [out, transforms] = ['_aligned.tif', '_drift.csv'].map((end) => beside(input[0], end));
+  const [out, transforms] = ['_aligned.tif', '_transforms.csv'].map((end) => beside(input[0], end));
   stackParams.value = { ...settings, input, out, transforms };
   aligned.value = undefined;
   frame.value = 1;

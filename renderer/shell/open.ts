@@ -21,7 +21,7 @@ const SAMPLES = {
   tomo: { size: 128, rows: 96, frames: 160 },
   powder: { size: 640, frames: 16 },
   crystal: { size: 640, frames: 8 },
-  drift: { size: 224, frames: 12 },
+  drift: { size: 192, frames: 10 },
 };
 
 export type SampleKind = keyof typeof SAMPLES;
