@@ -3,7 +3,7 @@
 import type { DeviceInfo } from '../core/device.js';
 import type { Executor } from '../core/executor.js';
 import type { Kernel, Variant } from '../core/kernel.js';
-import { clamp } from '../core/numbers.js';
+import { clamp, cut, upTo } from '../core/numbers.js';
 import { DownloadRing } from '../core/staging.js';
 import { cutBox, offsetsAt, orderedExtents, perAxis, volumeOf } from './box.js';
 import type { Box, Boxes, Triple } from './box.js';
@@ -34,6 +34,9 @@ const MOST_EXPECTED_HITS = 2 ** 18;
 const MOST_OPERATIONS = 2 ** 45;
 /** A hit's number in its box must be exact in a double. */
 const MOST_PLACES = 2 ** 52;
+
+/** What is made of a small batch is garbage before the collector has to move it. */
+const BATCH_HITS = 1024;
 
 /** What it costs to begin one more box, in operations. A box has about ten times as many. */
 const OVERHEAD = { hardware: 2 ** 35, software: 2 ** 25, least: 2 ** 19 };
@@ -112,7 +115,11 @@ export class Finder {
       }
       this.placesTried += volumeOf(box.extent);
       this.options.onProgress?.(this.placesTried);
-      if (count > 0) yield placesAt(box, await this.sortedHits(box, count));
+      if (count === 0) continue;
+      const numbers = await this.sortedHits(box, count);
+      for (const { start, end } of cut(upTo(count), BATCH_HITS)) {
+        yield placesAt(box, numbers.subarray(start, end));
+      }
     }
   }
 

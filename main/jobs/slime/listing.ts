@@ -4,12 +4,12 @@ import { naming } from '../../formats/file-errors.js';
 import { TextOutput } from '../../formats/text-output.js';
 import type { JobContext } from '../context.js';
 import { SHOWN_HITS } from './fields.js';
-import { rankedLine, Shortlist, sortedRows } from './sort-rows.js';
+import { rankedOf, rowIn, Shortlist, sortedRows, textOf } from './sort-rows.js';
 
 export interface Listing<Found> {
   readonly columns: readonly string[];
   readonly rowOf: (hit: Found) => string;
-  /** Rows are sorted by it. Without it, and among equals, they keep the search's own order. */
+  /** A whole number by which rows are sorted. Without it, and among equals, they keep the search's own order. */
   readonly rankOf?: (hit: Found) => number;
   readonly limit?: number;
 }
@@ -45,15 +45,15 @@ export class PartRows<Found> {
       if (shortlist?.wants(rank) === false) continue;
       const row = listing.rowOf(hit);
       if (first.length < SHOWN_HITS) first.push(row);
-      if (shortlist) shortlist.add({ rank, row });
-      else lines.push(isFinal ? `${row}\n` : rankedLine({ rank, row }));
+      if (shortlist) shortlist.add(rankedOf(rank, row));
+      else lines.push(`${isFinal ? row : rankedOf(rank, row).line}\n`);
     }
     return lines.join('');
   }
 
   /** The text that was held back for the limit. */
   rest(): string {
-    return this.shortlist?.sorted().map(rankedLine).join('') ?? '';
+    return textOf(this.shortlist?.sorted() ?? []);
   }
 }
 
@@ -76,7 +76,7 @@ export async function writeSorted(
     context.progress('Sorting', written, listed);
     for await (const batch of sortedRows(unsorted.temporary, folder, context.signal)) {
       context.signal.throwIfAborted();
-      const rows = batch.slice(0, listed - written).map(({ row }) => row);
+      const rows = batch.slice(0, listed - written).map(rowIn);
       first.push(...rows.slice(0, SHOWN_HITS - first.length));
       await file.write(`${rows.join('\n')}\n`);
       context.progress('Sorting', (written += rows.length), listed);

@@ -1,11 +1,12 @@
-// Sorts any number of text rows by a number each, in bounded memory. Equal ones keep their order.
+// Sorts any number of text rows by a whole number each, in bounded memory. Equal ones keep their order.
 import { createReadStream } from 'node:fs';
 import { appendFile, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 
 export interface Ranked {
   readonly rank: number;
-  readonly row: string;
+  /** How it is stored until it is sorted: the rank, a space and the row. */
+  readonly line: string;
 }
 
 type Batches = AsyncGenerator<readonly Ranked[]>;
@@ -17,11 +18,18 @@ export interface SortLimits {
   readonly files: number;
 }
 
-const LIMITS: SortLimits = { rows: 2 ** 19, files: 32 };
+const LIMITS: SortLimits = { rows: 2 ** 18, files: 32 };
 
-/** How a row is stored until it is sorted. */
-export function rankedLine({ rank, row }: Ranked): string {
-  return `${rank} ${row}\n`;
+export function rankedOf(rank: number, row: string): Ranked {
+  return { rank, line: `${rank} ${row}` };
+}
+
+export function rowIn({ line }: Ranked): string {
+  return line.slice(line.indexOf(' ') + 1);
+}
+
+export function textOf(rows: readonly Ranked[]): string {
+  return rows.length === 0 ? '' : `${rows.map(({ line }) => line).join('\n')}\n`;
 }
 
 function byRank(a: Ranked, b: Ranked): number {
@@ -55,10 +63,7 @@ async function* readRanked(path: string): Batches {
     const lines = (rest + text).split('\n');
     rest = lines.pop() as string;
     if (lines.length === 0) continue;
-    yield lines.map((line) => {
-      const gap = line.indexOf(' ');
-      return { rank: Number(line.slice(0, gap)), row: line.slice(gap + 1) };
-    });
+    yield lines.map((line) => ({ rank: parseInt(line, 10), line }));
   }
 }
 
@@ -101,7 +106,7 @@ async function* merged(paths: readonly string[]): Batches {
   }
 }
 
-/** Sorts a file of `rankedLine`s. What does not fit in memory goes through files in `folder`. */
+/** Sorts a file of lines. What does not fit in memory goes through files in `folder`. */
 export async function* sortedRows(
   path: string,
   folder: string,
@@ -115,7 +120,7 @@ export async function* sortedRows(
     const file = join(folder, String(spilt++));
     for await (const batch of batches) {
       signal.throwIfAborted();
-      await appendFile(file, batch.map(rankedLine).join(''));
+      await appendFile(file, textOf(batch));
     }
     return file;
   };

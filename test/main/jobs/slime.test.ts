@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { seededRandom } from '../../../gpu/core/random.js';
 import { report } from '../../../main/cli/reports.js';
 import { JOB_KINDS, parseParams } from '../../../main/jobs/kinds.js';
-import { rankedLine, Shortlist, sortedRows } from '../../../main/jobs/slime/sort-rows.js';
+import { rankedOf, Shortlist, sortedRows, textOf } from '../../../main/jobs/slime/sort-rows.js';
 import { beambench, beambenchJson } from '../../support/command.js';
 import { newPath } from '../../support/files.js';
 import { history, queue, refusal } from '../../support/jobs.js';
@@ -178,10 +178,9 @@ describe('bad input', () => {
 
 describe('rows beyond memory', () => {
   const random = seededRandom(3);
-  const rows = Array.from({ length: 20_000 }, (_, index) => ({
-    rank: Math.floor(300 * random()) - 100,
-    row: `row,${index}`,
-  }));
+  const rows = Array.from({ length: 20_000 }, (_, index) =>
+    rankedOf(Math.floor(300 * random()) - 100, `row,${index}`),
+  );
   const expected = rows.toSorted((a, b) => a.rank - b.rank);
 
   test.each([
@@ -189,12 +188,12 @@ describe('rows beyond memory', () => {
     { rows: 10_000, files: 8 },
   ])('are sorted through files: %o', async (limits) => {
     const path = newPath('unsorted');
-    appendFileSync(path, rows.map(rankedLine).join(''));
+    appendFileSync(path, textOf(rows));
     const { signal } = new AbortController();
     let sorted = [];
     for await (const batch of sortedRows(path, `${path}-runs`, signal, limits))
       sorted = sorted.concat(batch);
-    expect(sorted.map(rankedLine).join('')).toBe(expected.map(rankedLine).join(''));
+    expect(textOf(sorted)).toBe(textOf(expected));
   });
 
   test('are cut to the first few as they come', () => {
