@@ -11,7 +11,8 @@ const COLUMNS = ['seed', 'x', 'z', 'count', 'distance'];
 const STEPS: Readonly<Record<string, number | undefined>> = { ArrowDown: 1, ArrowUp: -1 };
 
 function summaryOf({ hits, total, isRunning }: Found): string {
-  if (total === undefined) return isRunning ? `${hits.length} so far` : 'the search did not end';
+  if (total === undefined)
+    return isRunning ? `${hits.length} shown so far` : 'the search did not end';
   return hits.length < total ? `the first ${hits.length} of ${total}` : String(total);
 }
 

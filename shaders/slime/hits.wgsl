@@ -23,7 +23,7 @@ struct Search {
 
 const THREADS = 256u;
 
-// Dawn spells firstTrailingBit out in some twenty instructions.
+// As firstTrailingBit, for a word that is not 0.
 fn lowestBit(bits: u32) -> u32 {
   return countOneBits(~bits & (bits - 1u));
 }

@@ -1,5 +1,5 @@
 // The parity sieve for few seeds: a word holds the parities of 32 rows of one column.
-// A thread keeps its rows' terms in registers, and a parity then takes four instructions.
+// A thread keeps its rows' terms in registers, and a parity then takes about four instructions.
 // #include slime/squares/sieve.wgsl
 
 var<private> rowLows: array<u32, 32>;
