@@ -29,11 +29,11 @@ export function setMenu(window: BrowserWindow, recent: unknown): void {
     label: string,
     command: MenuCommand,
     accelerator?: string,
-    path?: string,
+    ...paths: string[]
   ): MenuItemConstructorOptions => ({
     label,
     accelerator,
-    click: () => window.webContents.send('menu', command, path),
+    click: () => window.webContents.send('menu', command, ...paths),
   });
   const paths = Array.isArray(recent) ? recent.filter((path) => typeof path === 'string') : [];
   const about = (): void =>
