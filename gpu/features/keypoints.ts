@@ -3,6 +3,8 @@ import { ORB, SIFT, sigmaAt, type Detection, type Method } from './detection.js'
 import type { Pair } from './fit/models.js';
 import { keypointAt } from './kernels/stage.js';
 
+const ORB_PATCH = 2 * ORB.patchRadius + 1;
+
 export interface Keypoint {
   /** The first pixel's middle is 0, 0. */
   readonly x: number;
@@ -49,7 +51,7 @@ function placementsOf({ method, levels, grey, bin, doubled }: Detection): Placem
   return levels.map(({ width, height }, index): Placement => {
     if (method === 'orb') {
       const [stepX, stepY] = [(bin * grey.width) / width, (bin * grey.height) / height];
-      const size = (2 * ORB.patchRadius + 1) * Math.sqrt(stepX * stepY);
+      const size = ORB_PATCH * Math.sqrt(stepX * stepY);
       const [originX, originY] = [(stepX - 1) / 2, (stepY - 1) / 2];
       return { stepX, stepY, originX, originY, size, level: index };
     }
@@ -95,6 +97,7 @@ export function matchesOf(a: Features, b: Features, words: ArrayLike<number>): M
       xb: partner.x,
       yb: partner.y,
       weight: 1 / (own.size * partner.size),
+      grain: a.method === 'orb' ? (Math.SQRT2 * partner.size) / ORB_PATCH : 0,
       distance: a.method === 'sift' ? Math.sqrt(measure) : measure,
     });
   });

@@ -46,7 +46,7 @@ export function Comparison({ a, b, matches, empty }: ComparisonProps): JSX.Eleme
           {found ? (
             <Toggle label="Aligned" isOn={wantsAligned} onChange={setAligned} />
           ) : (
-            matches.value && <span class="caption error">not aligned</span>
+            matches.value && <span class="caption flag">not aligned</span>
           )}
         </>
       }

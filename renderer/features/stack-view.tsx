@@ -66,7 +66,7 @@ export function StackView({ input, out, run, result }: AlignedStack): JSX.Elemen
         {...{ title: 'After', area: 'second', loading: after, contrast, overlay }}
         tools={
           shown.dx === null ? (
-            <span class="caption error">not aligned: shown as it was</span>
+            <span class="caption flag">not aligned: shown as it was</span>
           ) : (
             <span class="caption">
               drift {shown.dx.toFixed(2)}, {shown.dy?.toFixed(2)} px · {shown.inliers} inliers
@@ -82,7 +82,7 @@ export function StackView({ input, out, run, result }: AlignedStack): JSX.Elemen
         onClick={(number) => (frame.value = number)}
         tools={
           unaligned.length > 0 && (
-            <span class="caption error">
+            <span class="caption flag">
               not aligned: {flagged}
               {unaligned.length > FLAGS_NAMED && ` and ${unaligned.length - FLAGS_NAMED} more`}
             </span>

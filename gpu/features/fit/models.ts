@@ -24,6 +24,8 @@ export interface Pair {
   readonly yb: number;
   /** In proportion to the inverse of its position's variance. */
   readonly weight: number;
+  /** How far rounding alone can put B's point off, if positions are rounded. */
+  readonly grain?: number;
 }
 
 function meanOf(pairs: readonly Pair[], term: (pair: Pair) => number): number {

@@ -77,7 +77,10 @@ class Search {
     return best;
   }
 
-  /** Least squares over the inliers, in which those far from the fit count for less. */
+  /**
+   * Least squares over the inliers, in which those far from the fit count for less. A miss that
+   * rounding explains does not, or the fit would be drawn to the nearest whole pixel.
+   */
   refit(start: Matrix): Matrix {
     let matrix = start;
     for (let round = 0; round < REFIT_ROUNDS; round++) {
@@ -85,8 +88,9 @@ class Search {
       const misses = inliers.map((pair) => pair.weight * squareMiss(matrix, pair));
       const unit = HALF_WEIGHT ** 2 * median(misses);
       if (!(unit > 0)) break;
-      const weighted = inliers.map(({ xa, ya, xb, yb, weight }, index) => {
-        return { xa, ya, xb, yb, weight: weight / (1 + misses[index] / unit) };
+      const weighted = inliers.map(({ xa, ya, xb, yb, weight, grain = 0 }, index) => {
+        const excess = Math.max(misses[index] - weight * grain ** 2, 0);
+        return { xa, ya, xb, yb, weight: weight / (1 + excess / unit) };
       });
       matrix = this.fit(weighted) ?? matrix;
     }

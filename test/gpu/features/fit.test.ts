@@ -59,6 +59,13 @@ test('exact pairs count for more than loose ones', () => {
   expect(fitPairs(pairs, { ...RULE, model: 'shift' }).matrix[2]).toBeCloseTo(0, 2);
 });
 
+test('rounded positions do not draw the fit to a whole pixel', () => {
+  const pairs = pairsUnder(translation(0.2, 0), 4000).map(({ xa, ya, xb, yb }) => {
+    return { xa: Math.round(xa), ya, xb: Math.round(xb), yb, weight: 1, grain: Math.SQRT2 };
+  });
+  expect(fitPairs(pairs, { ...RULE, model: 'shift' }).matrix[2]).toBeCloseTo(0.2, 1);
+});
+
 const onePoint = pairsUnder(IDENTITY, 40).map((pair) => ({ ...pair, xb: 5, yb: 5 }));
 const oneBlob = pairsUnder(IDENTITY, 40).map((pair) => ({ ...pair, xa: 1, ya: 1, xb: 5, yb: 5 }));
 const oneLine = pairsUnder(IDENTITY, 40).map((pair) => ({ ...pair, ya: 7, yb: 7 }));
