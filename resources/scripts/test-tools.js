@@ -15,6 +15,7 @@ const FOR_THE_SYSTEM = {
   munged: 'munge',
   ip: 'iproute2',
   git: 'git',
+  cc: 'gcc libc6-dev',
   objdump: 'binutils',
   'desktop-file-validate': 'desktop-file-utils',
   'update-mime-database': 'shared-mime-info',
