@@ -39,11 +39,11 @@ export interface Link {
 /** If the window is given, the caller provides it along with the image and the mask. */
 export function linksOf(detection: Detection): Link[] {
   const { marking, describing } = STAGES[detection.method];
-  const link = (stage: Stage): Link => ({ stage: stage as Stage<unknown>, problem: detection });
+  const link = (stage: Stage): Link => ({ stage, problem: detection });
   const listing = { ...asBatch(detection), first: 0, capacity: detection.candidates };
   return [
     ...marking.filter((stage) => stage !== windowStage || !detection.window).map(link),
-    { stage: listKernel as Stage<unknown>, problem: listing },
+    { stage: listKernel, problem: listing },
     ...describing.map(link),
   ];
 }
