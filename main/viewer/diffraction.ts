@@ -3,6 +3,7 @@ import { InputError } from '../../gpu/core/errors.js';
 import { readSamples } from '../../gpu/core/frame-source.js';
 import { divideUp, sumOf, upTo } from '../../gpu/core/numbers.js';
 import { Ray, type FrameShape, type Geometry } from '../../gpu/diffraction/geometry.js';
+import { maskOf, runsOf } from '../bridge/mask-runs.js';
 import type { DetectorInfo, Placement, Profiles, Vector } from '../bridge/replies.js';
 import type { Request } from '../bridge/requests.js';
 import { maskEncoder } from '../formats/mask.js';
@@ -31,15 +32,6 @@ function placementOf(geometry: Geometry, shape: FrameShape): Placement {
   };
 }
 
-function runsOf(mask: Uint8Array): number[] {
-  const runs = [0];
-  for (const flag of mask) {
-    if (flag === runs.length % 2) runs.push(0);
-    runs[runs.length - 1]++;
-  }
-  return runs;
-}
-
 export async function describeDetector(
   context: ReadContext,
   given: Record<string, unknown>,
@@ -64,9 +56,7 @@ export async function writeMask({
   out,
 }: Request<'writeMask'>): Promise<string> {
   if (sumOf(runs) > height * width) throw new InputError('The mask is larger than its frame.');
-  const mask = new Uint8Array(height * width);
-  let start = 0;
-  runs.forEach((length, run) => mask.fill(run % 2, start, (start += length)));
+  const mask = maskOf(runs, { height, width });
   const bytes = maskEncoder(out ?? 'mask.npy')(mask, { height, width });
   // The dialog has asked before it gave the name of a file that exists.
   return out === undefined ? keep('mask.npy', bytes) : (await saveFile(out, bytes, true))[0];

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
+import { maskOf } from '../../main/bridge/mask-runs.js';
 import type { DetectorInfo, Picture, StackInfo } from '../../main/bridge/replies.js';
 import type { Source } from '../../main/bridge/requests.js';
 import { call } from '../bridge.js';
@@ -14,7 +15,6 @@ import { readPlane } from '../widgets/planes.js';
 import { frameOverlay } from './frame-overlay.js';
 import {
   commitMask,
-  maskOf,
   maskRequest,
   redo,
   undo,

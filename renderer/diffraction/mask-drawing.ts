@@ -1,4 +1,5 @@
 // Shapes drawn over the mask of a frame, with undo.
+import { runsOf } from '../../main/bridge/mask-runs.js';
 import type { Request } from '../../main/bridge/requests.js';
 import { call } from '../bridge.js';
 import type { Params } from '../state.js';
@@ -15,13 +16,6 @@ export interface Shape {
   readonly tool: Tool;
   readonly from: Point;
   readonly to: Point;
-}
-
-export function maskOf(runs: readonly number[], { width, height }: Size): Uint8Array {
-  const mask = new Uint8Array(width * height);
-  let start = 0;
-  runs.forEach((length, run) => mask.fill(run % 2, start, (start += length)));
-  return mask;
 }
 
 function covers({ tool, from, to }: Shape, x: number, y: number): boolean {
@@ -62,12 +56,7 @@ export function withShape(
 }
 
 export function maskRequest(mask: Uint8Array, { width, height }: Size): Request<'writeMask'> {
-  const runs = [0];
-  for (const flag of mask) {
-    if (flag === runs.length % 2) runs.push(0);
-    runs[runs.length - 1]++;
-  }
-  return { width, height, runs };
+  return { width, height, runs: runsOf(mask) };
 }
 
 function currentMask(): Params {

@@ -17,8 +17,8 @@ function repeatable({ parameters: { force, resume, difference, ...others } }: Ru
   return others;
 }
 
-function subjectOf({ parameters: { input, kernel, out } }: Run): string {
-  return firstName(input ?? kernel ?? out);
+function subjectOf({ parameters: { input, kernel, a, out } }: Run): string {
+  return firstName(input ?? kernel ?? a ?? out);
 }
 
 /** Offered while the run's output has finished parts. It goes on with the leave that the run had. */

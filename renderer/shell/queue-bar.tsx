@@ -8,7 +8,7 @@ import { duration, firstName, wordsOf } from '../format.js';
 import { attempt, isActive, isConnected, jobs, message } from '../state.js';
 
 function titleOf({ kind, params }: JobState): string {
-  const subject = firstName(params.input ?? params.kernel ?? params.kind);
+  const subject = firstName(params.input ?? params.kernel ?? params.a ?? params.kind);
   return `${kind === 'ab' ? 'Compare' : wordsOf(kind)} ${subject}`;
 }
 

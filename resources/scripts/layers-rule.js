@@ -6,6 +6,8 @@ const SCHEMAS = /^main\/jobs\/(.+\/)?(schema|fields|kind|kinds)\.[jt]s$/;
 const GPU_BASICS = /^gpu\/core\/(errors|numbers)\.js$/;
 /** Pure arithmetic, with which the chunk map is drawn. */
 const SLIME_RULE = /^gpu\/slime\/(rule|ring)\.js$/;
+/** Both sides write CSV cells and masks, and these import nothing. */
+const CODINGS = /^main\/(formats\/csv|bridge\/mask-runs)\.js$/;
 const DEVICE_PROCESS = /^main\/(engine\/(?!messages)|jobs\/(.+\/run|runners)\.)/;
 
 const isPackage = (target) =>
@@ -45,11 +47,11 @@ const LAYERS = [
     allows: (target, isType) =>
       /^renderer\//.test(target) ||
       SCHEMAS.test(target) ||
-      target === 'main/formats/csv.js' ||
+      CODINGS.test(target) ||
       SLIME_RULE.test(target) ||
       (isType && /^main\/bridge/.test(target)) ||
       (isPackage(target) && !/^(node:|electron|sqlite3|webgpu|h5wasm)/.test(target)),
-    rule: "renderer/ imports only the bridge's types, job schemas, CSV cells and the slime rule",
+    rule: "renderer/ imports only the bridge's types, job schemas, shared codings and the slime rule",
   },
 ];
 

@@ -6,7 +6,9 @@ import { shellWord } from '../../main/text.js';
 import { newFolder } from '../support/files.js';
 import { codeIn, outputOf } from '../support/programs.js';
 
-test.each(['coming-from-pyfai.md', 'coming-from-tomopy.md'])(
+const UNRECORDED = /^beambench (doctor|history)/;
+
+test.each(['../README.md', 'features.md', 'coming-from-pyfai.md', 'coming-from-tomopy.md'])(
   'every command in %s works',
   async (page) => {
     const folder = newFolder();
@@ -22,11 +24,15 @@ test.each(['coming-from-pyfai.md', 'coming-from-tomopy.md'])(
         PATH: folder + delimiter + process.env.PATH,
       },
     };
-    const script = codeIn(page, 'sh').join('');
+    const blocks = codeIn(page, 'sh').filter((block) => !block.startsWith('npm'));
+    const script = blocks.join('');
     await outputOf('sh', ['-ec', script], options);
     const { runs } = JSON.parse(await outputOf('beambench', ['history', '--json'], options));
     expect(runs.map(({ status }) => status)).toEqual(
-      script.match(/^beambench/gm).map(() => 'done'),
+      script
+        .match(/^beambench .*/gm)
+        .filter((line) => !UNRECORDED.test(line))
+        .map(() => 'done'),
     );
   },
   600_000,

@@ -2,6 +2,7 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { sumOf } from '../../gpu/core/numbers.js';
 import { JobQueue } from '../../main/queue/queue.js';
 import { writePoni } from '../support/diffraction.js';
 import { newPath, writeTiff } from '../support/files.js';
@@ -34,6 +35,10 @@ const JOBS = {
   }),
   integrate: (times) => ({ input: sweep(times), out: newPath('p.csv'), poni: writePoni(FRAME) }),
   spots: (times) => ({ input: sweep(times), out: newPath('s.csv'), threshold: 100 }),
+  slime: (times) => ({
+    ...{ size: '1', seed: '0', x0: 0, z0: 0, width: 2200 * times, height: 2200 },
+    out: newPath('h.csv'),
+  }),
 };
 
 function usageOf(pid) {
@@ -50,12 +55,12 @@ test.each(Object.keys(JOBS))(
     const usage = [];
     // The first run starts the process and compiles.
     for (const times of [0.1, 1, 10]) {
-      const params = { ...JOBS[kind](times), memory: 64 };
+      const params = { ...JOBS[kind](times), ...(kind !== 'slime' && { memory: 64 }) };
       expect((await queue.submit(kind, params).outcome).status).toBe('done');
-      const files = [params.input, params.out];
+      const files = [params.input, params.out].filter(Boolean);
       usage.push({
         ...usageOf(queue.devicePid),
-        moved: statSync(files[0]).size + statSync(files[1]).size,
+        moved: sumOf(files.map((file) => statSync(file).size)),
       });
       for (const file of files) rmSync(dirname(file), { recursive: true });
     }

@@ -4,6 +4,8 @@ import type { HeaderReader } from '../header-reader.js';
 import { checksumOf } from './checksum.js';
 import { addressAt, damagedIndex, readPart } from './object-header.js';
 
+export { damagedIndex };
+
 const ADDRESS_BYTES = 8;
 const CHECKSUM_BYTES = 4;
 /** A block's signature, version, client and the address of its header. */

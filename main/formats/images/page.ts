@@ -5,6 +5,8 @@ import { widenHalves } from '../half-float.js';
 import type { HeaderReader } from '../header-reader.js';
 import { checkSides } from '../limits.js';
 
+export { checkSides, MAX_PIXELS, MAX_SIDE } from '../limits.js';
+
 /** A header's entries, with their keys in lower case. */
 export type Fields = ReadonlyMap<string, string>;
 

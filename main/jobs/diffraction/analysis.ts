@@ -16,7 +16,7 @@ import type { Measurement } from './open-measurement.js';
 const SUM_BINS_PER_FRAME = 2 ** 14;
 
 /** A worker builds the map while this thread opens the device; each takes about a second. */
-function buildMap(
+export function buildMap(
   context: JobContext,
   { height, width, mask, flat }: Detector,
   request: MapRequest,
