@@ -9,8 +9,9 @@ import { newPath, writeTiff } from '../support/files.js';
 
 const FRAME = { height: 256, width: 256 };
 
+/** The usual sweep is two full batches, since buffers grow with the input up to that. */
 function sweep(times) {
-  const frames = 40 * times;
+  const frames = 130 * times;
   const values = new Uint32Array(frames * FRAME.height * FRAME.width).fill(5);
   for (let pixel = 0; pixel < values.length; pixel += 1021) values.fill(900, pixel, pixel + 3);
   return writeTiff(newPath('frames.tif'), values, [frames, FRAME.height, FRAME.width]);
