@@ -8,6 +8,8 @@ import { root } from '../scripts/project.js';
 
 const TARGETS = { linux: ['deb', 'AppImage'], win32: ['nsis'], darwin: ['dmg'] }[process.platform];
 const TEST_ONLY = '${name}-test-only_${version}_${arch}.${ext}';
+const OFFLINE_ADVICE =
+  'If Electron cannot be downloaded here, name an unpacked one in ELECTRON_OVERRIDE_DIST_PATH.';
 
 const firstLine = (error) => error.message.split('\n')[0];
 
@@ -51,7 +53,10 @@ async function packLinux(target, config) {
 
 async function makeInstallers(named, config) {
   if (process.platform !== 'linux') return runBuilder(TARGETS, config);
-  await runBuilder('dir', config);
+  await runBuilder('dir', config).catch((error) => {
+    if (config.electronDist) throw error;
+    throw new Error(`${firstLine(error)}. ${OFFLINE_ADVICE}`);
+  });
   const made = [];
   for (const target of named.length > 0 ? named : TARGETS) {
     try {
