@@ -27,8 +27,10 @@ struct Quadratic {
 }
 
 fn mixedDerivative(place: u32, one: u32, other: u32, layerStep: u32) -> f32 {
-  let ahead = differenceAt(place + one + other, layerStep) - differenceAt(place + one - other, layerStep);
-  let behind = differenceAt(place - one + other, layerStep) - differenceAt(place - one - other, layerStep);
+  let ahead =
+    differenceAt(place + one + other, layerStep) - differenceAt(place + one - other, layerStep);
+  let behind =
+    differenceAt(place - one + other, layerStep) - differenceAt(place - one - other, layerStep);
   return 0.25 * (ahead - behind);
 }
 
