@@ -30,6 +30,8 @@ function Picker({ title, mode, start, answer }: Question): JSX.Element {
   const [folder, setFolder] = useState(
     start?.slice(0, -fileName(start).length) || lastFolder.value || undefined,
   );
+  // Kept apart, or a listing that arrives meanwhile would put its own path back.
+  const [typed, setTyped] = useState<string>();
   const [chosen, setChosen] = useState<readonly FolderEntry[]>([]);
   const [name, setName] = useState(mode === 'save' && start ? fileName(start) : '');
   const listing = useLoad(folder, () => call('folder', { path: folder }));
@@ -45,6 +47,7 @@ function Picker({ title, mode, start, answer }: Question): JSX.Element {
   };
   const enter = (next: string | undefined): void => {
     setFolder(next);
+    setTyped(undefined);
     setChosen([]);
     if (mode !== 'save') setName('');
   };
@@ -71,7 +74,8 @@ function Picker({ title, mode, start, answer }: Question): JSX.Element {
         <button onClick={() => enter(parent)}>Up</button>
         <input
           aria-label="Folder"
-          value={path}
+          value={typed ?? path}
+          onInput={(event) => setTyped(event.currentTarget.value)}
           onChange={(event) => enter(event.currentTarget.value)}
         />
       </div>
