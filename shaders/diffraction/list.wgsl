@@ -4,6 +4,7 @@
 
 // #include lib/grid.wgsl
 // #include lib/samples.wgsl
+// #include lib/scan.wgsl
 
 struct Params {
   blocks: u32,
@@ -27,8 +28,6 @@ const BLOCK_WORDS = 64u;
 @group(0) @binding(3) var<storage, read_write> counts: array<u32>;
 @group(0) @binding(4) var<storage, read_write> list: List;
 
-var<workgroup> shareTotals: array<u32, ITEM_THREADS>;
-
 @compute @workgroup_size(ITEM_THREADS)
 fn countBlocks(@builtin(global_invocation_id) thread: vec3u) {
   let block = itemIndex(thread);
@@ -51,13 +50,7 @@ fn addUp(@builtin(local_invocation_index) thread: u32) {
   for (var block = thread * share; block < end; block++) {
     total += counts[block];
   }
-  shareTotals[thread] = total;
-  workgroupBarrier();
-
-  var before = 0u;
-  for (var other = 0u; other < thread; other++) {
-    before += shareTotals[other];
-  }
+  var before = sumBefore(thread, total);
   for (var block = thread * share; block < end; block++) {
     let count = counts[block];
     counts[block] = before;

@@ -2,8 +2,7 @@
 import { LeastSquares } from './linear.js';
 import { chained, inverse, mapPoint, translation, type Matrix } from './matrix.js';
 
-export const MODELS = ['shift', 'rigid', 'similarity', 'affine', 'homography'] as const;
-export type Model = (typeof MODELS)[number];
+export type Model = 'shift' | 'rigid' | 'similarity' | 'affine' | 'homography';
 
 /** How many pairs decide a transform. */
 export const SAMPLE_SIZE: Record<Model, number> = {

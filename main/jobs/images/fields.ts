@@ -1,19 +1,19 @@
 // The options that `features`, `match` and `align` share.
 import type { z } from 'zod';
+import type { Model } from '../../../gpu/features/fit/models.js';
 import {
   choice,
-  deviceField,
   field,
-  forceField,
   integerBetween,
   isInterval,
-  memoryField,
   numberBetween,
   optionalPath,
   parseInterval,
   text,
   toggle,
 } from '../fields.js';
+
+export { resourceFields } from '../diffraction/fields.js';
 
 export const IMAGE_HELP = 'a PNG, JPEG, TIFF or HDF5 file';
 
@@ -91,7 +91,6 @@ export const matchingFields = {
 };
 
 const MODELS = ['shift', 'rigid', 'similarity', 'affine', 'homography'] as const;
-type Model = (typeof MODELS)[number];
 
 export function modelField(usual: Model): z.ZodDefault<z.ZodType<Model>> {
   return field(choice(MODELS, { translation: 'shift' }).default(usual), {
@@ -99,7 +98,5 @@ export function modelField(usual: Model): z.ZodDefault<z.ZodType<Model>> {
     value: MODELS.join('|'),
   });
 }
-
-export const resourceFields = { device: deviceField, memory: memoryField, force: forceField };
 
 export type DetectionParams = z.output<z.ZodObject<typeof detectionFields>>;
