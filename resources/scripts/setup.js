@@ -33,7 +33,8 @@ if (!hasPackages() || !hasSqlite()) {
   console.error('Installing packages. SQLite takes a minute or two if it has to be compiled.');
   runOrExit(
     'npm',
-    ['ci', '--include=dev'],
+    // `npm run --silent` passes its silence on, which would hide why an install fails.
+    ['ci', '--include=dev', '--loglevel=error'],
     'The packages could not be installed. Compiling SQLite needs python3, make and a C++ compiler.',
   );
 }
