@@ -6,13 +6,17 @@ export const desktop = (window as { desktop?: Desktop }).desktop;
 
 const token = new URLSearchParams(location.search).get('token') ?? '';
 
+/** A browser lets a request outlive its page, up to 64 KiB for all such requests together. */
+const MOST_OUTLIVING_CHARACTERS = 20_000;
+
 async function post(
   path: string,
   query: Record<string, string>,
   body: BodyInit,
+  keepalive = false,
 ): Promise<Response> {
   const address = `${path}?${new URLSearchParams({ ...query, token }).toString()}`;
-  const response = await fetch(address, { method: 'POST', body }).catch(() => {
+  const response = await fetch(address, { method: 'POST', body, keepalive }).catch(() => {
     throw new Error('The connection to beambench is lost. Its jobs go on.');
   });
   if (!response.ok) throw new Error(await response.text());
@@ -21,7 +25,9 @@ async function post(
 
 async function send(method: Method, request: unknown): Promise<ArrayBuffer> {
   if (desktop) return new Uint8Array(await desktop.call(method, request)).buffer;
-  return (await post(`api/${method}`, {}, JSON.stringify(request))).arrayBuffer();
+  const body = JSON.stringify(request);
+  const outlivesPage = method === 'saveState' && body.length <= MOST_OUTLIVING_CHARACTERS;
+  return (await post(`api/${method}`, {}, body, outlivesPage)).arrayBuffer();
 }
 
 /** main/bridge/envelope.ts writes what this reads. */

@@ -96,6 +96,21 @@ async function followJobs(): Promise<never> {
   }
 }
 
+/** Saves the remembered signals once they have come to rest, or when the page goes before that. */
+function keepSaving(): void {
+  let unsaved: Record<string, unknown> | undefined;
+  const save = (): void => {
+    if (unsaved) void call('saveState', { state: unsaved }).catch(() => undefined);
+    unsaved = undefined;
+  };
+  effect(() => {
+    unsaved = Object.fromEntries([...kept].map(([name, value]) => [name, value.value]));
+    const timer = setTimeout(save, SAVE_DELAY_MS);
+    return () => clearTimeout(timer);
+  });
+  addEventListener('beforeunload', save);
+}
+
 export async function connect(): Promise<void> {
   const { state, ...folders } = await call('state', {});
   places.value = folders;
@@ -105,14 +120,7 @@ export async function connect(): Promise<void> {
       Array.isArray(state[name]) === Array.isArray(value.peek());
     if (isAlike && state[name] !== null) value.value = state[name];
   }
-  effect(() => {
-    const current = Object.fromEntries([...kept].map(([name, value]) => [name, value.value]));
-    const timer = setTimeout(
-      () => void call('saveState', { state: current }).catch(() => undefined),
-      SAVE_DELAY_MS,
-    );
-    return () => clearTimeout(timer);
-  });
+  keepSaving();
   effect(() => void (document.documentElement.dataset.theme = isDark.value ? 'dark' : 'light'));
   void followJobs();
 }

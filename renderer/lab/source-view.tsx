@@ -8,18 +8,22 @@ import { Panel } from '../widgets/controls.js';
 import { useLoad, type Loading } from '../widgets/hooks.js';
 import { editKey, edits, params, partsOf, type SideKey } from './state.js';
 
-const DIFF_LIMIT_MS = 200;
+/** Sources that differ in more lines take too long to compare at each key, and get no marks. */
+const MOST_DIFFERENCES = 1000;
 
 function useSource(side: SideKey): Loading<string> {
   const request = { kernel: String(params.value.kernel), side: partsOf(side).base };
   const original = useLoad(request, async () => (await call('shader', request)).code);
-  return { ...original, value: edits.value[editKey(side)] ?? original.value };
+  // What is typed into the last variant's source would be kept as an edit of the next.
+  const code = original.isBusy ? undefined : original.value;
+  return { ...original, value: edits.value[editKey(side)] ?? code };
 }
 
 /** For each side, whether each of its lines is missing from the other. */
 function differingLines(a: string, b: string): Record<SideKey, boolean[]> {
   const marks: Record<SideKey, boolean[]> = { a: [], b: [] };
-  for (const { added, removed, count } of diffLines(a, b, { timeout: DIFF_LIMIT_MS }) ?? []) {
+  for (const { added, removed, count } of diffLines(a, b, { maxEditLength: MOST_DIFFERENCES }) ??
+    []) {
     if (!added) marks.a.push(...Array<boolean>(count).fill(removed));
     if (!removed) marks.b.push(...Array<boolean>(count).fill(added));
   }
@@ -68,6 +72,7 @@ function Editor({
             aria-label={`Source of ${name}`}
             wrap="off"
             spellcheck={false}
+            readOnly={source.value === undefined}
             value={source.value ?? ''}
             onInput={(event) => (edits.value = { ...others, [key]: event.currentTarget.value })}
           />

@@ -1,10 +1,11 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { clamp, shortNumber } from '../format.js';
-import { isDark, themeColour } from '../state.js';
+import { isDark, say, themeColour } from '../state.js';
 import { COLOUR_MAPS, colourTable, LEVELS, type ColourMap } from './colour-maps.js';
 import type { Contrast } from './contrast.js';
 import { Toggle } from './controls.js';
+import { DraftInput } from './draft-input.js';
 import { drag, useSize } from './hooks.js';
 
 const STRIP_HEIGHT = 4;
@@ -62,11 +63,17 @@ export function ContrastBar({ contrast }: { contrast: Contrast }): JSX.Element {
     move(press);
     drag(press, move);
   };
+  const typeEnd = (end: number, typed: string): void => {
+    const value = typed.trim() === '' ? NaN : Number(typed);
+    const other = window[1 - end];
+    if (Number.isFinite(value) && (end === 0 ? value < other : value > other)) setEnd(end, value);
+    else say(`Type a number ${end === 0 ? 'below' : 'above'} ${shortNumber(other, 3)}.`, true);
+  };
   const endField = (end: number, label: string): JSX.Element => (
-    <input
-      aria-label={label}
+    <DraftInput
+      label={label}
       value={shortNumber(window[end], 3)}
-      onChange={(event) => setEnd(end, Number(event.currentTarget.value))}
+      onCommit={(typed) => typeEnd(end, typed)}
     />
   );
   return (

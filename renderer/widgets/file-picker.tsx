@@ -6,6 +6,7 @@ import type { FolderEntry, PickOptions } from '../../main/bridge/replies.js';
 import { call, desktop } from '../bridge.js';
 import { fileName } from '../format.js';
 import { places, remembered } from '../state.js';
+import { DraftInput } from './draft-input.js';
 import { useLoad } from './hooks.js';
 
 const MOST_SHOWN = 2000;
@@ -30,14 +31,14 @@ function Picker({ title, mode, start, answer }: Question): JSX.Element {
   const [folder, setFolder] = useState(
     start?.slice(0, -fileName(start).length) || lastFolder.value || undefined,
   );
-  // Kept apart, or a listing that arrives meanwhile would put its own path back.
-  const [typed, setTyped] = useState<string>();
   const [chosen, setChosen] = useState<readonly FolderEntry[]>([]);
   const [name, setName] = useState(mode === 'save' && start ? fileName(start) : '');
   const listing = useLoad(folder, () => call('folder', { path: folder }));
   useEffect(() => dialog.current?.showModal(), []);
 
-  const { path = folder ?? '', parent, entries = [] } = listing.value ?? {};
+  // Nothing may be chosen from the last folder while the next is on its way.
+  const listed = listing.isBusy ? undefined : listing.value;
+  const { path = folder ?? '', parent, entries = [] } = listed ?? {};
   const shown = entries.filter(
     (entry) => mode === 'save' || entry.name.toLowerCase().includes(name.toLowerCase()),
   );
@@ -47,7 +48,6 @@ function Picker({ title, mode, start, answer }: Question): JSX.Element {
   };
   const enter = (next: string | undefined): void => {
     setFolder(next);
-    setTyped(undefined);
     setChosen([]);
     if (mode !== 'save') setName('');
   };
@@ -71,13 +71,10 @@ function Picker({ title, mode, start, answer }: Question): JSX.Element {
     <dialog ref={dialog} class="picker" aria-label={title} onClose={() => answer([])}>
       <h2>{title}</h2>
       <div class="row">
-        <button onClick={() => enter(parent)}>Up</button>
-        <input
-          aria-label="Folder"
-          value={typed ?? path}
-          onInput={(event) => setTyped(event.currentTarget.value)}
-          onChange={(event) => enter(event.currentTarget.value)}
-        />
+        <button disabled={listing.isBusy} onClick={() => enter(parent)}>
+          Up
+        </button>
+        <DraftInput label="Folder" value={path} onCommit={enter} />
       </div>
       <div class="listing">
         {listing.error && <p class="placeholder error">{listing.error}</p>}
@@ -106,8 +103,16 @@ function Picker({ title, mode, start, answer }: Question): JSX.Element {
           onInput={(event) => setName(event.currentTarget.value)}
         />
         <button onClick={() => answer([])}>Cancel</button>
-        {mode !== 'save' && <button onClick={() => finish([path])}>Take this folder</button>}
-        <button class="primary" disabled={result.length === 0} onClick={() => finish(result)}>
+        {mode !== 'save' && (
+          <button disabled={!listed} onClick={() => finish([path])}>
+            Take this folder
+          </button>
+        )}
+        <button
+          class="primary"
+          disabled={!listed || result.length === 0}
+          onClick={() => finish(result)}
+        >
           {mode !== 'save' ? 'Open' : isTaken ? 'Replace' : 'Save'}
         </button>
       </div>

@@ -1,5 +1,5 @@
 // The shell in a real Electron. Only the system's own dialogs are answered for the user.
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
@@ -81,12 +81,20 @@ test('the window is sealed, runs a job, asks before quitting, and remembers', as
   expect(stayed).toBe(true);
 });
 
-test('a window that has run nothing quits when it is closed', async () => {
-  rmSync(join(process.env.BEAMBENCH_HOME, 'workbench/state.json'), { force: true });
+test('a window that has run nothing quits when it is closed, and keeps its last change', async () => {
+  const state = join(process.env.BEAMBENCH_HOME, 'workbench/state.json');
+  rmSync(state, { force: true });
   const { app, gone, page } = await launch(await virtualDisplay());
   await page.getByText('Drop a scan').waitFor();
-  app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].close()).catch(() => {});
+  app
+    .evaluate(async ({ BrowserWindow }) => {
+      const [window] = BrowserWindow.getAllWindows();
+      await window.webContents.executeJavaScript("document.querySelector('nav .end').click()");
+      window.close();
+    })
+    .catch(() => {});
   expect(await gone).toEqual([0, null]);
+  expect(JSON.parse(readFileSync(state, 'utf8')).theme).toMatch(/^(dark|light)$/);
 });
 
 test('`open` refuses a file that is not there, and does not serve where there is no display', async () => {
