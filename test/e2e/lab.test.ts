@@ -30,6 +30,8 @@ test('an exported variant is slowed, fails a regression check, and is exported f
     'vectors',
     file,
     ...BRIEF,
+    // A verdict takes six blocks, which a busy machine needs time for.
+    ...['--time-limit', 3],
     '--fail-on-regression',
     '--json',
   );

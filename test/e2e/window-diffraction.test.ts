@@ -104,11 +104,12 @@ test("a dropped crystal's spots are circled and counted, and an edited kernel is
 
   await click('Kernel lab');
   await page.getByLabel('Kernel', { exact: true }).selectOption('copy');
-  await field('timeLimit').fill('0.3');
+  await field('timeLimit').fill('2');
   const source = page.getByLabel('Source of B');
   await expect.poll(() => source.inputValue()).toContain('Copies a buffer');
   const original = await source.inputValue();
   await source.fill(original.replace('= source', '= 2.0 * source'));
+  await ready('A');
   expect(await panel('B').locator('.differs').count()).toBe(1);
   await click('Compare');
   await page.getByText('Wrong result: no speed verdict').waitFor();

@@ -118,22 +118,25 @@ test('a job outlives the page and lets previews by, and a killed device process 
     .toString()
     .split('\n');
 
-  await page.context().setOffline(true);
-  await page.getByText('The connection to beambench is lost').waitFor();
-  await page.context().setOffline(false);
-
   // Held still, it cannot finish early, and leaves the cores to the preview.
   process.kill(Number(device), 'SIGSTOP');
   onTestFinished(() => void spawnSync('pkill', ['-KILL', '-P', server.child.pid]));
+
+  // The news of another job ends the request that the page has open.
+  await page.context().setOffline(true);
+  await call('submit', { kind: 'ab', params: slow });
+  await page.getByText('The connection to beambench is lost').waitFor();
+  await page.context().setOffline(false);
+
   await page.reload();
   await open(small);
   await ready('Preview');
   expect(await running.textContent()).toContain('Trying centres');
 
-  await call('submit', { kind: 'ab', params: slow });
   await click('Reconstruct');
   await click('Queue, 2 waiting');
   await click('Cancel', page.locator('.queue .job', { hasText: 'Compare' }));
+  await page.locator('.queue [data-status=cancelled]').waitFor();
   process.kill(Number(device), 'SIGKILL');
   await ready('XY');
   expect(

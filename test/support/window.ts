@@ -6,6 +6,36 @@ import { start } from './command.js';
 import { newFolder } from './files.js';
 
 const PATIENCE_MS = 90_000;
+const LAG_MS = Number(process.env.BEAMBENCH_TEST_LAG ?? 0);
+
+/** Runs in the page. Holds back requests, replies and measurements, as a busy machine would. */
+function lagBy(mostMs) {
+  const pause = () => new Promise((resolve) => setTimeout(resolve, mostMs * Math.random() ** 2));
+  const { fetch, ResizeObserver } = window;
+  window.fetch = async (address, options) => {
+    // A page that is going would not live to send it later.
+    if (!options.keepalive) await pause();
+    const response = await fetch(address, options);
+    await pause();
+    return response;
+  };
+  window.ResizeObserver = class extends ResizeObserver {
+    constructor(listener) {
+      let earlier = Promise.resolve();
+      super((...args) => (earlier = earlier.then(pause).then(() => listener(...args))));
+    }
+  };
+}
+
+/** Runs in the page. A canvas learns of its size a frame after its box has changed. */
+function hasSizedCanvas(name) {
+  const canvas = document.querySelector(`.panel[aria-label="${name}"] .contents canvas`);
+  const isSized = (pixels, length) => Math.abs(pixels / devicePixelRatio - length) <= 1;
+  return (
+    !canvas ||
+    (isSized(canvas.width, canvas.clientWidth) && isSized(canvas.height, canvas.clientHeight))
+  );
+}
 
 /** Starts `beambench serve` with a home of its own, until the test ends. */
 export async function startServer(args = ['serve'], env = {}) {
@@ -33,21 +63,27 @@ export function driverOf(page) {
   const panel = (name) => page.getByRole('region', { name, exact: true });
   const canvasOf = (name) => panel(name).locator('.contents canvas');
   const click = (name, within = page) => within.getByRole('button', { name, exact: true }).click();
+  /** Waits until a panel shows its latest contents, on a canvas that has taken its size. */
+  const ready = async (name) => {
+    await panel(name)
+      .and(page.locator('[aria-busy=false]:not(:has(.placeholder:not(.error)))'))
+      .waitFor();
+    expect(await panel(name).locator('.error').allTextContents()).toEqual([]);
+    await page.waitForFunction(hasSizedCanvas, name);
+  };
+  /** What is read from a panel or done in it waits for that. */
+  const onCanvas = async (name, read, argument) => {
+    await ready(name);
+    return canvasOf(name).evaluate(read, argument);
+  };
   const pointAt = async (name, across, down) => {
+    await ready(name);
     const { x, y, width, height } = await canvasOf(name).boundingBox();
     return [x + across * width, y + down * height];
   };
   return {
-    ...{ page, panel, click, pointAt },
+    ...{ page, panel, click, ready, pointAt },
     field: (name) => page.locator(`[data-name=${name}] :is(input, select)`),
-
-    /** Waits until a panel shows its latest contents. */
-    async ready(name) {
-      await panel(name)
-        .and(page.locator('[aria-busy=false]:not(:has(.placeholder:not(.error)))'))
-        .waitFor();
-      expect(await panel(name).locator('.error').allTextContents()).toEqual([]);
-    },
 
     async choose(path) {
       await page.getByLabel('Folder', { exact: true }).fill(dirname(path));
@@ -60,7 +96,8 @@ export function driverOf(page) {
 
     /** Red, green, blue and alpha of what a panel has drawn, at shares of its width and height. */
     colourAt: (name, across, down) =>
-      canvasOf(name).evaluate(
+      onCanvas(
+        name,
         (canvas, [x, y]) => {
           const copy = new OffscreenCanvas(1, 1).getContext('2d');
           copy.drawImage(canvas, -Math.floor(x * canvas.width), -Math.floor(y * canvas.height));
@@ -71,17 +108,21 @@ export function driverOf(page) {
 
     /** How many drawn pixels are within 40 of a colour; without one, how many there are at all. */
     count: (name, colour = undefined) =>
-      canvasOf(name).evaluate((canvas, wanted) => {
-        const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
-        copy.drawImage(canvas, 0, 0);
-        const { data } = copy.getImageData(0, 0, canvas.width, canvas.height);
-        const isNear = (at) =>
-          wanted?.every((part, channel) => Math.abs(data[at + channel] - part) < 40) ?? true;
-        let found = 0;
-        for (let at = 0; at < data.length; at += 4)
-          found += Number(data[at + 3] > 128 && isNear(at));
-        return found;
-      }, colour),
+      onCanvas(
+        name,
+        (canvas, wanted) => {
+          const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
+          copy.drawImage(canvas, 0, 0);
+          const { data } = copy.getImageData(0, 0, canvas.width, canvas.height);
+          const isNear = (at) =>
+            wanted?.every((part, channel) => Math.abs(data[at + channel] - part) < 40) ?? true;
+          let found = 0;
+          for (let at = 0; at < data.length; at += 4)
+            found += Number(data[at + 3] > 128 && isNear(at));
+          return found;
+        },
+        colour,
+      ),
 
     async readout(name, across, down) {
       await page.mouse.move(...(await pointAt(name, across, down)), { steps: 2 });
@@ -123,6 +164,7 @@ export async function openWindow(env = {}) {
     reducedMotion: 'reduce',
   });
   const driver = driverOf(page);
+  if (LAG_MS > 0) await page.addInitScript(lagBy, LAG_MS);
   await page.goto(server.url);
   const open = async (path) => {
     await driver.click('Start');

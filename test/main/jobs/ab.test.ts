@@ -200,7 +200,7 @@ describe('a kernel of your own', () => {
   });
 
   test('is compared with a stored session, relative to A if that is the same', async () => {
-    const params = { kernel: manifest(), a, timeLimit: 1 };
+    const params = { kernel: manifest(), a, timeLimit: 2 };
     const earlier = await session({ ...params, b: a });
     const { result } = await session({ ...params, b: `${a}:REPEATS=500`, against: earlier.run });
     expect(result).toMatchObject({

@@ -267,7 +267,7 @@ describe('align', () => {
     const data = writePng(frames[0], SIZE);
     const sides = { kernel: 'harris', a: 'workgroup-reduction', b: 'thread-per-corner' };
     const { result } = await succeed('ab', { ...sides, data, warmUp: 0, timeLimit: 0.1 });
-    expect(result.verdict).not.toBe('wrong');
+    expect([result.a.fault, result.b.fault]).toEqual([null, null]);
     expect(result.conditions.data).toBe(data);
   });
 });
