@@ -29,7 +29,6 @@ files:
   - '!node_modules/webgpu/build'
   - '!node_modules/webgpu/dist/!(${platform}-${arch}|${platform}-universal){,/**}'
   - '!node_modules/h5wasm/{src,dist/esm,dist/iife}'
-  - '!node_modules/geotiff/{dist-browser,dist-node}'
   - '!node_modules/sqlite3/{deps,src,node-addon-api}'
   - '!node_modules/sqlite3/build/!(Release){,/**}'
   - '!node_modules/sqlite3/build/Release/!(*.node){,/**}'

@@ -1,12 +1,13 @@
 // Unpacks one strip or tile. Libraries load on first use, and each is told how much it may give.
+import { createRequire } from 'node:module';
 import { inflateSync } from 'node:zlib';
+import type * as Lerc from 'lerc';
 import { divideUp, MIB } from '../../../gpu/core/numbers.js';
 import { DEFLATE_RATIO } from '../limits.js';
 import type { Directory } from './directories.js';
 import { unpackLzw } from './lzw.js';
 
 export const UNCOMPRESSED = 1;
-const LERC = 34887;
 
 interface Codec {
   /** The most bytes that one byte can stand for. */
@@ -36,10 +37,11 @@ function roomFor(length: number): number {
   return 2 * length + 4096;
 }
 
-const deflate: Codec = {
-  bestRatio: DEFLATE_RATIO,
-  unpack: (packed, length) => inflateSync(packed, { maxOutputLength: roomFor(length) }),
-};
+function unpackDeflate(packed: Buffer, length: number): Uint8Array {
+  return inflateSync(packed, { maxOutputLength: roomFor(length) });
+}
+
+const deflate: Codec = { bestRatio: DEFLATE_RATIO, unpack: unpackDeflate };
 
 async function unpackZstandard(packed: Buffer, length: number): Promise<Uint8Array> {
   const decoder = new (await import('zstddec')).ZSTDDecoder();
@@ -60,11 +62,32 @@ async function unpackJpeg(packed: Buffer, length: number, page: Directory): Prom
   return new Uint8Array(data.length / 3).map((_, pixel) => data[3 * pixel]);
 }
 
-async function unpackLerc(packed: Buffer, _: number, page: Directory): Promise<Uint8Array> {
-  const { getDecoder } = await import('geotiff');
-  const parameters = { planarConfiguration: 1, LercParameters: page.lercParameters };
-  const decoder = await getDecoder(LERC, parameters as never);
-  return new Uint8Array(await decoder.decodeBlock(new Uint8Array(packed).buffer));
+/** The second of a page's LERC parameters names one of these, which is applied on top. */
+const LERC_WRAPPINGS: readonly Codec['unpack'][] = [
+  (packed): Uint8Array => packed,
+  unpackDeflate,
+  unpackZstandard,
+];
+
+async function unpackLerc(packed: Buffer, length: number, page: Directory): Promise<Uint8Array> {
+  // Before 20.19, Node cannot load the build that the package gives to `import`.
+  const lerc = createRequire(import.meta.url)('lerc') as typeof Lerc;
+  await lerc.load();
+  const blob = await LERC_WRAPPINGS[page.lercParameters?.[1] ?? 0](packed, length, page);
+  const { width, height, depthCount, bandCount } = lerc.getBlobInfo(blob);
+  if (width * height * depthCount * bandCount > length) throw new Error('The block is too large.');
+
+  const { pixels, pixelType, mask } = lerc.decode(blob);
+  const [values] = pixels;
+  const bytes = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
+  if (mask && pixelType.startsWith('F')) {
+    // The mask stands for NaN. With all bits set, a float is one in either byte order.
+    const size = values.BYTES_PER_ELEMENT;
+    for (let pixel = 0; pixel < mask.length; pixel++) {
+      if (!mask[pixel]) bytes.fill(0xff, pixel * size, (pixel + 1) * size);
+    }
+  }
+  return bytes;
 }
 
 /** By the number in the page's directory. */
@@ -75,6 +98,6 @@ export const CODECS: ReadonlyMap<number, Codec> = new Map([
   [8, deflate],
   [32773, { bestRatio: 64, unpack: unpackBits }],
   [32946, deflate],
-  [LERC, { bestRatio: Infinity, unpack: unpackLerc }],
+  [34887, { bestRatio: Infinity, unpack: unpackLerc }],
   [50000, { bestRatio: 2 ** 15, unpack: unpackZstandard }],
 ] satisfies [number, Codec][]);

@@ -54,9 +54,7 @@ export class WorkerPool {
   }
 
   private start(): Worker {
-    // A package under geotiff fails to load in a thread that has no workerData.
-    const options = { execArgv: [], workerData: {} };
-    const worker = new Worker(builtScript('main/formats/workers/worker.js'), options);
+    const worker = new Worker(builtScript('main/formats/workers/worker.js'), { execArgv: [] });
     this.all.add(worker);
     return worker;
   }

@@ -107,6 +107,17 @@ describe("other programs' files", () => {
     expect([...pixels]).toEqual(Array.from({ length: 42 }, (_, at) => pattern(at)));
   });
 
+  const frame = Array.from({ length: 42 }, (_, at) => pattern(at));
+  test.each([
+    ['bytes that are stored raw', 0, 'uint8', frame.filter((_, at) => at % 7 === 0)],
+    ['NaN', 1, 'float32', frame.map((value) => (value % 3 === 0 ? NaN : value))],
+    ['Deflate on top', 2, 'uint16', frame],
+    ['Zstandard on top', 3, 'uint16', frame],
+  ])('LERC with %s', async (_, page, type, expected) => {
+    const bytes = await decodePage(join(FIXTURES, 'lerc.tif'), page, upTo(6));
+    expect([...viewSamples(type, bytes)]).toEqual(expected);
+  });
+
   test('TIFF of single bits', async () => {
     const pixels = viewSamples('float32', await decodePage(CODECS, 8, upTo(6)));
     expect(pixels).toEqual(new Float32Array(42).map((_, at) => Number(pattern(at) % 3 === 0)));
