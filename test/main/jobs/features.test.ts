@@ -3,8 +3,10 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { decode } from 'fast-png';
 import { describe, expect, test } from 'vitest';
+import { DEFAULT_SETTINGS } from '../../../gpu/features/detection.js';
 import { chained, translation, turnedAbout } from '../../../gpu/features/fit/matrix.js';
 import { drawScene, makeScene } from '../../../gpu/features/scene.js';
+import { detectionFields } from '../../../main/jobs/images/fields.js';
 import {
   asBytes,
   cornerError,
@@ -270,4 +272,11 @@ describe('align', () => {
     expect([result.a.fault, result.b.fault]).toEqual([null, null]);
     expect(result.conditions.data).toBe(data);
   });
+});
+
+test('the options have the defaults with which the kernels are checked and timed', () => {
+  const { double: doubled, ...others } = detectionFields;
+  for (const [name, value] of Object.entries(DEFAULT_SETTINGS)) {
+    expect({ doubled, ...others }[name].parse(undefined), name).toBe(value);
+  }
 });
