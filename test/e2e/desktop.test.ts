@@ -5,20 +5,24 @@ import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { builtScript } from '../../main/installation.js';
 import { beambench, beambenchJson, start } from '../support/command.js';
-import { findElectron, launchElectron, virtualDisplay } from '../support/electron.js';
+import { electronOrSkip, launchElectron, virtualDisplay } from '../support/electron.js';
 import { newPath } from '../support/files.js';
 
 /** As root, Playwright adds --no-sandbox, without which Chromium does not start. */
-function launch(display) {
+function launch(electron, display) {
   const env = { ...process.env, ...display, BEAMBENCH_NODE: process.execPath };
-  return launchElectron(findElectron(), [builtScript('desktop/main.cjs')], env);
+  return launchElectron(electron, [builtScript('desktop/main.cjs')], env);
 }
 
-test('the window is sealed, runs a job, asks before quitting, and remembers', async () => {
+test('the window is sealed, runs a job, asks before quitting, and remembers', async (context) => {
+  const electron = electronOrSkip(context);
   const scan = newPath('scan.h5');
   await beambenchJson('sample', 'tomo', '--out', scan, '--size', 32, '--rows', 8);
   const display = await virtualDisplay();
-  const { app, gone, menu, page, click, ready, reconstruct, field } = await launch(display);
+  const { app, gone, menu, page, click, ready, reconstruct, field } = await launch(
+    electron,
+    display,
+  );
   await page.getByText('Drop a scan').waitFor();
   expect(
     await page.evaluate(() => [typeof require, typeof process, Object.keys(window.desktop)]),
@@ -68,7 +72,7 @@ test('the window is sealed, runs a job, asks before quitting, and remembers', as
     status: 'cancelled',
   });
 
-  const again = await launch(display);
+  const again = await launch(electron, display);
   expect(await again.field('timeLimit').inputValue()).toBe('170');
   await again.menu('File', 'Open Recent', 'scan.h5');
   expect(await again.field('filter').inputValue()).toBe('hann');
@@ -81,10 +85,11 @@ test('the window is sealed, runs a job, asks before quitting, and remembers', as
   expect(stayed).toBe(true);
 });
 
-test('a window that has run nothing quits when it is closed, and keeps its last change', async () => {
+test('a window that has run nothing quits when it is closed, and keeps its last change', async (context) => {
+  const electron = electronOrSkip(context);
   const state = join(process.env.BEAMBENCH_HOME, 'workbench/state.json');
   rmSync(state, { force: true });
-  const { app, gone, page } = await launch(await virtualDisplay());
+  const { app, gone, page } = await launch(electron, await virtualDisplay());
   await page.getByText('Drop a scan').waitFor();
   app
     .evaluate(async ({ BrowserWindow }) => {

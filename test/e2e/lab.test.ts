@@ -5,10 +5,9 @@ import { KERNELS } from '../../gpu/kernels.js';
 import { beambench, beambenchJson, start } from '../support/command.js';
 import { writeFrames, writeText } from '../support/diffraction.js';
 import { newFolder, newPath } from '../support/files.js';
-import { edited } from '../support/lab.js';
+import { edited, SCRIPTED_CLOCK, slowed } from '../support/lab.js';
 
 const BRIEF = ['--size', 16, '--warm-up', 0, '--time-limit', 0.3];
-const COPY = 'copy[itemIndex(thread)] = source[itemIndex(thread)];';
 const until = (check) => vi.waitFor(check, { timeout: 90_000, interval: 50 });
 
 test('kernels lists every kernel with its variants', async () => {
@@ -21,20 +20,12 @@ test('an exported variant is slowed, fails a regression check, and is exported f
   const file = newPath('mine.wgsl');
   await beambenchJson('kernels', 'export', 'copy', 'vectors', '--out', file);
   expect((await beambench('kernels', 'export', 'copy', 'vectors', '--out', file)).status).toBe(2);
-  const slow = `for (var turn = 0u; turn < 300u; turn++) { copy[itemIndex(thread)] += 1.0; } ${COPY}`;
-  writeFileSync(file, readFileSync(file, 'utf8').replace(COPY, slow));
+  writeFileSync(file, slowed(readFileSync(file, 'utf8')));
 
-  const { status, stdout, stderr } = await beambench(
-    'ab',
-    'copy',
-    'vectors',
-    file,
-    ...BRIEF,
-    // A verdict takes six blocks, which a busy machine needs time for.
-    ...['--time-limit', 3],
-    '--fail-on-regression',
-    '--json',
-  );
+  const options = [...BRIEF, '--clock', 'wall', '--fail-on-regression', '--json'];
+  const { status, stdout, stderr } = await start(['ab', 'copy', 'vectors', file, ...options], {
+    env: SCRIPTED_CLOCK,
+  }).done;
   const { verdict, ratio, run, blocks } = JSON.parse(stdout);
   expect([status, verdict, ratio < 0.5]).toEqual([1, 'slower', true]);
   expect(stderr).toContain('mine.wgsl is slower than vectors');

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { beambenchJson } from '../support/command.js';
 import { readCsv } from '../support/diffraction.js';
 import { newPath } from '../support/files.js';
+import { SCRIPTED_CLOCK, slowed } from '../support/lab.js';
 import { openWindow } from '../support/window.js';
 
 const CURSOR = [79, 216, 232];
@@ -87,7 +88,7 @@ test('a powder sweep has one cursor in three views, a mask with undo, and a wate
 
 test("a dropped crystal's spots are circled and counted, and an edited kernel is judged", async () => {
   const bytes = [...readFileSync(await sample('crystal'))];
-  const { page, panel, click, field, ready, count } = await openWindow();
+  const { page, panel, click, field, ready, count } = await openWindow(SCRIPTED_CLOCK);
   await page.getByText('Drop a scan').waitFor();
   await page.evaluate((contents) => {
     const dataTransfer = new DataTransfer();
@@ -104,7 +105,7 @@ test("a dropped crystal's spots are circled and counted, and an edited kernel is
 
   await click('Kernel lab');
   await page.getByLabel('Kernel', { exact: true }).selectOption('copy');
-  await field('timeLimit').fill('2');
+  await field('timeLimit').fill('0.5');
   const source = page.getByLabel('Source of B');
   await expect.poll(() => source.inputValue()).toContain('Copies a buffer');
   const original = await source.inputValue();
@@ -116,12 +117,9 @@ test("a dropped crystal's spots are circled and counted, and an edited kernel is
   await ready('B − A');
   expect(await count('B − A', [240, 160, 90])).toBeGreaterThan(1000);
 
-  await source.fill(
-    original.replace(
-      '  copy[',
-      '  for (var turn = 0; turn < 50; turn++) { copy[itemIndex(thread)] += 1.0; }\n  copy[',
-    ),
-  );
+  await source.fill(slowed(original));
+  await page.getByText('Advanced').click();
+  await field('clock').selectOption('wall');
   await click('Compare');
   await page.getByText('B is slower').waitFor();
   await ready('Samples');

@@ -29,7 +29,7 @@ function describeFailure(name, [error]) {
 }
 
 /**
- * Ends the output with the failures and one plain line of counts, so that the tail of a long log
+ * Ends the output with the reasons for skips, the failures and one plain line of counts, so that the tail of a long log
  * tells what went wrong. A file that fails to load counts as a failure.
  */
 export default class CountReporter {
@@ -53,7 +53,12 @@ export default class CountReporter {
     });
     const counts = [`${passed} passed`, `${failures.length} failed`];
     if (skipped > 0) counts.push(`${skipped} skipped`);
-    const lines = [...failures.slice(0, MOST_FAILURES_SHOWN), counts.join(', ')];
+    const skips = having('skipped')
+      .filter((test) => test.meta().skipReason)
+      .map(
+        (test) => `SKIPPED ${fileOf(test.module)} > ${test.fullName}\n  ${test.meta().skipReason}`,
+      );
+    const lines = [...skips, ...failures.slice(0, MOST_FAILURES_SHOWN), counts.join(', ')];
     process.once('exit', () => console.log(lines.join('\n')));
   }
 }

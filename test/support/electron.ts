@@ -18,6 +18,20 @@ export function findElectron() {
   return folder ? join(folder, 'electron') : createRequire(import.meta.url)('electron');
 }
 
+/** Skips a test where Electron cannot be had. `.ci/run` sets the variable that makes that a failure. */
+export function electronOrSkip({ skip, task }) {
+  try {
+    return findElectron();
+  } catch (error) {
+    if (process.env.BEAMBENCH_TEST_NEEDS_ELECTRON) throw error;
+    const reason =
+      `Electron's runtime could not be had (${error.message.split('\n')[0]}). ` +
+      'Name a folder with it in ELECTRON_OVERRIDE_DIST_PATH.';
+    task.meta.skipReason = reason;
+    return skip(reason);
+  }
+}
+
 export async function virtualDisplay() {
   if (process.platform !== 'linux') return {};
   const server = spawn('Xvfb', '-displayfd 1 -screen 0 1600x1000x24 -nolisten tcp'.split(' '));

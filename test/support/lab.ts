@@ -2,9 +2,18 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { kernelNamed } from '../../gpu/kernels.js';
 import { startingPoint } from '../../gpu/lab/starting-point.js';
+import { writeText } from './diffraction.js';
 
 /** Enough to time something, and no more. */
 export const BRIEF = { warmUp: 0, timeLimit: 0.05 };
+
+/** The environment for a test that expects a verdict, along with `--clock wall`. None may use real times. */
+export const SCRIPTED_CLOCK = {
+  NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname, 'scripted-clock.cjs'))}`,
+};
+
+/** A shader that takes four times as long by the scripted clock. */
+export const slowed = (code) => `${code}\n// takes 4 ms\n`;
 
 /** A variant's exported shader, with a piece of it replaced. */
 export function edited(kernel, variant, from = '', to = '') {
@@ -20,3 +29,36 @@ export function tutorialShaders() {
   const mistaken = edited('integrate', 'per-pixel-atomics').replace(/@compute[^]*?\n}\n/, main);
   return { mistaken, mended: mistaken.replace(/ *if \(lane < 3u.*\n/, condition) };
 }
+
+export const manifest = (changes = {}) =>
+  writeText(
+    'histogram.json',
+    JSON.stringify({
+      size: 1000,
+      constants: { THREADS: 64, count: 'size', REPEATS: 1 },
+      buffers: {
+        values: { type: 'uint32', length: 'size', range: [0, 16] },
+        counts: { type: 'uint32', length: 16 },
+      },
+      ...{
+        output: 'counts',
+        accumulates: true,
+        dispatch: 'size / THREADS',
+        tolerance: 0,
+        items: 'size',
+      },
+      ...changes,
+    }),
+  );
+
+export const HISTOGRAM = `
+    override THREADS: u32;
+    override REPEATS: u32;
+    @group(0) @binding(0) var<uniform> count: u32;
+    @group(0) @binding(1) var<storage> values: array<u32>;
+    @group(0) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;
+    @compute @workgroup_size(THREADS) fn main(@builtin(global_invocation_id) id: vec3u) {
+      if (id.x >= count) { return; }
+      for (var turn = 1u; turn < REPEATS; turn++) { atomicMax(&counts[0], 0u); }
+      atomicAdd(&counts[values[id.x] % 16u], 1u);
+    }`;

@@ -1,10 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { Database } from '../../../main/history/database.js';
 import { fixture, writeText } from '../../support/diffraction.js';
-import { newPath } from '../../support/files.js';
-import { history, queue, succeed } from '../../support/jobs.js';
-import { BRIEF, edited, tutorialShaders } from '../../support/lab.js';
+import { queue, succeed } from '../../support/jobs.js';
+import { BRIEF, edited, HISTOGRAM, manifest, tutorialShaders } from '../../support/lab.js';
 
 const INTEGRATE = { kernel: 'integrate', a: 'per-pixel-atomics', size: 33 };
 const session = (params) => succeed('ab', { ...BRIEF, ...params });
@@ -15,47 +12,6 @@ async function refusal(params) {
   expect(outcome).toMatchObject({ status: 'failed', badInput: true });
   return outcome.error;
 }
-
-test('a session is verified, timed, stored sample by sample, and exported', async () => {
-  const out = newPath('session.csv');
-  const { result, run, device } = await session({
-    ...INTEGRATE,
-    b: 'ring-runs',
-    timeLimit: 0.5,
-    out,
-  });
-  const { a, b, ratio, interval, blocks, ceilings } = result;
-  expect(result).toMatchObject({
-    between: 0,
-    a: { fault: null, error: 0, rerun: 0 },
-    b: { fault: null },
-  });
-  expect([interval[0], ratio, interval[1]]).toEqual([...interval, ratio].sort((x, y) => x - y));
-  expect(a.speed.rate).toBeCloseTo((1000 * 33 * 33) / a.speed.median, 3);
-  expect(b.speed.bandwidthShare).toBeCloseTo(
-    (1000 * (4 * 8192 + 2 * 33 * 33)) / b.speed.median / ceilings.bytesPerSecond,
-    9,
-  );
-
-  const database = await Database.open(history.file);
-  const rows = await database.query(
-    'SELECT * FROM timings WHERE run_id = ? ORDER BY position',
-    run,
-  );
-  await database.close();
-  expect(rows).toHaveLength(4 * blocks);
-  const ofB = rows.filter(({ side }) => side === 'B');
-  expect(ofB[0]).toMatchObject({
-    label: 'ring-runs',
-    source_hash: b.sourceHash,
-    adapter: device.name,
-    driver: device.driver,
-  });
-  expect(JSON.parse(ofB[0].parameters)).toMatchObject(INTEGRATE);
-  expect(Math.min(...ofB.map(({ milliseconds }) => milliseconds))).toBeCloseTo(b.speed.minimum, 12);
-  expect(a.sourceHash).not.toBe(b.sourceHash);
-  expect(readFileSync(out, 'utf8').trim().split('\n')).toHaveLength(1 + 4 * blocks);
-});
 
 test.each([
   { clock: 'wall', cache: 'hot' },
@@ -135,37 +91,6 @@ test('constants, literals and uniforms can be set without a file', async () => {
 });
 
 describe('a kernel of your own', () => {
-  const manifest = (changes = {}) =>
-    writeText(
-      'histogram.json',
-      JSON.stringify({
-        size: 1000,
-        constants: { THREADS: 64, count: 'size', REPEATS: 1 },
-        buffers: {
-          values: { type: 'uint32', length: 'size', range: [0, 16] },
-          counts: { type: 'uint32', length: 16 },
-        },
-        ...{
-          output: 'counts',
-          accumulates: true,
-          dispatch: 'size / THREADS',
-          tolerance: 0,
-          items: 'size',
-        },
-        ...changes,
-      }),
-    );
-  const HISTOGRAM = `
-    override THREADS: u32;
-    override REPEATS: u32;
-    @group(0) @binding(0) var<uniform> count: u32;
-    @group(0) @binding(1) var<storage> values: array<u32>;
-    @group(0) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;
-    @compute @workgroup_size(THREADS) fn main(@builtin(global_invocation_id) id: vec3u) {
-      if (id.x >= count) { return; }
-      for (var turn = 1u; turn < REPEATS; turn++) { atomicMax(&counts[0], 0u); }
-      atomicAdd(&counts[values[id.x] % 16u], 1u);
-    }`;
   const a = shader(HISTOGRAM);
 
   test('has A as its reference, and a dispatch that follows its constants', async () => {
@@ -197,30 +122,6 @@ describe('a kernel of your own', () => {
   test('whose runs differ is called a race', async () => {
     const kernel = manifest({ accumulates: false });
     expect((await session({ kernel, a, b: a })).result.a.fault).toMatch(/two runs differ/);
-  });
-
-  test('is compared with a stored session, relative to A if that is the same', async () => {
-    const params = { kernel: manifest(), a, timeLimit: 2 };
-    const earlier = await session({ ...params, b: a });
-    const { result } = await session({ ...params, b: `${a}:REPEATS=500`, against: earlier.run });
-    expect(result).toMatchObject({
-      verdict: 'slower',
-      against: { run: earlier.run, basis: 'ratios', verdict: 'slower' },
-    });
-    const other = await session({
-      ...params,
-      timeLimit: 0.05,
-      a: `${a}:THREADS=32`,
-      b: a,
-      against: earlier.run,
-    });
-    expect(other.result.against.basis).toBe('times');
-    expect(
-      await refusal({ ...params, timeLimit: 0.05, b: a, size: 500, against: earlier.run }),
-    ).toMatch(/had size 1000.* has size 500/);
-    expect(await refusal({ ...INTEGRATE, b: 'ring-runs', against: earlier.run })).toMatch(
-      /timed histogram on .*, not integrate/,
-    );
   });
 
   test('that never ends is stopped, and the queue goes on', async () => {
