@@ -2,7 +2,6 @@
 /// <reference types="@webgpu/types" preserve="true" />
 // eslint-disable-next-line @typescript-eslint/triple-slash-reference -- A consumer's compiler needs it.
 /// <reference path="../gpu/core/wgsl-reflect.d.ts" preserve="true" />
-import { resolve } from 'node:path';
 import { InputError } from '../gpu/core/errors.js';
 import type { Progress } from './engine/messages.js';
 import { History } from './history/history.js';
@@ -10,6 +9,7 @@ import { historyFile } from './home.js';
 import type { JobKind } from './jobs/kind.js';
 import { isJobName, JOB_KINDS, type JobName, type JobResults } from './jobs/kinds.js';
 import type { Params } from './api/params.js';
+import { absolutePath } from './paths.js';
 import type { JobFacts } from './queue/job.js';
 import { JobQueue } from './queue/queue.js';
 
@@ -52,7 +52,7 @@ export class Session {
   private isClosed = false;
 
   constructor({ history }: SessionOptions = {}) {
-    const runs = new History(history ? resolve(history) : historyFile());
+    const runs = new History(history ? absolutePath(history) : historyFile());
     this.history = runs;
     this.queue = new JobQueue(history === false ? undefined : runs);
   }

@@ -1,6 +1,7 @@
 import { statfsSync } from 'node:fs';
 import { homedir, tmpdir, userInfo } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
+import { absolutePath } from './paths.js';
 
 /** Linux's type numbers of NFS, SMB, SMB2, CIFS, AFS, Lustre, GPFS, Ceph and BeeGFS. */
 const NETWORK_FILE_SYSTEMS = [
@@ -10,7 +11,7 @@ const NETWORK_FILE_SYSTEMS = [
 
 function movedHome(): string | undefined {
   const home = process.env.BEAMBENCH_HOME;
-  return home ? resolve(home) : undefined;
+  return home ? absolutePath(home) : undefined;
 }
 
 function platformFolders(): { data: string; cache: string } {
@@ -52,6 +53,11 @@ export function historyFile(): string {
 /** The window's remembered state, its samples, and what was drawn, typed or dropped in it. */
 export function workbenchFolder(): string {
   return join(dataFolder(), 'workbench');
+}
+
+/** What beambench has written where. */
+export function recordFolder(): string {
+  return join(dataFolder(), 'outputs');
 }
 
 export function tuningFolder(): string {

@@ -19,6 +19,8 @@ export interface Adapter {
   readonly software: boolean;
   /** Its place on the PCI bus, if it had to be told from identical cards. */
   readonly address?: string;
+  /** Set if Dawn has given the handle of this other adapter, whose name contains the one asked for. */
+  readonly hiddenBy?: string;
   readonly handle: GPUAdapter;
   /** Dawn shuts down when this is collected, so it lives as long as the adapter. */
   readonly instance: GPU;
@@ -40,21 +42,35 @@ async function listNames(): Promise<Listed[]> {
   }
 }
 
-async function request({ name, backend }: Listed): Promise<Adapter | undefined> {
+/** A handle has its device's name in small letters, and with hyphens for all punctuation. */
+function isHandleOf(handle: GPUAdapter, name: string): boolean {
+  const letters = (text: string): string => text.toLowerCase().replace(/[^a-z0-9]/g, '');
+  return letters(handle.info.device) === letters(name);
+}
+
+/** Dawn takes the first adapter whose name contains the one asked for: an A4000 for an A400. */
+async function request(
+  { name, backend }: Listed,
+  all: readonly Listed[],
+): Promise<Adapter | undefined> {
   const toggles = `disable-dawn-features=${DISABLED_TOGGLES.join(',')}`;
   const instance = create([toggles, `backend=${backend}`, `adapter=${name}`]);
   const handle = await instance.requestAdapter({ powerPreference: 'high-performance' });
   if (handle === null) return undefined;
   const software = handle.info.isFallbackAdapter || SOFTWARE_NAMES.test(name);
-  return { name, backend, software, handle, instance };
+  const hiddenBy = isHandleOf(handle, name)
+    ? undefined
+    : all.find((other) => other.name !== name && other.name.includes(name))?.name;
+  return { name, backend, software, hiddenBy, handle, instance };
 }
 
 /** The adapters that the current drivers offer: discrete, then integrated, then software. */
 export async function listAdapters(): Promise<Adapter[]> {
   const adapters: Adapter[] = [];
-  for (const listed of await listNames()) {
+  const all = await listNames();
+  for (const listed of all) {
     if (listed.backend === 'null') continue;
-    const adapter = await request(listed);
+    const adapter = await request(listed, all);
     if (adapter) adapters.push(adapter);
   }
   return adapters.sort((a, b) => Number(a.software) - Number(b.software));

@@ -43,12 +43,13 @@ export interface DeviceInfo {
   readonly tunings?: readonly Tuning[];
 }
 
-export function describeAdapter({ name, backend, software, handle }: Adapter): DeviceInfo {
+export function describeAdapter(adapter: Adapter): DeviceInfo {
+  const { name, backend, software, handle, hiddenBy } = adapter;
   const limits = Object.fromEntries(WANTED_LIMITS.map((key) => [key, handle.limits[key]]));
   return {
     name,
     backend,
-    driver: handle.info.description,
+    driver: hiddenBy === undefined ? handle.info.description : `out of reach behind ${hiddenBy}`,
     software,
     features: WANTED_FEATURES.filter((feature) => handle.features.has(feature)),
     limits: limits as Limits,
@@ -85,6 +86,9 @@ export class Gpu {
   }
 
   static async open(adapter: Adapter): Promise<Gpu> {
+    if (adapter.hiddenBy !== undefined) {
+      throw new GpuError(`Cannot open ${adapter.name}: Dawn gives ${adapter.hiddenBy} instead.`);
+    }
     const info = describeAdapter(adapter);
     if (info.software) pollGently();
     try {

@@ -33,6 +33,10 @@ export interface JobState {
   /** What a search has found so far, as rows of its table. */
   readonly found?: readonly string[];
   readonly error?: string;
+  /** The files that it may replace. */
+  readonly replaces?: readonly string[];
+  /** The outputs that it was refused for, since they exist. */
+  readonly existing?: readonly string[];
   readonly result?: object;
   readonly outputs?: readonly string[];
   readonly run?: number;
@@ -60,6 +64,8 @@ export interface Placement {
 
 export interface DetectorInfo {
   readonly placement?: Placement;
+  /** Why there is no placement, if a PONI file is at fault. */
+  readonly geometryError?: string;
   readonly lowest: number;
   readonly highest: number;
   /** As in the request `writeMask`. */
@@ -71,6 +77,13 @@ export interface Profiles extends Picture {
   readonly label: string;
   /** Of each row. */
   readonly frames: readonly number[];
+}
+
+/** What has been typed over kernels' sources, by kernel and side. */
+export interface ShaderEdits {
+  readonly edits: Readonly<Record<string, string>>;
+  /** Texts that were reverted or written over, the latest last. */
+  readonly earlier: Readonly<Record<string, readonly string[]>>;
 }
 
 export interface FolderEntry {
@@ -92,6 +105,9 @@ export interface Replies extends Record<Method, object> {
   timings: { records: readonly TimingRecord[] };
   state: { state: Record<string, unknown>; samples: string; scratch: string; separator: string };
   saveState: object;
+  edits: ShaderEdits;
+  /** `displaced` tells that another window's edit has become an earlier one. */
+  saveEdit: ShaderEdits & { displaced: boolean };
   folder: { path: string; parent: string; entries: readonly FolderEntry[] };
   identify: { kind: FileKind; poni?: string };
   stack: StackInfo;

@@ -5,6 +5,9 @@ const path = z.string().min(1).max(4096);
 const index = z.number().int().nonnegative();
 const params = z.record(z.string(), z.unknown());
 const job = { kind: z.string(), params };
+/** The files that the user has seen and agreed to replace, for this one run. */
+const replaces = z.array(path).optional();
+const code = z.string().max(2 ** 20);
 
 /** Images to look at: a scan's projections, a volume's slices, or a sweep's frames. */
 const source = z.strictObject({
@@ -42,20 +45,20 @@ export const VIEW_REQUESTS = {
   shader: z.strictObject({ kernel: z.string(), side: path }),
   keepShader: z.strictObject({
     name: z.string().regex(/^[\w-]{1,64}$/),
-    code: z.string().max(2 ** 20),
+    code,
   }),
 };
 
 export const OWN_REQUESTS = {
   /** Is answered when the jobs differ from that version, or after a while. */
   jobs: z.strictObject({ since: z.number() }),
-  submit: z.strictObject(job),
-  batch: z.strictObject({ inputs: z.array(path).min(1), params }),
+  submit: z.strictObject({ ...job, replaces }),
+  batch: z.strictObject({ inputs: z.array(path).min(1), params, replaces }),
   cancel: z.strictObject({ id: index }),
   /** Withdraws the offer to resume a job. */
   dismiss: z.strictObject({ id: index }),
   /** How far a job that was cut off had got with this output. */
-  kept: z.strictObject({ out: path }),
+  kept: z.strictObject({ out: path, perFrame: z.boolean().optional() }),
   /** Runs beside the queue and outside the history, into a temporary file with that ending. */
   preview: z.strictObject({
     ...job,
@@ -66,7 +69,15 @@ export const OWN_REQUESTS = {
   runs: z.strictObject({ search: z.string().max(200), kind: z.string().optional() }),
   timings: z.strictObject({ run: index }),
   state: z.strictObject({}),
+  /** Members that are not given stay as they are, so that windows do not undo each other's changes. */
   saveState: z.strictObject({ state: params }),
+  edits: z.strictObject({}),
+  /** Without `code`, it reverts. `before` is the edit that the window has started from. */
+  saveEdit: z.strictObject({
+    key: z.string().max(8192),
+    before: code.optional(),
+    code: code.optional(),
+  }),
   folder: z.strictObject({ path: path.optional() }),
 };
 

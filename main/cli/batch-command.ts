@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import { InputError } from '../../gpu/core/errors.js';
 import { batch, runBatch, type BatchRow } from '../queue/batch.js';
+import type { Job } from '../queue/job.js';
 import { addFlags } from './flags.js';
-import { addSettingsFlag, paramsWithSettings } from './settings.js';
+import { addSettingsFlag, paramsWithSettings, settingsToSpare } from './settings.js';
 import type { Shell } from './shell.js';
 import { table } from '../text.js';
 
@@ -24,10 +25,13 @@ export function addBatchCommand(program: Command, shell: Shell): void {
     .argument('<INPUT...>', 'the scans');
   addSettingsFlag(addFlags(command, batch)).action(async (inputs: string[]) => {
     const params = await paramsWithSettings(command, batch);
-    const scans = await runBatch(shell.queue, shell.history, inputs, params, (job, index) => {
+    const watch = (job: Job<'reconstruct'>, index: number): void => {
       job.on('start', () => shell.view.say(`[${index + 1}/${inputs.length}] ${inputs[index]}`));
       shell.watch(job);
-    });
+      if (shell.isInterrupted) job.cancel();
+    };
+    const spares = settingsToSpare(command, params);
+    const scans = await runBatch(shell.queue, shell.history, inputs, params, watch, { spares });
     shell.print(command, { scans }, summary(scans));
 
     const unfinished = scans.filter(({ status }) => status === 'failed' || status === 'cancelled');

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { InputError, messageOf } from '../../gpu/core/errors.js';
+import { OUTLIVES_TERMINAL } from './hangup.js';
 import { createProgram } from './program.js';
 import { Shell } from './shell.js';
 import { openWorkbench } from './workbench-command.js';
@@ -31,7 +32,9 @@ async function main(shell: Shell): Promise<number> {
 
 const shell = new Shell();
 // A second signal ends this process at once; the device process then clears up and follows.
-for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => shell.interrupt());
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => shell.interrupt());
+if (OUTLIVES_TERMINAL) process.on('SIGHUP', () => undefined);
+else process.once('SIGHUP', () => shell.interrupt());
 // A reader such as `head` may leave early, and that is no reason to drop a job.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 process.exitCode = await main(shell);

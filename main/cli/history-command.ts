@@ -4,7 +4,7 @@ import { sessionWriter } from '../formats/session-export.js';
 import type { Run } from '../history/history.js';
 import type { AbResult } from '../jobs/ab/schema.js';
 import { statusWords } from '../jobs/kind.js';
-import { isJobName, JOB_KINDS, SIDE_OUTPUTS } from '../jobs/kinds.js';
+import { isJobName, JOB_KINDS, ONE_RUN_OPTIONS, SIDE_OUTPUTS } from '../jobs/kinds.js';
 import { commandFor } from './flags.js';
 import { saveFile } from '../formats/save.js';
 import type { Shell } from './shell.js';
@@ -132,10 +132,8 @@ export function addHistoryCommand(program: Command, shell: Shell): void {
       const { kind, parameters } = await find(id);
       if (!isJobName(kind))
         throw new InputError(`Run ${id} is a ${kind} job, which this version lacks.`);
-      // Leave to replace files is given for one run, not for ever.
       const dropped = [
-        'force',
-        'resume',
+        ...ONE_RUN_OPTIONS,
         ...(options.out === undefined ? [] : SIDE_OUTPUTS),
         ...(options.device === undefined ? [] : ['devices']),
       ];

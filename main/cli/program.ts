@@ -7,7 +7,7 @@ import { addCleanCommand } from './clean-command.js';
 import { addFlags } from './flags.js';
 import { addHistoryCommand } from './history-command.js';
 import { addKernelsCommand } from './kernels-command.js';
-import { addSettingsFlag, paramsWithSettings } from './settings.js';
+import { addSettingsFlag, paramsWithSettings, settingsToSpare } from './settings.js';
 import type { Shell } from './shell.js';
 import { watchSessions } from './watch.js';
 import { addServeCommand } from './workbench-command.js';
@@ -29,7 +29,8 @@ export function createProgram(shell: Shell): Command {
     command.action(async () => {
       const params = await paramsWithSettings(command, kind);
       const { watch } = command.opts<{ watch?: boolean }>();
-      return watch ? watchSessions(shell, command, params) : shell.run(command, name, params);
+      if (watch) return watchSessions(shell, command, params);
+      return shell.run(command, name, params, { spares: settingsToSpare(command, params) });
     });
     if (name === 'ab') {
       command.option('--watch', 'run again whenever a .wgsl file or the manifest is saved');

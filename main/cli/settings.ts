@@ -1,11 +1,12 @@
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { z } from 'zod';
 import { InputError, messageOf } from '../../gpu/core/errors.js';
 import { readJson } from '../formats/json.js';
 import type { JobKind } from '../jobs/kind.js';
 import { parseParams } from '../jobs/kinds.js';
-import { withAbsolutePaths } from '../queue/queue.js';
+import { withAbsolutePaths } from '../jobs/paths.js';
+import { absolutePath, realPath } from '../paths.js';
 import { typedParams } from './flags.js';
 
 /** Options from a JSON file. Paths in it are relative to the file. */
@@ -20,7 +21,7 @@ async function readSettings(path: string, kind: JobKind): Promise<Record<string,
     const given = Object.entries(shape).filter(([key]) => key in settings);
     const schema = z.strictObject(Object.fromEntries(given));
     const parsed = parseParams({ ...kind, schema }, { ...settings });
-    return withAbsolutePaths(kind, parsed, dirname(resolve(path)));
+    return withAbsolutePaths(kind, parsed, dirname(absolutePath(path)));
   } catch (error) {
     throw new InputError(`Cannot use the settings in ${path}. ${messageOf(error)}`);
   }
@@ -38,4 +39,17 @@ export async function paramsWithSettings(
   const { settings } = command.opts<{ settings?: string }>();
   const saved = settings === undefined ? {} : await readSettings(settings, kind);
   return { ...saved, ...typedParams(command, kind) };
+}
+
+/** The --settings file is an input. Only --save-settings may write it anew. */
+export function settingsToSpare(
+  command: Command,
+  params: Readonly<Record<string, unknown>>,
+): string[] {
+  const { settings } = command.opts<{ settings?: string }>();
+  if (settings === undefined) return [];
+  const { saveSettings } = params;
+  const isRewritten =
+    typeof saveSettings === 'string' && realPath(saveSettings) === realPath(settings);
+  return isRewritten ? [] : [absolutePath(settings)];
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { InputError } from '../../gpu/core/errors.js';
+import type { Consent } from '../formats/consent.js';
 import { History } from '../history/history.js';
 import { historyFile } from '../home.js';
 import type { JobKind } from '../jobs/kind.js';
@@ -72,8 +73,9 @@ export class Shell {
     command: Command,
     name: JobName,
     params: Readonly<Record<string, unknown>>,
+    consent?: Consent,
   ): Promise<void> {
-    await this.present(command, this.queue.submit(name, params));
+    await this.present(command, this.queue.submit(name, params, consent));
   }
 
   /** Follows a job to its end and prints its result, or throws why there is none. */

@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { InputError, messageOf } from '../../gpu/core/errors.js';
+import { stampOf, type Stamps } from '../formats/stamps.js';
 import { ab } from '../jobs/ab/schema.js';
 import { parseParams } from '../jobs/kinds.js';
 import type { Job } from '../queue/job.js';
@@ -35,7 +36,7 @@ export async function watchSessions(
     throw new InputError('--watch needs a .wgsl file or a manifest to watch.');
 
   let seen: string | undefined;
-  let hasWritten = false;
+  let written: Stamps = {};
   while (!shell.isInterrupted) {
     const state = await stateOf(files);
     if (state === seen) {
@@ -43,15 +44,15 @@ export async function watchSessions(
       continue;
     }
     seen = state;
-    // The export that an earlier round has written is this command's own to replace.
-    const job: Job<'ab'> = shell.queue.submit(
-      'ab',
-      hasWritten ? { ...params, force: true } : params,
-    );
+    // What an earlier round has written is this command's own to replace, unless it has been edited.
+    const replaces = Object.keys(written).filter((path) => stampOf(path) === written[path]);
+    const job: Job<'ab'> = shell.queue.submit('ab', params, { replaces });
     await shell
       .present(command, job)
       .catch((error: unknown) => shell.view.say(`beambench: ${messageOf(error)}`));
-    hasWritten ||= (await job.outcome).status === 'done';
+    const outcome = await job.outcome;
+    if (outcome.status === 'done')
+      written = Object.fromEntries(outcome.outputs.map((path) => [path, stampOf(path)]));
     if (!shell.isInterrupted) shell.view.say(`Watching ${files.join(' and ')}. Ctrl-C ends.`);
   }
 }

@@ -3,7 +3,6 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { access } from 'node:fs/promises';
-import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { Command } from 'commander';
@@ -12,6 +11,8 @@ import { electronAtHand, electronPackage, hasDisplay } from '../desktop/runtime.
 import { naming } from '../formats/file-errors.js';
 import { formatLocation, parseLocation } from '../formats/location.js';
 import { builtScript, IS_PACKAGED } from '../installation.js';
+import { absolutePath } from '../paths.js';
+import { OUTLIVES_TERMINAL } from './hangup.js';
 import type { Shell } from './shell.js';
 
 const DOWNLOAD_LIMIT_MS = 300_000;
@@ -61,7 +62,13 @@ async function runWindow(shell: Shell, files: readonly string[]): Promise<string
   const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
   const env = { ...process.env, BEAMBENCH_NODE: process.execPath, ELECTRON_RUN_AS_NODE: undefined };
   const began = performance.now();
-  const child = spawn(electron, [...script, ...flags, ...files], { env, stdio: 'inherit' });
+  // In the terminal's own session, Electron would quit at the hangup.
+  const detached = OUTLIVES_TERMINAL && process.platform !== 'win32';
+  const child = spawn(electron, [...script, ...flags, ...files], {
+    env,
+    stdio: 'inherit',
+    detached,
+  });
   void shell.interrupted.then(() => child.kill());
   const [status] = (await once(child, 'close').catch(() => [1])) as [number | null];
   if (status === 0 || shell.isInterrupted) return undefined;
@@ -84,7 +91,7 @@ async function existingPath(given: string): Promise<string> {
     given.startsWith('file:///') ? fileURLToPath(given) : given,
   );
   await naming('read', file, access(file));
-  return formatLocation({ file: resolve(file), dataset });
+  return formatLocation({ file: absolutePath(file), dataset });
 }
 
 /** What a desktop's icon starts. Nobody would see a server's address there, so there is none. */

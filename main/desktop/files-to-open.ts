@@ -1,5 +1,5 @@
-import { resolve } from 'node:path';
 import { app, type BrowserWindow } from 'electron';
+import { absolutePath } from '../paths.js';
 
 /** macOS tells of each selected file by itself, and frames belong with their .poni file. */
 const GATHERING_MS = 100;
@@ -10,7 +10,7 @@ export class FilesToOpen {
   private readonly paths = process.argv
     .filter((word) => !word.startsWith('-'))
     .slice(process.defaultApp ? 2 : 1)
-    .map((path) => resolve(path));
+    .map((path) => absolutePath(path));
 
   constructor() {
     app.on('open-file', (event, path) => {

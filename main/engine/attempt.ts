@@ -1,15 +1,20 @@
 import type { Gpu } from '../../gpu/core/device.js';
 import { MIB } from '../../gpu/core/numbers.js';
 import { Files } from '../formats/files.js';
+import { framesWithin } from '../formats/limits.js';
+import type { Origin } from '../formats/output-records.js';
 import { Outputs } from '../formats/outputs.js';
 import { MEMORY_SHARES, type JobContext } from '../jobs/context.js';
 import { DEFAULT_MEMORY_MIB } from '../jobs/fields.js';
-import { isMadeInParts } from '../jobs/kind.js';
-import { JOB_KINDS } from '../jobs/kinds.js';
+import { isMadeInParts, type JobKind } from '../jobs/kind.js';
+import { JOB_KINDS, outputsNamedBy } from '../jobs/kinds.js';
 import type { PartParams } from '../jobs/parts/fields.js';
+import { mapPaths } from '../jobs/paths.js';
+import type { EarlierParts } from '../parts/earlier-parts.js';
 import { HelperOutputs } from '../parts/helper-outputs.js';
 import { Inputs } from '../parts/inputs.js';
 import type { Order, Splitting } from '../parts/splitting.js';
+import { realPath } from '../paths.js';
 import { listDevices } from './devices.js';
 import type { Assignment, Ending, RecalledRun, Report } from './messages.js';
 
@@ -27,6 +32,7 @@ interface CommonParams extends PartParams {
 export interface Means {
   readonly signal: AbortSignal;
   readonly isRetry: boolean;
+  readonly earlierParts?: EarlierParts;
   readonly report: (report: Report) => void;
   readonly openGpu: (wanted: string | undefined) => Promise<Gpu>;
   readonly delegate: (order: Order) => Promise<Ending>;
@@ -41,7 +47,10 @@ export class Attempt {
   private readonly reasons: string[] = [];
   private readonly beganAt = Date.now();
 
-  constructor(assignment: Assignment, means: Means) {
+  constructor(
+    private readonly assignment: Assignment,
+    means: Means,
+  ) {
     this.params = assignment.params;
     const { device, memory = DEFAULT_MEMORY_MIB, force = false } = this.params;
     const { report, signal } = means;
@@ -55,15 +64,21 @@ export class Attempt {
       splitting?.delegate
         ? Promise.reject(new Error('A job that is shared out leaves the device to its helpers'))
         : means.openGpu(device);
+    const notice = (text: string): void => report({ type: 'notice', text });
+    const expected = outputsNamedBy(assignment.params);
     let gpu: Promise<Gpu> | undefined;
     let shown = { stage: '', at: 0 };
     this.context = {
       signal,
       splitting,
-      files: new Files(memory * MIB * MEMORY_SHARES.decoding),
+      files: new Files(memory * MIB * MEMORY_SHARES.decoding, framesWithin(memory)),
       outputs: assignment.share
         ? new HelperOutputs()
-        : new Outputs(inputs.paths, force, addTemporary),
+        : new Outputs(inputs.paths, force, addTemporary, {
+            ...assignment.consent,
+            expected,
+            notice,
+          }),
       gpu: () => (gpu ??= openGpu()),
       listDevices,
       addInputs(paths): void {
@@ -81,7 +96,7 @@ export class Attempt {
         shown = { stage, at: now };
         report({ type: 'progress', progress: { stage, done, total } });
       },
-      notice: (text) => report({ type: 'notice', text }),
+      notice,
       found: (rows) => report({ type: 'found', rows }),
       markPartial: (reason) => void this.reasons.push(reason),
     };
@@ -99,13 +114,31 @@ export class Attempt {
     return [...this.reasons, reason];
   }
 
+  /** Call it when the outputs have their names. */
+  recordOutputs(result: object): void {
+    const kind: JobKind = JOB_KINDS[this.assignment.kind];
+    if (!this.assignment.isRecorded) return;
+    this.context.outputs.record(kind.recordsOrigin ? this.originOf(kind, result) : undefined);
+  }
+
+  private originOf(kind: JobKind, result: object): Origin {
+    const stamps = Object.entries(this.inputs.stamps);
+    return {
+      params: mapPaths(kind, this.assignment.params, realPath),
+      inputs: Object.fromEntries(stamps.map(([path, stamp]) => [realPath(path), stamp])),
+      result: { ...result },
+    };
+  }
+
   private splittingOf({ kind, params, share }: Assignment, means: Means): Splitting | undefined {
     if (!isMadeInParts(JOB_KINDS[kind])) return undefined;
     const { resume, devices, slurm } = this.params;
     const leads = !share && (devices ?? slurm) !== undefined;
-    const unasked = means.isRetry ? 'salvage' : 'drop';
+    const { isRetry, earlierParts } = means;
+    // Until they are dropped, the only finished parts are those of an earlier run.
+    const unasked = isRetry && earlierParts?.areDropped !== false ? 'salvage' : 'drop';
     return {
-      ...{ kind, params, share, inputs: this.inputs },
+      ...{ kind, params, share, earlierParts, inputs: this.inputs },
       earlier: resume ? 'resume' : unasked,
       delegate: leads ? means.delegate : undefined,
     };

@@ -2,6 +2,7 @@ import type { Adapter } from '../../gpu/core/adapters.js';
 import { describeAdapter, Gpu, type DeviceInfo } from '../../gpu/core/device.js';
 import { GpuError, InputError, messageOf } from '../../gpu/core/errors.js';
 import { areTwins } from '../jobs/devices/schema.js';
+import { uncover } from './hidden-cards.js';
 import { softwareDrivers, withDriver } from './software-driver.js';
 import { singleOut } from './twins.js';
 
@@ -29,10 +30,27 @@ async function firstSoftwareAdapters(): Promise<Adapter[]> {
 /** The system's adapters. A software one is looked for if none is there, or if `all` are wanted. */
 async function findAdapters(all: boolean): Promise<Adapter[]> {
   const adapters = await listAdapters();
+  for (const [index, adapter] of all ? adapters.entries() : []) {
+    if (adapter.hiddenBy) adapters[index] = await uncover(adapter, listAdapters);
+  }
   const isEnough = all ? adapters.some(({ software }) => software) : adapters.length > 0;
   if (!isEnough) adapters.push(...(await firstSoftwareAdapters()));
   if (adapters.length === 0) throw new GpuError(NO_DEVICE);
   return adapters;
+}
+
+/** A whole name counts before whole words of one, and those before any part: A400 is not A4000. */
+function bestNamed<Listed extends Pick<Adapter, 'name'>>(
+  adapters: readonly Listed[],
+  words: string,
+): Listed | undefined {
+  const spaced = (text: string): string => ` ${text.replace(/[^a-z0-9]+/g, ' ').trim()} `;
+  const fitting = adapters.filter(({ name }) => name.toLowerCase().includes(words));
+  return (
+    fitting.find(({ name }) => name.toLowerCase() === words) ??
+    fitting.find(({ name }) => spaced(name.toLowerCase()).includes(spaced(words))) ??
+    fitting.at(0)
+  );
 }
 
 /** By its number in the list, a part of its name, or the word `software`; by default the first. */
@@ -41,10 +59,9 @@ export function chooseAdapter<Listed extends Pick<Adapter, 'name' | 'software'>>
   wanted: string | undefined,
 ): Listed {
   const words = wanted?.toLowerCase() ?? '0';
-  const chosen = adapters.find(({ name, software }, index) => {
-    if (/^\d$/.test(words)) return index === Number(words);
-    return words === 'software' ? software : name.toLowerCase().includes(words);
-  });
+  let chosen = bestNamed(adapters, words);
+  if (/^\d$/.test(words)) chosen = adapters.at(Number(words));
+  if (words === 'software') chosen = adapters.find(({ software }) => software);
   if (chosen) return chosen;
   const listing = adapters.map(({ name }, index) => `${index} (${name})`).join(', ');
   throw new InputError(`--device ${wanted} matches none of this machine's devices: ${listing}.`);
@@ -58,9 +75,15 @@ export async function openDevice(wanted?: string): Promise<Gpu> {
   const adapters = await findAdapters(wanted !== undefined);
   const chosen = chooseAdapter(adapters, wanted);
   const twins = adapters.filter((adapter) => !adapter.software && areTwins(adapter, chosen));
-  if (wanted === undefined || twins.length < 2) return Gpu.open(chosen);
-  const place = twins.indexOf(chosen);
+  if (wanted === undefined || (twins.length < 2 && !chosen.hiddenBy)) return Gpu.open(chosen);
+  const place = Math.max(twins.indexOf(chosen), 0);
   const card = await singleOut(chosen, place, listAdapters);
+  if (!card && chosen.hiddenBy) {
+    throw new InputError(
+      `Device ${wanted} (${chosen.name}) is out of reach: Dawn chooses by a part of the name, and ` +
+        `opens ${chosen.hiddenBy} instead. Use that one, or hide it from Vulkan.`,
+    );
+  }
   if (card || place === 0) return Gpu.open(card ?? chosen);
   throw new InputError(
     `Device ${wanted} is one of ${twins.length} identical cards (${chosen.name}), and only the ` +

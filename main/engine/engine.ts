@@ -1,12 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Gpu } from '../../gpu/core/device.js';
 import { messageOf } from '../../gpu/core/errors.js';
-import { isPassing } from '../formats/file-errors.js';
+import { isDiskFull, isTransient } from '../formats/file-errors.js';
 import { removeTemporaries } from '../formats/leftovers.js';
 import type { JobKind } from '../jobs/kind.js';
 import { JOB_KINDS, type JobName, type JobParams } from '../jobs/kinds.js';
 import { runJob } from '../jobs/runners.js';
-import { ShareMade } from '../parts/splitting.js';
+import { EarlierParts } from '../parts/earlier-parts.js';
+import { ShareMade, type Order } from '../parts/splitting.js';
+import { notedCluster } from '../slurm/cluster-note.js';
 import { cancelTasks, jobNameOf } from '../slurm/commands.js';
 import { Attempt } from './attempt.js';
 import { takeDevice } from './device-lock.js';
@@ -14,7 +16,7 @@ import { openDevice } from './devices.js';
 import { failureOf, type Assignment, type Ending, type Report } from './messages.js';
 import { loadTunings } from './tunings.js';
 
-/** The pauses before a job is tried again after a passing fault of a disk or share. */
+/** The pauses before a job is tried again after a transient error of a disk or share. */
 const RETRY_SECONDS = [1, 4, 15, 60];
 /** A fault after this much work is a new one. */
 const RECOVERED_MS = 600_000;
@@ -26,8 +28,8 @@ export class Engine {
   private cancelling = new AbortController();
   private attempt: Attempt | undefined;
   private committing: Promise<unknown> | undefined;
-  /** The Slurm job that is working for this process, whose queue may not live to cancel it. */
-  private slurmJob: string | undefined;
+  /** The order that Slurm is working on. The queue may not live to cancel it. */
+  private slurmOrder: Order | undefined;
   private releaseDevice: () => void = () => undefined;
 
   constructor(private readonly report: (report: Report) => void) {}
@@ -35,15 +37,23 @@ export class Engine {
   async run(assignment: Assignment): Promise<Ending> {
     this.cancelling = new AbortController();
     const { signal } = this.cancelling;
-    for (let faults = 0; ; faults++) {
+    const earlierParts = new EarlierParts();
+    for (let faults = 0, tries = 0; ; faults++, tries++) {
       const began = performance.now();
       try {
-        return await this.runOnce(assignment, faults > 0);
+        return await this.runOnce(assignment, tries > 0, earlierParts);
       } catch (error) {
         if (signal.aborted) return { status: 'cancelled' };
         if (error instanceof ShareMade) return { status: 'done', result: {}, outputs: [] };
+        if (isDiskFull(error) && earlierParts.folders.length > 0 && !earlierParts.areDropped) {
+          const text = "The disk is full, so an earlier run's parts are dropped to make room.";
+          this.report({ type: 'notice', text });
+          await earlierParts.drop();
+          continue;
+        }
         if (performance.now() - began > RECOVERED_MS) faults = 0;
-        const seconds = isPassing(error) && !this.committing ? RETRY_SECONDS.at(faults) : undefined;
+        const seconds =
+          isTransient(error) && !this.committing ? RETRY_SECONDS.at(faults) : undefined;
         if (seconds === undefined) return failureOf(error);
         this.report({ type: 'notice', text: `${messageOf(error)} Trying again in ${seconds} s.` });
         this.report({ type: 'progress', progress: { stage: 'Waiting', done: 0, total: 2 } });
@@ -61,13 +71,19 @@ export class Engine {
     this.cancel();
     // Half of a job's outputs would be worse than all or none.
     if (this.committing) await this.committing.catch(() => undefined);
+    const order = this.slurmOrder;
+    const cluster = order && notedCluster(order.folder);
     removeTemporaries(this.attempt?.temporaries ?? []);
-    if (this.slurmJob !== undefined) await cancelTasks(this.slurmJob);
+    if (order) await cancelTasks(jobNameOf(order.lock), cluster);
     // An orderly exit would wait for the driver to finish what nobody wants any more.
     process.kill(process.pid, 'SIGKILL');
   }
 
-  private async runOnce(assignment: Assignment, isRetry: boolean): Promise<Ending> {
+  private async runOnce(
+    assignment: Assignment,
+    isRetry: boolean,
+    earlierParts: EarlierParts,
+  ): Promise<Ending> {
     this.committing = undefined;
     this.cancelling.signal.throwIfAborted();
     const kind: JobKind = JOB_KINDS[assignment.kind];
@@ -76,12 +92,13 @@ export class Engine {
     const attempt = (this.attempt = new Attempt(assignment, {
       signal,
       isRetry,
+      earlierParts,
       report: this.report,
       openGpu: (wanted) => this.announce(wanted, kind.needsDeviceAlone ?? false, signal),
       delegate: (order) =>
         new Promise((resolve) => {
           this.onDelegated = resolve;
-          if (assignment.params.slurm !== undefined) this.slurmJob = jobNameOf(order.lock);
+          if (assignment.params.slurm !== undefined) this.slurmOrder = order;
           this.report({ type: 'delegate', order });
         }),
     }));
@@ -98,13 +115,17 @@ export class Engine {
       await context.outputs.flush();
       signal.throwIfAborted();
       this.report({ type: 'committing' });
-      const committing = (this.committing = context.outputs.commit(gaps));
-      const partial = gaps.length > 0 ? { partial: gaps.join(' ') } : {};
-      return { status: 'done', result: { ...result, ...partial }, outputs: await committing };
+      const answer = gaps.length > 0 ? { ...result, partial: gaps.join(' ') } : result;
+      const commit = async (): Promise<string[]> => {
+        const outputs = await context.outputs.commit(gaps);
+        attempt.recordOutputs(answer);
+        return outputs;
+      };
+      return { status: 'done', result: answer, outputs: await (this.committing = commit()) };
     } finally {
       // This ends a wait for the device that the job has not stayed for.
       ending.abort();
-      this.slurmJob = undefined;
+      this.slurmOrder = undefined;
       this.releaseDevice();
       await context.files.close();
       removeTemporaries(attempt.temporaries);

@@ -2,6 +2,7 @@
 import type { DeviceInfo } from '../../gpu/core/device.js';
 import { InputError, messageOf } from '../../gpu/core/errors.js';
 import type { KernelTime } from '../../gpu/core/timer.js';
+import { OutputsExist, type Consent } from '../formats/consent.js';
 import type { JobName } from '../jobs/kinds.js';
 import type { TimingRecord } from '../jobs/lab/fields.js';
 import type { Order, Share } from '../parts/splitting.js';
@@ -25,6 +26,9 @@ export interface Assignment {
   readonly kind: JobName;
   readonly params: Readonly<Record<string, unknown>>;
   readonly recalled?: readonly RecalledRun[];
+  readonly consent?: Consent;
+  /** Whether to keep records of the outputs. */
+  readonly isRecorded?: boolean;
   /** Set for a helper. */
   readonly share?: Share;
 }
@@ -43,11 +47,23 @@ export interface Progress {
 
 export type Ending<Result = object> =
   | { readonly status: 'done'; readonly result: Result; readonly outputs: readonly string[] }
-  | { readonly status: 'failed'; readonly error: string; readonly badInput: boolean }
+  | {
+      readonly status: 'failed';
+      readonly error: string;
+      readonly badInput: boolean;
+      /** Set if all that the job lacks is consent to replace these outputs. */
+      readonly existing?: readonly string[];
+    }
   | { readonly status: 'cancelled' };
 
 export function failureOf(error: unknown): Ending {
-  return { status: 'failed', error: messageOf(error), badInput: error instanceof InputError };
+  const existing = error instanceof OutputsExist ? { existing: error.paths } : {};
+  return {
+    status: 'failed',
+    error: messageOf(error),
+    badInput: error instanceof InputError,
+    ...existing,
+  };
 }
 
 /** Facts are sent as they become known, so that they survive a crash. */

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { withVariables } from './environment.js';
 
 const SWIFTSHADER = 'vk_swiftshader_icd.json';
 const LAVAPIPE = /^lvp_icd\b.*\.json$/;
@@ -44,18 +45,6 @@ export function softwareDrivers(): string[] {
 }
 
 /** Has the Vulkan loader see only one driver while `work` runs. */
-export async function withDriver<Result>(
-  manifest: string,
-  work: () => Promise<Result>,
-): Promise<Result> {
-  const before = DRIVER_VARIABLES.map((name) => process.env[name]);
-  for (const name of DRIVER_VARIABLES) process.env[name] = manifest;
-  try {
-    return await work();
-  } finally {
-    DRIVER_VARIABLES.forEach((name, index) => {
-      if (before[index] === undefined) Reflect.deleteProperty(process.env, name);
-      else process.env[name] = before[index];
-    });
-  }
+export function withDriver<Result>(manifest: string, work: () => Promise<Result>): Promise<Result> {
+  return withVariables(Object.fromEntries(DRIVER_VARIABLES.map((name) => [name, manifest])), work);
 }

@@ -5,6 +5,7 @@ import { execFile } from 'node:child_process';
 import type { Adapter } from '../../gpu/core/adapters.js';
 import { builtScript } from '../installation.js';
 import { areTwins } from '../jobs/devices/schema.js';
+import { withVariables } from './environment.js';
 
 const LISTED_CARD = /^\s*GPU \d+: \S+ "(.*)" .* ([0-9a-f]{4,}:[0-9a-f]{2}:[0-9a-f]{2}\.\d)$/gm;
 const LISTING_LIMIT_MS = 60_000;
@@ -34,14 +35,9 @@ export async function singleOut(
 ): Promise<Adapter | undefined> {
   const address = (await addressesOf(twin.name)).at(place);
   if (address === undefined) return undefined;
-  const before = process.env.DRI_PRIME;
   // Mesa 22 takes an address for that of a card to avoid. It knows no `!`, and so shows them all.
-  process.env.DRI_PRIME = `pci-${address.replace(/[:.]/g, '_')}!`;
-  try {
-    const shown = (await listAdapters()).filter((adapter) => areTwins(adapter, twin));
-    return shown.length === 1 ? { ...shown[0], address } : undefined;
-  } finally {
-    if (before === undefined) delete process.env.DRI_PRIME;
-    else process.env.DRI_PRIME = before;
-  }
+  const DRI_PRIME = `pci-${address.replace(/[:.]/g, '_')}!`;
+  const adapters = await withVariables({ DRI_PRIME }, listAdapters);
+  const shown = adapters.filter((adapter) => areTwins(adapter, twin));
+  return shown.length === 1 && !shown[0].hiddenBy ? { ...shown[0], address } : undefined;
 }

@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import { InputError, messageOf } from '../../gpu/core/errors.js';
 
 const CAUSES: Readonly<Record<string, string>> = {
@@ -16,28 +17,68 @@ const SYSTEM_CAUSES: Readonly<Record<string, string>> = {
   EDQUOT: 'the disk quota is used up',
   EFBIG: 'the file is too large for this file system',
   EIO: 'the disk reported an input/output error',
+  ESTALE: 'the share reported a stale file handle',
 };
 
-/** What a share or a tired disk reports now and then, in the words of this file, Node or HDF5. */
-const PASSING =
-  /input\/output error|I\/O error|stale file handle|\b(EIO|ESTALE|ETIMEDOUT|EAGAIN|EBUSY|EINTR|ENOTCONN|EHOSTDOWN|EHOSTUNREACH|ENETUNREACH|ECONNRESET):|Unknown system error -116\b/;
+/** What a network share or a failing disk reports now and then. */
+const TRANSIENT_CODES = [
+  'EIO',
+  'ESTALE',
+  'ETIMEDOUT',
+  'EAGAIN',
+  'EBUSY',
+  'EINTR',
+  'ENOTCONN',
+  'EHOSTDOWN',
+  'EHOSTUNREACH',
+  'ENETUNREACH',
+  'ECONNRESET',
+];
 
-/** Whether trying again later may help. It goes by the message, which is all that a thread passes on. */
-export function isPassing(error: unknown): boolean {
-  return PASSING.test(messageOf(error));
+/** An error's fields that must survive its way out of a worker thread. */
+export interface ErrorFields {
+  readonly code?: string;
+  /** Set if the message is already in plain words, and names the file. */
+  readonly isExplained?: boolean;
 }
 
+/** Node 20 has no code for some errors, ESTALE and EDQUOT among them, and gives only the number. */
 export function errorCode(error: unknown): string | undefined {
-  const code = (error as { code?: unknown } | null)?.code;
-  return typeof code === 'string' ? code : undefined;
+  const { code, errno = 0 } = (error ?? {}) as { code?: unknown; errno?: number };
+  if (typeof code !== 'string') return undefined;
+  if (!/^unknown/i.test(code)) return code;
+  return Object.entries(constants.errno).find(([, number]) => number === -errno)?.[0] ?? code;
 }
 
-/** A system error in plain words. It is the user's input that is at fault if the path is. */
+export function fieldsOf(error: unknown): ErrorFields {
+  return { code: errorCode(error), isExplained: (error as ErrorFields | null)?.isExplained };
+}
+
+/** Whether trying again later may help. */
+export function isTransient(error: unknown): boolean {
+  return TRANSIENT_CODES.includes(errorCode(error) ?? '');
+}
+
+export { isTransient as isPassing };
+
+export function isDiskFull(error: unknown): boolean {
+  return ['ENOSPC', 'EDQUOT'].includes(errorCode(error) ?? '');
+}
+
+/**
+ * A system error in plain words, with its code. It is the user's input that is at fault if the
+ * path is.
+ */
 export function fileError(action: 'read' | 'write', path: string, error: unknown): Error {
-  const code = errorCode(error);
-  if (code === undefined) return error instanceof Error ? error : new Error(messageOf(error));
-  if (code in CAUSES) return new InputError(`Cannot ${action} ${path}: ${CAUSES[code]}.`);
-  return new Error(`Cannot ${action} ${path}: ${SYSTEM_CAUSES[code] ?? messageOf(error)}.`);
+  const { code, isExplained } = fieldsOf(error);
+  if (code === undefined || isExplained) {
+    return error instanceof Error ? error : new Error(messageOf(error));
+  }
+  const explained =
+    code in CAUSES
+      ? new InputError(`Cannot ${action} ${path}: ${CAUSES[code]}.`)
+      : new Error(`Cannot ${action} ${path}: ${SYSTEM_CAUSES[code] ?? messageOf(error)}.`);
+  return Object.assign(explained, { code, isExplained: true });
 }
 
 /** Awaits a file operation, and names the file if it fails. */

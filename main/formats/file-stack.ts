@@ -51,7 +51,7 @@ export class FileStack implements FrameSource {
 
   /** `name` is for messages. */
   constructor(
-    protected readonly files: Files,
+    readonly files: Files,
     readonly name: string,
     shape: ImageShape,
     readonly stored: readonly StoredFrame[],

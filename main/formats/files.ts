@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { clamp, MIB, sumOf } from '../../gpu/core/numbers.js';
 import { allFinished, Pool } from '../../gpu/core/pool.js';
 import { naming } from './file-errors.js';
+import { MAX_FRAMES } from './limits.js';
 import { OpenFile } from './open-file.js';
 import { WorkerPool } from './workers/worker-pool.js';
 
@@ -28,7 +29,11 @@ export class Files {
   private readonly turns = new Pool(MAX_READS, () => undefined);
 
   /** `decodingBytes` is the host memory that decoding may take. */
-  constructor(decodingBytes: number) {
+  constructor(
+    decodingBytes: number,
+    /** The most that an input may announce. */
+    readonly mostFrames = MAX_FRAMES,
+  ) {
     const affordable = Math.floor(decodingBytes / WORKER_BYTES);
     this.workers = new WorkerPool(clamp(affordable, 1, availableParallelism()));
   }

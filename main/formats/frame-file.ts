@@ -8,6 +8,8 @@ export interface FrameQuery {
   /** `exposure`, `monitor`, or the name of any other figure that there is for each frame. */
   readonly counter?: string;
   readonly wantsMask: boolean;
+  /** The most that the file may announce. */
+  readonly mostFrames?: number;
 }
 
 /** A detector's file of any format, as plain data. What it does not say is left out. */
@@ -18,6 +20,8 @@ export interface FrameFile {
   /** The file itself and those that hold its frames. */
   readonly files: readonly string[];
   readonly missingFiles?: readonly string[];
+  /** Says so, if files were not where it names them. */
+  readonly moved?: string;
   readonly channels?: number;
   readonly geometry?: Geometry;
   /** In metres. */

@@ -20,13 +20,14 @@ export function byteSize(bytes: number): string {
 }
 
 /** Fails now, and not hours later, if an output that will have so many bytes cannot fit. */
-export async function requireSpace({ name, temporary }: Output, bytes: number): Promise<void> {
+export async function requireSpace(output: Output, bytes: number): Promise<void> {
+  const { name, temporary, displaces = [] } = output;
   const disk = await statfs(temporary).catch(() => undefined);
   // Some file systems do not say.
   if (!disk?.blocks) return;
   const free = disk.bavail * disk.bsize;
   if (bytes <= free) return;
-  const needed = bytes - (await bytesOnDisk(temporary));
+  const needed = bytes - sumOf(await Promise.all([temporary, ...displaces].map(bytesOnDisk)));
   if (needed <= free) return;
   throw new Error(
     `Cannot write ${name}: it needs ${byteSize(needed)} of space, and its disk has ` +

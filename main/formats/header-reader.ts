@@ -24,6 +24,10 @@ export class HeaderReader {
     return naming('read', path, reading);
   }
 
+  static useSync<Result>(path: string, work: (reader: HeaderReader) => Result): Result {
+    return OpenFile.useSync(path, (file, size) => work(new HeaderReader(path, size, file)));
+  }
+
   /** For a file that has been decompressed into memory. */
   static of(path: string, contents: Buffer): HeaderReader {
     return new HeaderReader(path, contents.length, contents);
@@ -44,12 +48,24 @@ export class HeaderReader {
     return new InputError(`${this.path} is damaged: its headers announce ${part}.`);
   }
 
-  /** A copy. The range is checked first, so that a damaged length cannot cause a huge allocation. */
-  async bytes(position: number, length: number): Promise<Buffer> {
+  /** The range is checked first, so that a damaged length cannot cause a huge allocation. */
+  private bufferFor(position: number, length: number): Buffer {
     this.require(position, length);
     if (length > MAX_PIECE_BYTES) throw this.damaged(`a part of ${length} bytes`);
-    const bytes = Buffer.alloc(length);
-    if (this.source instanceof OpenFile) await this.source.read(bytes, position);
+    return Buffer.alloc(length);
+  }
+
+  /** A copy. */
+  async bytes(position: number, length: number): Promise<Buffer> {
+    if (!(this.source instanceof OpenFile)) return this.bytesSync(position, length);
+    const bytes = this.bufferFor(position, length);
+    await this.source.read(bytes, position);
+    return bytes;
+  }
+
+  bytesSync(position: number, length: number): Buffer {
+    const bytes = this.bufferFor(position, length);
+    if (this.source instanceof OpenFile) this.source.readSync(bytes, position);
     else this.source.copy(bytes, 0, position);
     return bytes;
   }

@@ -1,9 +1,10 @@
-// Clears away what jobs leave behind. Only names of beambench's own making are touched.
+// Clears away what jobs leave behind. A hidden name alone proves nothing: a lock must be one by
+// its contents, and vouches for the files with its id; a folder of parts must hold nothing else.
 import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isWorthKeeping } from '../parts/finished.js';
+import { isWorthKeeping, storesIn, storesLike } from '../parts/finished.js';
 import { ENDINGS, hiddenIn, othersLike, withEnding } from './hidden-names.js';
-import { readLock, stateOf } from './output-lock.js';
+import { isLock, readLock, stateOf } from './output-lock.js';
 
 /** Parts and caches that nobody has used for this long are cleared by a later job. */
 export const KEPT_DAYS = 14;
@@ -17,19 +18,23 @@ function isHeld(hidden: string): boolean {
   return othersLike(hidden, ENDINGS.lock).some((lock) => stateOf(lock) !== 'dead');
 }
 
+function targetOf(lock: string): string | undefined {
+  const name = readLock(lock)?.target;
+  return name === undefined ? undefined : join(dirname(lock), basename(name));
+}
+
 /** Leaves only what is worth having: the earlier result, and finished parts. The lock goes last. */
 function releaseOutput(lock: string): void {
   if (!existsSync(lock)) return;
   const replaced = withEnding(lock, ENDINGS.replaced);
   if (existsSync(replaced)) {
-    const name = readLock(lock)?.target;
-    if (name === undefined) return;
-    const target = join(dirname(lock), basename(name));
+    const target = targetOf(lock);
+    if (target === undefined) return;
     if (existsSync(target)) remove(replaced);
     else renameSync(replaced, target);
   }
   remove(withEnding(lock, ENDINGS.temporary));
-  for (const folder of othersLike(lock, ENDINGS.parts)) {
+  for (const folder of storesLike(lock)) {
     if (!isWorthKeeping(folder) && !isHeld(lock)) remove(folder);
   }
   remove(lock);
@@ -47,14 +52,35 @@ export function removeTemporaries(paths: readonly string[]): void {
   }
 }
 
+function deadLocks(folder: string): string[] {
+  return hiddenIn(folder, ENDINGS.lock).filter((lock) => isLock(lock) && stateOf(lock) === 'dead');
+}
+
 /** Clears up after jobs that have died in a folder. */
 export function releaseDeadOutputs(folder: string): void {
-  removeTemporaries(hiddenIn(folder, ENDINGS.lock).filter((lock) => stateOf(lock) === 'dead'));
+  removeTemporaries(deadLocks(folder));
+}
+
+/** What `releaseDeadOutputs` would delete besides parts, and the folders that it would put back. */
+export function leftByDeadJobs(folder: string): { litter: string[]; displaced: string[] } {
+  const litter: string[] = [];
+  const displaced: string[] = [];
+  for (const lock of deadLocks(folder)) {
+    const replaced = withEnding(lock, ENDINGS.replaced);
+    const target = targetOf(lock);
+    if (existsSync(replaced)) {
+      if (target === undefined) continue;
+      if (existsSync(target)) litter.push(replaced);
+      else displaced.push(target);
+    }
+    litter.push(...[withEnding(lock, ENDINGS.temporary), lock].filter((path) => existsSync(path)));
+  }
+  return { litter, displaced };
 }
 
 /** The folders of parts that no job is using, and that none has added to for some days. */
 export function abandonedParts(folder: string, days = KEPT_DAYS): string[] {
-  return hiddenIn(folder, ENDINGS.parts).filter((path) => {
+  return storesIn(folder).filter((path) => {
     const changed = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
     return (days === 0 || Date.now() - changed >= days * DAY_MS) && !isHeld(path);
   });

@@ -1,5 +1,6 @@
 // What a header may announce. It is checked before any memory is taken for it.
 import { InputError } from '../../gpu/core/errors.js';
+import { clamp, divideUp } from '../../gpu/core/numbers.js';
 
 export const MAX_SIDE = 65536;
 export const MAX_PIXELS = 2 ** 27;
@@ -7,6 +8,9 @@ export const MAX_PIXELS = 2 ** 27;
 export const MAX_IMAGES = 1_000_000;
 /** In one HDF5 dataset, and so also the values in a list. */
 export const MAX_FRAMES = 10_000_000;
+/** What is known of a frame takes up to half a KiB, whether or not it was ever written. */
+const FRAMES_PER_MIB = 512;
+const FRAMES_ALWAYS_ALLOWED = 2 ** 17;
 /** No deflated stream unpacks to more than this many times its length. */
 export const DEFLATE_RATIO = 1032;
 
@@ -23,4 +27,19 @@ export function checkSides(path: string, height: number, width: number, most = M
 /** `things` is a plural, such as `frames`. */
 export function checkCount(name: string, count: number, things: string, most: number): void {
   if (count > most) throw new InputError(`${name} has more than ${most} ${things}, the limit.`);
+}
+
+/** The frames that an input may announce under `--memory`. */
+export function framesWithin(memoryMib: number): number {
+  return clamp(FRAMES_PER_MIB * memoryMib, FRAMES_ALWAYS_ALLOWED, MAX_FRAMES);
+}
+
+/** `most` is from `framesWithin`. */
+export function checkFrames(name: string, count: number, most = MAX_FRAMES): void {
+  checkCount(name, count, 'frames', MAX_FRAMES);
+  if (count <= most) return;
+  throw new InputError(
+    `${name} announces ${count} frames, and the limit is ${most} with this --memory. ` +
+      `If they are really there, give --memory ${divideUp(count, FRAMES_PER_MIB)}.`,
+  );
 }

@@ -50,6 +50,16 @@ export class OpenFile {
     }
   }
 
+  /** Opens a file to read, for work that cannot wait. */
+  static useSync<Result>(path: string, work: (file: OpenFile, size: number) => Result): Result {
+    const descriptor = fs.openSync(path, 'r');
+    try {
+      return work(new OpenFile(path, descriptor), fs.fstatSync(descriptor).size);
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  }
+
   async size(): Promise<number> {
     return (await fstat(this.descriptor)).size;
   }
@@ -68,6 +78,20 @@ export class OpenFile {
       };
       readFrom(0);
     });
+  }
+
+  readSync(target: Uint8Array, position: number): void {
+    for (let done = 0; done < target.length;) {
+      const count = fs.readSync(
+        this.descriptor,
+        target,
+        done,
+        target.length - done,
+        position + done,
+      );
+      if (count === 0) throw truncated(this.path);
+      done += count;
+    }
   }
 
   /** Writes all of the parts, one after the other. */

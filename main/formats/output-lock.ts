@@ -30,11 +30,22 @@ export function readLock(lock: string): LockContents | undefined {
   }
 }
 
+/** Whether a file with a lock's name is one, be it ever so damaged. A power cut may leave zeros. */
+export function isLock(path: string): boolean {
+  try {
+    const text = readFileSync(path, 'latin1').replaceAll('\0', '');
+    return text === '' || text.startsWith('{"target":');
+  } catch (error) {
+    // Another user's may be closed to this one.
+    return errorCode(error) === 'EACCES';
+  }
+}
+
 /** `ending` is a job that has lost its command, and whose writer is about to follow. */
 export function stateOf(lock: string): 'living' | 'ending' | 'dead' {
   const contents = readLock(lock);
   const status = statSync(lock, { throwIfNoEntry: false });
-  if (!status) return 'dead';
+  if (!status || !isLock(lock)) return 'dead';
   const silence = Date.now() - status.mtimeMs;
   if (status.size === 0) return Math.abs(silence) < EMPTY_MS ? 'ending' : 'dead';
   const isWriting = contents && isAlive(contents.writer);

@@ -1,16 +1,20 @@
-import { renameSync, type BigIntStats } from 'node:fs';
-import { cp, link, mkdir, readdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { constants, existsSync, renameSync, type Stats } from 'node:fs';
+import { access, cp, link, mkdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../gpu/core/errors.js';
+import { absolutePath, realPath } from '../paths.js';
+import { copyAccess } from './access.js';
+import { OutputsExist, type Consent } from './consent.js';
 import { errorCode, fileError, naming } from './file-errors.js';
 import { flushFile, flushFolder } from './flush.js';
 import { ENDINGS, withEnding } from './hidden-names.js';
 import { abandonedParts, releaseDeadOutputs, removeTemporaries } from './leftovers.js';
 import { lockOutput } from './output-lock.js';
-import { partialNoteOf, removePartialNote, writePartialNote } from './partial-note.js';
-
-/** What file managers leave in any folder they have shown. */
-const CLUTTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini)$/;
+import { writeRecord, type Origin } from './output-records.js';
+import { contentsOf, requireOwn, type OwnFiles } from './own-folder.js';
+import { isNoteTaken, partialNoteOf, removePartialNote, writePartialNote } from './partial-note.js';
+import { fileIdentity, type Stamps } from './stamps.js';
 
 /** An output that is being written under a hidden name. */
 export interface Output {
@@ -18,6 +22,8 @@ export interface Output {
   readonly name: string;
   /** Where to write: an empty file or folder. */
   readonly temporary: string;
+  /** Hidden folders that will make room for it. */
+  readonly displaces?: readonly string[];
 }
 
 export type Claimer = Pick<Outputs, 'claimFile' | 'claimFolder'>;
@@ -26,40 +32,25 @@ export interface Claim extends Output {
   /** With symbolic links resolved, so that a link to another disk stays one. */
   readonly target: string;
   readonly lock: string;
-  /** For a folder: the names of the files that it may hold and lose. */
-  readonly ownFiles?: RegExp;
+  /** For a folder: how to tell the files that it may hold and lose. */
+  readonly ownFiles?: OwnFiles;
+  /** What the folder held when it was found to be replaceable. */
+  readonly checked?: Stamps;
 }
 
-async function statusOf(path: string): Promise<BigIntStats | undefined> {
+export interface OutputOptions extends Consent {
+  /** The outputs that the job is known to have, so that one refusal can name all that exist. */
+  readonly expected?: readonly string[];
+  readonly notice?: (text: string) => void;
+}
+
+async function statusOf(path: string): Promise<Stats | undefined> {
   try {
-    return await stat(path, { bigint: true });
+    return await stat(path);
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return undefined;
     throw fileError('write', path, error);
   }
-}
-
-function targetOf(name: string): Promise<string> {
-  return realpath(name).catch(() => resolve(name));
-}
-
-function alreadyExists(name: string): InputError {
-  return new InputError(`${name} exists already. Add --force to replace it.`);
-}
-
-function newFolderAdvice(name: string): string {
-  return `Name a new folder, such as ${join(name, 'slices')}/.`;
-}
-
-/** What a folder holds, if it is all of the kind that may be replaced. */
-async function ownEntries(name: string, ownFiles: RegExp): Promise<string[]> {
-  const entries = (await naming('write', name, readdir(name))).filter(
-    (entry) => !CLUTTER.test(entry),
-  );
-  const other = entries.find((entry) => !ownFiles.test(entry));
-  if (other)
-    throw new InputError(`${name} holds other files, such as ${other}. ${newFolderAdvice(name)}`);
-  return entries;
 }
 
 /**
@@ -76,47 +67,47 @@ export class Outputs {
     private readonly inputs: ReadonlySet<string>,
     private readonly force: boolean,
     private readonly onTemporary: (path: string) => void,
+    private readonly options: OutputOptions = {},
   ) {}
 
   /** Call it after the inputs are known and before the work begins. */
   async claimFile(name: string): Promise<Output> {
-    releaseDeadOutputs(dirname(await targetOf(name)));
+    releaseDeadOutputs(dirname(realPath(name)));
     const existing = await statusOf(name);
     if (existing && !existing.isFile()) {
       throw new InputError(`Cannot write ${name}: it exists and is not a file.`);
     }
-    if (existing) await this.checkReplaceable(name, [name]);
+    if (existing) {
+      this.spareInputs(name, [name]);
+      this.requireConsent(name);
+    }
     const claim = await this.add(name);
     await naming('write', name, writeFile(claim.temporary, '', { flag: 'wx' }));
     return claim;
   }
 
-  /** An existing folder is replaced as a whole, so all that it holds must match `ownFiles`. */
-  async claimFolder(path: string, ownFiles: RegExp): Promise<Output> {
-    const name = resolve(path);
-    releaseDeadOutputs(dirname(await targetOf(name)));
+  /** An existing folder is replaced as a whole, so it may hold nothing but an earlier result. */
+  async claimFolder(path: string, ownFiles: OwnFiles): Promise<Output> {
+    const name = absolutePath(path);
+    releaseDeadOutputs(dirname(realPath(name)));
     const existing = await statusOf(name);
     if (existing && !existing.isDirectory()) {
       throw new InputError(`Cannot write ${name}: it exists and is not a folder.`);
     }
     if (existing) {
-      const real = await realpath(name);
+      const real = realPath(name);
       const isMountPoint = existing.dev !== (await statusOf(dirname(real)))?.dev;
-      const entries = await ownEntries(name, ownFiles);
       if (isMountPoint || real === process.cwd()) {
         throw new InputError(
-          `${name} is in use as a mount point or working folder. ${newFolderAdvice(name)}`,
+          `${name} is in use as a mount point or working folder. ` +
+            `Name a new folder, such as ${join(name, 'slices')}/.`,
         );
       }
-      if (entries.length > 0) {
-        await this.checkReplaceable(
-          name,
-          entries.map((entry) => join(name, entry)),
-        );
-      }
+      await naming('write', name, access(name, constants.W_OK));
     }
+    const checked = existing && (await this.checkFolder(name, ownFiles));
     await naming('write', name, mkdir(dirname(name), { recursive: true }));
-    const claim = await this.add(name, ownFiles);
+    const claim = await this.add(name, { ownFiles, checked });
     await naming('write', name, mkdir(claim.temporary));
     return claim;
   }
@@ -161,66 +152,124 @@ export class Outputs {
   async commit(gaps: readonly string[] = []): Promise<string[]> {
     const names = this.claims.map(({ name }) => name);
     const [main] = names as (string | undefined)[];
-    const isPartial = main !== undefined && gaps.length > 0;
-    if (isPartial) await naming('write', partialNoteOf(main), writePartialNote(main, gaps));
+    // No output gets its name if one cannot have it.
+    for (const claim of this.claims) await this.checkAgain(claim);
+    const note = main !== undefined && gaps.length > 0 ? await this.notePartial(main, gaps) : [];
     // The main output comes last, so that the others are there if it is.
     for (const claim of this.claims.toReversed()) {
-      await naming(
-        'write',
-        claim.name,
-        claim.ownFiles ? this.placeFolder(claim, claim.ownFiles) : this.placeFile(claim),
-      );
+      await this.keepAccess(claim);
+      const placing = claim.ownFiles ? this.placeFolder(claim) : this.placeFile(claim);
+      await naming('write', claim.name, placing);
       await flushFolder(dirname(claim.target));
     }
-    if (main !== undefined && !isPartial) await removePartialNote(main);
+    if (main !== undefined && gaps.length === 0) await removePartialNote(main);
     removeTemporaries([...this.stores, ...this.claims.map(({ lock }) => lock)]);
-    return isPartial ? [...names, partialNoteOf(main)] : names;
+    return [...names, ...note];
   }
 
-  private async add(name: string, ownFiles?: RegExp): Promise<Claim> {
-    const target = await targetOf(name);
+  /** Records the folders that were committed, and with an `origin` the files as well. */
+  record(origin: Origin | undefined): void {
+    for (const { target, ownFiles } of this.claims) {
+      if (ownFiles ?? origin) writeRecord(target, origin);
+    }
+  }
+
+  private async add(name: string, folder: Partial<Claim> = {}): Promise<Claim> {
+    const target = realPath(name);
     if (this.claims.some((claim) => claim.target === target)) {
       throw new InputError(`${name} is named for two outputs.`);
     }
+    const holder = this.claims.find((claim) => claim.target === dirname(target));
+    if (holder) {
+      throw new InputError(
+        `${name} would lie in ${holder.name}, which is replaced as a whole. Put it beside that.`,
+      );
+    }
     const lock = await lockOutput(name, target, this.onTemporary);
     removeTemporaries(abandonedParts(dirname(target)));
-    const claim = { name, target, lock, temporary: withEnding(lock, ENDINGS.temporary), ownFiles };
+    const claim = { ...folder, name, target, lock, temporary: withEnding(lock, ENDINGS.temporary) };
     this.claims.push(claim);
     return claim;
   }
 
+  private mayReplace(name: string): boolean {
+    const target = realPath(name);
+    return this.force || (this.options.replaces ?? []).some((path) => realPath(path) === target);
+  }
+
+  private requireConsent(name: string): void {
+    if (this.mayReplace(name)) return;
+    const known = [name, ...this.claims.map((claim) => claim.name)].map((path) => realPath(path));
+    const others = (this.options.expected ?? []).filter(
+      (path) => !known.includes(realPath(path)) && existsSync(path) && !this.mayReplace(path),
+    );
+    throw new OutputsExist([name, ...others]);
+  }
+
   /** Files are compared by identity, so that no other name for an input gets past. */
-  private async checkReplaceable(name: string, replaced: readonly string[]): Promise<void> {
-    const identityOf = async (path: string): Promise<string> => {
-      const status = await statusOf(path);
-      return status ? `${status.dev} ${status.ino}` : path;
-    };
-    const doomed = new Set(await Promise.all(replaced.map(identityOf)));
-    for (const input of this.inputs) {
-      if (doomed.has(await identityOf(input))) {
-        throw new InputError(`Writing ${name} would replace ${input}, which is part of the input.`);
-      }
+  private spareInputs(name: string, replaced: readonly string[]): void {
+    const doomed = new Set(replaced.map(fileIdentity));
+    const inputs = [...this.inputs, ...(this.options.spares ?? [])];
+    const input = inputs.find((path) => doomed.has(fileIdentity(path)));
+    if (input === undefined) return;
+    throw new InputError(`Writing ${name} would replace ${input}, which is part of the input.`);
+  }
+
+  /** Gives what the folder holds, if all of that may go. */
+  private async checkFolder(name: string, ownFiles: OwnFiles, checked?: Stamps): Promise<Stamps> {
+    const found = contentsOf(name);
+    const paths = Object.keys(found).map((entry) => join(name, entry));
+    if (paths.length === 0) return found;
+    this.spareInputs(name, paths);
+    if (!isDeepStrictEqual(found, checked)) await requireOwn(name, found, ownFiles);
+    this.requireConsent(name);
+    return found;
+  }
+
+  /** Files may have come, or become inputs, since the claim. */
+  private async checkAgain({ name, target, ownFiles, checked }: Claim): Promise<void> {
+    if (!(await statusOf(target))) return;
+    if (ownFiles) {
+      await this.checkFolder(name, ownFiles, checked);
+      return;
     }
-    if (!this.force) throw alreadyExists(name);
+    this.spareInputs(name, [target]);
+    this.requireConsent(name);
+  }
+
+  /** Gives the note's path, if it could be written. */
+  private async notePartial(main: string, gaps: readonly string[]): Promise<string[]> {
+    const note = partialNoteOf(main);
+    if (await isNoteTaken(main)) {
+      this.options.notice?.(`The result is partial, but has no note: ${note} is not beambench's.`);
+      return [];
+    }
+    await naming('write', note, writePartialNote(main, gaps));
+    return [note];
+  }
+
+  private async keepAccess({ name, temporary, target }: Claim): Promise<void> {
+    const earlier = await statusOf(target);
+    if (!earlier) return;
+    await copyAccess(earlier, temporary);
+    if ((await statusOf(temporary))?.gid === earlier.gid) return;
+    this.options.notice?.(`${name} could not keep its group, ${earlier.gid}: you are not in it.`);
   }
 
   private async placeFile({ name, temporary, target }: Claim): Promise<void> {
-    if (this.force) return rename(temporary, target);
+    if (this.mayReplace(name)) return rename(temporary, target);
     try {
       // Unlike a rename, a link fails if another job has taken the name in the meantime.
       await link(temporary, target);
       await rm(temporary);
     } catch {
-      if (await statusOf(target)) throw alreadyExists(name);
+      if (await statusOf(target)) throw new OutputsExist([name]);
       await rename(temporary, target);
     }
   }
 
-  private async placeFolder(claim: Claim, ownFiles: RegExp): Promise<void> {
-    const { name, temporary, target, lock } = claim;
+  private async placeFolder({ temporary, target, lock }: Claim): Promise<void> {
     if (!(await statusOf(target))) return rename(temporary, target);
-    const isTaken = (await ownEntries(name, ownFiles)).length > 0;
-    if (isTaken && !this.force) throw alreadyExists(name);
     // If the second step is never taken, whoever releases the lock puts the earlier folder back.
     const earlier = withEnding(lock, ENDINGS.replaced);
     renameSync(target, earlier);

@@ -17,8 +17,18 @@ export function writePartialNote(output: string, reasons: readonly string[]): Pr
   });
 }
 
+/** Whether a file of the user's has the note's name. An empty one is a note that was cut off. */
+export async function isNoteTaken(output: string): Promise<boolean> {
+  const text = await readFile(partialNoteOf(output), 'utf8').catch(() => '');
+  return text !== '' && !text.startsWith(HEADING);
+}
+
+export async function hasPartialNote(output: string): Promise<boolean> {
+  const text = await readFile(partialNoteOf(output), 'utf8').catch(() => '');
+  return text.startsWith(HEADING);
+}
+
 /** For when a whole result has taken the place of a partial one. */
 export async function removePartialNote(output: string): Promise<void> {
-  const text = await readFile(partialNoteOf(output), 'utf8').catch(() => '');
-  if (text.startsWith(HEADING)) await rm(partialNoteOf(output), { force: true });
+  if (await hasPartialNote(output)) await rm(partialNoteOf(output), { force: true });
 }

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { absolutePath } from '../paths.js';
 import { removeTemporaries } from './leftovers.js';
 import { Outputs, writeOutput } from './outputs.js';
 
@@ -11,7 +11,7 @@ export async function saveFile(
   const temporaries: string[] = [];
   const outputs = new Outputs(new Set(), force, (temporary) => temporaries.push(temporary));
   try {
-    await writeOutput(await outputs.claimFile(resolve(path)), contents);
+    await writeOutput(await outputs.claimFile(absolutePath(path)), contents);
     await outputs.flush();
     return await outputs.commit();
   } finally {

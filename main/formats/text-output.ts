@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import { naming } from './file-errors.js';
 import { OpenFile } from './open-file.js';
 import type { Output } from './outputs.js';
@@ -10,6 +11,7 @@ export class TextOutput {
   private readonly encoder = new TextEncoder();
   private filled = 0;
   private position = 0;
+  private checksum = 0;
 
   constructor(private readonly output: Output) {}
 
@@ -18,9 +20,18 @@ export class TextOutput {
     return this.position + this.filled;
   }
 
+  /** The CRC-32 of the bytes that it has been given since the last call. */
+  takeChecksum(): number {
+    const { checksum } = this;
+    this.checksum = 0;
+    return checksum;
+  }
+
   async write(text: string): Promise<void> {
     for (let rest = text; rest !== '';) {
       const { read, written } = this.encoder.encodeInto(rest, this.buffer.subarray(this.filled));
+      const bytes = this.buffer.subarray(this.filled, this.filled + written);
+      if (written > 0) this.checksum = crc32(bytes, this.checksum);
       this.filled += written;
       rest = rest.slice(read);
       if (rest !== '') await this.flush();

@@ -3,20 +3,25 @@ import { truncate } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { InputError } from '../../gpu/core/errors.js';
 import { rowBytes, type StackShape } from '../../gpu/core/frame-source.js';
+import { upTo, type Span } from '../../gpu/core/numbers.js';
 import { bytesPerSample } from '../../gpu/core/samples.js';
 import { VERSION } from '../installation.js';
 import type { Parts } from '../parts/parts.js';
+import { blockChecksum, readBlockChecksum, readChecksum } from './checksums.js';
 import { naming } from './file-errors.js';
 import { OpenFile } from './open-file.js';
 import type { Files } from './files.js';
 import { requireSpace } from './free-space.js';
 import type { Hdf5Item } from './hdf5/create.js';
 import { HDF5_NAME, nexusFile, nexusGroup, nexusProcess } from './hdf5/nexus.js';
+import { createHdf5Output, structureChecksum } from './hdf5/output.js';
 import { writeOutput, type Claimer, type Output } from './outputs.js';
+import { requireFiles } from './own-folder.js';
 import type { Window } from './png.js';
+import { findForeignSlice, sliceName } from './slice-folder.js';
 import { tiffHeader, type TiffMetadata } from './tiff/header.js';
 
-const SLICE_FILES = /^(slice_\d+|center_[\d.-]+)\.tif$/;
+const VOLUME_PATH = '/entry/data/data';
 
 export interface VolumeInfo extends StackShape {
   /** The number of the first slice among all that the scan could give. */
@@ -55,7 +60,7 @@ export function volumeFormat(path: string): VolumeFormat {
 export async function claimVolume(outputs: Claimer, path: string): Promise<VolumeOutput> {
   const format = volumeFormat(path);
   const claiming =
-    format === 'folder' ? outputs.claimFolder(path, SLICE_FILES) : outputs.claimFile(path);
+    format === 'folder' ? outputs.claimFolder(path, findForeignSlice) : outputs.claimFile(path);
   return { ...(await claiming), format };
 }
 
@@ -124,25 +129,59 @@ function frameBytesOf(info: VolumeInfo): number {
 }
 
 /** Writes frames into the space that a header has left for them. */
-async function singleFile(output: Output, info: VolumeInfo, start: number): Promise<VolumeWriter> {
+async function singleFile(
+  output: VolumeOutput,
+  info: VolumeInfo,
+  start: number,
+  parts: Parts | undefined,
+): Promise<VolumeWriter> {
+  const { name, temporary } = output;
+  const placeOf = (index: number): number => start + index * frameBytesOf(info);
+  const noteWritten = parts?.track({
+    read(slice): Promise<number> {
+      const index = slice - info.firstSlice;
+      return readBlockChecksum(
+        temporary,
+        [{ start: placeOf(index), end: placeOf(index + 1) }],
+        slice,
+      );
+    },
+    async prepare(): Promise<void> {
+      // Hosts that write to one file must agree on where it ends.
+      if (parts.isShared && output.format === 'tiff')
+        await naming('write', name, truncate(temporary, placeOf(info.frames)));
+    },
+  });
   // Were it open for reading too, NFS would write whole pages, and so over another host's slices.
-  const opening = OpenFile.open(output.temporary, constants.O_WRONLY);
-  const handle = await naming('write', output.name, opening);
+  const handle = await naming('write', name, OpenFile.open(temporary, constants.O_WRONLY));
   return {
-    write: (index, bytes) =>
-      naming('write', output.name, handle.write(start + index * frameBytesOf(info), bytes)),
-    close: () => naming('write', output.name, handle.close()),
+    write(index, bytes): Promise<void> {
+      const slice = info.firstSlice + index;
+      noteWritten?.(slice, blockChecksum(bytes, slice));
+      return naming('write', name, handle.write(placeOf(index), bytes));
+    },
+    close: () => naming('write', name, handle.close()),
   };
 }
 
-function sliceFolder(output: Output, info: VolumeInfo): VolumeWriter {
+function sliceFile({ labels, firstSlice }: VolumeInfo, index: number): string {
+  return `${labels?.[index] ?? sliceName(firstSlice + index)}.tif`;
+}
+
+function sliceFolder(output: Output, info: VolumeInfo, parts: Parts | undefined): VolumeWriter {
   const single = { ...info, frames: 1, labels: undefined };
   const header = tiffHeader(single, tiffMetadata(single));
+  const pathOf = (index: number): string => join(output.temporary, sliceFile(info, index));
+  const pixels: Span = { start: header.length, end: header.length + frameBytesOf(info) };
+  const noteWritten = parts?.track({
+    read: (slice) =>
+      readBlockChecksum(pathOf(slice - info.firstSlice), [upTo(header.length), pixels], slice),
+  });
   return {
     write(index, bytes): Promise<void> {
-      const name =
-        info.labels?.[index] ?? `slice_${String(info.firstSlice + index).padStart(5, '0')}`;
-      const writing = OpenFile.use(join(output.temporary, `${name}.tif`), 'w', async (handle) => {
+      const slice = info.firstSlice + index;
+      noteWritten?.(slice, blockChecksum(bytes, blockChecksum(header, slice)));
+      const writing = OpenFile.use(pathOf(index), 'w', async (handle) => {
         await handle.write(0, header, bytes);
         await handle.flush();
       });
@@ -152,20 +191,28 @@ function sliceFolder(output: Output, info: VolumeInfo): VolumeWriter {
   };
 }
 
-/** Writes all of a single file but its slices, and gives the place of the first. */
-async function writeHeader(files: Files, output: VolumeOutput, info: VolumeInfo): Promise<number> {
+/** How to write all of a single file but its slices, which gives the place of the first. */
+interface Header {
+  readonly write: () => Promise<number>;
+  readonly checksumOf: (start: number) => Promise<number>;
+}
+
+function headerOf(files: Files, output: VolumeOutput, info: VolumeInfo): Header {
   if (output.format === 'nexus') {
-    const offsets = await files.workers.run(
-      'hdf5',
-      'createHdf5',
-      output.temporary,
-      info.nexus ?? nexusTree(info),
-    );
-    return offsets['/entry/data/data'];
+    const tree = info.nexus ?? nexusTree(info);
+    return {
+      write: async () => (await createHdf5Output(files, output, tree))[VOLUME_PATH],
+      checksumOf: (start) => structureChecksum(output, tree, { [VOLUME_PATH]: start }),
+    };
   }
-  const header = tiffHeader(info, tiffMetadata(info));
-  await writeOutput(output, header);
-  return header.length;
+  return {
+    async write(): Promise<number> {
+      const header = tiffHeader(info, tiffMetadata(info));
+      await writeOutput(output, header);
+      return header.length;
+    },
+    checksumOf: (start) => readChecksum(output.temporary, [upTo(start)]),
+  };
 }
 
 async function openVolume(
@@ -174,17 +221,11 @@ async function openVolume(
   info: VolumeInfo,
   parts: Parts | undefined,
 ): Promise<VolumeWriter> {
-  const bytes = info.frames * frameBytesOf(info);
-  await requireSpace(output, bytes);
-  if (output.format === 'folder') return sliceFolder(output, info);
-  const layOut = async (): Promise<number> => {
-    const start = await writeHeader(files, output, info);
-    // Hosts that write to one file must agree on where it ends.
-    if (parts?.isShared && output.format === 'tiff')
-      await naming('write', output.name, truncate(output.temporary, start + bytes));
-    return start;
-  };
-  return singleFile(output, info, await (parts?.decide('first slice', layOut) ?? layOut()));
+  await requireSpace(output, info.frames * frameBytesOf(info));
+  if (output.format === 'folder') return sliceFolder(output, info, parts);
+  const { write, checksumOf } = headerOf(files, output, info);
+  const start = await (parts?.layOut('first slice', write, checksumOf) ?? write());
+  return singleFile(output, info, start, parts);
 }
 
 /** Lends a writer to `work`, which must give it every slice that is not in a finished part. */
@@ -197,7 +238,14 @@ export async function writeVolume<Result>(
 ): Promise<Result> {
   const writer = await openVolume(files, output, info, parts);
   try {
-    return await work(writer);
+    const result = await work(writer);
+    if (output.format === 'folder') {
+      await requireFiles(
+        output,
+        Array.from({ length: info.frames }, (_, index) => sliceFile(info, index)),
+      );
+    }
+    return result;
   } finally {
     await writer.close();
   }

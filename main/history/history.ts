@@ -169,6 +169,19 @@ export class History {
     return (await this.select(`WHERE ${wrote} ORDER BY id DESC LIMIT 1`, output)).at(0);
   }
 
+  /** The outputs of all runs that did not end well, without their other parameters, which may be long. */
+  unfinishedOutputs(keys: readonly string[]): Promise<Record<string, unknown>[]> {
+    const members = keys.map(() => "?, json_extract(parameters, '$.' || ?)").join(', ');
+    const sql = `SELECT DISTINCT json_object(${members}) AS named FROM runs WHERE status != 'done'`;
+    return this.store.use(async (database) => {
+      const rows = await database.query<{ named: string }>(
+        sql,
+        ...keys.flatMap((key) => [key, key]),
+      );
+      return rows.map(({ named }) => JSON.parse(named) as Record<string, unknown>);
+    });
+  }
+
   private select(clauses: string, ...values: Value[]): Promise<Run[]> {
     return this.store.use(async (database) => {
       const runs: Run[] = [];

@@ -12,6 +12,8 @@ export interface JobKind<Schema extends z.ZodObject = z.ZodObject> {
   readonly needsDeviceAlone?: boolean;
   /** Why a job that has given its answer should end the command with status 1 all the same. */
   readonly failureOf?: (result: object, params: object) => string | undefined;
+  /** Set if its outputs are recorded with their inputs and settings, for a batch to skip. */
+  readonly recordsOrigin?: boolean;
   /** Set for a mere question, which the history does not keep. */
   readonly unrecorded?: boolean;
 }

@@ -52,6 +52,22 @@ export const SIDE_OUTPUTS: readonly string[] = [
   'draw',
 ];
 
+/** Options that hold for one run. No form remembers them, and no later run inherits them. */
+export const ONE_RUN_OPTIONS: readonly string[] = ['force', 'resume'];
+
+/** The file or folder that `out` stands for: with `perFrame`, `run.xye` is the folder `run`. */
+export function mainOutputOf({ out, perFrame }: { out: string; perFrame?: unknown }): string {
+  return perFrame ? out.replace(/\.\w+$/, '') : out;
+}
+
+/** The outputs that a job's parameters name, the main one first. */
+export function outputsNamedBy(params: Readonly<Record<string, unknown>>): string[] {
+  const { out, perFrame } = params;
+  const main = typeof out === 'string' ? mainOutputOf({ out, perFrame }) : undefined;
+  const named = [main, ...SIDE_OUTPUTS.map((key) => params[key])];
+  return named.filter((path) => typeof path === 'string');
+}
+
 export type JobName = keyof typeof JOB_KINDS;
 export type JobParams<Name extends JobName> = z.output<(typeof JOB_KINDS)[Name]['schema']>;
 

@@ -13,7 +13,10 @@ export class Checkpoints {
   /** Parts that are made, but would not yet survive a crash. */
   readonly unsaved = new Map<number, PartRecord>();
   private readonly saving = new Tasks();
-  /** Never, while a save is under way, or after one has failed: a second flush would hide that. */
+  /**
+   * When to save next. It is Infinity during a save, and stays so if that fails: a second `fsync`
+   * can succeed although the data are lost.
+   */
   private dueAt = performance.now() + INTERVAL_MS;
   private readonly longAt = this.dueAt;
 

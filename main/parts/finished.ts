@@ -1,11 +1,19 @@
-// Which parts are finished is told by names alone: `12-19-of-64.done` holds the results of 12 to 18.
-import { readdirSync, realpathSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+// Finds folders of parts, and the finished parts in them: `12-19-of-64.done` holds the records of
+// parts 12 to 18. Whether their data are still there is checked when a job is resumed.
+import { lstatSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { indicesOf, type Span } from '../../gpu/core/numbers.js';
 import { errorCode } from '../formats/file-errors.js';
-import { ENDINGS, newHiddenName, othersLike } from '../formats/hidden-names.js';
+import { ENDINGS, hiddenIn, newHiddenName, othersLike } from '../formats/hidden-names.js';
+import { CLUTTER } from '../formats/output-records.js';
+import { outputsNamedBy } from '../jobs/kinds.js';
+import { realPath } from '../paths.js';
 
 const FINISHED = /^(\d+)-(\d+)-of-(\d+)\.done$/;
+
+/** All else that a job puts among its parts. NFS renames a deleted file that is still open. */
+const STORED =
+  /^(plan|device|cluster|output-\d+(-from-\d+|-sorting)?|(draft|slurm)-[0-9a-f]{8}|round-\d+|\.nfs\w+)$/;
 
 /** Consecutive parts whose data are on the disk. */
 export interface FinishedRun extends Span {
@@ -33,6 +41,27 @@ export function finishedRuns(folder: string): FinishedRun[] {
     const [start, end, total] = FINISHED.exec(name)?.slice(1).map(Number) ?? [];
     return total ? { start, end, total, file: join(folder, name) } : [];
   });
+}
+
+/** Whether a folder with the name of a store holds nothing but what jobs put into one. */
+function isStore(folder: string): boolean {
+  const isStored = (name: string): boolean =>
+    [FINISHED, STORED, CLUTTER].some((pattern) => pattern.test(name));
+  try {
+    return lstatSync(folder).isDirectory() && readdirSync(folder).every(isStored);
+  } catch {
+    return false;
+  }
+}
+
+/** The folders of parts in a folder, for any output. */
+export function storesIn(folder: string): string[] {
+  return hiddenIn(folder, ENDINGS.parts).filter(isStore);
+}
+
+/** Those that belong to the same output as the hidden name, itself apart. */
+export function storesLike(hidden: string): string[] {
+  return othersLike(hidden, ENDINGS.parts).filter(isStore);
 }
 
 export function outputFile(folder: string, index: number): string {
@@ -73,22 +102,14 @@ export function runsOf(numbers: readonly number[]): Span[] {
 
 /** What a job that was cut off has left for an output, if anything. */
 export function keptParts(output: string): (PartCount & { folder: string }) | undefined {
-  let target = resolve(output);
-  try {
-    target = realpathSync(target);
-  } catch {
-    // It is not there yet.
-  }
-  const folder = othersLike(newHiddenName(target, ENDINGS.lock), ENDINGS.parts).find(
-    isWorthKeeping,
-  );
+  const folder = storesLike(newHiddenName(realPath(output), ENDINGS.lock)).find(isWorthKeeping);
   if (folder === undefined) return undefined;
   const runs = finishedRuns(folder);
   return { folder, finished: new Set(runs.flatMap(indicesOf)).size, total: runs.at(0)?.total ?? 0 };
 }
 
 /** The same for a job, without the folder. */
-export function partsKeptBy({ out }: { readonly out?: unknown }): PartCount | undefined {
-  const kept = typeof out === 'string' ? keptParts(out) : undefined;
+export function partsKeptBy(params: { readonly out?: unknown }): PartCount | undefined {
+  const kept = typeof params.out === 'string' ? keptParts(outputsNamedBy(params)[0]) : undefined;
   return kept && { finished: kept.finished, total: kept.total };
 }

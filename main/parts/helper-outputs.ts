@@ -1,6 +1,6 @@
 import { devNull } from 'node:os';
-import { resolve } from 'node:path';
 import { Outputs, type Output } from '../formats/outputs.js';
+import { absolutePath } from '../paths.js';
 
 /** The outputs of a helper. What it does not write through its parts is the leader's business. */
 export class HelperOutputs extends Outputs {
@@ -13,6 +13,6 @@ export class HelperOutputs extends Outputs {
   }
 
   override claimFolder(path: string): Promise<Output> {
-    return this.claimFile(resolve(path));
+    return this.claimFile(absolutePath(path));
   }
 }

@@ -1,17 +1,8 @@
 import { readdirSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
+import { ABSENT, stampOf } from '../formats/stamps.js';
 
-/** Each file's size and time of change. They are the same from every host of a share. */
-export type Stamps = Readonly<Record<string, string>>;
-
-function stampOf(path: string): string {
-  try {
-    const { size, mtimeNs } = statSync(path, { bigint: true });
-    return `${size} ${mtimeNs}`;
-  } catch {
-    return 'absent';
-  }
-}
+export type { Stamps } from '../formats/stamps.js';
 
 /** The files that a job reads, as they were when it opened them. */
 export class Inputs {
@@ -30,7 +21,7 @@ export class Inputs {
 
   /** A file of frames that is still there, but has been written to. */
   rewritten(): string | undefined {
-    return this.measured?.find((path) => ![this.stamps[path], 'absent'].includes(stampOf(path)));
+    return this.measured?.find((path) => ![this.stamps[path], ABSENT].includes(stampOf(path)));
   }
 
   /** Whether a folder holds a file of the inputs' kind that came after `time`, too late for the job. */

@@ -1,10 +1,10 @@
-import { rm } from 'node:fs/promises';
 import { InputError } from '../../gpu/core/errors.js';
-import { ENDINGS, newHiddenName, othersLike } from '../formats/hidden-names.js';
+import { ENDINGS, newHiddenName } from '../formats/hidden-names.js';
 import type { Claim } from '../formats/outputs.js';
 import type { JobContext } from '../jobs/context.js';
 import { counted } from '../text.js';
-import { keptParts } from './finished.js';
+import { EarlierParts } from './earlier-parts.js';
+import { finishedRuns, keptParts } from './finished.js';
 import { changeOf, newPlan, type Plan } from './plan.js';
 import type { Order, Splitting } from './splitting.js';
 import { PartStore, type PartRecord } from './store.js';
@@ -16,7 +16,10 @@ const FRUITLESS_ROUNDS = 3;
 export class Ledger {
   readonly store: PartStore;
   readonly decisions = new Map<string, unknown>();
+  readonly earlierParts: EarlierParts;
   isResumed = false;
+  /** How many finished parts this run has set out to do without. */
+  private passedOver: number | undefined;
   private readonly lock: string;
   private plan: Plan | undefined;
   private savedDecisions = -1;
@@ -32,6 +35,8 @@ export class Ledger {
     const kept = earlier === 'drop' ? undefined : keptParts(name)?.folder;
     const fresh = newHiddenName(claim?.target ?? name, ENDINGS.parts);
     this.store = new PartStore(share?.folder ?? kept ?? fresh, name);
+    this.earlierParts = splitting.earlierParts ?? new EarlierParts();
+    this.earlierParts.findBeside(this.store.folder);
     this.lock = share?.lock ?? claim?.lock ?? '';
   }
 
@@ -55,17 +60,31 @@ export class Ledger {
       this.isResumed = true;
       return this.adopt(found);
     }
-    const dropped = earlier === 'drop' ? keptParts(store.name) : undefined;
-    if (dropped) {
-      context.notice(
-        `Starting afresh, without the ${counted(dropped.finished, 'part')} that an earlier run had finished. See --resume.`,
-      );
-    }
+    if (earlier === 'drop') this.passedOver = keptParts(store.name)?.finished;
     if (earlier === 'resume')
       context.notice('There are no finished parts to resume: starting afresh.');
-    const stale = othersLike(store.folder, ENDINGS.parts);
-    await Promise.allSettled(stale.map((folder) => rm(folder, { recursive: true })));
     await store.create();
+  }
+
+  /** Call it once a part of this run is finished. */
+  async dropEarlierParts(): Promise<void> {
+    if (this.passedOver !== undefined) {
+      this.context.notice(
+        `Starting afresh, without the ${counted(this.passedOver, 'part')} that an earlier run had finished. See --resume.`,
+      );
+    }
+    this.passedOver = undefined;
+    await this.earlierParts.drop();
+  }
+
+  /** Takes back a decision, and with it every finished part. Gives their number. */
+  async startOver(decision: string): Promise<number> {
+    const { store } = this;
+    const finished = store.finished().size;
+    for (const run of finishedRuns(store.folder)) await store.withdraw(run);
+    this.decisions.delete(decision);
+    this.savedDecisions = -1;
+    return finished;
   }
 
   /** Gives this process's device the tunings of the job's first, so that all choose alike. */
@@ -94,8 +113,9 @@ export class Ledger {
       const ending = await this.splitting.delegate?.({ ...order, folder: store.folder, lock });
       context.signal.throwIfAborted();
       if (ending?.status === 'failed' && ending.badInput) throw new InputError(ending.error);
-      // A host of a share sees the others' new files for certain only after adding one itself.
+      // NFS caches a folder's listing until this host changes the folder itself.
       await store.addFile(`round-${Date.now()}`);
+      if (store.finished().size > 0) await this.dropEarlierParts();
       this.adopt(await store.readPlan());
       const before = order.parts.length;
       order = next();

@@ -10,10 +10,13 @@ import {
   type Span,
 } from '../../gpu/core/numbers.js';
 import type { Claimer, Output } from '../formats/outputs.js';
+import type { OwnFiles } from '../formats/own-folder.js';
 import type { JobContext } from '../jobs/context.js';
 import { MOST_PARTS } from '../jobs/parts/fields.js';
+import { counted } from '../text.js';
 import { Checkpoints } from './checkpoints.js';
 import { runsOf } from './finished.js';
+import { agrees, KeptCheck, unlessDamaged, type TrackedOutput } from './kept-check.js';
 import { Ledger } from './ledger.js';
 import { ShareMade } from './splitting.js';
 import type { PartRecord } from './store.js';
@@ -56,6 +59,7 @@ export class Parts implements Claimer {
   private ledger: Ledger | undefined;
   private opened: Promise<void> | undefined;
   private readonly texts: PartText[] = [];
+  private readonly check = new KeptCheck();
 
   constructor(private readonly context: JobContext) {}
 
@@ -70,7 +74,7 @@ export class Parts implements Claimer {
     return this.keep(await this.context.outputs.claimFile(name), false);
   }
 
-  async claimFolder(path: string, ownFiles: RegExp): Promise<Output> {
+  async claimFolder(path: string, ownFiles: OwnFiles): Promise<Output> {
     return this.keep(await this.context.outputs.claimFolder(path, ownFiles), true);
   }
 
@@ -88,6 +92,11 @@ export class Parts implements Claimer {
     return text;
   }
 
+  /** Has an output's items checked on resuming. The result must be told each one's checksum. */
+  track(output: TrackedOutput): (item: number, checksum: number) => void {
+    return this.check.track(output);
+  }
+
   /** The claimed outputs can be written to from the first decision, or from `make`, on. */
   private async open(): Promise<void> {
     await (this.opened ??= this.ledger?.open());
@@ -102,7 +111,33 @@ export class Parts implements Claimer {
     return decisions.get(name) as Value;
   }
 
-  /** The same for a choice that needs the device, which a leader leaves to a helper. */
+  /**
+   * A decision that writes a file's header. If a resumed job finds that damaged, the file is begun
+   * anew. `checksumOf` reads the header, and throws an InputError if it is cut short.
+   */
+  async layOut<Value>(
+    name: string,
+    write: () => Promise<Value>,
+    checksumOf: (value: Value) => Promise<number>,
+  ): Promise<Value> {
+    await this.open();
+    const { ledger } = this;
+    if (!ledger) return write();
+    const { decisions } = ledger;
+    const checksumName = `checksum of ${name}`;
+    if (this.isResumed && decisions.has(name)) {
+      const found = await unlessDamaged(checksumOf(decisions.get(name) as Value));
+      const recorded = decisions.get(checksumName) as number | undefined;
+      if (!agrees(found, recorded)) this.noteDamage(await ledger.startOver(name));
+    }
+    return this.decide(name, async () => {
+      const value = await write();
+      decisions.set(checksumName, await checksumOf(value));
+      return value;
+    });
+  }
+
+  /** The same as `decide` for a choice that needs the device, which a leader leaves to a helper. */
   async decideOnDevice<Value>(name: string, choose: () => Promise<Value>): Promise<Value> {
     await this.open();
     const { ledger } = this;
@@ -127,6 +162,7 @@ export class Parts implements Claimer {
     const { context, ledger } = this;
     const { share, delegate } = context.splitting ?? {};
     const parts = cutIntoParts(work);
+    if (!share) await this.checkKept(parts);
     const unfinished = (): number[] => {
       const finished = ledger?.store.finished();
       return (share?.parts ?? [...parts.keys()]).filter((part) => !finished?.has(part));
@@ -168,14 +204,39 @@ export class Parts implements Claimer {
     }
   }
 
+  /** A helper takes up its leader's plan too, but leaves the checks to it. */
+  private get isResumed(): boolean {
+    return this.ledger?.isResumed === true && !this.context.splitting?.share;
+  }
+
+  private noteDamage(parts: number): void {
+    if (parts === 0) return;
+    this.context.notice(
+      `What was kept has been damaged or deleted: making ${counted(parts, 'finished part')} again.`,
+    );
+  }
+
+  private async checkKept(parts: readonly Span[]): Promise<void> {
+    const { context, ledger, check } = this;
+    const onChecked = (done: number, total: number): void => {
+      context.signal.throwIfAborted();
+      context.progress('Checking the kept parts', done, total);
+    };
+    if (ledger && this.isResumed) {
+      this.noteDamage(await check.withdrawDamaged(ledger.store, parts, onChecked));
+    }
+    await check.prepare();
+  }
+
   private keep(output: Output, isFolder: boolean): Output {
     const { context } = this;
     const { splitting, outputs } = context;
     if (!splitting) return output;
     if (this.opened) throw new Error(`${output.name} was claimed after the first decision`);
     this.ledger ??= new Ledger(context, splitting, output.name, outputs.claimOf(output));
-    const { store } = this.ledger;
-    return outputs.keepAt(output, store.addOutput(isFolder), store.folder);
+    const { store, earlierParts } = this.ledger;
+    const kept = outputs.keepAt(output, store.addOutput(isFolder), store.folder);
+    return { ...kept, displaces: earlierParts.folders };
   }
 
   private async makeHere<Result>(
@@ -191,8 +252,12 @@ export class Parts implements Claimer {
     };
     const began = performance.now();
     const checkpoints = new Checkpoints(ledger, parts.length, flush);
-    const finish = (part: Span, result: Result): Promise<void> =>
-      checkpoints.add(parts.indexOf(part), { result, texts: texts.map((text) => text.endPart()) });
+    const finish = async (part: Span, result: Result): Promise<void> => {
+      const checksum = this.check.takeChecksum(part);
+      const record = { result, checksum, texts: texts.map((text) => text.endPart()) };
+      await ledger?.dropEarlierParts();
+      await checkpoints.add(parts.indexOf(part), record);
+    };
     try {
       if (todo.length > 0) await ledger?.agreeOnVariants();
       for (const { start, end } of runsOf(todo)) {

@@ -16,45 +16,56 @@ export interface Plan {
   readonly decisions: Map<string, unknown>;
 }
 
+type Values = Readonly<Record<string, unknown>>;
+
+/** The parameters that a result depends on. */
+export function withoutResources(params: object): Values {
+  const kept = Object.entries(withoutPartFields(params));
+  return Object.fromEntries(kept.filter(([key]) => !RESOURCES.includes(key)));
+}
+
 export function newPlan(kind: string, params: object, inputs: Stamps): Plan {
-  const kept = Object.entries(withoutPartFields(params)).filter(
-    ([key]) => !RESOURCES.includes(key),
-  );
-  const decisions = new Map<string, unknown>();
   return {
     version: VERSION,
     kind,
-    params: Object.fromEntries(kept),
+    params: withoutResources(params),
     inputs: { ...inputs },
-    decisions,
+    decisions: new Map<string, unknown>(),
   };
 }
 
-function differingKey(
-  before: Readonly<Record<string, unknown>>,
-  now: Readonly<Record<string, unknown>>,
-): string | undefined {
+function differingKey(before: Values, now: Values): string | undefined {
   return Object.keys({ ...before, ...now }).find(
     (key) => !isDeepStrictEqual(before[key], now[key]),
   );
+}
+
+/** The first option that differs, in words. */
+export function changedOption(before: Values, now: Values): string | undefined {
+  const key = differingKey(before, now);
+  if (key === undefined) return undefined;
+  const [was, is] = [before, now].map((params) =>
+    params[key] !== undefined ? JSON.stringify(params[key]) : 'not given',
+  );
+  return `${flagOf(key)} has changed from ${was} to ${is}`;
+}
+
+/** The first file that differs, in words. */
+export function changedInput(before: Stamps, now: Stamps): string | undefined {
+  const path = differingKey(before, now);
+  if (path === undefined) return undefined;
+  if (!Object.hasOwn(before, path)) return `the input has changed: ${path} is new`;
+  return Object.hasOwn(now, path)
+    ? `${path} has changed`
+    : `the input has changed: ${path} is gone`;
 }
 
 /** Why parts of the earlier plan would not fit the present one, if they would not. */
 export function changeOf(earlier: Plan, now: Plan): string | undefined {
   if (earlier.version !== now.version) return `its parts are from beambench ${earlier.version}`;
   if (earlier.kind !== now.kind) return `its parts are those of a ${earlier.kind} job`;
-  const key = differingKey(earlier.params, now.params);
-  if (key === 'input') return 'its parts are from another input';
-  if (key !== undefined) {
-    const [was, is] = [earlier, now].map(({ params }) =>
-      params[key] !== undefined ? JSON.stringify(params[key]) : 'not given',
-    );
-    return `${flagOf(key)} has changed from ${was} to ${is}`;
+  if (!isDeepStrictEqual(earlier.params.input, now.params.input)) {
+    return 'its parts are from another input';
   }
-  const path = differingKey(earlier.inputs, now.inputs);
-  if (path === undefined) return undefined;
-  if (!Object.hasOwn(earlier.inputs, path)) return `the input has changed: ${path} is new`;
-  return Object.hasOwn(now.inputs, path)
-    ? `${path} has changed`
-    : `the input has changed: ${path} is gone`;
+  return changedOption(earlier.params, now.params) ?? changedInput(earlier.inputs, now.inputs);
 }

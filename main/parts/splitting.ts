@@ -1,5 +1,6 @@
 // How a job stands to its parts: alone, as the leader of helpers, or as one of them.
 import type { Ending } from '../engine/messages.js';
+import type { EarlierParts } from './earlier-parts.js';
 import type { Inputs } from './inputs.js';
 
 /** Parts that a helper is to make. Given none, it makes the decisions that need a device. */
@@ -21,6 +22,8 @@ export interface Splitting {
   readonly inputs: Inputs;
   /** What becomes of earlier parts. To `salvage` is to use them if they fit, and else to drop them. */
   readonly earlier: 'drop' | 'resume' | 'salvage';
+  /** Shared by all tries at the job. */
+  readonly earlierParts?: EarlierParts;
   /** Set in a helper. */
   readonly share?: Share;
   /** Set in a leader, which opens no device. Resolves when every helper has ended. */

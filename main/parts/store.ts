@@ -2,21 +2,31 @@ import { randomBytes } from 'node:crypto';
 import { link, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import { indicesOf, type Span } from '../../gpu/core/numbers.js';
+import { indicesOf, lengthOf, type Span } from '../../gpu/core/numbers.js';
 import { errorCode, naming } from '../formats/file-errors.js';
 import { flushFile, flushFolder } from '../formats/flush.js';
 import { OpenFile } from '../formats/open-file.js';
-import { finishedFile, finishedRuns, isStillKept, outputFile, runsOf } from './finished.js';
+import {
+  finishedFile,
+  finishedRuns,
+  isStillKept,
+  outputFile,
+  runsOf,
+  type FinishedRun,
+} from './finished.js';
 import type { Plan } from './plan.js';
 
 /** Where a part's text lies: in which file of the store, and between which bytes. */
 export interface TextPlace extends Span {
   readonly file: string;
+  readonly checksum?: number;
 }
 
 export interface PartRecord {
   readonly result: unknown;
   readonly texts: readonly TextPlace[];
+  /** Of all else that it has written. The first release's parts have no checksums. */
+  readonly checksum?: number;
 }
 
 export interface KeptOutput {
@@ -105,13 +115,27 @@ export class PartStore {
         await flushFolder(dirname(this.folder));
       }
       await flushFolder(this.folder);
-      for (const run of runsOf([...records.keys()].sort((a, b) => a - b))) {
-        const values = indicesOf(run).map((part) => records.get(part));
-        await rename(await this.draft(values), finishedFile(this.folder, run, total));
-      }
+      await this.writeRecords(records, total);
       await flushFolder(this.folder);
     };
     return naming('write', this.name, saving());
+  }
+
+  /** Empty if the file has been damaged. */
+  async readRecords(run: FinishedRun): Promise<Map<number, PartRecord>> {
+    const records = await this.read<PartRecord[]>(run.file);
+    const isWhole = Array.isArray(records) && records.length === lengthOf(run);
+    return new Map(isWhole ? records.map((record, place) => [run.start + place, record]) : []);
+  }
+
+  /** Takes back all parts of a run but those in `kept`, for good, before any is made again. */
+  withdraw(run: FinishedRun, kept = new Map<number, PartRecord>()): Promise<void> {
+    const withdrawing = async (): Promise<void> => {
+      await this.writeRecords(kept, run.total);
+      await rm(run.file, { force: true });
+      await flushFolder(this.folder);
+    };
+    return naming('write', this.name, withdrawing());
   }
 
   /** Gives a function that reads records, and is quickest for parts in order. */
@@ -131,6 +155,13 @@ export class PartStore {
       }
       return held.records[part - held.run.start];
     };
+  }
+
+  private async writeRecords(records: Map<number, PartRecord>, total: number): Promise<void> {
+    for (const run of runsOf([...records.keys()].sort((a, b) => a - b))) {
+      const values = indicesOf(run).map((part) => records.get(part));
+      await rename(await this.draft(values), finishedFile(this.folder, run, total));
+    }
   }
 
   private async draft(value: unknown, flushes = true): Promise<string> {

@@ -51,7 +51,8 @@ export class PartText {
   endPart(): TextPlace {
     const start = this.partStart;
     this.partStart = this.file?.length ?? 0;
-    return { file: this.fileName, start, end: this.partStart };
+    const checksum = this.file?.takeChecksum();
+    return { file: this.fileName, start, end: this.partStart, checksum };
   }
 
   /** Takes every part in order. Doing it again after a crash gives the same. */

@@ -1,14 +1,23 @@
-import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
-import { basename, dirname, extname, resolve } from 'node:path';
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { basename, dirname, extname } from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../../gpu/core/errors.js';
-import { fileError } from '../formats/file-errors.js';
+import { InputError, messageOf } from '../../gpu/core/errors.js';
+import type { Consent } from '../formats/consent.js';
+import { errorCode, fileError } from '../formats/file-errors.js';
 import { parseLocation } from '../formats/location.js';
+import { isAsRecorded, readRecord, stampsIn } from '../formats/output-records.js';
 import type { History } from '../history/history.js';
 import { field, text } from '../jobs/fields.js';
 import type { JobKind } from '../jobs/kind.js';
 import { parseParams } from '../jobs/kinds.js';
-import { reconstruct, reconstructFields } from '../jobs/reconstruct/schema.js';
+import { withAbsolutePaths } from '../jobs/paths.js';
+import {
+  reconstruct,
+  reconstructFields,
+  type ReconstructParams,
+} from '../jobs/reconstruct/schema.js';
+import { absolutePath, realPath } from '../paths.js';
+import { judgeVolume } from './earlier-volume.js';
 import type { Job } from './job.js';
 import type { JobQueue } from './queue.js';
 
@@ -37,11 +46,13 @@ export interface BatchRow {
   readonly warnings: readonly string[];
   readonly error?: string;
   readonly badInput?: boolean;
+  /** The files that stood in its way. */
+  readonly existing?: readonly string[];
   readonly run?: number;
 }
 
 export function fillTemplate(template: string, input: string, index: number): string {
-  const file = resolve(parseLocation(input).file);
+  const file = absolutePath(parseLocation(input).file);
   const isFolder = statSync(file, { throwIfNoEntry: false })?.isDirectory() ?? false;
   const values: Record<string, string> = {
     name: basename(file, isFolder ? '' : extname(file)),
@@ -58,22 +69,20 @@ export function fillTemplate(template: string, input: string, index: number): st
 }
 
 function previewFor(out: string): string {
-  const stem = /[/\\]$/.test(out)
-    ? resolve(out)
-    : resolve(out).slice(0, -extname(out).length || undefined);
+  const path = absolutePath(out);
+  const stem = /[/\\]$/.test(out) ? path : path.slice(0, -extname(out).length || undefined);
   return `${stem}_preview.png`;
 }
 
-/** An output appears only when it is complete, so one that is there is finished. */
-function isFinished(out: string): boolean {
-  const status = statSync(out, { throwIfNoEntry: false });
-  if (!status?.isDirectory()) return status !== undefined;
-  return readdirSync(out).some((name) => /^slice_\d+\.tif$/.test(name));
+/** An empty folder is only a place that has been made ready. */
+function isTaken(out: string): boolean {
+  return existsSync(out) && Object.keys(stampsIn(out)).length > 0;
 }
 
 function outputsOf(template: string, inputs: readonly string[]): string[] {
   const outs = inputs.map((input, index) => fillTemplate(template, input, index));
-  const targets = outs.map((out) => resolve(out));
+  const targets = outs.map((out) => realPath(out));
+  const scans = new Set(inputs.map((input) => realPath(parseLocation(input).file)));
   targets.forEach((target, index) => {
     const first = targets.indexOf(target);
     if (first !== index) {
@@ -82,67 +91,105 @@ function outputsOf(template: string, inputs: readonly string[]): string[] {
           'Put {name}, {parent} or {index} in --out.',
       );
     }
-    if (inputs.some((input) => resolve(parseLocation(input).file) === target)) {
+    if (scans.has(target))
       throw new InputError(`--out gives ${target}, which is one of the scans.`);
-    }
   });
   return outs;
 }
 
-async function skippedRow(history: History, input: string, out: string): Promise<BatchRow> {
-  const earlier = await history.latestWith(resolve(out)).catch(() => undefined);
-  const preview = previewFor(out);
+/** Whether beambench has written the file, and nobody has touched it since. */
+async function isOwnPreview(history: History, preview: string): Promise<boolean> {
+  const record = readRecord(preview);
+  if (record) return isAsRecorded(preview, record);
+  // An earlier release kept only the history.
+  const run = await history.latestWith(preview).catch(() => undefined);
+  const age = statSync(preview).mtimeMs - Date.parse(run?.startedAt ?? '');
+  return age >= 0 && age <= 1000 * (run?.seconds ?? 0);
+}
+
+type Outcome = Omit<BatchRow, 'input' | 'out'>;
+
+/** A volume that is there is either the one that is wanted, or in the way. */
+async function skipOrClash(history: History, params: ReconstructParams): Promise<Outcome> {
+  const { out, preview = '' } = params;
+  const verdict = await judgeVolume(params);
+  const previews = existsSync(preview) ? [preview] : [];
+  if ('clash' in verdict) {
+    return {
+      status: 'failed',
+      warnings: [],
+      error: `${out} exists already, but ${verdict.clash}. Move it away, or add --force to replace it.`,
+      badInput: true,
+      existing: [absolutePath(out), ...previews],
+    };
+  }
+  const latest = await history.latestWith(absolutePath(out)).catch(() => undefined);
+  const run = latest?.parameters.input === params.input ? latest : undefined;
   return {
-    input,
-    out,
     status: 'skipped',
-    center: (earlier?.result as { center?: number } | undefined)?.center,
-    preview: existsSync(preview) ? preview : undefined,
-    warnings: earlier?.notices ?? [],
-    run: earlier?.id,
+    center: verdict.center,
+    preview: previews.at(0),
+    warnings: [...verdict.warnings, ...(run?.notices ?? [])],
+    run: run?.id,
   };
 }
 
-async function finishedRow(job: Job<'reconstruct'>, input: string, out: string): Promise<BatchRow> {
+async function outcomeOf(job: Job<'reconstruct'>): Promise<Outcome> {
   const outcome = await job.outcome;
-  const row = { input, out, status: outcome.status, warnings: outcome.notices, run: outcome.run };
-  if (outcome.status === 'failed')
-    return { ...row, error: outcome.error, badInput: outcome.badInput };
+  const row = { status: outcome.status, warnings: outcome.notices, run: outcome.run };
+  if (outcome.status === 'failed') {
+    const { error, badInput, existing } = outcome;
+    return { ...row, error, badInput, existing };
+  }
   if (outcome.status === 'cancelled') return row;
   return { ...row, center: outcome.result.center, preview: job.params.preview };
 }
 
-/** Queues a reconstruction for each scan that has none yet. A failure stops only its own scan. */
+/**
+ * Queues a reconstruction for each scan that has none yet. A failure stops only its own scan.
+ * `watch` may be called after the batch has been interrupted, and must then cancel the job.
+ */
 export function runBatch(
   queue: JobQueue,
   history: History,
   inputs: readonly string[],
   given: Readonly<Record<string, unknown>>,
   watch: (job: Job<'reconstruct'>, index: number) => void = (): void => undefined,
+  { replaces = [], spares }: Consent = {},
 ): Promise<BatchRow[]> {
-  const params = parseParams(batch, given);
-  parseParams(reconstruct, { ...params, input: inputs[0] });
-  const outs = outputsOf(params.out, inputs);
+  const common = parseParams(batch, given);
+  parseParams(reconstruct, { ...common, input: inputs[0] });
+  const outs = outputsOf(common.out, inputs);
+  // Judging a volume may take a thread and a scan's memory, so it is done for one at a time.
+  let judging: Promise<unknown> = Promise.resolve();
+
+  const run = async (input: string, out: string, index: number): Promise<Outcome> => {
+    const preview = previewFor(out);
+    const typed = { ...common, input, out, preview };
+    const params = withAbsolutePaths(reconstruct, typed) as ReconstructParams;
+    if (!params.force && !replaces.includes(absolutePath(out)) && isTaken(out)) {
+      const judged = judging.then(() => skipOrClash(history, params));
+      judging = judged.catch(() => undefined);
+      return judged;
+    }
+    mkdirSync(dirname(absolutePath(out)), { recursive: true });
+    // A preview may be left from a volume that has since been deleted, to be made again.
+    const isLeft = !params.force && existsSync(preview) && (await isOwnPreview(history, preview));
+    const consent = { replaces: isLeft ? [...replaces, preview] : replaces, spares };
+    const job = queue.submit('reconstruct', params, consent);
+    watch(job, index);
+    return outcomeOf(job);
+  };
+
   const rows = inputs.map(async (input, index): Promise<BatchRow> => {
     const out = outs[index];
     try {
-      if (!params.force && isFinished(out)) return skippedRow(history, input, out);
-      mkdirSync(dirname(resolve(out)), { recursive: true });
+      return { input, out, ...(await run(input, out, index)) };
     } catch (error) {
-      const { message } = fileError('write', out, error);
-      return { input, out, status: 'failed', warnings: [], error: message, badInput: true };
+      const failure = fileError('write', out, error);
+      const badInput = failure instanceof InputError || errorCode(error) === 'EEXIST';
+      return { input, out, status: 'failed', warnings: [], error: messageOf(failure), badInput };
     }
-    // A preview may be left from a volume that has since been deleted, to be made again.
-    const force = params.force || (existsSync(previewFor(out)) && !existsSync(out));
-    const job = queue.submit('reconstruct', {
-      ...params,
-      input,
-      out,
-      preview: previewFor(out),
-      force,
-    });
-    watch(job, index);
-    return finishedRow(job, input, out);
   });
   return Promise.all(rows);
 }

@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { DeviceInfo } from '../../gpu/core/device.js';
 import { mergeTimes, type KernelTime } from '../../gpu/core/timer.js';
 import type { Ending, Progress, Report } from '../engine/messages.js';
+import type { Consent } from '../formats/consent.js';
 import type { JobName, JobParams, JobResults } from '../jobs/kinds.js';
 import type { TimingRecord } from '../jobs/lab/fields.js';
 import type { PartCount } from '../parts/finished.js';
@@ -44,6 +45,7 @@ export class Job<Name extends JobName = JobName> extends EventEmitter<JobEvents>
   constructor(
     readonly kind: Name,
     readonly params: JobParams<Name>,
+    readonly consent: Consent = {},
   ) {
     super();
     this.outcome = new Promise((resolve) => (this.resolve = resolve));

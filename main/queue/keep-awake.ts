@@ -18,12 +18,17 @@ function inhibitor(): string[] {
   return ['systemd-inhibit', '--what=sleep', '--who=beambench', '--why=A job is running', 'cat'];
 }
 
-/** Keeps the machine from sleeping until the result is called. One that has no way to is let be. */
+/** Keeps the machine from sleeping until the result is called. Without the program, it does nothing. */
 export function keepAwake(): () => void {
   let release = (): void => clearTimeout(timer);
   const timer = setTimeout(() => {
     const [program, ...words] = inhibitor();
-    const child = spawn(program, words, { stdio: ['pipe', 'ignore', 'ignore'], windowsHide: true });
+    const child = spawn(program, words, {
+      stdio: ['pipe', 'ignore', 'ignore'],
+      windowsHide: true,
+      // So that it lasts as long as a job under nohup, and not only as long as the terminal.
+      detached: process.platform !== 'win32',
+    });
     child.on('error', () => undefined).unref();
     release = (): void => void child.stdin.destroy();
   }, DELAY_MS);

@@ -1,14 +1,12 @@
-import { resolve, sep } from 'node:path';
-import type { z } from 'zod';
 import { InputError, messageOf } from '../../gpu/core/errors.js';
 import { failureOf, type Ending, type RecalledRun } from '../engine/messages.js';
+import type { Consent } from '../formats/consent.js';
 import { removeTemporaries } from '../formats/leftovers.js';
-import { formatLocation, parseLocation } from '../formats/location.js';
 import type { History } from '../history/history.js';
-import { infoOf } from '../jobs/fields.js';
 import { isMadeInParts, type JobKind } from '../jobs/kind.js';
 import { JOB_KINDS, parseParams, type JobName, type JobParams } from '../jobs/kinds.js';
 import { partConflict, type PartParams } from '../jobs/parts/fields.js';
+import { withAbsolutePaths } from '../jobs/paths.js';
 import { partsKeptBy } from '../parts/finished.js';
 import { SlurmCrew } from '../slurm/slurm-crew.js';
 import type { Crew } from './crew.js';
@@ -18,26 +16,7 @@ import { Job } from './job.js';
 import { keepAwake } from './keep-awake.js';
 import { supervise } from './supervise.js';
 
-/** Parameters with their paths made absolute, so that they mean the same from any folder. */
-export function withAbsolutePaths(
-  kind: JobKind,
-  params: Readonly<Record<string, unknown>>,
-  folder = process.cwd(),
-): Record<string, unknown> {
-  const absolute = (key: string, value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map((item) => absolute(key, item));
-    const type = kind.schema.shape[key] as z.ZodType;
-    if (typeof value !== 'string' || !infoOf(type).isPath?.(value)) return value;
-    const { file, dataset } = parseLocation(value);
-    const ending = /[/\\]$/.test(file) ? sep : '';
-    return formatLocation({ file: resolve(folder, file) + ending, dataset });
-  };
-  const entries = Object.entries(params).map(([key, value]): [string, unknown] => [
-    key,
-    absolute(key, value),
-  ]);
-  return Object.fromEntries(entries);
-}
+export { withAbsolutePaths };
 
 /** Runs jobs in the order they came, in a device process that it starts and replaces. */
 export class JobQueue {
@@ -61,12 +40,16 @@ export class JobQueue {
   }
 
   /** Throws an InputError, and queues nothing, if the parameters are wrong. */
-  submit<Name extends JobName>(name: Name, given: Readonly<Record<string, unknown>>): Job<Name> {
+  submit<Name extends JobName>(
+    name: Name,
+    given: Readonly<Record<string, unknown>>,
+    consent: Consent = {},
+  ): Job<Name> {
     const kind: JobKind = JOB_KINDS[name];
     const params = withAbsolutePaths(kind, parseParams(kind, given)) as JobParams<Name>;
     const conflict = isMadeInParts(kind) ? partConflict(params) : undefined;
     if (conflict) throw new InputError(conflict);
-    const job = new Job(name, params);
+    const job = new Job(name, params, consent);
     const queued = job as unknown as Job;
     this.waiting.push(queued);
     job.once('cancel', () => {
@@ -151,7 +134,8 @@ export class JobQueue {
     if (!this.device?.isAlive) this.device = new DeviceProcess(this.node);
     const isInParts = isMadeInParts(JOB_KINDS[job.kind]);
     const crew = isInParts ? this.crewFor(job) : undefined;
-    const ending = await supervise(this.device, job, { recalled }, crew);
+    const more = { recalled, consent: job.consent, isRecorded: this.history !== undefined };
+    const ending = await supervise(this.device, job, more, crew);
     await crew?.close();
     removeTemporaries(job.temporaries);
     const isCutOff =

@@ -60,15 +60,45 @@ export function sbatchWords(
   ];
 }
 
+/** The clusters that the user has asked for, as a list with commas. sbatch takes the last option. */
+export function clustersAskedFor(params: PartParams): string | undefined {
+  const options = (params.sbatch ?? '').matchAll(/(?:^|\s)(?:-M\s*|--clusters?(?:=|\s+))(\S+)/g);
+  return [...options].at(-1)?.[1] ?? (process.env.SBATCH_CLUSTERS || undefined);
+}
+
+export interface Submitted {
+  readonly id: string;
+  /** Set if the job has gone to a cluster that was named, where alone it can then be found. */
+  readonly cluster?: string;
+}
+
+export async function submitArray(params: PartParams, array: JobArray): Promise<Submitted> {
+  const answer = await call('sbatch', sbatchWords(params, array));
+  const [id, cluster] = answer.trim().split('\n').at(-1)?.trim().split(';') ?? [''];
+  return { id, cluster: cluster || undefined };
+}
+
 /** Gives the job's id. */
 export async function submit(params: PartParams, array: JobArray): Promise<string> {
-  const answer = await call('sbatch', sbatchWords(params, array));
-  return answer.trim().split('\n').at(-1)?.split(';')[0] ?? '';
+  return (await submitArray(params, array)).id;
+}
+
+function selecting(name: string, clusters: string | undefined): string[] {
+  return [`--name=${name}`, ...(clusters === undefined ? [] : [`--clusters=${clusters}`])];
 }
 
 /** The tasks that are pending or running, by number, and for each pending one why it waits. */
-export async function activeTasks(name: string): Promise<Map<number, string | undefined>> {
-  const words = ['--all', '--array', '--noheader', `--name=${name}`, '--format=%K %T %r'];
+export async function activeTasks(
+  name: string,
+  cluster?: string,
+): Promise<Map<number, string | undefined>> {
+  const words = [
+    '--all',
+    '--array',
+    '--noheader',
+    ...selecting(name, cluster),
+    '--format=%K %T %r',
+  ];
   const rows = (await call('squeue', words)).matchAll(/^(\d+) (\S+) (.*)$/gm);
   return new Map(
     [...rows].map(([, task, state, reason]) => [
@@ -79,6 +109,6 @@ export async function activeTasks(name: string): Promise<Map<number, string | un
 }
 
 /** A failure is let pass: tasks also stop by themselves once their job's lock is gone. */
-export async function cancelTasks(name: string): Promise<void> {
-  await call('scancel', [`--name=${name}`]).catch(() => undefined);
+export async function cancelTasks(name: string, clusters?: string): Promise<void> {
+  await call('scancel', selecting(name, clusters)).catch(() => undefined);
 }

@@ -11,7 +11,8 @@ import type { PartParams } from '../jobs/parts/fields.js';
 import type { Crew, Helper } from '../queue/crew.js';
 import type { Job } from '../queue/job.js';
 import { counted } from '../text.js';
-import { activeTasks, cancelTasks, jobNameOf, submit } from './commands.js';
+import { activeTasks, cancelTasks, clustersAskedFor, jobNameOf, submitArray } from './commands.js';
+import { noteCluster } from './cluster-note.js';
 import { TaskReader } from './task-reader.js';
 import type { TaskOrder } from './task.js';
 
@@ -57,13 +58,22 @@ export class SlurmCrew implements Crew {
       reports: readers[task].reports,
     }));
     const command = await this.writeOrders(folder, orders);
+    // Until sbatch has answered, the job may be on any cluster that was asked for.
+    let clusters = clustersAskedFor(this.params);
     try {
-      const id = await submit(this.params, { name, tasks: helpers.length, logStem, command });
-      this.job.notice(`Submitted Slurm job ${id}, an array of ${counted(helpers.length, 'task')}.`);
-      await this.follow(name, helpers, readers);
+      await noteCluster(share.folder, clusters);
+      const array = { name, tasks: helpers.length, logStem, command };
+      const { id, cluster } = await submitArray(this.params, array);
+      clusters = cluster ?? clusters;
+      await noteCluster(share.folder, clusters);
+      const place = cluster === undefined ? '' : ` to ${cluster}`;
+      this.job.notice(
+        `Submitted Slurm job ${id}${place}, an array of ${counted(helpers.length, 'task')}.`,
+      );
+      await this.follow(name, clusters, helpers, readers);
       return await Promise.all(readers.map((reader, task) => reader.outcome(`${id}_${task}`)));
     } catch (error) {
-      await cancelTasks(name);
+      await cancelTasks(name, clusters);
       throw error;
     }
   }
@@ -82,6 +92,7 @@ export class SlurmCrew implements Crew {
   /** Returns when no task is left. A controller that does not answer is asked again. */
   private async follow(
     name: string,
+    clusters: string | undefined,
     helpers: readonly Helper[],
     readers: readonly TaskReader[],
   ): Promise<void> {
@@ -96,7 +107,7 @@ export class SlurmCrew implements Crew {
       );
       if (cancelledAt === undefined && (isHopeless || helpers[0].job.isCancelled)) {
         cancelledAt = now;
-        await cancelTasks(name);
+        await cancelTasks(name, clusters);
       }
       if (now - (cancelledAt ?? now) > CANCEL_LIMIT_MS) return;
       const isMade = readers.every(({ ending }) => ending?.status === 'done');
@@ -104,7 +115,7 @@ export class SlurmCrew implements Crew {
       const { least, most } = ASK_INTERVAL_MS;
       if (now - askedAt >= (isEnding ? least : clamp((now - began) / 10, least, most))) {
         askedAt = now;
-        const tasks = await activeTasks(name).catch((error: unknown) => {
+        const tasks = await activeTasks(name, clusters).catch((error: unknown) => {
           if (cancelledAt === undefined) this.job.notice(`${messageOf(error)} It is asked again.`);
           return undefined;
         });

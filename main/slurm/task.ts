@@ -11,7 +11,9 @@ import { supervise } from '../queue/supervise.js';
 const PROGRESS_INTERVAL_MS = 500;
 const LEADER_CHECK_MS = 1000;
 
-export type TaskOrder = Required<Omit<Assignment, 'recalled'>> & { readonly reports: string };
+export type TaskOrder = Required<Pick<Assignment, 'kind' | 'params' | 'share'>> & {
+  readonly reports: string;
+};
 
 const [ordersFile, number] = process.argv.slice(2);
 const orders = JSON.parse(readFileSync(ordersFile, 'utf8')) as TaskOrder[];

@@ -1,5 +1,5 @@
 // What the diffraction workspace needs besides its frames.
-import { InputError } from '../../gpu/core/errors.js';
+import { InputError, messageOf } from '../../gpu/core/errors.js';
 import { readSamples } from '../../gpu/core/frame-source.js';
 import { divideUp, sumOf, upTo } from '../../gpu/core/numbers.js';
 import { Ray, type FrameShape, type Geometry } from '../../gpu/diffraction/geometry.js';
@@ -13,6 +13,7 @@ import { findGeometry, readDetector } from '../jobs/diffraction/detector.js';
 import { openMeasurement } from '../jobs/diffraction/open-measurement.js';
 import { integrate } from '../jobs/integrate/schema.js';
 import { parseParams } from '../jobs/kinds.js';
+import { withAbsolutePaths } from '../jobs/paths.js';
 import { keep } from './kept-files.js';
 
 /** Without parallax, which moves a ring by a small part of a pixel. */
@@ -36,13 +37,22 @@ export async function describeDetector(
   context: ReadContext,
   given: Record<string, unknown>,
 ): Promise<DetectorInfo> {
-  const params = parseParams(integrate, { ...given, out: 'unused.csv' });
+  const params = parseParams(
+    integrate,
+    withAbsolutePaths(integrate, { ...given, out: 'unused.csv' }),
+  );
   const measurement = await openMeasurement(context, params.input, params);
-  const geometry = await findGeometry(context, params, measurement);
+  // The mask does not depend on the geometry, and can be drawn while that is wrong.
+  let geometryError: string | undefined;
+  const geometry = await findGeometry(context, params, measurement).catch((error: unknown) => {
+    geometryError = messageOf(error);
+    return undefined;
+  });
   const { mask } = await readDetector(context, params, measurement);
   const { lowest, highest } = measurement.valid;
   return {
     placement: geometry && placementOf(geometry, measurement.sweep),
+    geometryError,
     lowest,
     highest,
     maskRuns: mask ? runsOf(mask) : [],

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { stemOf } from '../bridge/file-names.js';
 import type { FileKind, Replies } from '../bridge/replies.js';
 import { HeaderReader } from '../formats/header-reader.js';
 import { parseLocation } from '../formats/location.js';
@@ -48,7 +49,7 @@ export function describeVolume(context: ReadContext, path: string): Promise<Cont
 export async function identify(context: ReadContext, path: string): Promise<Replies['identify']> {
   if (/\.poni$/i.test(path)) return { kind: 'poni' };
   if (/\.wgsl$/i.test(path)) return { kind: 'shader' };
-  const beside = path.replace(/(_master)?(\.[a-z]\w*)*[/\\]?$/i, '.poni');
+  const beside = `${stemOf(path)}.poni`;
   const poni = existsSync(beside) ? beside : undefined;
   return { kind: (await contentsOf(context, path, poni !== undefined)).kind, poni };
 }

@@ -6,8 +6,10 @@ import type { StackInfo } from '../bridge/replies.js';
 import type { Source } from '../bridge/requests.js';
 import { naming } from '../formats/file-errors.js';
 import { Files } from '../formats/files.js';
+import { framesWithin } from '../formats/limits.js';
 import { parseLocation } from '../formats/location.js';
 import type { ReadContext } from '../jobs/context.js';
+import { DEFAULT_MEMORY_MIB } from '../jobs/fields.js';
 import { openImages } from '../jobs/images/open-images.js';
 import { parseParams } from '../jobs/kinds.js';
 import { center } from '../jobs/center/schema.js';
@@ -33,7 +35,7 @@ const entries = new Map<string, Entry>();
 function newContext(): ReadContext {
   const ignore = (): void => undefined;
   return {
-    files: new Files(DECODING_BYTES),
+    files: new Files(DECODING_BYTES, framesWithin(DEFAULT_MEMORY_MIB)),
     signal: new AbortController().signal,
     addInputs: ignore,
     notice: ignore,

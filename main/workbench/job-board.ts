@@ -65,6 +65,7 @@ export class JobBoard {
       id,
       kind: job.kind,
       params: job.params,
+      replaces: job.consent.replaces,
       status: 'waiting',
       notices: [],
     };
@@ -100,7 +101,8 @@ export class JobBoard {
       const { status, run, kept } = outcome;
       if (status === 'done')
         update({ status, run, result: outcome.result, outputs: outcome.outputs });
-      else update({ status, run, kept, error: status === 'failed' ? outcome.error : undefined });
+      else if (status === 'cancelled') update({ status, run, kept });
+      else update({ status, run, kept, error: outcome.error, existing: outcome.existing });
     });
     update({ status: 'waiting' });
     return id;

@@ -14,13 +14,15 @@ export function recallState(name: 'state' | 'window'): Record<string, unknown> {
   }
 }
 
-export function rememberState(name: 'state' | 'window', state: object): void {
+/** Gives false if it could not be saved. */
+export function rememberState(name: 'state' | 'window', state: object): boolean {
   const file = join(workbenchFolder(), `${name}.json`);
   try {
     mkdirSync(workbenchFolder(), { recursive: true });
     writeFileSync(`${file}.${process.pid}`, JSON.stringify(state));
     renameSync(`${file}.${process.pid}`, file);
+    return true;
   } catch {
-    // The next start is then like the first.
+    return false;
   }
 }

@@ -1,7 +1,7 @@
 // What stands behind a window: the queue, the history, previews and the viewer.
 import { EventEmitter } from 'node:events';
 import { mkdir, readdir, stat } from 'node:fs/promises';
-import { dirname, join, resolve, sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { InputError, messageOf } from '../../gpu/core/errors.js';
 import { envelopeOf } from '../bridge/envelope.js';
 import type { FolderEntry, Handlers, Replies } from '../bridge/replies.js';
@@ -21,12 +21,15 @@ import { historyFile, workbenchFolder } from '../home.js';
 import { isMadeInParts, type JobKind } from '../jobs/kind.js';
 import { isJobName, JOB_KINDS, parseParams, type JobName } from '../jobs/kinds.js';
 import { partsKeptBy } from '../parts/finished.js';
+import { absolutePath } from '../paths.js';
 import { runBatch } from '../queue/batch.js';
+import type { Job } from '../queue/job.js';
 import { JobQueue } from '../queue/queue.js';
 import { JobBoard } from './job-board.js';
 import { Previews } from './previews.js';
 import { recallState, rememberState } from './remembered.js';
 import { SavedQueue, type SavedJob } from './saved-queue.js';
+import { recallEdits, saveEdit } from './shader-edits.js';
 import { Viewer } from './viewer.js';
 
 const LISTED_RUNS = 200;
@@ -37,7 +40,7 @@ function jobNamed(kind: string): JobName {
 }
 
 async function listFolder(given = process.cwd()): Promise<Replies['folder']> {
-  const path = resolve(given);
+  const path = absolutePath(given);
   const found = await naming('read', path, readdir(path, { withFileTypes: true }));
   const entries: FolderEntry[] = [];
   for (const entry of found.filter(({ name }) => !name.startsWith('.'))) {
@@ -61,12 +64,18 @@ export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }
 
   private readonly handlers: Handlers<keyof typeof OWN_REQUESTS> = {
     jobs: ({ since }) => this.board.changedSince(since),
-    submit: ({ kind, params }) => ({
-      id: this.board.add(this.queue.submit(jobNamed(kind), params)),
+    submit: ({ kind, params, replaces }) => ({
+      id: this.board.add(this.queue.submit(jobNamed(kind), params, { replaces })),
     }),
-    batch: async ({ inputs, params }) => ({
-      scans: await runBatch(this.queue, this.history, inputs, params, (job) => this.board.add(job)),
-    }),
+    batch: async ({ inputs, params, replaces }) => {
+      const watch = (job: Job<'reconstruct'>): void => {
+        if (this.isClosed) job.cancel();
+        else this.board.add(job);
+      };
+      return {
+        scans: await runBatch(this.queue, this.history, inputs, params, watch, { replaces }),
+      };
+    },
     cancel: ({ id }) => {
       this.board.cancel(id);
       return {};
@@ -95,11 +104,14 @@ export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }
         separator: sep,
       };
     },
-    saveState: ({ state }) => {
+    saveState: ({ state: changes }) => {
+      const state = { ...recallState('state'), ...changes };
       rememberState('state', state);
       this.emit('state', state);
       return {};
     },
+    edits: () => recallEdits(),
+    saveEdit,
     folder: ({ path }) => listFolder(path),
   };
 

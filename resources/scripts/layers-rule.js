@@ -6,8 +6,8 @@ const SCHEMAS = /^main\/jobs\/(.+\/)?(schema|fields|kind|kinds)\.[jt]s$/;
 const GPU_BASICS = /^gpu\/core\/(errors|numbers)\.js$/;
 /** Pure arithmetic, with which the chunk map is drawn. */
 const SLIME_RULE = /^gpu\/slime\/(rule|ring)\.js$/;
-/** Both sides write CSV cells and masks, and these import nothing. */
-const CODINGS = /^main\/(formats\/csv|bridge\/mask-runs)\.js$/;
+/** Both sides write CSV cells, masks and file names, and these import nothing. */
+const CODINGS = /^main\/(formats\/csv|bridge\/(mask-runs|file-names))\.js$/;
 const DEVICE_PROCESS = /^main\/(engine\/(?!messages)|jobs\/(.+\/run|runners)\.)/;
 
 const isPackage = (target) =>

@@ -1,5 +1,5 @@
-import { readdirSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { readdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { afterAll, expect } from 'vitest';
 import { History } from '../../main/history/history.js';
 import { historyFile } from '../../main/home.js';
@@ -41,4 +41,9 @@ export async function refusal(
 export async function toCsv(kind, params) {
   const out = newPath('table.csv');
   return { ...(await succeed(kind, { out, ...params })), ...readCsv(out), out };
+}
+
+/** Leaves all outputs as another user's are, or an earlier release's: without records. */
+export function forgetOutputs() {
+  rmSync(join(process.env.BEAMBENCH_HOME, 'outputs'), { recursive: true, force: true });
 }

@@ -25,3 +25,8 @@ export function classify(file: string): Hdf5Contents {
     return { kind: 'frames' };
   });
 }
+
+/** Undefined if the file has no text there. */
+export function readString(file: string, path: string): string | undefined {
+  return reading(file, () => Hdf5Node.root(file).findIfSound(path)?.text());
+}

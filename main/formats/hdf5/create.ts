@@ -1,6 +1,6 @@
 import { dtype_to_metadata, File, type Dataset, type Group } from 'h5wasm/node';
 import type { Samples, SampleType } from '../../../gpu/core/samples.js';
-import { headerAddress, library } from './library.js';
+import { headerAddress, library, writing } from './library.js';
 import { findStorage } from './storage.js';
 
 type ElementType = SampleType | 'float64';
@@ -89,15 +89,21 @@ function fill(target: Group | Dataset, item: Hdf5Item, headers: Map<string, numb
   }
 }
 
+function change(path: string, mode: 'w' | 'a', write: (file: File) => void): void {
+  writing(() => {
+    const file = new File(path, mode);
+    try {
+      write(file);
+    } finally {
+      file.close();
+    }
+  });
+}
+
 /** Writes a file, and gives the file offset of each reserved dataset by its path. */
 export async function createHdf5(path: string, root: Hdf5Item): Promise<Record<string, number>> {
   const headers = new Map<string, number>();
-  const file = new File(path, 'w');
-  try {
-    fill(file, root, headers);
-  } finally {
-    file.close();
-  }
+  change(path, 'w', (file) => fill(file, root, headers));
   const offsets: Record<string, number> = {};
   for (const [dataset, header] of headers) {
     const storage = await findStorage(path, header);
@@ -109,10 +115,7 @@ export async function createHdf5(path: string, root: Hdf5Item): Promise<Record<s
 
 /** Writes one frame of a dataset of `images`. The file must not be open elsewhere. */
 export function writeFrame(path: string, dataset: string, frame: number, pixels: Samples): void {
-  const file = new File(path, 'a');
-  try {
-    (file.get(dataset) as Dataset).write_slice([[frame, frame + 1]], pixels);
-  } finally {
-    file.close();
-  }
+  change(path, 'a', (file) =>
+    (file.get(dataset) as Dataset).write_slice([[frame, frame + 1]], pixels),
+  );
 }

@@ -6,9 +6,11 @@ import { lengthOf, type Span } from '../../../gpu/core/numbers.js';
 import { SAMPLE_ARRAYS, viewBytes, type SampleType } from '../../../gpu/core/samples.js';
 import { checkCount, checkSides, MAX_FRAMES, MAX_SIDE } from '../limits.js';
 import { reading } from './library.js';
-import { Hdf5Node, linkedFile, walk } from './node.js';
+import { Hdf5Node, walk } from './node.js';
 import { readNumbers, storedType } from './raw-values.js';
 import type { ChunkGrid } from './storage.js';
+import { shapeOf } from './virtual-dataset.js';
+import { sourceFiles, sourcesOf } from './virtual-sources.js';
 
 const BITSHUFFLE = { filter: 32008, codecAt: 4, lz4: 2 };
 
@@ -32,21 +34,9 @@ export interface DatasetInfo extends StackShape {
   readonly channel?: { readonly index: number; readonly count: number };
   /** Set if its chunks can be looked up by frame. */
   readonly direct?: DirectAccess;
+  readonly isVirtual?: boolean;
   /** Its own file, and those it takes data from. */
   readonly files: readonly string[];
-}
-
-/** A virtual dataset reads as zeros where its source is missing, so each is checked here. */
-function sourceFiles(node: Hdf5Node, depth = 0): string[] {
-  const sources = depth < 4 ? (node.dataset?.metadata.virtual_sources ?? []) : [];
-  const files = sources.flatMap(({ file_name, dset_name }) => {
-    const file = file_name === '.' ? node.file : linkedFile(node.file, file_name);
-    if (!existsSync(file)) {
-      throw new InputError(`${node.name} takes its data from ${file}, which is missing.`);
-    }
-    return [file, ...sourceFiles(Hdf5Node.root(file).require(dset_name), depth + 1)];
-  });
-  return [...new Set([node.file, ...files])];
 }
 
 /** The files that a file links to or takes data from, whether or not a job reads them. */
@@ -54,8 +44,11 @@ export function linkedFiles(file: string): string[] {
   const files = new Set([file]);
   for (const node of walk(Hdf5Node.root(file))) {
     for (const key of node.keys()) files.add(node.externalTarget(key)?.file ?? node.file);
-    for (const source of node.dataset?.metadata.virtual_sources ?? []) {
-      if (source.file_name !== '.') files.add(linkedFile(node.file, source.file_name));
+    try {
+      for (const source of sourcesOf(node)) files.add(source.file);
+    } catch (error) {
+      // A dataset that cannot be used stops only the jobs that read it.
+      if (!(error instanceof InputError)) throw error;
     }
   }
   return [...files].filter((path) => existsSync(path));
@@ -112,7 +105,9 @@ function directAccess(
 export function describeDataset(node: Hdf5Node, channel?: number): DatasetInfo {
   const { dataset } = node;
   if (!dataset) throw new InputError(`${node.name} is a group, not a dataset of images.`);
-  const { shape, chunks, virtual_sources } = dataset.metadata;
+  const { chunks, virtual_sources } = dataset.metadata;
+  const files = sourceFiles(node);
+  const shape = shapeOf(node);
   const stored = storedType(node);
   if (!stored) throw new InputError(`${node.name} does not hold numbers.`);
   if (
@@ -134,7 +129,7 @@ export function describeDataset(node: Hdf5Node, channel?: number): DatasetInfo {
 
   const isNative = stored in SAMPLE_ARRAYS;
   const axes = axesOf(node, shape.length);
-  const along = (sizes: number[], axis: number | undefined): number =>
+  const along = (sizes: readonly number[], axis: number | undefined): number =>
     axis === undefined ? 1 : sizes[axis];
   const [height, width] = [shape[axes.row], shape[axes.column]];
   checkSides(node.name, height, width, MAX_SIDE ** 2);
@@ -156,7 +151,8 @@ export function describeDataset(node: Hdf5Node, channel?: number): DatasetInfo {
     storedType: stored,
     channel: shape.length === 4 ? { index: channel ?? 0, count: channels } : undefined,
     direct: directAccess(node, axes, isNative),
-    files: sourceFiles(node),
+    files,
+    ...(virtual_sources && { isVirtual: true }),
   };
 }
 

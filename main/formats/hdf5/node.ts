@@ -1,9 +1,12 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join, posix, resolve } from 'node:path';
+import { posix } from 'node:path';
 import { Dataset, File, Group } from 'h5wasm/node';
 import { InputError } from '../../../gpu/core/errors.js';
 import { formatLocation } from '../location.js';
 import { headerAddress, library, reading } from './library.js';
+import { linkedFile } from './linked-file.js';
+
+export { linkedFile };
 
 const MAX_LINK_HOPS = 16;
 
@@ -12,8 +15,9 @@ export class MissingLink extends InputError {
   constructor(
     link: string,
     readonly file: string,
+    verb = 'links to',
   ) {
-    super(`${link} links to ${file}, which is missing.`);
+    super(`${link} ${verb} ${file}, which is missing.`);
   }
 }
 
@@ -23,12 +27,6 @@ function openFile(path: string): File {
   const file = openFiles.get(path) ?? reading(path, () => new File(path, 'r'));
   openFiles.set(path, file);
   return file;
-}
-
-/** Where a link points: as written, or beside the linking file if the data have been moved. */
-export function linkedFile(from: string, target: string): string {
-  const candidates = [resolve(dirname(from), target), join(dirname(from), basename(target))];
-  return candidates.find((path) => existsSync(path)) ?? candidates[0];
 }
 
 function firstOf(value: unknown): unknown {

@@ -5,7 +5,13 @@ import { HeaderReader } from '../header-reader.js';
 
 const SIGNATURE = '894844460d0a1a0a';
 const UNDEFINED_ADDRESS = 0xffffffffffffffffn;
-const MESSAGES = { externalFiles: 0x07, layout: 0x08, continuation: 0x10 };
+export const MESSAGES = {
+  dataspace: 0x01,
+  fillValue: 0x05,
+  externalFiles: 0x07,
+  layout: 0x08,
+  continuation: 0x10,
+};
 const MAX_HEADER_BLOCKS = 1000;
 /** Of one block of a header, an index or a heap. A file of frames is long enough for any length. */
 export const MAX_PART_BYTES = 2 ** 26;
@@ -16,17 +22,40 @@ export function damagedIndex({ path }: HeaderReader): InputError {
   );
 }
 
-/** Runs a reader of the file's own structure, in which a field past its block's end is damage. */
+/** A field past its block's end is damage. */
+function asDamage(reader: HeaderReader, error: unknown): unknown {
+  const isOutside = /^ERR_(OUT_OF_RANGE|BUFFER_OUT_OF_BOUNDS)$/.test(errorCode(error) ?? '');
+  return isOutside ? damagedIndex(reader) : error;
+}
+
+/** Runs a reader of the file's own structure. */
 export function readStructure<Result>(
   file: string,
   read: (reader: HeaderReader) => Promise<Result>,
 ): Promise<Result> {
   return HeaderReader.use(file, (reader) =>
     read(reader).catch((error: unknown) => {
-      const isOutside = /^ERR_(OUT_OF_RANGE|BUFFER_OUT_OF_BOUNDS)$/.test(errorCode(error) ?? '');
-      throw isOutside ? damagedIndex(reader) : error;
+      throw asDamage(reader, error);
     }),
   );
+}
+
+export function readStructureSync<Result>(
+  file: string,
+  read: (reader: HeaderReader) => Result,
+): Result {
+  return HeaderReader.useSync(file, (reader) => {
+    try {
+      return read(reader);
+    } catch (error) {
+      throw asDamage(reader, error);
+    }
+  });
+}
+
+export function readPartSync(reader: HeaderReader, address: number, length: number): Buffer {
+  if (length > MAX_PART_BYTES) throw damagedIndex(reader);
+  return reader.bytesSync(address, length);
 }
 
 export function readPart(reader: HeaderReader, address: number, length: number): Promise<Buffer> {
@@ -53,8 +82,8 @@ interface Block {
 }
 
 /** An object's header messages by type, from version 1 and version 2 headers. */
-async function readMessages(reader: HeaderReader, address: number): Promise<Map<number, Buffer>> {
-  const prefix = await reader.bytes(address, Math.min(40, reader.size - address));
+function parseMessages(reader: HeaderReader, address: number): Map<number, Buffer> {
+  const prefix = reader.bytesSync(address, Math.min(40, reader.size - address));
   const modern = prefix.toString('latin1', 0, 4) === 'OHDR';
   let blocks: Block[] = [{ start: address + 16, length: prefix.readUInt32LE(8) }];
   let headLength = 8;
@@ -69,7 +98,7 @@ async function readMessages(reader: HeaderReader, address: number): Promise<Map<
 
   const messages = new Map<number, Buffer>();
   for (const block of blocks) {
-    const bytes = await readPart(reader, block.start, block.length);
+    const bytes = readPartSync(reader, block.start, block.length);
     for (let at = 0; at + headLength <= bytes.length;) {
       const type = modern ? bytes[at] : bytes.readUInt16LE(at);
       const end = at + headLength + bytes.readUInt16LE(at + (modern ? 1 : 2));
@@ -88,15 +117,23 @@ async function readMessages(reader: HeaderReader, address: number): Promise<Map<
   return messages;
 }
 
-/** A dataset's layout message, if the file is of the usual kind: no user block, 8-byte sizes. */
+/** An object's messages, if the file is of the usual kind: no user block, 8-byte sizes. */
+export function readMessages(
+  reader: HeaderReader,
+  header: number,
+): Map<number, Buffer> | undefined {
+  const superblock = reader.bytesSync(0, 16);
+  if (superblock.toString('hex', 0, 8) !== SIGNATURE) return undefined;
+  const sizesAt = superblock[8] < 2 ? 13 : 9;
+  if (superblock[sizesAt] !== 8 || superblock[sizesAt + 1] !== 8) return undefined;
+  return parseMessages(reader, header);
+}
+
+/** A dataset's layout message, unless its data are in raw files of their own. */
 export async function readLayout(
   reader: HeaderReader,
   header: number,
 ): Promise<Buffer | undefined> {
-  if ((await findSuperblock(reader)) !== 0) return undefined;
-  const superblock = await reader.bytes(0, 16);
-  const sizesAt = superblock[8] < 2 ? 13 : 9;
-  if (superblock[sizesAt] !== 8 || superblock[sizesAt + 1] !== 8) return undefined;
-  const messages = await readMessages(reader, header);
-  return messages.has(MESSAGES.externalFiles) ? undefined : messages.get(MESSAGES.layout);
+  const messages = (await findSuperblock(reader)) === 0 ? readMessages(reader, header) : undefined;
+  return messages?.has(MESSAGES.externalFiles) ? undefined : messages?.get(MESSAGES.layout);
 }

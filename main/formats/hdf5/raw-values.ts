@@ -1,16 +1,14 @@
 import { InputError } from '../../../gpu/core/errors.js';
 import { lengthOf, upTo, type Span } from '../../../gpu/core/numbers.js';
-import {
-  SAMPLE_ARRAYS,
-  viewSamples,
-  type Samples,
-  type SampleType,
-} from '../../../gpu/core/samples.js';
+import { SAMPLE_ARRAYS, viewSamples, type SampleType } from '../../../gpu/core/samples.js';
 import { widenHalves } from '../half-float.js';
 import { checkCount, MAX_FRAMES } from '../limits.js';
 import type { Quantity } from '../units.js';
 import { library, reading } from './library.js';
 import type { Hdf5Node } from './node.js';
+import { isVirtual, loopAt, MAX_NESTING, shapeOf, virtualOf } from './virtual-dataset.js';
+import { assemble, type Numbers } from './virtual-read.js';
+import { requireLibraryFinds } from './virtual-sources.js';
 
 /** The name of a dataset's type, such as `uint16` or `float64`. */
 export function storedType(node: Hdf5Node): string | undefined {
@@ -23,7 +21,7 @@ export function storedType(node: Hdf5Node): string | undefined {
   return undefined;
 }
 
-function interpret(type: string | undefined, bytes: Uint8Array): Samples | Float64Array {
+function interpret(type: string | undefined, bytes: Uint8Array): Numbers {
   if (type !== undefined && type in SAMPLE_ARRAYS) return viewSamples(type as SampleType, bytes);
   if (type === 'float64') return new Float64Array(bytes.buffer);
   if (type === 'float16') return widenHalves(new Uint16Array(bytes.buffer));
@@ -32,14 +30,16 @@ function interpret(type: string | undefined, bytes: Uint8Array): Samples | Float
   throw new Error(`its numbers are of the unknown type ${type}`);
 }
 
-/** A block of a numeric dataset. Unlike the library's `slice`, it reads every width of number. */
-export function readNumbers(node: Hdf5Node, spans: readonly Span[]): Samples | Float64Array {
+/** Unlike the library's `slice`, it reads every width of number. */
+function readByLibrary(node: Hdf5Node, spans: readonly Span[]): Numbers {
   if (!node.dataset) throw new Error('it is not a dataset');
   const { file_id, path, metadata } = node.dataset;
   const length = spans.reduce((product, span) => product * lengthOf(span), metadata.size);
   const pointer = length <= library.MAXIMUM_MEMORY ? library._malloc(length) : 0;
   if (pointer === 0) throw new Error('one block of it is too large to decode');
   try {
+    // Where mappings overlap, the library may leave gaps as it finds them.
+    if (isVirtual(node)) library.HEAPU8.fill(0, pointer, pointer + length);
     // A scalar has no hyperslabs.
     const each = (part: (span: Span) => number): bigint[] | null =>
       spans.length > 0 ? spans.map((span) => BigInt(part(span))) : null;
@@ -52,10 +52,39 @@ export function readNumbers(node: Hdf5Node, spans: readonly Span[]): Samples | F
   }
 }
 
+/** `fill` is a value as the dataset stores it, or empty for zero. */
+function filledWith(node: Hdf5Node, fill: Buffer, length: number): Numbers {
+  const { size = 1, littleEndian } = node.dataset?.metadata ?? {};
+  const bytes = new Uint8Array(size);
+  bytes.set(fill.subarray(0, size));
+  const one = interpret(storedType(node), littleEndian ? bytes : bytes.reverse());
+  return new (one.constructor as new (length: number) => Numbers)(length).fill(one[0]);
+}
+
+/** The virtual datasets that have been found safe to leave to the library. */
+const leftToLibrary = new Set<string>();
+
+/** A block of a numeric dataset. */
+export function readNumbers(node: Hdf5Node, spans: readonly Span[], depth = 0): Numbers {
+  if (!isVirtual(node) || leftToLibrary.has(node.name)) return readByLibrary(node, spans);
+  if (depth > MAX_NESTING) throw loopAt(node);
+  const virtual = virtualOf(node);
+  if (virtual) {
+    const length = spans.reduce((product, span) => product * lengthOf(span), 1);
+    const values = filledWith(node, virtual.fill, length);
+    const read = (source: Hdf5Node, part: readonly Span[]): Numbers =>
+      readNumbers(source, part, depth + 1);
+    if (assemble(node, virtual, { spans, values }, read)) return values;
+  }
+  requireLibraryFinds(node);
+  leftToLibrary.add(node.name);
+  return readByLibrary(node, spans);
+}
+
 /** All of a small numeric dataset, such as the angles of a scan. */
 export function readList(node: Hdf5Node): number[] {
   if (!storedType(node)) throw new InputError(`${node.name} does not hold numbers.`);
-  const spans = (node.dataset?.shape ?? []).map(upTo);
+  const spans = (shapeOf(node) ?? []).map(upTo);
   if (spans.some((span) => span.end === 0)) return [];
   const count = spans.reduce((product, span) => product * span.end, 1);
   checkCount(node.name, count, 'values', MAX_FRAMES);

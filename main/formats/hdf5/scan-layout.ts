@@ -1,11 +1,15 @@
 // Finds the parts of a tomography scan in Data Exchange and NXtomo files.
 import { InputError } from '../../../gpu/core/errors.js';
 import { indicesOf, upTo } from '../../../gpu/core/numbers.js';
+import { checkFrames, MAX_FRAMES } from '../limits.js';
 import type { Location } from '../location.js';
 import { describeDataset, linkedFiles, type DatasetInfo } from './dataset.js';
 import { reading } from './library.js';
+import { noticeOfMoved } from './linked-file.js';
 import { Hdf5Node, walk } from './node.js';
 import { firstQuantity, quantityOf, readList } from './raw-values.js';
+import { shapeOf } from './virtual-dataset.js';
+import { requireWholeSources } from './virtual-sources.js';
 import type { Quantity } from '../units.js';
 
 const IMAGE_KEYS = { projection: 0, flat: 1, dark: 2 };
@@ -29,12 +33,16 @@ export interface ScanLayout {
   readonly pixelSize?: Quantity;
   /** The file and all it links to. */
   readonly files: readonly string[];
+  /** Says so, if files were not where it names them. */
+  readonly moved?: string;
 }
 
 type Parts = Omit<ScanLayout, 'files'>;
 
-function everyFrame(node: Hdf5Node): Selection {
+function everyFrame(node: Hdf5Node, most: number): Selection {
   const dataset = describeDataset(node);
+  checkFrames(node.name, dataset.frames, most);
+  requireWholeSources(node);
   return { dataset, frames: indicesOf(upTo(dataset.frames)) };
 }
 
@@ -62,10 +70,11 @@ function exchangeFlats(exchange: Hdf5Node, flats: Selection, angles?: Quantity):
   });
 }
 
-function dataExchange(exchange: Hdf5Node, data: Hdf5Node | undefined): Parts {
+function dataExchange(exchange: Hdf5Node, data: Hdf5Node | undefined, most: number): Parts {
+  const projections = data && everyFrame(data, most);
   const references = (name: string): Selection | undefined => {
     const node = exchange.find(name);
-    return node && !node.dataset?.shape?.includes(0) ? everyFrame(node) : undefined;
+    return node && !shapeOf(node)?.includes(0) ? everyFrame(node, most) : undefined;
   };
   const flats = references('data_white');
   const angles = quantityOf(exchange.find('theta'));
@@ -75,7 +84,7 @@ function dataExchange(exchange: Hdf5Node, data: Hdf5Node | undefined): Parts {
       paths.map((path) => `/measurement/instrument/${path}`),
     );
   return {
-    projections: data && everyFrame(data),
+    projections,
     darks: references('data_dark'),
     flats: flats ? exchangeFlats(exchange, flats, angles) : [],
     angles,
@@ -94,11 +103,12 @@ function dataExchange(exchange: Hdf5Node, data: Hdf5Node | undefined): Parts {
   };
 }
 
-function nxTomo(entry: Hdf5Node): Parts {
+function nxTomo(entry: Hdf5Node, most: number): Parts {
   const either = (usual: string, linked: string): Hdf5Node | undefined =>
     entry.find(usual) ?? entry.find(linked);
   const all = everyFrame(
     either('instrument/detector/data', 'data/data') ?? entry.require('instrument/detector/data'),
+    most,
   );
   const keyNode = either('instrument/detector/image_key', 'data/image_key');
   const keys = keyNode ? readList(keyNode) : all.frames.map(() => IMAGE_KEYS.projection);
@@ -137,7 +147,7 @@ function nxTomo(entry: Hdf5Node): Parts {
 }
 
 /** The scan at or below a group. */
-function scanUnder(start: Hdf5Node): Parts {
+function scanUnder(start: Hdf5Node, most: number): Parts {
   const nodes = [...walk(start)];
   const entries = nodes.filter((node) => node.findIfSound('definition')?.text() === 'NXtomo');
   const distinct = entries.filter(
@@ -149,10 +159,10 @@ function scanUnder(start: Hdf5Node): Parts {
       `${start.file} holds several scans (${names}). Name one, as in ${distinct[0].name}.`,
     );
   }
-  if (distinct.length === 1) return nxTomo(distinct[0]);
+  if (distinct.length === 1) return nxTomo(distinct[0], most);
 
   const exchange = /\/exchange[^/]*$/.test(start.path) ? start : start.find('exchange');
-  if (exchange) return dataExchange(exchange, exchange.find('data'));
+  if (exchange) return dataExchange(exchange, exchange.find('data'), most);
 
   // The scan may be behind a link that dangles, and then that is the thing to report.
   for (const node of nodes) node.keys().forEach((key) => node.find(key));
@@ -162,11 +172,14 @@ function scanUnder(start: Hdf5Node): Parts {
 }
 
 /** The scan in a file. A location that names a dataset gives that, with no darks or flats. */
-export function describeScan({ file, dataset }: Location): ScanLayout {
+export function describeScan({ file, dataset }: Location, mostFrames = MAX_FRAMES): ScanLayout {
   return reading(file, () => {
     const node = Hdf5Node.root(file).require(dataset ?? '/');
-    const parts = node.dataset ? { projections: everyFrame(node), flats: [] } : scanUnder(node);
-    return { ...parts, files: linkedFiles(file) };
+    const parts = node.dataset
+      ? { projections: everyFrame(node, mostFrames), flats: [] }
+      : scanUnder(node, mostFrames);
+    const moved = noticeOfMoved(parts.projections?.dataset.files ?? []);
+    return { ...parts, files: linkedFiles(file), moved };
   });
 }
 

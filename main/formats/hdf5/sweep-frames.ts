@@ -1,19 +1,20 @@
 // Finds the frames of a detector's HDF5 file, through its links and virtual datasets.
-import { existsSync } from 'node:fs';
 import { InputError } from '../../../gpu/core/errors.js';
-import { indicesOf, upTo } from '../../../gpu/core/numbers.js';
+import { sumOf } from '../../../gpu/core/numbers.js';
 import type { StoredFrame } from '../file-stack.js';
 import { naturalOrder } from '../folder.js';
-import { checkCount, checkSides, MAX_FRAMES } from '../limits.js';
+import { checkFrames, checkSides, MAX_FRAMES } from '../limits.js';
 import { describeDataset, type DatasetInfo } from './dataset.js';
-import { Hdf5Node, linkedFile, MissingLink, walk } from './node.js';
+import { noticeOfMoved } from './linked-file.js';
+import { MissingLink, walk, type Hdf5Node } from './node.js';
 import { storedType } from './raw-values.js';
 import { locateFrames } from './stack.js';
-import { framesIn, readMappings, type Mapping } from './virtual.js';
+import { framesIn, type Mapping } from './virtual.js';
+import { loopAt, MAX_NESTING, shapeOf, sourceOf, virtualOf } from './virtual-dataset.js';
+import { writtenFrames } from './written-frames.js';
 
 const NUMBERED_DATA = /^data_\d+$/;
 const NOT_FRAMES = /mask|flat|dark|white|background|lookup|table|trim/i;
-const MAX_NESTING = 4;
 
 /** Every frame that a file announces, in order. One that does not exist is undefined. */
 export interface FrameList {
@@ -36,7 +37,13 @@ function missingFrames(count: number): undefined[] {
 export class FrameFinder {
   private readonly known = new Map<string, Promise<FrameList>>();
 
-  constructor(private readonly channel: number) {}
+  /** The frames of all the stored datasets that have been listed. */
+  private listed = 0;
+
+  constructor(
+    private readonly channel: number,
+    private readonly mostFrames = MAX_FRAMES,
+  ) {}
 
   /** `node` is a dataset, a group of numbered links, or an entry. */
   async framesOf(node: Hdf5Node): Promise<FrameList> {
@@ -71,12 +78,16 @@ export class FrameFinder {
   /** A missing file is taken to be as long as the others, so that later frames keep their numbers. */
   private async ofLinks(group: Hdf5Node, keys: readonly string[]): Promise<FrameList> {
     const parts: (FrameList | MissingLink)[] = [];
+    const seen = new Set<string>();
     for (const key of keys.toSorted(naturalOrder)) {
       const node = orMissing(() => group.require(key));
+      if (!(node instanceof MissingLink)) refuseMerged(group, node, seen);
       parts.push(node instanceof MissingLink ? node : await this.ofDataset(node, 0));
     }
     const found = parts.filter((part): part is FrameList => !(part instanceof MissingLink));
     const usual = Math.max(...found.map(({ frames }) => frames.length), 0);
+    const lengths = parts.map((part) => (part instanceof MissingLink ? usual : part.frames.length));
+    checkFrames(group.name, sumOf(lengths), this.mostFrames);
     return {
       frames: parts.flatMap((part) =>
         part instanceof MissingLink ? missingFrames(usual) : part.frames,
@@ -89,8 +100,7 @@ export class FrameFinder {
   }
 
   private ofDataset(node: Hdf5Node, depth: number): Promise<FrameList> {
-    if (depth > MAX_NESTING)
-      throw new InputError(`The virtual datasets at ${node.name} form a loop.`);
+    if (depth > MAX_NESTING) throw loopAt(node);
     const key = `${node.name} ${depth}`;
     const list = this.known.get(key) ?? this.list(node, depth);
     this.known.set(key, list);
@@ -98,16 +108,21 @@ export class FrameFinder {
   }
 
   private async list(node: Hdf5Node, depth: number): Promise<FrameList> {
-    const shape = node.dataset?.shape ?? [];
-    if (shape.length > 2 && shape[0] === 0) return { frames: [], datasets: [], missingFiles: [] };
-    if (shape.length > 2) checkCount(node.name, shape[0], 'frames', MAX_FRAMES);
-    const mappings =
-      node.dataset?.metadata.virtual_sources && (await readMappings(node.file, node.address));
-    const mapped = mappings && (await this.ofMappings(node, mappings, depth));
+    const shape = shapeOf(node) ?? [];
+    const virtual = virtualOf(node);
+    if (shape.length > 2 && shape[0] === 0 && !virtual)
+      return { frames: [], datasets: [], missingFiles: [] };
+    if (shape.length > 2) checkFrames(node.name, shape[0], this.mostFrames);
+    const mapped = virtual && (await this.ofMappings(node, virtual.mappings, depth));
     if (mapped) return mapped;
     const dataset = describeDataset(node, this.channel);
     checkSides(node.name, dataset.height, dataset.width);
-    const frames = indicesOf(upTo(dataset.frames)).map(await locateFrames(dataset));
+    checkFrames(node.name, (this.listed += dataset.frames), this.mostFrames);
+    const locate = await locateFrames(dataset);
+    const written = virtual && (await writtenFrames(dataset));
+    const frames = Array.from({ length: dataset.frames }, (_, index) =>
+      written?.[index] === 0 ? undefined : locate(index),
+    );
     return { frames, datasets: [dataset], missingFiles: [] };
   }
 
@@ -117,20 +132,19 @@ export class FrameFinder {
     mappings: readonly Mapping[],
     depth: number,
   ): Promise<FrameList | undefined> {
-    const shape = node.dataset?.shape ?? [];
+    const shape = shapeOf(node) ?? [];
     const frames: (StoredFrame | undefined)[] = missingFrames(shape.length === 2 ? 1 : shape[0]);
     const datasets = new Set<DatasetInfo>();
     const missingFiles: string[] = [];
     for (const mapping of mappings) {
       const targets = framesIn(mapping.target, shape);
-      // A percent sign makes the name a pattern.
-      if (!targets || `${mapping.file}${mapping.path}`.includes('%')) return undefined;
-      const source = sourceOf(node, mapping);
+      if (!targets) return undefined;
+      const source = orMissing(() => sourceOf(node, mapping));
       if (source instanceof MissingLink) {
         missingFiles.push(source.file);
         continue;
       }
-      const sourceShape = source.dataset?.shape ?? [];
+      const sourceShape = shapeOf(source) ?? [];
       const indices = framesIn(mapping.source, sourceShape);
       const frameShape = (whole: readonly number[]): string =>
         whole.slice(whole.length === 2 ? 0 : 1).join();
@@ -153,8 +167,13 @@ function orMissing(find: () => Hdf5Node): Hdf5Node | MissingLink {
   }
 }
 
-function sourceOf(node: Hdf5Node, mapping: Mapping): Hdf5Node | MissingLink {
-  const file = mapping.file === '.' ? node.file : linkedFile(node.file, mapping.file);
-  if (!existsSync(file)) return new MissingLink(node.name, file);
-  return orMissing(() => Hdf5Node.root(file).require(mapping.path));
+/** Links to files of one name in different folders must not all end at the one beside the master. */
+function refuseMerged(group: Hdf5Node, node: Hdf5Node, seen: Set<string>): void {
+  const moved = noticeOfMoved([node.file]);
+  if (moved && seen.has(node.name)) {
+    throw new InputError(
+      `Several links of ${group.name} would lead to ${node.file}. Put the files back where they are named.`,
+    );
+  }
+  seen.add(node.name);
 }

@@ -8,6 +8,7 @@ import { secondsIn } from '../units.js';
 import type { DatasetInfo } from './dataset.js';
 import { geometryOf, wavelengthOf } from './detector-geometry.js';
 import { reading, readingLater } from './library.js';
+import { noticeOfMoved } from './linked-file.js';
 import { Hdf5Node } from './node.js';
 import { firstQuantity, readNumbers, storedType } from './raw-values.js';
 import { FrameFinder, type FrameList } from './sweep-frames.js';
@@ -125,6 +126,7 @@ function describe(
     frames,
     files: [...new Set([location.file, ...datasets.flatMap(({ files }) => files)])],
     missingFiles: [...new Set(missingFiles)],
+    moved: noticeOfMoved(datasets.flatMap(({ files }) => files)),
     channels: datasets[0].channel?.count,
     geometry: detector && geometryOf(detector, shape),
     wavelength: wavelengthOf(entry),
@@ -139,6 +141,10 @@ export function describeSweep(location: Location, query: FrameQuery): Promise<Fr
   return readingLater(location.file, async () => {
     const { file, dataset } = location;
     const node = dataset === undefined ? entryOf(location) : Hdf5Node.root(file).require(dataset);
-    return describe(location, await new FrameFinder(query.channel).framesOf(node), query);
+    return describe(
+      location,
+      await new FrameFinder(query.channel, query.mostFrames).framesOf(node),
+      query,
+    );
   });
 }

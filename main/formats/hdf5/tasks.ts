@@ -3,4 +3,5 @@ export { createHdf5, writeFrame } from './create.js';
 export { decodeDataset } from './dataset.js';
 export { describeScan, readQuantity } from './scan-layout.js';
 export { describeSweep } from './sweep-layout.js';
-export { classify } from './classify.js';
+export { writtenFrames } from './written-frames.js';
+export { classify, readString } from './classify.js';

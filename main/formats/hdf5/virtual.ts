@@ -1,16 +1,25 @@
-// Reads which frames of which datasets a virtual dataset is made of. The library names the sources
-// but not the frames, and only with those can chunks be read directly and missing ones be told.
+// Reads which parts of which datasets a virtual dataset is made of. The library names the sources
+// but not the parts.
 import type { HeaderReader } from '../header-reader.js';
 import { MAX_FRAMES } from '../limits.js';
 import { HEAP_PREFIX, heapLength, heapObjects } from './global-heap.js';
-import { addressAt, readLayout, readPart, readStructure } from './object-header.js';
+import {
+  addressAt,
+  MESSAGES,
+  readMessages,
+  readPartSync,
+  readStructureSync,
+} from './object-header.js';
 
 const VIRTUAL_LAYOUT = 3;
 const SELECTIONS = { hyperslab: 2, all: 3 };
 const IS_REGULAR = 1;
+/** Since HDF5 2.0, a mapping may give the number of an earlier one in place of a name. */
+const NAME_FLAGS = { sharedFile: 1, sharedPath: 2, ownFile: 4 };
+const HAS_FILL_VALUE = 0x20;
 
 /** Indices along one axis: `count` blocks of `block`, `stride` apart. */
-interface Pattern {
+export interface Pattern {
   readonly start: number;
   readonly stride: number;
   readonly count: number;
@@ -25,6 +34,14 @@ export interface Mapping {
   readonly path: string;
   readonly source: Region;
   readonly target: Region;
+}
+
+export interface VirtualLayout {
+  readonly mappings: readonly Mapping[];
+  /** As it was written. An unlimited axis goes by what the sources hold now. */
+  readonly shape: readonly number[];
+  /** In the dataset's type; empty for zero. */
+  readonly fill: Buffer;
 }
 
 /** Thrown for what is left to the library. */
@@ -86,37 +103,72 @@ function readRegion(cursor: Cursor): Region {
   );
 }
 
-async function readHeapObject(
-  reader: HeaderReader,
-  address: number,
-  index: number,
-): Promise<Buffer> {
-  const length = heapLength(await reader.bytes(address, HEAP_PREFIX)) ?? 0;
-  const object = heapObjects(await readPart(reader, address, length))?.get(index);
+function readHeapObject(reader: HeaderReader, address: number, index: number): Buffer {
+  const length = heapLength(reader.bytesSync(address, HEAP_PREFIX)) ?? 0;
+  const object = heapObjects(readPartSync(reader, address, length))?.get(index);
   if (!object) throw new Unfamiliar();
   return object;
 }
 
+function parseMappings(cursor: Cursor): Mapping[] {
+  const version = cursor.integer(1);
+  if (version > 1) throw new Unfamiliar();
+  const mappings: Mapping[] = [];
+  const name = (key: 'file' | 'path', isShared: number): string => {
+    const text = isShared ? mappings.at(cursor.integer(8))?.[key] : cursor.text();
+    if (text === undefined) throw new Unfamiliar();
+    return text;
+  };
+  for (const count = cursor.integer(8); mappings.length < count;) {
+    const flags = version === 0 ? 0 : cursor.integer(1);
+    mappings.push({
+      file: flags & NAME_FLAGS.ownFile ? '.' : name('file', flags & NAME_FLAGS.sharedFile),
+      path: name('path', flags & NAME_FLAGS.sharedPath),
+      source: readRegion(cursor),
+      target: readRegion(cursor),
+    });
+  }
+  return mappings;
+}
+
+function parseShape(dataspace: Buffer | undefined): number[] {
+  if (!dataspace) throw new Unfamiliar();
+  const [version, rank] = dataspace;
+  const cursor = new Cursor(dataspace.subarray(version === 1 ? 8 : 4));
+  return cursor.repeat(rank, () => cursor.integer(8));
+}
+
+function parseFill(message: Buffer | undefined): Buffer {
+  const isOld = message !== undefined && message[0] < 3;
+  const isDefined = isOld ? message[3] !== 0 : ((message?.[1] ?? 0) & HAS_FILL_VALUE) !== 0;
+  if (!message || !isDefined) return Buffer.alloc(0);
+  const start = isOld ? 8 : 6;
+  return message.subarray(start, start + message.readUInt32LE(start - 4));
+}
+
 /** Undefined if the dataset with this object header is not virtual, or not in a known form. */
-export function readMappings(file: string, header: number): Promise<Mapping[] | undefined> {
-  return readStructure(file, async (reader) => {
-    const layout = await readLayout(reader, header);
-    const heap = layout?.[1] === VIRTUAL_LAYOUT ? addressAt(layout, 2) : undefined;
-    if (!layout || heap === undefined) return undefined;
+export function readVirtualLayout(file: string, header: number): VirtualLayout | undefined {
+  return readStructureSync(file, (reader) => {
+    const messages = readMessages(reader, header);
+    const layout = messages?.get(MESSAGES.layout);
+    if (!messages || layout?.[1] !== VIRTUAL_LAYOUT) return undefined;
+    const heap = addressAt(layout, 2);
     try {
-      const cursor = new Cursor(await readHeapObject(reader, heap, layout.readUInt32LE(10)));
-      if (cursor.integer(1) !== 0) return undefined;
-      return cursor.repeat(cursor.integer(8), () => ({
-        file: cursor.text(),
-        path: cursor.text(),
-        source: readRegion(cursor),
-        target: readRegion(cursor),
-      }));
+      const object = heap && readHeapObject(reader, heap, layout.readUInt32LE(10));
+      return {
+        mappings: object ? parseMappings(new Cursor(object)) : [],
+        shape: parseShape(messages.get(MESSAGES.dataspace)),
+        fill: parseFill(messages.get(MESSAGES.fillValue)),
+      };
     } catch (error) {
       if (error instanceof Unfamiliar) return undefined;
       throw error;
     }
   });
+}
+
+export function readMappings(file: string, header: number): Promise<Mapping[] | undefined> {
+  return Promise.resolve().then(() => readVirtualLayout(file, header)?.mappings.slice());
 }
 
 /** The frames that a region selects, in order, if it selects nothing but whole frames. */

@@ -1,13 +1,13 @@
 import { basename, extname } from 'node:path';
 import { InputError } from '../../../gpu/core/errors.js';
+import { mainOutputOf } from '../../jobs/kinds.js';
 import type { Parts } from '../../parts/parts.js';
 import type { Files } from '../files.js';
 import { HDF5_NAME } from '../hdf5/nexus.js';
 import { openNexus } from './nexus.js';
+import { findForeignProfile } from './own-folder.js';
 import { openFolder, openTable, TEXT_FORMATS, type TextFormatName } from './text.js';
 import type { ProfileInfo, ProfileWriter } from './writer.js';
-
-const FRAME_FILES = /_(\d{5,}|sum)\.(csv|dat|xye?|chi)$/;
 
 export interface ProfileChoices {
   readonly sum?: boolean;
@@ -47,11 +47,11 @@ export async function claimProfiles(
   if (isCake && !takesMore)
     throw new InputError(`A .${format} file cannot hold a cake. Write .h5, .csv or .dat.`);
   if (perFrame) {
-    const folder = path.slice(0, -extname(path).length);
-    const output = await parts.claimFolder(folder, FRAME_FILES);
+    const folder = mainOutputOf({ out: path, perFrame });
+    const output = await parts.claimFolder(folder, findForeignProfile);
     return {
       holdsOne: false,
-      open: (_, info) => openFolder(output, basename(folder), format, info),
+      open: (_, info) => openFolder(output, basename(folder), format, info, parts),
     };
   }
   const output = await parts.claimFile(path);

@@ -4,11 +4,13 @@ import { viewBytes } from '../../../gpu/core/samples.js';
 import { binCount, binMiddles } from '../../../gpu/diffraction/binning.js';
 import { RADIAL_UNITS } from '../../../gpu/diffraction/units.js';
 import type { Parts } from '../../parts/parts.js';
+import { blockChecksum, readBlockChecksum } from '../checksums.js';
 import { naming } from '../file-errors.js';
 import type { Files } from '../files.js';
 import { requireSpace } from '../free-space.js';
 import type { Hdf5Item } from '../hdf5/create.js';
 import { nexusFile, nexusGroup, nexusProcess } from '../hdf5/nexus.js';
+import { createHdf5Output, structureChecksum } from '../hdf5/output.js';
 import { OpenFile } from '../open-file.js';
 import type { Output } from '../outputs.js';
 import type { ProfileInfo, ProfileWriter } from './writer.js';
@@ -61,9 +63,19 @@ export async function openNexus(
   });
   const bins = binCount(binning);
   await requireSpace(output, FIELDS.length * bins * (8 + (onlySum ? 0 : 4 * numbers.length)));
-  const offsets = await parts.decide('profile offsets', () =>
-    files.workers.run('hdf5', 'createHdf5', output.temporary, tree),
+  const offsets = await parts.layOut(
+    'profile offsets',
+    () => createHdf5Output(files, output, tree),
+    (reserved) => structureChecksum(output, tree, reserved),
   );
+  const readFrame = (place: number): Promise<number> => {
+    const blocks = FIELDS.map(([name]) => {
+      const start = offsets[`/entry/data/${name}`] + 4 * place * bins;
+      return { start, end: start + 4 * bins };
+    });
+    return readBlockChecksum(output.temporary, blocks, place);
+  };
+  const noteWritten = onlySum ? undefined : parts.track({ read: readFrame });
   const store = (
     group: string,
     skip: number,
@@ -90,7 +102,13 @@ export async function openNexus(
       if (onlySum) return;
       if (held.frames === room || place !== held.first + held.frames) await flush();
       if (held.frames === 0) held.first = place;
-      FIELDS.forEach(([, field], index) => arrays[index].set(profile[field], held.frames * bins));
+      let checksum = place;
+      FIELDS.forEach(([, field], index) => {
+        const values = arrays[index].subarray(held.frames * bins, (held.frames + 1) * bins);
+        values.set(profile[field]);
+        checksum = blockChecksum(viewBytes(values), checksum);
+      });
+      noteWritten?.(place, checksum);
       held.frames++;
     },
     flush,

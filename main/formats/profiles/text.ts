@@ -1,14 +1,17 @@
 // Profiles as text, in the forms that pyFAI, TOPAS, GSAS-II and Fit2D use.
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { binMiddles } from '../../../gpu/diffraction/binning.js';
+import { crc32 } from 'node:zlib';
+import { binCount, binMiddles } from '../../../gpu/diffraction/binning.js';
 import type { Profile } from '../../../gpu/diffraction/profiles.js';
 import { RADIAL_UNITS } from '../../../gpu/diffraction/units.js';
 import { VERSION } from '../../installation.js';
 import type { Parts } from '../../parts/parts.js';
-import { naming } from '../file-errors.js';
+import { naming, truncated } from '../file-errors.js';
 import { requireSpace } from '../free-space.js';
 import { OpenFile } from '../open-file.js';
 import { writeOutput, type Output } from '../outputs.js';
+import { requireFiles } from '../own-folder.js';
 import { shortNumber } from '../text-output.js';
 import type { ProfileInfo, ProfileWriter } from './writer.js';
 
@@ -25,6 +28,7 @@ interface TextFormat {
   readonly columns: readonly Column[];
   /** Whether a reader is not misled by more columns, for the frame and the azimuth. */
   readonly takesMore: boolean;
+  readonly headerLines: number;
   header(info: ProfileInfo, columns: readonly Column[]): string[];
 }
 
@@ -37,12 +41,14 @@ export const TEXT_FORMATS = {
     separator: ',',
     columns: ['radial', 'intensity', 'sigma', 'count'],
     takesMore: true,
+    headerLines: 1,
     header: (_, columns): string[] => [columns.join()],
   },
   dat: {
     separator: ' ',
     columns: ['radial', 'intensity', 'sigma'],
     takesMore: true,
+    headerLines: 3,
     header: ({ binning, record }, columns): string[] => [
       `# beambench ${VERSION}`,
       `# ${JSON.stringify({ ...record, input: record.input.slice(0, 1) })}`,
@@ -54,18 +60,21 @@ export const TEXT_FORMATS = {
     separator: ' ',
     columns: ['radial', 'intensity'],
     takesMore: false,
+    headerLines: 0,
     header: (): string[] => [],
   },
   xye: {
     separator: ' ',
     columns: ['radial', 'intensity', 'sigma'],
     takesMore: false,
+    headerLines: 0,
     header: (): string[] => [],
   },
   chi: {
     separator: ' ',
     columns: ['radial', 'intensity'],
     takesMore: false,
+    headerLines: 4,
     header: ({ binning: { unit, radial }, record }): string[] => [
       oneLine(record.input[0]),
       unit === '2th_deg'
@@ -161,20 +170,44 @@ export async function openFolder(
   stem: string,
   format: TextFormatName,
   info: ProfileInfo,
+  parts?: Parts,
 ): Promise<ProfileWriter> {
   const text = new ProfileText(format, info, false);
   await requireSpace(output, text.leastBytes(info.numbers.length));
   const digits = Math.max(String(info.numbers.at(-1)).length, 5);
-  const save = (label: string, profile: Profile): Promise<void> => {
-    const path = join(output.temporary, `${stem}_${label}.${format}`);
-    const writing = OpenFile.use(path, 'w', async (file) => {
-      await file.write(0, Buffer.from(text.header() + text.rows(profile)));
+  const nameOf = (label: string): string => `${stem}_${label}.${format}`;
+  const frameName = (place: number): string =>
+    nameOf(String(info.numbers[place]).padStart(digits, '0'));
+  const bytesOf = (profile: Profile): Buffer => Buffer.from(text.header() + text.rows(profile));
+  const save = (name: string, bytes: Buffer): Promise<void> => {
+    const writing = OpenFile.use(join(output.temporary, name), 'w', async (file) => {
+      await file.write(0, bytes);
       await file.flush();
     });
     return naming('write', output.name, writing);
   };
+  const noteWritten = parts?.track({
+    async read(place): Promise<number> {
+      const path = join(output.temporary, frameName(place));
+      const bytes = await naming('read', path, readFile(path));
+      const lines = bytes.toString('latin1').split('\n').length - 1;
+      if (lines !== TEXT_FORMATS[format].headerLines + binCount(info.binning))
+        throw truncated(path);
+      return crc32(bytes, place);
+    },
+  });
   return {
-    write: (place, profile) => save(String(info.numbers[place]).padStart(digits, '0'), profile),
-    finish: (sum) => save('sum', sum),
+    write(place, profile): Promise<void> {
+      const bytes = bytesOf(profile);
+      noteWritten?.(place, crc32(bytes, place));
+      return save(frameName(place), bytes);
+    },
+    async finish(sum): Promise<void> {
+      await requireFiles(
+        output,
+        info.numbers.map((_, place) => frameName(place)),
+      );
+      await save(nameOf('sum'), bytesOf(sum));
+    },
   };
 }

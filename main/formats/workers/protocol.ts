@@ -1,4 +1,5 @@
 import type * as pixelMap from '../../../gpu/diffraction/pixel-map.js';
+import type { ErrorFields } from '../file-errors.js';
 import type * as hdf5 from '../hdf5/tasks.js';
 import type * as images from '../images/tasks.js';
 import type * as tiff from '../tiff/decode.js';
@@ -18,5 +19,6 @@ export interface Request {
 }
 
 export type Reply = { readonly bytesRead: number } & (
-  { readonly value: unknown } | { readonly error: string; readonly badInput: boolean }
+  | { readonly value: unknown }
+  | { readonly error: string; readonly badInput: boolean; readonly fields?: ErrorFields }
 );

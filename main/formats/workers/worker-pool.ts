@@ -50,7 +50,8 @@ export class WorkerPool {
     })) as [Reply];
     this.bytesRead += reply.bytesRead;
     if ('value' in reply) return reply.value;
-    throw reply.badInput ? new InputError(reply.error) : new Error(reply.error);
+    const error = reply.badInput ? new InputError(reply.error) : new Error(reply.error);
+    throw Object.assign(error, reply.fields);
   }
 
   private start(): Worker {

@@ -1,6 +1,7 @@
 // A worker thread: runs one task at a time. Each library loads on first use.
 import { parentPort } from 'node:worker_threads';
 import { InputError, messageOf } from '../../../gpu/core/errors.js';
+import { fieldsOf } from '../file-errors.js';
 import { takeBytesRead } from './bytes-read.js';
 import type { Modules, Reply, Request } from './protocol.js';
 
@@ -27,7 +28,11 @@ async function answer({ module, task, args }: Request): Promise<void> {
     const moved = [...new Set(buffersIn(value))];
     parentPort?.postMessage({ value, bytesRead: takeBytesRead() } satisfies Reply, moved);
   } catch (error) {
-    const failure = { error: messageOf(error), badInput: error instanceof InputError };
+    const failure = {
+      error: messageOf(error),
+      badInput: error instanceof InputError,
+      fields: fieldsOf(error),
+    };
     parentPort?.postMessage({ ...failure, bytesRead: takeBytesRead() } satisfies Reply);
   }
 }

@@ -1,4 +1,4 @@
-import { basename, dirname, resolve } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { z } from 'zod';
 import { InputError, messageOf } from '../../../gpu/core/errors.js';
 import { readSamples } from '../../../gpu/core/frame-source.js';
@@ -6,6 +6,7 @@ import { upTo } from '../../../gpu/core/numbers.js';
 import { SAMPLE_ARRAYS, type SampleType } from '../../../gpu/core/samples.js';
 import type { BufferSpec, Manifest } from '../../../gpu/lab/own-kernel.js';
 import { readJson } from '../../formats/json.js';
+import { absolutePath } from '../../paths.js';
 import type { JobContext } from '../context.js';
 import { openMeasurement } from '../diffraction/open-measurement.js';
 
@@ -68,7 +69,7 @@ async function specOf(
 ): Promise<BufferSpec> {
   const { type, length = 0, range, file } = given;
   if (file === undefined) return { type: type ?? 'float32', length, range };
-  const { sweep } = await openMeasurement(context, [resolve(folder, file)], {});
+  const { sweep } = await openMeasurement(context, [absolutePath(file, folder)], {});
   const stored = await readSamples(sweep, upTo(sweep.frames), upTo(sweep.height));
   return {
     type: type ?? sweep.type,

@@ -7,6 +7,7 @@ import type { Example, Kernel } from '../../../gpu/core/kernel.js';
 import { engineOf, type EngineName } from '../../../gpu/kernels.js';
 import { captureExample } from '../../../gpu/lab/capture.js';
 import { Outputs, type Output } from '../../formats/outputs.js';
+import type { OwnFiles } from '../../formats/own-folder.js';
 import type { JobContext } from '../context.js';
 import { isJobName, JOB_KINDS, parseParams, type JobName, type JobParams } from '../kinds.js';
 import { runJob } from '../runners.js';
@@ -48,7 +49,7 @@ class DiscardedOutputs extends Outputs {
     return super.claimFile(join(this.folder, basename(name)));
   }
 
-  override claimFolder(path: string, ownFiles: RegExp): Promise<Output> {
+  override claimFolder(path: string, ownFiles: OwnFiles): Promise<Output> {
     return super.claimFolder(join(this.folder, basename(path)), ownFiles);
   }
 }

@@ -2,6 +2,7 @@ import { InputError } from '../../../gpu/core/errors.js';
 import { indicesOf, upTo } from '../../../gpu/core/numbers.js';
 import { viewBytes, viewSamples } from '../../../gpu/core/samples.js';
 import { sliceSize } from '../../../gpu/tomo/geometry.js';
+import { centerName } from '../../formats/slice-folder.js';
 import {
   claimVolume,
   writeVolume,
@@ -14,6 +15,7 @@ import { parseInterval, parseSpan } from '../fields.js';
 import { binnedColumn, binnedDetector, makeRecipe, voxelMicrons } from '../tomo/make-recipe.js';
 import { estimateCenter, openScan, type OpenScan } from '../tomo/open-scan.js';
 import { Slicer } from '../tomo/slicer.js';
+import { gapIn } from '../tomo/unwritten.js';
 import type { CenterParams, CenterResult } from './schema.js';
 import { stampNumber } from './stamp.js';
 
@@ -81,7 +83,7 @@ async function writeSweep(
     width: region.columns,
     type: 'float32',
     firstSlice: 0,
-    labels: centers.map((center) => `center_${center.toFixed(2).padStart(7, '0')}`),
+    labels: centers.map(centerName),
     voxelMicrons: voxelMicrons(open, params),
     record: { ...params, centers, version: VERSION },
   };
@@ -103,6 +105,11 @@ export async function run(params: CenterParams, context: JobContext): Promise<Ce
   const open = await openScan(context, params);
   const output =
     params.out === undefined ? undefined : await claimVolume(context.outputs, params.out);
+  const gap = await gapIn(open.scan, params.input);
+  if (gap) {
+    context.notice(gap);
+    context.markPartial(gap);
+  }
   const { center, confidence, doubt } = await estimateCenter(context, open, params);
   const found = { center, confidence, sure: doubt === undefined };
   if (!output) return found;

@@ -8,6 +8,7 @@ import type { StoredFrame } from '../../formats/file-stack.js';
 import { FileSweep } from '../../formats/file-sweep.js';
 import { listFolder } from '../../formats/folder.js';
 import { joinShapes, type FrameFile, type FrameQuery } from '../../formats/frame-file.js';
+import { checkFrames } from '../../formats/limits.js';
 import { parseLocation } from '../../formats/location.js';
 import { kindOf } from '../../formats/sniff.js';
 import type { ReadContext } from '../context.js';
@@ -78,11 +79,15 @@ async function describeAll(
 ): Promise<{ parts: Described[]; mask?: Uint8Array }> {
   const parts: Described[] = [];
   let merged: Uint8Array | undefined;
+  let announced = 0;
+  const describeCounted = async (name: string): Promise<Described> => {
+    const part = await describe(context, name, query);
+    checkFrames(`The input up to ${name}`, (announced += part.frames.length), query.mostFrames);
+    return part;
+  };
   for (const { start, end } of cut(upTo(names.length), FILES_AT_ONCE)) {
     context.signal.throwIfAborted();
-    const group = await allFinished(
-      names.slice(start, end).map((name) => describe(context, name, query)),
-    );
+    const group = await allFinished(names.slice(start, end).map(describeCounted));
     for (const { mask, ...part } of group) {
       parts.push(part);
       joinShapes([parts[0], part]);
@@ -142,10 +147,13 @@ export async function openMeasurement(
     channel: channel ?? 0,
     counter,
     wantsMask: true,
+    mostFrames: context.files.mostFrames,
   });
   const [first] = parts;
   refuseRepeats(parts);
   context.addInputs([...new Set(parts.flatMap(({ files }) => files))]);
+  const moved = parts.find((part) => part.moved !== undefined)?.moved;
+  if (moved) context.notice(moved);
   if (channel === undefined && (first.channels ?? 1) > 1) {
     context.notice(
       `${first.name} has ${first.channels} channels; channel 0 is used. See --channel.`,

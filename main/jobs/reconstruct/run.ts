@@ -1,5 +1,4 @@
-import { InputError } from '../../../gpu/core/errors.js';
-import { divideUp, lengthOf, upTo, type Span } from '../../../gpu/core/numbers.js';
+import { lengthOf } from '../../../gpu/core/numbers.js';
 import { writeOutput, type Output } from '../../formats/outputs.js';
 import {
   claimVolume,
@@ -11,27 +10,15 @@ import {
 import { VERSION } from '../../installation.js';
 import { Parts } from '../../parts/parts.js';
 import type { JobContext } from '../context.js';
-import { parseSpan } from '../fields.js';
 import { withoutPartFields } from '../parts/fields.js';
-import { binnedDetector, makeRecipe, voxelMicrons } from '../tomo/make-recipe.js';
+import { makeRecipe, voxelMicrons } from '../tomo/make-recipe.js';
 import { openScan, type OpenScan } from '../tomo/open-scan.js';
 import { Slicer } from '../tomo/slicer.js';
 import { gapIn } from '../tomo/unwritten.js';
 import { chooseCenter, chooseEncoding } from './decisions.js';
 import { makeSlices, type SlicesMade } from './make-slices.js';
 import { NOT_SETTINGS, type ReconstructParams, type ReconstructResult } from './schema.js';
-
-/** The slices that hold the wanted detector rows. */
-function slicesOf(open: OpenScan, params: ReconstructParams): Span {
-  const { height } = open.scan.projections;
-  const rows = params.rows === undefined ? upTo(height) : parseSpan(params.rows, height);
-  const start = Math.floor(rows.start / params.bin);
-  const end = Math.min(divideUp(rows.end, params.bin), binnedDetector(open, params).height);
-  if (rows.end > height || start >= end) {
-    throw new InputError(`--rows ${params.rows} is outside the ${height} rows of ${params.input}.`);
-  }
-  return { start, end };
-}
+import { slicesOf } from './slices.js';
 
 function reportDefects(
   context: JobContext,

@@ -84,4 +84,5 @@ export const reconstruct: JobKind<typeof schema> = {
   summary: 'reconstruct a tomography scan',
   schema,
   positional: 'input',
+  recordsOrigin: true,
 };

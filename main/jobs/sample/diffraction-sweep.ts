@@ -5,8 +5,10 @@ import {
   SweepSimulator,
   type Simulation,
 } from '../../../gpu/diffraction/simulate.js';
+import { naming } from '../../formats/file-errors.js';
 import type { Hdf5Item } from '../../formats/hdf5/create.js';
 import { nexusFile, nexusGroup } from '../../formats/hdf5/nexus.js';
+import { createHdf5Output } from '../../formats/hdf5/output.js';
 import { writeOutput, type Output } from '../../formats/outputs.js';
 import { formatPoni } from '../../formats/poni/poni.js';
 import type { JobContext } from '../context.js';
@@ -101,10 +103,10 @@ export async function writeDiffractionSweep(
     data: nexusGroup('NXdata', { data }, { signal: 'data' }),
   });
   await writeOutput(poni, formatPoni(geometry, sweep));
-  await workers.run('hdf5', 'createHdf5', output.temporary, tree);
+  await createHdf5Output(context.files, output, tree);
   for (let frame = 1; frame < frames; frame++) {
     context.signal.throwIfAborted();
-    await workers.run(
+    const writing = workers.run(
       'hdf5',
       'writeFrame',
       output.temporary,
@@ -112,6 +114,7 @@ export async function writeDiffractionSweep(
       frame,
       simulator.frame(frame),
     );
+    await naming('write', output.name, writing);
     context.progress('Simulating', frame + 1, frames);
   }
 }

@@ -6,6 +6,7 @@ import { phantom } from '../../../gpu/tomo/phantom.js';
 import { naming } from '../../formats/file-errors.js';
 import { OpenFile } from '../../formats/open-file.js';
 import type { Hdf5Item } from '../../formats/hdf5/create.js';
+import { createHdf5Output } from '../../formats/hdf5/output.js';
 import type { Output } from '../../formats/outputs.js';
 import type { JobContext } from '../context.js';
 
@@ -53,12 +54,7 @@ export async function writeTomoScan(
 ): Promise<void> {
   const { width, rows, center, flux } = scan;
   const gpu = await context.gpu();
-  const offsets = await context.files.workers.run(
-    'hdf5',
-    'createHdf5',
-    output.temporary,
-    dataExchangeTree(scan),
-  );
+  const offsets = await createHdf5Output(context.files, output, dataExchangeTree(scan));
   const series = [
     { path: '/exchange/data_dark', frames: REFERENCE_FRAMES, flux: 0, bodies: [] },
     { path: '/exchange/data_white', frames: REFERENCE_FRAMES, flux, bodies: [] },

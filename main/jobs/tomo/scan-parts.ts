@@ -35,9 +35,10 @@ export interface ScanParts {
 
 async function hdf5Parts(context: ReadContext, location: Location): Promise<ScanParts> {
   const { files } = context;
-  const layout = await files.workers.run('hdf5', 'describeScan', location);
+  const layout = await files.workers.run('hdf5', 'describeScan', location, files.mostFrames);
   const { projections, darks, flats } = layout;
   context.addInputs(layout.files);
+  if (layout.moved) context.notice(layout.moved);
   return {
     ...layout,
     projections: projections && (await openSelection(files, projections)),

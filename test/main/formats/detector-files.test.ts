@@ -107,7 +107,7 @@ describe.each(['earliest', 'latest'])('virtual datasets of the %s format', (vers
     expect([values, ways, sweep.type]).toEqual([stack(4), 'packed', 'uint16']);
   });
 
-  test('parts of frames are left to the library', async () => {
+  test('parts of frames are put together', async () => {
     expect(await open(fixture(`${name}::/modules`))).toMatchObject({
       values: stack(4),
       ways: 'hdf5',

@@ -132,7 +132,6 @@ test.each(['plan', 'output-0', '0-3-of-10.done'])(
     const path = join(keptParts(out).folder, name);
     if (name === 'output-0') rmSync(path);
     else writeFileSync(path, 'junk');
-    if (name.endsWith('done')) await expect(run({ resume: true })).rejects.toThrow('damaged');
     await run({ resume: true });
     expectWhole();
   },

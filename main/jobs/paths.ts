@@ -1,0 +1,39 @@
+import { sep } from 'node:path';
+import type { z } from 'zod';
+import { formatLocation, parseLocation } from '../formats/location.js';
+import { absolutePath } from '../paths.js';
+import { infoOf } from './fields.js';
+import type { JobKind } from './kind.js';
+
+type Params = Readonly<Record<string, unknown>>;
+
+/** Parameters with `change` applied to each file that they name. */
+export function mapPaths(
+  kind: JobKind,
+  params: Params,
+  change: (file: string) => string,
+): Record<string, unknown> {
+  const changed = (key: string, value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map((item) => changed(key, item));
+    const type = kind.schema.shape[key] as z.ZodType | undefined;
+    if (typeof value !== 'string' || !type || !infoOf(type).isPath?.(value)) return value;
+    const { file, dataset } = parseLocation(value);
+    return formatLocation({ file: change(file), dataset });
+  };
+  return Object.fromEntries(
+    Object.entries(params).map(([key, value]) => [key, changed(key, value)]),
+  );
+}
+
+/** Parameters with their paths made absolute, so that they mean the same from any folder. */
+export function withAbsolutePaths(
+  kind: JobKind,
+  params: Params,
+  folder = process.cwd(),
+): Record<string, unknown> {
+  return mapPaths(
+    kind,
+    params,
+    (file) => absolutePath(file, folder) + (/[/\\]$/.test(file) ? sep : ''),
+  );
+}

@@ -1,0 +1,111 @@
+// Judges a volume without a record, as one from another user or an earlier release, by the
+// parameters that it holds and by the times of the files.
+import { lstatSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { InputError } from '../../gpu/core/errors.js';
+import { lengthOf } from '../../gpu/core/numbers.js';
+import { Files } from '../formats/files.js';
+import { naturalOrder } from '../formats/folder.js';
+import { framesWithin } from '../formats/limits.js';
+import { stampsIn } from '../formats/output-records.js';
+import { hasPartialNote } from '../formats/partial-note.js';
+import { findForeignSlice, readOwnPages, recordIn } from '../formats/slice-folder.js';
+import { volumeFormat } from '../formats/volume.js';
+import type { ReadContext } from '../jobs/context.js';
+import { mapPaths } from '../jobs/paths.js';
+import { reconstruct, type ReconstructParams } from '../jobs/reconstruct/schema.js';
+import { slicesOf } from '../jobs/reconstruct/slices.js';
+import { estimateCenter, openScan } from '../jobs/tomo/open-scan.js';
+import { absolutePath, realPath } from '../paths.js';
+import { changedSettings, type Verdict } from './volume-settings.js';
+
+const NEXUS_RECORD = '/entry/reconstruction/parameters/json';
+
+interface Volume {
+  readonly record: Readonly<Record<string, unknown>>;
+  /** Of a folder, which unlike a file can lose some unseen. */
+  readonly slices?: number;
+  readonly writtenAt: number;
+}
+
+async function readTiff(path: string): Promise<Volume | undefined> {
+  const record = recordIn((await readOwnPages(path))?.[0].description ?? '');
+  return record && { record, writtenAt: statSync(path).mtimeMs };
+}
+
+async function readFolder(folder: string): Promise<Volume | undefined> {
+  const names = Object.keys(stampsIn(folder)).sort(naturalOrder);
+  if ((await findForeignSlice(folder, names)) !== undefined) return undefined;
+  const first = await readTiff(join(folder, names[0]));
+  return first && { ...first, slices: names.length };
+}
+
+async function readNexus({ workers }: Files, path: string): Promise<Volume | undefined> {
+  const json = await workers
+    .run('hdf5', 'readString', path, NEXUS_RECORD)
+    .catch((error: unknown) => {
+      if (!(error instanceof InputError)) throw error;
+    });
+  const record = recordIn(`beambench=${json ?? ''}`);
+  return record && { record, writtenAt: statSync(path).mtimeMs };
+}
+
+/** Undefined unless beambench has written it, and it is whole. */
+function readVolume(files: Files, out: string): Promise<Volume | undefined> {
+  const format = volumeFormat(out);
+  if (format === 'folder') return readFolder(out);
+  return format === 'tiff' ? readTiff(out) : readNexus(files, out);
+}
+
+/** When the file was last written or moved, or a link on the way to it was made. */
+function changedAt(path: string): number {
+  let latest = statSync(path).ctimeMs;
+  for (let part = path; part !== dirname(part); part = dirname(part)) {
+    const status = lstatSync(part);
+    if (status.isSymbolicLink()) latest = Math.max(latest, status.ctimeMs);
+  }
+  return latest;
+}
+
+async function judge(files: Files, params: ReconstructParams): Promise<Verdict> {
+  const volume = await readVolume(files, params.out);
+  if (!volume) return { clash: 'it is not a whole volume as beambench wrote it' };
+  const { record, slices, writtenAt } = volume;
+  // It holds the centre that was used, and not whether that was given.
+  const asked = params.center === 'auto' ? { ...record, center: 'auto' } : record;
+  const otherSettings = changedSettings(mapPaths(reconstruct, asked, realPath), params);
+  if (otherSettings) return { clash: otherSettings };
+
+  const inputs: string[] = [];
+  const context: ReadContext = {
+    files,
+    signal: new AbortController().signal,
+    addInputs: (paths) => paths.forEach((path) => inputs.push(path)),
+    notice: () => undefined,
+  };
+  const open = await openScan(context, params);
+  const newer = inputs.find((path) => changedAt(path) > writtenAt);
+  if (newer !== undefined) return { clash: `${newer} has changed since` };
+  if (record.partial !== undefined || (await hasPartialNote(absolutePath(params.out)))) {
+    return { clash: 'it is partial' };
+  }
+  const wanted = lengthOf(slicesOf(open, params));
+  if ((slices ?? wanted) !== wanted) return { clash: `it has ${slices} of ${wanted} slices` };
+  const center =
+    params.center === 'auto' ? (await estimateCenter(context, open, params)).center : params.center;
+  if (center !== record.center) {
+    return { clash: `it was made about the centre ${String(record.center)}, not ${center}` };
+  }
+  const warning =
+    'There is no record of it, so it was judged by its own parameters and file times.';
+  return { center, warnings: [warning] };
+}
+
+export async function judgeByContents(params: ReconstructParams): Promise<Verdict> {
+  const files = new Files(0, framesWithin(params.memory));
+  try {
+    return await judge(files, params);
+  } finally {
+    await files.close();
+  }
+}
