@@ -6,6 +6,7 @@ import { Diffraction } from './diffraction/workspace.js';
 import { Features } from './features/workspace.js';
 import { messageOf } from './format.js';
 import { History } from './history/workspace.js';
+import { connectEdits } from './lab/edits.js';
 import { Lab } from './lab/workspace.js';
 import { Home } from './shell/home.js';
 import { chooseAndOpen, openPaths } from './shell/open.js';
@@ -97,7 +98,7 @@ addEventListener('dragover', (event) => event.preventDefault());
 addEventListener('drop', onDrop);
 if (desktop) desktop.onMenu(obey);
 else addEventListener('keydown', onKey);
-connect().then(
+Promise.all([connect(), connectEdits()]).then(
   () => render(<App />, document.body),
   (error: unknown) => render(<p class="placeholder error">{messageOf(error)}</p>, document.body),
 );

@@ -7,7 +7,7 @@ export const desktop = (window as { desktop?: Desktop }).desktop;
 const token = new URLSearchParams(location.search).get('token') ?? '';
 
 /** A browser lets a request outlive its page, up to 64 KiB for all such requests together. */
-const MOST_OUTLIVING_CHARACTERS = 20_000;
+const MOST_OUTLIVING_CHARACTERS = 30_000;
 
 async function post(
   path: string,
@@ -26,7 +26,8 @@ async function post(
 async function send(method: Method, request: unknown): Promise<ArrayBuffer> {
   if (desktop) return new Uint8Array(await desktop.call(method, request)).buffer;
   const body = JSON.stringify(request);
-  const outlivesPage = method === 'saveState' && body.length <= MOST_OUTLIVING_CHARACTERS;
+  const isSaving = method === 'saveState' || method === 'saveEdit';
+  const outlivesPage = isSaving && body.length <= MOST_OUTLIVING_CHARACTERS;
   return (await post(`api/${method}`, {}, body, outlivesPage)).arrayBuffer();
 }
 

@@ -1,3 +1,5 @@
+export { beside } from '../main/bridge/file-names.js';
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -28,11 +30,6 @@ export function fileName(path: string): string {
 export function firstName(option: unknown): string {
   const first: unknown = Array.isArray(option) ? option[0] : option;
   return typeof first === 'string' ? fileName(first) : '';
-}
-
-/** A path beside an input, with another ending. */
-export function beside(input: string, ending: string): string {
-  return input.replace(/::.*$/, '').replace(/(_master)?(\.[a-z]\w*)*[/\\]?$/i, ending);
 }
 
 /** `halfAcquisition` is "Half acquisition". */

@@ -1,7 +1,7 @@
 // What the whole window shares: its remembered settings, the jobs, and messages.
 import { computed, effect, signal, type Signal } from '@preact/signals';
 import type { JobState, Replies } from '../main/bridge/replies.js';
-import type { JobName } from '../main/jobs/kinds.js';
+import { ONE_RUN_OPTIONS, SIDE_OUTPUTS, type JobName } from '../main/jobs/kinds.js';
 import { call } from './bridge.js';
 import { messageOf } from './format.js';
 
@@ -16,12 +16,42 @@ export type Params = Readonly<Record<string, unknown>>;
 
 let hasPolled = false;
 const kept = new Map<string, Signal<unknown>>();
+const forms = new Set<string>();
+
+function without(params: Params, keys: readonly string[]): Params {
+  return Object.fromEntries(Object.entries(params).filter(([key]) => !keys.includes(key)));
+}
+
+export function forAnotherRun(params: Params): Params {
+  return without(params, ONE_RUN_OPTIONS);
+}
+
+/** Outputs are named for one input. */
+export function forAnotherInput(params: Params): Params {
+  return without(params, [...ONE_RUN_OPTIONS, 'out', ...SIDE_OUTPUTS]);
+}
 
 /** A signal that is saved with the window's state, and restored at the next start. */
 export function remembered<Value>(name: string, initial: Value): Signal<Value> {
   const value = signal(initial);
   kept.set(name, value);
   return value;
+}
+
+/** The same for a form's values, but for those that hold for one run. */
+export function rememberedForm(name: string, initial: Params = {}): Signal<Params> {
+  forms.add(name);
+  return remembered(name, initial);
+}
+
+function lasting(name: string, value: unknown): unknown {
+  return forms.has(name) ? forAnotherRun(value as Params) : value;
+}
+
+export interface Message {
+  readonly text: string;
+  readonly isError: boolean;
+  readonly action?: { readonly label: string; readonly run: () => Promise<unknown> };
 }
 
 export const workspace = remembered<Workspace>('workspace', 'home');
@@ -35,7 +65,7 @@ export const places = signal<Omit<Replies['state'], 'state'>>({
 });
 export const jobs = signal<readonly JobState[]>([]);
 export const isConnected = signal(true);
-export const message = signal<{ text: string; isError: boolean } | undefined>(undefined);
+export const message = signal<Message | undefined>(undefined);
 
 const darkQuery = matchMedia('(prefers-color-scheme: dark)');
 const prefersDark = signal(darkQuery.matches);
@@ -58,9 +88,23 @@ export function isActive({ status }: JobState): boolean {
   return status === 'waiting' || status === 'running';
 }
 
+/** Queues a form's job, which uses up the form's consent to replace files. */
+export async function submitForm(
+  kind: JobName,
+  params: Params,
+  form: Signal<Params>,
+): Promise<void> {
+  form.value = forAnotherRun(form.value);
+  await call('submit', { kind, params });
+}
+
 /** Queues a job and gives it once it is done; undefined if it fails, which the queue's panel shows. */
-export async function runJob(kind: JobName, params: Params): Promise<JobState | undefined> {
-  const { id } = await call('submit', { kind, params });
+export async function runJob(
+  kind: JobName,
+  params: Params,
+  replaces?: string[],
+): Promise<JobState | undefined> {
+  const { id } = await call('submit', { kind, params, replaces });
   return new Promise((resolve) => {
     const stop = effect(() => {
       const job = jobs.value.find((candidate) => candidate.id === id);
@@ -96,19 +140,28 @@ async function followJobs(): Promise<never> {
   }
 }
 
-/** Saves the remembered signals once they have come to rest, or when the page goes before that. */
-function keepSaving(): void {
-  let unsaved: Record<string, unknown> | undefined;
-  const save = (): void => {
-    if (unsaved) void call('saveState', { state: unsaved }).catch(() => undefined);
-    unsaved = undefined;
-  };
+/** Calls `save` once what `watch` reads has come to rest, or when the page goes before that. */
+export function saveAtRest(watch: () => unknown, save: () => void): void {
   effect(() => {
-    unsaved = Object.fromEntries([...kept].map(([name, value]) => [name, value.value]));
+    watch();
     const timer = setTimeout(save, SAVE_DELAY_MS);
     return () => clearTimeout(timer);
   });
   addEventListener('beforeunload', save);
+}
+
+/** Only what this page has changed is saved, since other pages have changes of their own. */
+function keepSaving(): void {
+  const present = (): [string, unknown][] => [...kept].map(([name, { value }]) => [name, value]);
+  const saved = new Map(present());
+  saveAtRest(present, () => {
+    const changes = present().filter(([name, value]) => saved.get(name) !== value);
+    if (changes.length === 0) return;
+    for (const [name, value] of changes) saved.set(name, value);
+    const state = Object.fromEntries(changes.map(([name, value]) => [name, lasting(name, value)]));
+    // What could not be saved goes with the next change.
+    call('saveState', { state }).catch(() => changes.forEach(([name]) => saved.delete(name)));
+  });
 }
 
 export async function connect(): Promise<void> {
@@ -118,7 +171,7 @@ export async function connect(): Promise<void> {
     const isAlike =
       typeof state[name] === typeof value.peek() &&
       Array.isArray(state[name]) === Array.isArray(value.peek());
-    if (isAlike && state[name] !== null) value.value = state[name];
+    if (isAlike && state[name] !== null) value.value = lasting(name, state[name]);
   }
   keepSaving();
   effect(() => void (document.documentElement.dataset.theme = isDark.value ? 'dark' : 'light'));

@@ -86,6 +86,7 @@ export function FrameImage({ source, info, detector, spots }: FrameImageProps): 
   const [erases, setErases] = useState(false);
   const [showsRings, setShowsRings] = useState(true);
   const [shape, setShape] = useState<Shape>();
+  const [isCommitting, setCommitting] = useState(false);
   useUndoKeys();
   const numbers = info.numbers ?? [];
   const index = Math.max(numbers.indexOf(frame.value), 0);
@@ -98,10 +99,15 @@ export function FrameImage({ source, info, detector, spots }: FrameImageProps): 
     [raw.value, mask],
   );
 
+  // Drawing on or saving anything but the mask that the form names would lose that.
+  const hasMask = known !== undefined && !detector.isBusy && !isCommitting;
+
   const onStroke = (from: Point, to: Point, isDone: boolean): void => {
     setShape(isDone ? undefined : { tool, from, to });
-    if (isDone)
-      attempt(() => commitMask(withShape(mask, info, { tool, from, to }, Number(!erases)), info));
+    if (!isDone) return;
+    const drawn = withShape(mask, info, { tool, from, to }, Number(!erases));
+    setCommitting(true);
+    attempt(() => commitMask(drawn, info).finally(() => setCommitting(false)));
   };
   const saveMask = async (): Promise<void> => {
     const [out] = await pick({
@@ -114,7 +120,9 @@ export function FrameImage({ source, info, detector, spots }: FrameImageProps): 
   const controls = (
     <>
       <Notes
-        notes={[detector.error, spots.error].filter((error) => error !== undefined).slice(0, 1)}
+        notes={[detector.error, known?.geometryError, spots.error]
+          .filter((error) => error !== undefined)
+          .slice(0, 1)}
       />
       <Slider
         label="Frame"
@@ -133,7 +141,7 @@ export function FrameImage({ source, info, detector, spots }: FrameImageProps): 
         <button class="quiet" disabled={maskHistory.value.future.length === 0} onClick={redo}>
           Redo
         </button>
-        <button class="quiet end" onClick={() => attempt(saveMask)}>
+        <button class="quiet end" disabled={!hasMask} onClick={() => attempt(saveMask)}>
           Save…
         </button>
       </div>
@@ -148,7 +156,11 @@ export function FrameImage({ source, info, detector, spots }: FrameImageProps): 
   return (
     <ImageView
       {...{ title: 'Frame', area: 'main', tools, controls, look: { map: 'inferno', isLog: true } }}
-      loading={{ ...raw, value: picture, isBusy: raw.isBusy || detector.isBusy || spots.isBusy }}
+      loading={{
+        ...raw,
+        value: picture,
+        isBusy: raw.isBusy || detector.isBusy || isCommitting || spots.isBusy,
+      }}
       pixel={placement && { size: 1000 * Math.hypot(...placement.column), unit: 'mm' }}
       overlay={frameOverlay({
         size: info,
@@ -160,7 +172,7 @@ export function FrameImage({ source, info, detector, spots }: FrameImageProps): 
       })}
       describe={(place) => describe(known ?? {}, place)}
       onHover={(place) => (cursor.value = place && placement && anglesAt(placement, place))}
-      onStroke={tool === 'move' || detector.isBusy ? undefined : onStroke}
+      onStroke={tool === 'move' || !hasMask ? undefined : onStroke}
     />
   );
 }

@@ -187,15 +187,15 @@ export function FrameView({ source, info }: { source: Source; info: StackInfo })
     PAUSE,
   );
   const cake = useLoad(options, placement && ((): Promise<Cake> => previewCake(options)), PAUSE);
-  const waiting = { isBusy: true };
+  const unplaced = {
+    isBusy: detector.isBusy,
+    error: detector.error ?? detector.value?.geometryError,
+  };
   return (
     <div class="views frame">
       <FrameImage {...{ source, info, detector, spots }} />
-      <CakeView loading={detector.isBusy && !placement ? waiting : cake} placement={placement} />
-      <ProfileView
-        loading={detector.isBusy && !placement ? waiting : profile}
-        placement={placement}
-      />
+      <CakeView loading={placement ? cake : unplaced} placement={placement} />
+      <ProfileView loading={placement ? profile : unplaced} placement={placement} />
     </div>
   );
 }

@@ -2,7 +2,7 @@
 import type { Picture } from '../../main/bridge/replies.js';
 import type { IntegrateResult } from '../../main/jobs/integrate/schema.js';
 import { call } from '../bridge.js';
-import type { Params } from '../state.js';
+import { forAnotherRun, type Params } from '../state.js';
 import { paramsFor } from '../widgets/job-form.js';
 import type { Point } from '../widgets/paint-image.js';
 import { readPlane } from '../widgets/planes.js';
@@ -23,7 +23,8 @@ export interface Cake extends Picture {
 }
 
 /** The options of `spots`: its own, and those of the other form that describe the detector. */
-export function spotOptions({ out, bins, unit, force, ...shared }: Params, own: Params): Params {
+export function spotOptions(others: Params, own: Params): Params {
+  const { out, bins, unit, ...shared } = forAnotherRun(others);
   return paramsFor('spots', { ...shared, ...own });
 }
 

@@ -1,11 +1,18 @@
 import { signal } from '@preact/signals';
 import type { FrameCount, SpotsResult } from '../../main/jobs/spots/schema.js';
 import { beside } from '../format.js';
-import { onJobDone, remembered, workspace, type Params } from '../state.js';
+import {
+  forAnotherInput,
+  onJobDone,
+  remembered,
+  rememberedForm,
+  workspace,
+  type Params,
+} from '../state.js';
 
 /** The options of `integrate`. Those about the detector serve `spots` too. */
-export const params = remembered<Params>('diffraction.params', {});
-export const spotParams = remembered<Params>('diffraction.spots', {});
+export const params = rememberedForm('diffraction.params');
+export const spotParams = rememberedForm('diffraction.spots');
 export const task = remembered<'integrate' | 'spots'>('diffraction.task', 'integrate');
 export const step = remembered<'frame' | 'sweep'>('diffraction.step', 'frame');
 /** `run` tells profiles from earlier ones under the same name. */
@@ -30,9 +37,11 @@ export function inputsOf({ input }: Params): string[] {
 }
 
 export function openFrames(input: readonly string[], poni: string | undefined): void {
-  const { frames, mask, dark, flat, background, monitor, range, force, ...settings } = params.value;
+  const { frames, mask, dark, flat, background, monitor, range, ...settings } = forAnotherInput(
+    params.value,
+  );
   params.value = { ...settings, input, poni, out: beside(input[0], '_profiles.h5') };
-  spotParams.value = { ...spotParams.value, out: beside(input[0], '_spots.csv'), force: undefined };
+  spotParams.value = { ...forAnotherInput(spotParams.value), out: beside(input[0], '_spots.csv') };
   profiles.value = {};
   spotCounts.value = undefined;
   maskHistory.value = { past: [], future: [] };

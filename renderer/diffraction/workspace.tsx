@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import type { Source } from '../../main/bridge/requests.js';
 import { integrate } from '../../main/jobs/integrate/schema.js';
+import { ONE_RUN_OPTIONS } from '../../main/jobs/kinds.js';
 import { call } from '../bridge.js';
-import { attempt, type Params } from '../state.js';
+import { attempt, submitForm, type Params } from '../state.js';
 import { Choices, Panel } from '../widgets/controls.js';
 import { pick } from '../widgets/file-picker.js';
 import { useLoad } from '../widgets/hooks.js';
@@ -18,7 +19,7 @@ const INTEGRATE_FIELDS = ['bins', 'unit', 'range', 'split', 'sector', 'sigmaClip
 const SPOT_FIELDS = ['method', 'sigmas', 'threshold', 'minPixels', 'resolution', 'hitSpots', 'out'];
 /** Options of `spots` that are set in the other form. */
 const SHARED = Object.keys(integrate.schema.shape).filter(
-  (name) => !['bins', 'unit', 'force'].includes(name),
+  (name) => !['bins', 'unit', ...ONE_RUN_OPTIONS].includes(name),
 );
 
 function jobParams(): Params {
@@ -79,7 +80,7 @@ export function Diffraction(): JSX.Element {
           <button
             class="primary"
             disabled={paths.length === 0}
-            onClick={() => attempt(() => call('submit', { kind, params: jobParams() }))}
+            onClick={() => attempt(() => submitForm(kind, jobParams(), values))}
           >
             {kind === 'spots' ? 'Find spots in all frames' : 'Integrate all frames'}
           </button>

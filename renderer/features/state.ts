@@ -2,7 +2,14 @@ import { signal } from '@preact/signals';
 import type { AlignResult } from '../../main/jobs/align/schema.js';
 import { call } from '../bridge.js';
 import { beside } from '../format.js';
-import { onJobDone, remembered, workspace, type Params } from '../state.js';
+import {
+  forAnotherInput,
+  onJobDone,
+  remembered,
+  rememberedForm,
+  workspace,
+  type Params,
+} from '../state.js';
 import { change, paramsFor } from '../widgets/job-form.js';
 
 export interface AlignedStack {
@@ -14,8 +21,8 @@ export interface AlignedStack {
 }
 
 /** The options of `align` and of `match`. */
-export const stackParams = remembered<Params>('features.stack', {});
-export const pairParams = remembered<Params>('features.pair', {});
+export const stackParams = rememberedForm('features.stack');
+export const pairParams = rememberedForm('features.pair');
 export const task = remembered<'align' | 'match'>('features.task', 'align');
 export const step = signal<'matches' | 'stack'>('matches');
 export const aligned = signal<AlignedStack | undefined>(undefined);
@@ -27,7 +34,7 @@ export function stackPaths({ input }: Params): string[] {
 }
 
 export function openStack(input: readonly string[]): void {
-  const { frames, reference, mask, window, force, ...settings } = stackParams.value;
+  const { frames, reference, mask, window, ...settings } = forAnotherInput(stackParams.value);
   const [out, transforms] = ['_aligned.tif', '_transforms.csv'].map((end) => beside(input[0], end));
   stackParams.value = { ...settings, input, out, transforms };
   aligned.value = undefined;
@@ -38,7 +45,7 @@ export function openStack(input: readonly string[]): void {
 }
 
 export function openPair(a: string, b: string | undefined): void {
-  const { frameA, frameB, mask, maskB, window, draw, force, ...settings } = pairParams.value;
+  const { frameA, frameB, mask, maskB, window, ...settings } = forAnotherInput(pairParams.value);
   pairParams.value = { ...settings, a, b, out: beside(a, '_matches.csv') };
   task.value = 'match';
   workspace.value = 'features';

@@ -3,7 +3,7 @@ import type { Source } from '../../main/bridge/requests.js';
 import { align } from '../../main/jobs/align/schema.js';
 import { DEFAULT_FEATURES } from '../../main/jobs/images/fields.js';
 import { call } from '../bridge.js';
-import { attempt } from '../state.js';
+import { attempt, submitForm } from '../state.js';
 import { Choices, Panel, Slider } from '../widgets/controls.js';
 import { pick } from '../widgets/file-picker.js';
 import { useLoad, type Loading } from '../widgets/hooks.js';
@@ -115,7 +115,7 @@ export function Features(): JSX.Element {
           <button
             class="primary"
             disabled={paths.length < (kind === 'align' ? 1 : 2)}
-            onClick={() => attempt(() => call('submit', { kind, params: values.value }))}
+            onClick={() => attempt(() => submitForm(kind, values.value, values))}
           >
             {kind === 'align' ? 'Align all frames' : 'Write the matches'}
           </button>

@@ -5,36 +5,38 @@ import { statusWords } from '../../main/jobs/kind.js';
 import { isJobName } from '../../main/jobs/kinds.js';
 import { call } from '../bridge.js';
 import { duration, firstName } from '../format.js';
-import { attempt, jobs, type Params } from '../state.js';
+import { attempt, forAnotherRun, jobs, type Params } from '../state.js';
 import { Panel } from '../widgets/controls.js';
 import { useLoad } from '../widgets/hooks.js';
 import { CopyCommand } from '../widgets/job-form.js';
 import { REOPENERS } from './reopen.js';
 import { localTime, RunDetails } from './run-details.js';
 
-/** Leave to replace files is given for one run, and a session's difference image is only for the window. */
-function repeatable({ parameters: { force, resume, difference, ...others } }: Run): Params {
-  return others;
+/** A session's difference image is only for the window. */
+function repeatable({ parameters: { difference, ...others } }: Run): Params {
+  return forAnotherRun(others);
 }
 
 function subjectOf({ parameters: { input, kernel, a, out } }: Run): string {
   return firstName(input ?? kernel ?? a ?? out);
 }
 
-/** Offered while the run's output has finished parts. It goes on with the leave that the run had. */
+/** Offered while the run's output has finished parts. */
 function Resume({ run: { kind, status, parameters } }: { run: Run }): JSX.Element | null {
-  const { out } = parameters;
+  const { out, perFrame } = parameters;
   const isCutOff = status !== 'done' && status !== 'running' && typeof out === 'string';
   const changes = jobs.value.map((job) => job.status);
   const kept = useLoad([out, isCutOff, changes], async () =>
-    isCutOff ? (await call('kept', { out })).parts : undefined,
+    isCutOff ? (await call('kept', { out, perFrame: perFrame === true })).parts : undefined,
   ).value;
   if (!kept || !isCutOff) return null;
   return (
     <button
       title={`${kept.finished} of ${kept.total} parts are finished`}
       onClick={() =>
-        attempt(() => call('submit', { kind, params: { ...parameters, resume: true } }))
+        attempt(() =>
+          call('submit', { kind, params: { ...forAnotherRun(parameters), resume: true } }),
+        )
       }
     >
       Resume

@@ -6,7 +6,8 @@ import { call } from '../bridge.js';
 import { fileName } from '../format.js';
 import { Panel } from '../widgets/controls.js';
 import { useLoad, type Loading } from '../widgets/hooks.js';
-import { editKey, edits, params, partsOf, type SideKey } from './state.js';
+import { earlier, edits, setEdit, switchTo } from './edits.js';
+import { editKey, params, partsOf, type SideKey } from './state.js';
 
 /** Sources that differ in more lines take too long to compare at each key, and get no marks. */
 const MOST_DIFFERENCES = 1000;
@@ -40,7 +41,8 @@ function Editor({
   marks: readonly boolean[];
 }): JSX.Element {
   const key = editKey(side);
-  const { [key]: edited, ...others } = edits.value;
+  const edited = edits.value[key];
+  const previous = earlier.value[key]?.at(-1);
   const name = side.toUpperCase();
   const tools = (
     <>
@@ -48,9 +50,22 @@ function Editor({
         {fileName(partsOf(side).base)}
         {edited !== undefined && ', edited'} · {marks.filter(Boolean).length} lines differ
       </span>
-      <button class="quiet" disabled={edited === undefined} onClick={() => (edits.value = others)}>
+      <button
+        class="quiet"
+        disabled={edited === undefined}
+        onClick={() => switchTo(key, undefined)}
+      >
         Revert
       </button>
+      {previous !== undefined && (
+        <button
+          class="quiet"
+          title="Go back to a text that was reverted or written over"
+          onClick={() => switchTo(key, previous)}
+        >
+          {edited === undefined ? 'Undo revert' : 'Earlier text'}
+        </button>
+      )}
     </>
   );
   return (
@@ -74,7 +89,7 @@ function Editor({
             spellcheck={false}
             readOnly={source.value === undefined}
             value={source.value ?? ''}
-            onInput={(event) => (edits.value = { ...others, [key]: event.currentTarget.value })}
+            onInput={(event) => setEdit(key, event.currentTarget.value)}
           />
         </div>
       </div>

@@ -2,7 +2,8 @@ import { signal } from '@preact/signals';
 import type { AbResult } from '../../main/jobs/ab/schema.js';
 import { call } from '../bridge.js';
 import { fileName } from '../format.js';
-import { onJobDone, places, remembered, type Params } from '../state.js';
+import { onJobDone, places, rememberedForm, submitForm, type Params } from '../state.js';
+import { edits } from './edits.js';
 
 export type SideKey = 'a' | 'b';
 
@@ -13,13 +14,11 @@ export interface Session {
   readonly difference?: string;
 }
 
-export const params = remembered<Params>('lab.params', {
+export const params = rememberedForm('lab.params', {
   kernel: 'integrate',
   a: 'per-pixel-atomics',
   b: 'plain-first',
 });
-/** What has been typed over a side's source, by kernel and side. */
-export const edits = remembered<Readonly<Record<string, string>>>('lab.edits', {});
 export const session = signal<Session | undefined>(undefined);
 
 /** A side as its variant or file, and its constants. */
@@ -38,7 +37,7 @@ export async function jobParams(): Promise<Params> {
   const sides: Record<string, string> = {};
   for (const side of ['a', 'b'] as const) {
     const { base, settings } = partsOf(side);
-    const code = edits.value[editKey(side)] as string | undefined;
+    const code = edits.value[editKey(side)];
     const name = `${fileName(base)
       .replace(/(-edited)?\.wgsl$/i, '')
       .replace(/[^\w-]/g, '_')
@@ -52,7 +51,7 @@ export async function jobParams(): Promise<Params> {
 export async function compare(): Promise<void> {
   const { scratch, separator } = places.value;
   const difference = `${scratch}${separator}difference-${Date.now()}.tif`;
-  await call('submit', { kind: 'ab', params: { difference, ...(await jobParams()) } });
+  await submitForm('ab', { difference, ...(await jobParams()) }, params);
 }
 
 onJobDone(({ kind, run = 0, result, params: given }) => {

@@ -3,7 +3,7 @@ import type { PickOptions } from '../../main/bridge/replies.js';
 import { call } from '../bridge.js';
 import * as diffraction from '../diffraction/state.js';
 import * as features from '../features/state.js';
-import { fileName } from '../format.js';
+import { beside, fileName } from '../format.js';
 import * as lab from '../lab/state.js';
 import { message, places, recent, runJob, say, workspace } from '../state.js';
 import * as tomography from '../tomography/state.js';
@@ -62,22 +62,18 @@ export async function chooseAndOpen(mode: PickOptions['mode'] = 'files'): Promis
   await openPaths(await pick({ title: 'Open', mode }));
 }
 
-/** Its results go beside it, and may replace those of the last time. A scan is also reconstructed. */
+/** A scan is also reconstructed, over the volume that its sample gave the last time. */
 export async function openSample(kind: SampleKind): Promise<void> {
   const out = `${places.value.samples}${places.value.separator}${kind}.h5`;
   if (!(await runJob('sample', { kind, out, ...SAMPLES[kind], force: true }))) return;
-  if (kind === 'drift') {
-    features.openStack([out]);
-    return change(features.stackParams, { force: true });
-  }
+  if (kind === 'drift') return features.openStack([out]);
   await openPaths([out]);
   if (kind === 'tomo') {
-    tomography.params.value = { input: out, out: tomography.params.value.out, force: true };
-    await runJob('reconstruct', tomography.params.value);
+    const volume = beside(out, '_volume.tif');
+    tomography.params.value = { input: out, out: volume };
+    await runJob('reconstruct', tomography.params.value, [volume]);
     return;
   }
-  for (const values of [diffraction.params, diffraction.spotParams])
-    change(values, { force: true });
   change(diffraction.params, { bins: 500 });
   diffraction.task.value = kind === 'crystal' ? 'spots' : 'integrate';
 }

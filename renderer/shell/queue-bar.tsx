@@ -5,7 +5,7 @@ import type { JobState } from '../../main/bridge/replies.js';
 import { statusWords } from '../../main/jobs/kind.js';
 import { call } from '../bridge.js';
 import { duration, firstName, wordsOf } from '../format.js';
-import { attempt, isActive, isConnected, jobs, message } from '../state.js';
+import { attempt, forAnotherRun, isActive, isConnected, jobs, message } from '../state.js';
 
 function titleOf({ kind, params }: JobState): string {
   const subject = firstName(params.input ?? params.kernel ?? params.a ?? params.kind);
@@ -18,7 +18,8 @@ function keptWords({ kept }: JobState): string {
 
 /** Goes on from a job's finished parts, or runs it again if it has none. */
 function Resume({ job }: { job: JobState }): JSX.Element {
-  const { id, kind, params, kept } = job;
+  const { id, kind, kept } = job;
+  const params = forAnotherRun(job.params);
   const resume = async (): Promise<void> => {
     await call('submit', { kind, params: kept ? { ...params, resume: true } : params });
     await call('dismiss', { id });
@@ -81,21 +82,18 @@ function JobLine({ job }: { job: JobState }): JSX.Element {
 }
 
 function Failure({ job, onClose }: { job: JobState; onClose: () => void }): JSX.Element {
-  const { kind, params, error = '' } = job;
-  const isTaken = error.includes('Add --force');
+  const { kind, params, error = '', existing = [] } = job;
+  // A job can meet an output that it had not foreseen, and is then refused a second time.
+  const replaces = [...(job.replaces ?? []), ...existing];
   return (
     <div class="banner error" role="alert">
       <p>
         <b>{titleOf(job)} failed.</b> {error.replace(/ Add --force.*/, '')} {keptWords(job)}
       </p>
       {job.kept && <Resume job={job} />}
-      {isTaken && (
-        <button
-          onClick={() =>
-            attempt(() => call('submit', { kind, params: { ...params, force: true } }))
-          }
-        >
-          Replace it
+      {existing.length > 0 && (
+        <button onClick={() => attempt(() => call('submit', { kind, params, replaces }))}>
+          {existing.length > 1 ? 'Replace them' : 'Replace it'}
         </button>
       )}
       <button class="quiet" onClick={onClose}>
@@ -113,6 +111,7 @@ export function QueueBar(): JSX.Element {
   const current = all.find(isActive) ?? latest;
   const waiting = all.filter(({ status }) => status === 'waiting').length;
   const said = message.value;
+  const action = said?.action;
   return (
     <>
       <div class="banners">
@@ -135,6 +134,7 @@ export function QueueBar(): JSX.Element {
             role={said.isError ? 'alert' : 'status'}
           >
             <p>{said.text}</p>
+            {action && <button onClick={() => attempt(action.run)}>{action.label}</button>}
             <button class="quiet" onClick={() => (message.value = undefined)}>
               Close
             </button>

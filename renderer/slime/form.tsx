@@ -1,6 +1,5 @@
 import type { JSX } from 'preact';
-import { call } from '../bridge.js';
-import { attempt, places, type Params } from '../state.js';
+import { attempt, places, submitForm, type Params } from '../state.js';
 import { Choices } from '../widgets/controls.js';
 import { CopyCommand, Fields, MoreFields, paramsFor } from '../widgets/job-form.js';
 import { ownParams, scanParams, task, TASKS, type Task } from './state.js';
@@ -52,7 +51,7 @@ export function SearchForm(): JSX.Element {
       <div class="actions">
         <button
           class="primary"
-          onClick={() => attempt(() => call('submit', { kind, params: jobParams() }))}
+          onClick={() => attempt(() => submitForm(kind, jobParams(), ownParams[kind]))}
         >
           {action}
         </button>

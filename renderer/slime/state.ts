@@ -3,7 +3,7 @@ import type { JobState } from '../../main/bridge/replies.js';
 import type { Shape } from '../../gpu/slime/rule.js';
 import { areaOf, hitOf, seedOfText, shapeOf } from '../../main/jobs/slime/fields.js';
 import type { Area, Hit, HitsResult, ScanParams } from '../../main/jobs/slime/fields.js';
-import { isActive, jobs, onJobDone, remembered, type Params } from '../state.js';
+import { isActive, jobs, onJobDone, remembered, rememberedForm } from '../state.js';
 
 export const TASKS = { slime: 'Squares', 'slime-afk': 'Standing', 'slime-seeds': 'Seeds' };
 export type Task = keyof typeof TASKS;
@@ -21,14 +21,14 @@ const HIT_SCALE = 14;
 
 export const task = remembered<Task>('slime.task', 'slime');
 /** The seeds and the area, which the searches for squares and for standing places share. */
-export const scanParams = remembered<Params>('slime.scan', {
+export const scanParams = rememberedForm('slime.scan', {
   seed: '12345',
   ...{ x0: -1000, z0: -1000, width: 2000, height: 2000 },
 });
 export const ownParams = {
-  slime: remembered<Params>('slime.squares', { size: '2', order: 'nearest' }),
-  'slime-afk': remembered<Params>('slime.standing', {}),
-  'slime-seeds': remembered<Params>('slime.seeds', { size: '5', x: 51069, z: 419124 }),
+  slime: rememberedForm('slime.squares', { size: '2', order: 'nearest' }),
+  'slime-afk': rememberedForm('slime.standing'),
+  'slime-seeds': rememberedForm('slime.seeds', { size: '5', x: 51069, z: 419124 }),
 };
 export const view = remembered<View>('slime.view', HOME_VIEW);
 export const selected = signal<Hit | undefined>(undefined);

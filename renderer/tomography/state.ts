@@ -1,17 +1,19 @@
 import type { JobState } from '../../main/bridge/replies.js';
 import { beside } from '../format.js';
-import { onJobDone, remembered, workspace, type Params } from '../state.js';
+import { forAnotherInput, onJobDone, remembered, rememberedForm, workspace } from '../state.js';
 
 export type Step = 'scan' | 'centre' | 'volume';
 
-export const params = remembered<Params>('tomography.params', {});
+export const params = rememberedForm('tomography.params');
 export const step = remembered<Step>('tomography.step', 'scan');
 /** `run` tells a volume from an earlier one under the same name. */
 export const volume = remembered<{ path?: string; run?: number }>('tomography.volume', {});
 
 /** What belongs to one scan goes, and the rest of the options stay. */
 export function openScan(input: string): void {
-  const { center, rows, roi, angles, flats, darks, axisShifts, force, ...settings } = params.value;
+  const { center, rows, roi, angles, flats, darks, axisShifts, ...settings } = forAnotherInput(
+    params.value,
+  );
   params.value = { ...settings, input, out: beside(input, '_volume.tif') };
   volume.value = {};
   step.value = 'scan';

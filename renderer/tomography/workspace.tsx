@@ -3,12 +3,13 @@ import { useState } from 'preact/hooks';
 import type { Source } from '../../main/bridge/requests.js';
 import { call } from '../bridge.js';
 import { clamp, fileName } from '../format.js';
-import { attempt, say } from '../state.js';
+import { attempt, submitForm } from '../state.js';
 import { Choices, Panel } from '../widgets/controls.js';
 import { pick } from '../widgets/file-picker.js';
 import { useLoad } from '../widgets/hooks.js';
 import { CopyCommand, Fields, MoreFields } from '../widgets/job-form.js';
 import { Subject } from '../widgets/subject.js';
+import { chooseBatch } from './batch.js';
 import { CentreView } from './centre-view.js';
 import { ScanView } from './scan-view.js';
 import { openScan, openVolume, params, step, volume, type Step } from './state.js';
@@ -27,23 +28,6 @@ const MAIN_FIELDS = [
   'type',
   'out',
 ];
-
-/** Each scan gets its own centre, and a volume beside it in the format of the form's output. */
-async function runBatch(): Promise<void> {
-  const inputs = await pick({ title: 'Scans to reconstruct with these settings', mode: 'files' });
-  if (inputs.length === 0) return;
-  const { input, out, center, preview, saveSettings, ...settings } = params.value;
-  const ending = /(\.\w+|[/\\])$/.exec(String(out))?.[0] ?? '.tif';
-  const { scans } = await call('batch', {
-    inputs,
-    params: { ...settings, out: `{folder}/{name}_volume${ending}` },
-  });
-  const counted = (status: string): number => scans.filter((scan) => scan.status === status).length;
-  say(
-    `Batch: ${counted('done')} reconstructed, ${counted('skipped')} there already, ${counted('failed')} failed.`,
-    counted('failed') > 0,
-  );
-}
 
 function ScanSteps({ input }: { input: string | undefined }): JSX.Element {
   const source: Source = { role: 'scan', paths: [input ?? ''] };
@@ -83,13 +67,11 @@ export function Tomography(): JSX.Element {
           <button
             class="primary"
             disabled={!input}
-            onClick={() =>
-              attempt(() => call('submit', { kind: 'reconstruct', params: params.value }))
-            }
+            onClick={() => attempt(() => submitForm('reconstruct', params.value, params))}
           >
             Reconstruct
           </button>
-          <button onClick={() => attempt(runBatch)}>Batch…</button>
+          <button onClick={() => attempt(chooseBatch)}>Batch…</button>
           <CopyCommand kind="reconstruct" params={() => params.value} />
         </div>
       </aside>

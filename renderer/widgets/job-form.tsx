@@ -6,7 +6,7 @@ import { choicesOf, flagOf, infoOf } from '../../main/jobs/fields.js';
 import { JOB_KINDS, type JobName } from '../../main/jobs/kinds.js';
 import { call } from '../bridge.js';
 import { wordsOf } from '../format.js';
-import { attempt, say, type Params } from '../state.js';
+import { attempt, forAnotherRun, say, type Params } from '../state.js';
 import { pick } from './file-picker.js';
 
 const OUTPUTS = /^(out|preview|hits|profiles|difference|transforms|draw|save[A-Z]\w*)$/;
@@ -80,13 +80,9 @@ export function paramsFor(kind: JobName, values: Params): Params {
 
 /** A stored run's parameters without those that are the default, as a form would hold them. */
 export function typedParams(kind: JobName, stored: Params): Params {
-  const given = Object.entries(paramsFor(kind, stored));
+  const given = Object.entries(paramsFor(kind, forAnotherRun(stored)));
   return Object.fromEntries(
-    given.filter(
-      ([key, value]) =>
-        !['force', 'resume'].includes(key) &&
-        value !== shapeOf(kind)[key].safeParse(undefined).data,
-    ),
+    given.filter(([key, value]) => value !== shapeOf(kind)[key].safeParse(undefined).data),
   );
 }
 
