@@ -27,7 +27,7 @@ async function runBatch(inputs: string[], options: Params, replaces?: string[]):
     ...(existing.length > 0 ? [`To be replaced: ${existing.map(fileName).join(', ')}`] : []),
   ];
   const replace = {
-    label: 'Replace them',
+    label: existing.length > 1 ? 'Replace them' : 'Replace it',
     run: (): Promise<void> => runBatch(inputs, options, existing),
   };
   message.value = {

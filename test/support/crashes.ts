@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { start } from './command.js';
-import { newPath } from './files.js';
+import { newFolder, newPath } from './files.js';
 import { wordsOf } from './parts.js';
 
 export const FIRST_PART_FINISHED = { call: 'rename', path: '\\.done$', isAfter: true };
@@ -42,4 +42,26 @@ export function startJob(job, words = [], { env = {}, prefix = [] } = {}) {
     return outcome;
   };
   return { ...command, ended, processes: () => processesWith(mark) };
+}
+
+const stores = new Map();
+
+/** Leaves a job's folder as a kill does after the last part is finished. Gives the folder of parts. */
+export async function cutOffWithAllParts(job) {
+  if (!stores.has(job)) {
+    const isFolder = job.params.perFrame || job.params.out.endsWith('/');
+    const fault = { call: isFolder ? 'rename' : 'link', path: 'output-\\d$' };
+    await startJob(job, [], {
+      env: withFault({ ...fault, action: 'kill the device process' }),
+    }).ended();
+    const name = readdirSync(job.folder).find((entry) => entry.endsWith('.beambench-parts'));
+    const copy = join(newFolder(), name);
+    cpSync(join(job.folder, name), copy, { recursive: true });
+    stores.set(job, copy);
+    for (const entry of readdirSync(job.folder))
+      rmSync(join(job.folder, entry), { recursive: true });
+  }
+  const store = join(job.folder, basename(stores.get(job)));
+  cpSync(stores.get(job), store, { recursive: true });
+  return store;
 }

@@ -1,9 +1,17 @@
 // Loaded into every Node process through NODE_OPTIONS. In a device process it has one thing go
-// wrong, at the moment that TEST_FAULT describes: see `withFault` in crashes.ts.
+// wrong, or with `inWorker` in its threads, at the moment that TEST_FAULT describes: see `withFault` in crashes.ts.
 const fs = require('node:fs');
 const { syncBuiltinESMExports } = require('node:module');
 
-const { call, path, nth = 1, isAfter, action, marker } = JSON.parse(process.env.TEST_FAULT);
+const {
+  call,
+  path,
+  nth = 1,
+  isAfter,
+  action,
+  marker,
+  inWorker,
+} = JSON.parse(process.env.TEST_FAULT);
 const pattern = new RegExp(path);
 const { openSync, readlinkSync } = fs;
 let seen = 0;
@@ -40,7 +48,13 @@ function strike(file) {
 }
 
 const waitForever = () => new Promise(() => undefined);
-const failure = () => Object.assign(new Error(`${action}: as the test wanted`), { code: action });
+
+/** As Node 20 gives it, which has no names for some. Nothing but its fields tells what it is. */
+function failure() {
+  const errno = -require('node:os').constants.errno[action];
+  const code = ['ESTALE', 'EDQUOT'].includes(action) ? `Unknown system error ${errno}` : action;
+  return Object.assign(new Error('as the test wanted'), { code, errno });
+}
 
 function watchCallback(name) {
   const real = fs[name];
@@ -70,13 +84,16 @@ function watchSync(name) {
   const real = fs[name];
   fs[name] = (...args) => {
     const due = isDue(args.slice(0, name === 'renameSync' ? 2 : 1));
+    if (due && /^E[A-Z]+$/.test(action)) throw failure();
     if (due && !isAfter) strike();
-    real(...args);
+    const result = real(...args);
     if (due && isAfter) strike();
+    return result;
   };
 }
 
-if (process.argv[1]?.endsWith('engine/process.js') && require('node:worker_threads').isMainThread) {
+const { isMainThread } = require('node:worker_threads');
+if (inWorker ? !isMainThread : isMainThread && process.argv[1]?.endsWith('engine/process.js')) {
   if (call.endsWith('Sync')) watchSync(call);
   else if (['rename', 'link', 'rm'].includes(call)) watchPromise(call);
   else watchCallback(call);

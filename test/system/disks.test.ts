@@ -1,10 +1,15 @@
 // Real disks that are small or read-only, in a mount namespace that ends with the test.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { cpSync, readdirSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { FIRST_PART_FINISHED, startJob, withFault } from '../support/crashes.js';
+import {
+  cutOffWithAllParts,
+  FIRST_PART_FINISHED,
+  startJob,
+  withFault,
+} from '../support/crashes.js';
 import { newFolder } from '../support/files.js';
 import { history, queue } from '../support/jobs.js';
 import { contentsOf, jobInParts } from '../support/parts.js';
@@ -100,4 +105,27 @@ test('a second output can be on another disk', async () => {
   const { prefix, view } = await mountDisk(dirname(profiles), 4096);
   expect((await startJob(job, [], { prefix }).ended()).status).toBe(0);
   expect([contentsOf(job.folder), contentsOf(view)]).toEqual([job.contents, expected]);
+});
+
+test('a disk without room for an HDF5 header gives one line', async () => {
+  const job = await jobInParts('reconstruct to NeXus', queue);
+  const { prefix } = await mountDisk(job.folder, 8);
+  const sample = { kind: 'sample', params: { input: 'powder', out: job.params.out, size: 64 } };
+  const { status, stderr } = await startJob(sample, [], { prefix }).ended();
+  expect([status, stderr]).toEqual([
+    1,
+    expect.stringMatching(/^beambench: Cannot write .*: the disk is full\.\n$/),
+  ]);
+});
+
+test("an earlier run's parts make room for a run that starts afresh", async () => {
+  const job = await jobInParts('reconstruct to a folder', queue);
+  const store = await cutOffWithAllParts(job);
+  const { prefix, view } = await mountDisk(job.folder, 512);
+  cpSync(store, join(view, basename(store)), { recursive: true });
+  const { bavail, bsize } = statfsSync(view);
+  writeFileSync(join(view, 'filler'), Buffer.alloc((bavail - 3) * bsize));
+  const { status, stderr } = await startJob(job, [], { prefix }).ended();
+  rmSync(join(view, 'filler'));
+  expect([status, contentsOf(view)], stderr).toEqual([0, job.contents]);
 });
