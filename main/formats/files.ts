@@ -2,7 +2,6 @@ import { availableParallelism } from 'node:os';
 import { clamp, MIB, sumOf } from '../../gpu/core/numbers.js';
 import { allFinished, Pool } from '../../gpu/core/pool.js';
 import { naming } from './file-errors.js';
-import { MAX_FRAMES } from './limits.js';
 import { OpenFile } from './open-file.js';
 import { WorkerPool } from './workers/worker-pool.js';
 
@@ -32,7 +31,7 @@ export class Files {
   constructor(
     decodingBytes: number,
     /** The most that an input may announce. */
-    readonly mostFrames = MAX_FRAMES,
+    readonly mostFrames = Infinity,
   ) {
     const affordable = Math.floor(decodingBytes / WORKER_BYTES);
     this.workers = new WorkerPool(clamp(affordable, 1, availableParallelism()));

@@ -1,6 +1,6 @@
 // What a header may announce. It is checked before any memory is taken for it.
 import { InputError } from '../../gpu/core/errors.js';
-import { clamp, divideUp } from '../../gpu/core/numbers.js';
+import { divideUp } from '../../gpu/core/numbers.js';
 
 export const MAX_SIDE = 65536;
 export const MAX_PIXELS = 2 ** 27;
@@ -10,6 +10,8 @@ export const MAX_IMAGES = 1_000_000;
 export const MAX_FRAMES = 10_000_000;
 /** What is known of a frame takes up to half a KiB, whether or not it was ever written. */
 const FRAMES_PER_MIB = 512;
+/** A projection also has an angle, weights and tables, and takes up to 2 KiB. */
+export const PROJECTION_WEIGHT = 4;
 const FRAMES_ALWAYS_ALLOWED = 2 ** 17;
 /** No deflated stream unpacks to more than this many times its length. */
 export const DEFLATE_RATIO = 1032;
@@ -31,15 +33,16 @@ export function checkCount(name: string, count: number, things: string, most: nu
 
 /** The frames that an input may announce under `--memory`. */
 export function framesWithin(memoryMib: number): number {
-  return clamp(FRAMES_PER_MIB * memoryMib, FRAMES_ALWAYS_ALLOWED, MAX_FRAMES);
+  return FRAMES_PER_MIB * memoryMib;
 }
 
-/** `most` is from `framesWithin`. */
-export function checkFrames(name: string, count: number, most = MAX_FRAMES): void {
+/** `most` is from `framesWithin`. A frame counts `weight` times towards it. */
+export function checkFrames(name: string, count: number, most = Infinity, weight = 1): void {
   checkCount(name, count, 'frames', MAX_FRAMES);
-  if (count <= most) return;
+  const limit = Math.max(Math.floor(most / weight), FRAMES_ALWAYS_ALLOWED);
+  if (count <= limit) return;
   throw new InputError(
-    `${name} announces ${count} frames, and the limit is ${most} with this --memory. ` +
-      `If they are really there, give --memory ${divideUp(count, FRAMES_PER_MIB)}.`,
+    `${name} announces ${count} frames, and the limit is ${limit} with this --memory. ` +
+      `If they are really there, give --memory ${divideUp(weight * count, FRAMES_PER_MIB)}.`,
   );
 }

@@ -111,11 +111,14 @@ describe('a small file that announces millions of frames', () => {
       [kind, announcing(frames, path), '--out', newPath(out)],
       { env },
     ).done;
-    expect([status, stderr]).toEqual([2, expect.stringMatching(/limit is 1048576 .*--memory \d+/)]);
+    expect([status, stderr]).toEqual([
+      2,
+      expect.stringMatching(/limit is (262144|1048576) .*--memory \d+/),
+    ]);
   });
 
   test('is a partial sweep if --memory allows, and no scan', async () => {
-    const input = announcing(300_000, 'exchange/data');
+    const input = announcing(200_000, 'exchange/data');
     const words = [
       'integrate',
       input,
@@ -124,13 +127,13 @@ describe('a small file that announces millions of frames', () => {
       '--out',
       newPath('p.csv'),
     ];
-    expect((await beambench(...words, '--memory', 500)).stderr).toContain('give --memory 586');
-    expect(await beambenchJson(...words, '--memory', 586)).toMatchObject({
+    expect((await beambench(...words, '--memory', 300)).stderr).toContain('give --memory 391');
+    expect(await beambenchJson(...words, '--memory', 391)).toMatchObject({
       frames: 1,
-      missingFrames: 299_999,
+      missingFrames: 199_999,
     });
     expect((await beambench('reconstruct', input, '--out', newPath('v.tif'))).stderr).toContain(
-      'only one was written',
+      'but holds 1',
     );
   });
 });

@@ -1,7 +1,7 @@
 // Finds the parts of a tomography scan in Data Exchange and NXtomo files.
 import { InputError } from '../../../gpu/core/errors.js';
 import { indicesOf, upTo } from '../../../gpu/core/numbers.js';
-import { checkFrames, MAX_FRAMES } from '../limits.js';
+import { checkFrames, PROJECTION_WEIGHT } from '../limits.js';
 import type { Location } from '../location.js';
 import { describeDataset, linkedFiles, type DatasetInfo } from './dataset.js';
 import { reading } from './library.js';
@@ -41,7 +41,7 @@ type Parts = Omit<ScanLayout, 'files'>;
 
 function everyFrame(node: Hdf5Node, most: number): Selection {
   const dataset = describeDataset(node);
-  checkFrames(node.name, dataset.frames, most);
+  checkFrames(node.name, dataset.frames, most, PROJECTION_WEIGHT);
   requireWholeSources(node);
   return { dataset, frames: indicesOf(upTo(dataset.frames)) };
 }
@@ -172,7 +172,7 @@ function scanUnder(start: Hdf5Node, most: number): Parts {
 }
 
 /** The scan in a file. A location that names a dataset gives that, with no darks or flats. */
-export function describeScan({ file, dataset }: Location, mostFrames = MAX_FRAMES): ScanLayout {
+export function describeScan({ file, dataset }: Location, mostFrames = Infinity): ScanLayout {
   return reading(file, () => {
     const node = Hdf5Node.root(file).require(dataset ?? '/');
     const parts = node.dataset

@@ -3,7 +3,7 @@ import { InputError } from '../../../gpu/core/errors.js';
 import { sumOf } from '../../../gpu/core/numbers.js';
 import type { StoredFrame } from '../file-stack.js';
 import { naturalOrder } from '../folder.js';
-import { checkFrames, checkSides, MAX_FRAMES } from '../limits.js';
+import { checkFrames, checkSides } from '../limits.js';
 import { describeDataset, type DatasetInfo } from './dataset.js';
 import { noticeOfMoved } from './linked-file.js';
 import { MissingLink, walk, type Hdf5Node } from './node.js';
@@ -42,7 +42,7 @@ export class FrameFinder {
 
   constructor(
     private readonly channel: number,
-    private readonly mostFrames = MAX_FRAMES,
+    private readonly mostFrames = Infinity,
   ) {}
 
   /** `node` is a dataset, a group of numbered links, or an entry. */

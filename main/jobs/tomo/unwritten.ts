@@ -6,6 +6,8 @@ import { FileStack } from '../../formats/file-stack.js';
 import type { DatasetInfo } from '../../formats/hdf5/dataset.js';
 import { locateFrames } from '../../formats/hdf5/stack.js';
 
+const LEAST_WRITTEN_SHARE = 0.01;
+
 type IsWritten = (index: number) => boolean;
 
 async function writtenIn({ files }: FileStack, dataset: DatasetInfo): Promise<IsWritten> {
@@ -42,9 +44,9 @@ export async function gapIn(
   const counts: number[] = [];
   for (const source of sources) counts.push(await countUnwritten(source));
   const written = projections.frames - counts[0];
-  if (written < 2) {
+  if (written < Math.max(LEAST_WRITTEN_SHARE * projections.frames, 2)) {
     throw new InputError(
-      `${input} announces ${projections.frames} projections, but ${written === 0 ? 'none' : 'only one'} was written.`,
+      `${input} announces ${projections.frames} projections, but holds ${written}.`,
     );
   }
   if (sumOf(counts) === 0) return undefined;
