@@ -1,6 +1,6 @@
 // Paths as the system reads them. Node's `resolve` and `join` strike out `name/..` unseen, which
 // names another file if `name` is a symbolic link.
-import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { fileError } from './formats/file-errors.js';
 
@@ -9,6 +9,14 @@ const MOST_LINKS = 40;
 function isLink(path: string): boolean {
   try {
     return lstatSync(path).isSymbolicLink();
+  } catch {
+    return false;
+  }
+}
+
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
   } catch {
     return false;
   }

@@ -4,17 +4,10 @@ import type { Command } from 'commander';
 import { InputError } from '../../gpu/core/errors.js';
 import { sumOf } from '../../gpu/core/numbers.js';
 import { byteSize, bytesOnDisk } from '../formats/free-space.js';
-import { ENDINGS, newHiddenName } from '../formats/hidden-names.js';
-import {
-  abandonedParts,
-  leftByDeadJobs,
-  releaseDeadOutputs,
-  removeTemporaries,
-} from '../formats/leftovers.js';
+import { leftIn, removeTemporaries } from '../formats/leftovers.js';
 import { unusedEntries } from '../formats/sinogram-cache.js';
 import { sinogramCacheFolder } from '../home.js';
 import { outputsNamedBy, SIDE_OUTPUTS } from '../jobs/kinds.js';
-import { storesLike } from '../parts/finished.js';
 import { realPath } from '../paths.js';
 import { counted, table } from '../text.js';
 import type { Shell } from './shell.js';
@@ -31,18 +24,12 @@ async function foldersInHistory({ history }: Shell): Promise<string[]> {
   return outputs.flatMap((path) => [dirname(path), dirname(realPath(path)), path]);
 }
 
-/** The parts of an output that is a symbolic link lie beside what it points to. */
-function partsBehindLinks(folder: string): string[] {
+/** What an output that is a symbolic link leaves lies beside its target. */
+function linkTargets(folder: string): string[] {
   const links = readdirSync(folder, { withFileTypes: true }).filter((entry) =>
     entry.isSymbolicLink(),
   );
-  return links.flatMap(({ name }) => {
-    const target = realPath(join(folder, name));
-    const own = storesLike(newHiddenName(target, ENDINGS.lock));
-    return own.length > 0
-      ? abandonedParts(dirname(target), 0).filter((path) => own.includes(path))
-      : [];
-  });
+  return links.map(({ name }) => realPath(join(folder, name)));
 }
 
 function report(items: readonly Item[], restored: readonly string[], dryRun: boolean): string {
@@ -72,20 +59,21 @@ export function addCleanCommand(program: Command, shell: Shell): void {
       const everywhere = given.length === 0;
       const named = everywhere ? await foldersInHistory(shell) : given;
       const folders = [...new Set([...new Set(named)].map((path) => realPath(path)))];
-      const left = folders.map(leftByDeadJobs);
+      const linked = everywhere ? [] : folders.flatMap(linkTargets);
+      const left = [
+        ...folders.map((folder) => leftIn(folder)),
+        ...linked.map((target) => leftIn(dirname(target), target)),
+      ];
       const paths = new Set([
-        ...folders.flatMap((folder) => abandonedParts(folder, 0)),
-        ...(everywhere
-          ? await unusedEntries(sinogramCacheFolder(), 0)
-          : folders.flatMap(partsBehindLinks)),
+        ...left.flatMap(({ parts }) => parts),
+        ...(everywhere ? await unusedEntries(sinogramCacheFolder(), 0) : []),
       ]);
       const found: Item[] = [];
-      for (const path of [...paths, ...left.flatMap(({ litter }) => litter)]) {
+      for (const path of new Set([...paths, ...left.flatMap(({ litter }) => litter)])) {
         found.push({ path, bytes: await bytesOnDisk(path) });
       }
       if (!dryRun) {
-        folders.forEach(releaseDeadOutputs);
-        removeTemporaries([...paths]);
+        removeTemporaries([...left.flatMap(({ locks }) => locks), ...paths]);
       }
       const items = found.filter(({ path }) => dryRun || !existsSync(path));
       const restored = left

@@ -65,18 +65,21 @@ export class Attempt {
         ? Promise.reject(new Error('A job that is shared out leaves the device to its helpers'))
         : means.openGpu(device);
     const notice = (text: string): void => report({ type: 'notice', text });
+    const files = new Files(memory * MIB * MEMORY_SHARES.decoding, framesWithin(memory));
+    const linked = files.workers.opened;
     const expected = outputsNamedBy(assignment.params);
     let gpu: Promise<Gpu> | undefined;
     let shown = { stage: '', at: 0 };
     this.context = {
       signal,
       splitting,
-      files: new Files(memory * MIB * MEMORY_SHARES.decoding, framesWithin(memory)),
+      files,
       outputs: assignment.share
         ? new HelperOutputs()
         : new Outputs(inputs.paths, force, addTemporary, {
             ...assignment.consent,
             expected,
+            linked,
             notice,
           }),
       gpu: () => (gpu ??= openGpu()),

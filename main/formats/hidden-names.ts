@@ -30,6 +30,10 @@ export function newHiddenName(target: string, ending: Ending): string {
   return join(dirname(target), `.${stemOf(target)}.${randomBytes(4).toString('hex')}.${ending}`);
 }
 
+export function belongsTo(hidden: string, target: string): boolean {
+  return HIDDEN.exec(basename(hidden))?.[1] === stemOf(target);
+}
+
 export function withEnding(hidden: string, ending: Ending): string {
   return `${hidden.slice(0, hidden.lastIndexOf('.'))}.${ending}`;
 }

@@ -3,7 +3,7 @@
 import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isWorthKeeping, storesIn, storesLike } from '../parts/finished.js';
-import { ENDINGS, hiddenIn, othersLike, withEnding } from './hidden-names.js';
+import { belongsTo, ENDINGS, hiddenIn, othersLike, withEnding } from './hidden-names.js';
 import { isLock, readLock, stateOf } from './output-lock.js';
 
 /** Parts and caches that nobody has used for this long are cleared by a later job. */
@@ -61,11 +61,22 @@ export function releaseDeadOutputs(folder: string): void {
   removeTemporaries(deadLocks(folder));
 }
 
-/** What `releaseDeadOutputs` would delete besides parts, and the folders that it would put back. */
-export function leftByDeadJobs(folder: string): { litter: string[]; displaced: string[] } {
+export interface Leftovers {
+  /** The folders of parts that no job is using. */
+  readonly parts: readonly string[];
+  /** Of dead jobs. Removing these deletes the `litter`, and puts the `displaced` folders back. */
+  readonly locks: readonly string[];
+  readonly litter: readonly string[];
+  readonly displaced: readonly string[];
+}
+
+/** What jobs have left in a folder, or with `output` only for that. */
+export function leftIn(folder: string, output?: string): Leftovers {
+  const isWanted = (hidden: string): boolean => output === undefined || belongsTo(hidden, output);
+  const locks = deadLocks(folder).filter(isWanted);
   const litter: string[] = [];
   const displaced: string[] = [];
-  for (const lock of deadLocks(folder)) {
+  for (const lock of locks) {
     const replaced = withEnding(lock, ENDINGS.replaced);
     const target = targetOf(lock);
     if (existsSync(replaced)) {
@@ -75,7 +86,7 @@ export function leftByDeadJobs(folder: string): { litter: string[]; displaced: s
     }
     litter.push(...[withEnding(lock, ENDINGS.temporary), lock].filter((path) => existsSync(path)));
   }
-  return { litter, displaced };
+  return { parts: abandonedParts(folder, 0).filter(isWanted), locks, litter, displaced };
 }
 
 /** The folders of parts that no job is using, and that none has added to for some days. */

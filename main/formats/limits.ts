@@ -39,7 +39,7 @@ export function framesWithin(memoryMib: number): number {
 /** `most` is from `framesWithin`. A frame counts `weight` times towards it. */
 export function checkFrames(name: string, count: number, most = Infinity, weight = 1): void {
   checkCount(name, count, 'frames', MAX_FRAMES);
-  const limit = Math.max(Math.floor(most / weight), FRAMES_ALWAYS_ALLOWED);
+  const limit = Math.floor(Math.max(most, FRAMES_ALWAYS_ALLOWED) / weight);
   if (count <= limit) return;
   throw new InputError(
     `${name} announces ${count} frames, and the limit is ${limit} with this --memory. ` +

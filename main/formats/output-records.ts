@@ -47,10 +47,15 @@ export function readRecord(output: string): OutputRecord | undefined {
   }
 }
 
-/** Records an output as it is now. A record that cannot be written is no reason to fail a job. */
-export function writeRecord(output: string, origin?: Origin): void {
+/** Records an output, by default with all its files as they are now. A record that cannot be written is no reason to fail a job. */
+export function writeRecord(output: string, origin?: Origin, files?: Stamps): void {
   try {
-    const record = { format: FORMAT, output: realPath(output), files: stampsIn(output), origin };
+    const record = {
+      format: FORMAT,
+      output: realPath(output),
+      files: files ?? stampsIn(output),
+      origin,
+    };
     mkdirSync(recordFolder(), { recursive: true });
     writeFileSync(recordFile(output), JSON.stringify(record));
   } catch {

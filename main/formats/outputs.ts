@@ -41,6 +41,8 @@ export interface Claim extends Output {
 export interface OutputOptions extends Consent {
   /** The outputs that the job is known to have, so that one refusal can name all that exist. */
   readonly expected?: readonly string[];
+  /** Files that the job has reached through its inputs' links, which are spared too. */
+  readonly linked?: ReadonlySet<string>;
   readonly notice?: (text: string) => void;
 }
 
@@ -209,7 +211,8 @@ export class Outputs {
   /** Files are compared by identity, so that no other name for an input gets past. */
   private spareInputs(name: string, replaced: readonly string[]): void {
     const doomed = new Set(replaced.map(fileIdentity));
-    const inputs = [...this.inputs, ...(this.options.spares ?? [])];
+    const { spares = [], linked = [] } = this.options;
+    const inputs = [...this.inputs, ...spares, ...linked];
     const input = inputs.find((path) => doomed.has(fileIdentity(path)));
     if (input === undefined) return;
     throw new InputError(`Writing ${name} would replace ${input}, which is part of the input.`);

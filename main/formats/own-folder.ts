@@ -46,8 +46,8 @@ export async function requireOwn(folder: string, found: Stamps, ownFiles: OwnFil
   const foreign = await findForeign(folder, found, ownFiles);
   if (foreign === undefined) return;
   throw new InputError(
-    `${folder} holds other files than an earlier result as beambench wrote it, such as ${foreign}. ` +
-      'The folder would be replaced as a whole: move them out, or name a new folder.',
+    `${folder} holds other files than an earlier result as beambench wrote it, such as ${foreign}, ` +
+      'or has lost some of that. It would be replaced as a whole, so empty it or name a new folder.',
   );
 }
 

@@ -17,6 +17,7 @@ import {
   type ReconstructParams,
 } from '../jobs/reconstruct/schema.js';
 import { absolutePath, realPath } from '../paths.js';
+import { adoptOutput } from './adopt-output.js';
 import { judgeVolume } from './earlier-volume.js';
 import type { Job } from './job.js';
 import type { JobQueue } from './queue.js';
@@ -99,12 +100,8 @@ function outputsOf(template: string, inputs: readonly string[]): string[] {
 
 /** Whether beambench has written the file, and nobody has touched it since. */
 async function isOwnPreview(history: History, preview: string): Promise<boolean> {
-  const record = readRecord(preview);
-  if (record) return isAsRecorded(preview, record);
-  // An earlier release kept only the history.
-  const run = await history.latestWith(preview).catch(() => undefined);
-  const age = statSync(preview).mtimeMs - Date.parse(run?.startedAt ?? '');
-  return age >= 0 && age <= 1000 * (run?.seconds ?? 0);
+  await adoptOutput(history, preview);
+  return isAsRecorded(preview, readRecord(preview));
 }
 
 type Outcome = Omit<BatchRow, 'input' | 'out'>;
@@ -129,7 +126,7 @@ async function skipOrClash(history: History, params: ReconstructParams): Promise
     status: 'skipped',
     center: verdict.center,
     preview: previews.at(0),
-    warnings: [...verdict.warnings, ...(run?.notices ?? [])],
+    warnings: [...new Set([...verdict.warnings, ...(run?.notices ?? [])])],
     run: run?.id,
   };
 }

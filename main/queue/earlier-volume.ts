@@ -26,7 +26,7 @@ async function judgeByRecord(origin: Origin, params: ReconstructParams): Promise
   const otherInput = changedInput(origin.inputs, Object.fromEntries(stamps));
   const { center, partial } = origin.result as { center: number; partial?: string };
   if (otherInput) return { clash: partial ? `it is partial, and ${otherInput}` : otherInput };
-  return { center, warnings: partial ? [`It is partial: ${partial}`] : [] };
+  return { center, warnings: partial ? ['It is partial.', partial] : [] };
 }
 
 /** `params` have absolute paths. */

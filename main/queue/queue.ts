@@ -4,11 +4,19 @@ import type { Consent } from '../formats/consent.js';
 import { removeTemporaries } from '../formats/leftovers.js';
 import type { History } from '../history/history.js';
 import { isMadeInParts, type JobKind } from '../jobs/kind.js';
-import { JOB_KINDS, parseParams, type JobName, type JobParams } from '../jobs/kinds.js';
+import {
+  JOB_KINDS,
+  outputsNamedBy,
+  parseParams,
+  type JobName,
+  type JobParams,
+} from '../jobs/kinds.js';
 import { partConflict, type PartParams } from '../jobs/parts/fields.js';
 import { withAbsolutePaths } from '../jobs/paths.js';
 import { partsKeptBy } from '../parts/finished.js';
 import { SlurmCrew } from '../slurm/slurm-crew.js';
+import { isFolder } from '../paths.js';
+import { adoptOutput } from './adopt-output.js';
 import type { Crew } from './crew.js';
 import { DeviceCrew } from './device-crew.js';
 import { DeviceProcess } from './device-process.js';
@@ -130,6 +138,7 @@ export class JobQueue {
     } catch (error) {
       return failureOf(error);
     }
+    await this.adoptFolder(job);
     if (job.isCancelled) return { status: 'cancelled' };
     if (!this.device?.isAlive) this.device = new DeviceProcess(this.node);
     const isInParts = isMadeInParts(JOB_KINDS[job.kind]);
@@ -142,6 +151,11 @@ export class JobQueue {
       ending.status === 'cancelled' || (ending.status === 'failed' && !ending.badInput);
     if (isInParts && isCutOff) job.facts.kept = partsKeptBy(job.params as { out?: string });
     return ending;
+  }
+
+  private async adoptFolder({ params }: Job): Promise<void> {
+    const [main] = outputsNamedBy(params) as (string | undefined)[];
+    if (this.history && main && isFolder(main)) await adoptOutput(this.history, main);
   }
 
   private crewFor(job: Job): Crew | undefined {

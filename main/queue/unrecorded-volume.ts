@@ -16,6 +16,7 @@ import { mapPaths } from '../jobs/paths.js';
 import { reconstruct, type ReconstructParams } from '../jobs/reconstruct/schema.js';
 import { slicesOf } from '../jobs/reconstruct/slices.js';
 import { estimateCenter, openScan } from '../jobs/tomo/open-scan.js';
+import { gapIn } from '../jobs/tomo/unwritten.js';
 import { absolutePath, realPath } from '../paths.js';
 import { changedSettings, type Verdict } from './volume-settings.js';
 
@@ -57,19 +58,22 @@ function readVolume(files: Files, out: string): Promise<Volume | undefined> {
   return format === 'tiff' ? readTiff(out) : readNexus(files, out);
 }
 
-/** When the file was last written or moved, or a link on the way to it was made. */
+/** When the file was last written or moved, or a link or folder on the way to it got its name. */
 function changedAt(path: string): number {
   let latest = statSync(path).ctimeMs;
   for (let part = path; part !== dirname(part); part = dirname(part)) {
     const status = lstatSync(part);
-    if (status.isSymbolicLink()) latest = Math.max(latest, status.ctimeMs);
+    // A folder that gains an entry has both its times set, and one that is renamed only this.
+    if (status.isSymbolicLink() || status.ctimeMs > status.mtimeMs)
+      latest = Math.max(latest, status.ctimeMs);
   }
   return latest;
 }
 
 async function judge(files: Files, params: ReconstructParams): Promise<Verdict> {
   const volume = await readVolume(files, params.out);
-  if (!volume) return { clash: 'it is not a whole volume as beambench wrote it' };
+  if (typeof volume?.record.center !== 'number')
+    return { clash: 'it is not a whole volume as beambench wrote it' };
   const { record, slices, writtenAt } = volume;
   // It holds the centre that was used, and not whether that was given.
   const asked = params.center === 'auto' ? { ...record, center: 'auto' } : record;
@@ -85,8 +89,10 @@ async function judge(files: Files, params: ReconstructParams): Promise<Verdict> 
   };
   const open = await openScan(context, params);
   const newer = inputs.find((path) => changedAt(path) > writtenAt);
-  if (newer !== undefined) return { clash: `${newer} has changed since` };
-  if (record.partial !== undefined || (await hasPartialNote(absolutePath(params.out)))) {
+  if (newer !== undefined)
+    return { clash: `${newer} has changed since, in its contents, place or permissions` };
+  const gap = record.partial ?? (await gapIn(open.scan, params.input));
+  if (gap !== undefined || (await hasPartialNote(absolutePath(params.out)))) {
     return { clash: 'it is partial' };
   }
   const wanted = lengthOf(slicesOf(open, params));

@@ -43,7 +43,9 @@ export async function toCsv(kind, params) {
   return { ...(await succeed(kind, { out, ...params })), ...readCsv(out), out };
 }
 
-/** Leaves all outputs as another user's are, or an earlier release's: without records. */
-export function forgetOutputs() {
-  rmSync(join(process.env.BEAMBENCH_HOME, 'outputs'), { recursive: true, force: true });
+/** Leaves all outputs as the first release's are, without records; and without the history, as another user's. */
+export function forgetOutputs({ withHistory = false } = {}) {
+  const names = ['outputs', ...(withHistory ? [] : ['history.sqlite'])];
+  for (const name of names)
+    rmSync(join(process.env.BEAMBENCH_HOME, name), { recursive: true, force: true });
 }

@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { Dataset, File, Group } from 'h5wasm/node';
 import { InputError } from '../../../gpu/core/errors.js';
 import { formatLocation } from '../location.js';
+import { noteOpened } from '../workers/bytes-read.js';
 import { headerAddress, library, reading } from './library.js';
 import { linkedFile } from './linked-file.js';
 
@@ -24,6 +25,7 @@ export class MissingLink extends InputError {
 const openFiles = new Map<string, File>();
 
 function openFile(path: string): File {
+  if (!openFiles.has(path)) noteOpened(path);
   const file = openFiles.get(path) ?? reading(path, () => new File(path, 'r'));
   openFiles.set(path, file);
   return file;

@@ -28,6 +28,22 @@ async function blockBytesOf(
   return isUsable ? bytes : undefined;
 }
 
+/**
+ * The steps along the first axis that have as many chunks as any. One with fewer was cut off while it
+ * was written, whereas a gap between modules may have no chunks in any.
+ */
+function wholeSteps(chunks: Chunks, chunksEach: number): Set<number> {
+  const counts = new Map<number, number>();
+  let most = 0;
+  for (const number of chunks.keys()) {
+    const step = Math.floor(number / chunksEach);
+    const count = (counts.get(step) ?? 0) + 1;
+    counts.set(step, count);
+    most = Math.max(most, count);
+  }
+  return new Set([...counts].filter(([, count]) => count === most).map(([step]) => step));
+}
+
 /** Tells how each frame of a dataset is best read; undefined if it was never written. */
 export async function locateFrames(
   dataset: DatasetInfo,
@@ -50,7 +66,7 @@ export async function locateFrames(
 
   const { chunks } = storage;
   const chunksEach = direct.grid.reduce((product, room) => product * room, 1);
-  const written = new Set([...chunks.keys()].map((number) => Math.floor(number / chunksEach)));
+  const written = wholeSteps(chunks, chunksEach);
   const blockBytes =
     direct.encoding === 'bitshuffle-lz4' ? await blockBytesOf(dataset, chunks) : undefined;
   const channelOffset = channel ? (channel.index * chunksEach) / direct.grid[0] : 0;

@@ -119,7 +119,7 @@ export class FrameFinder {
     checkSides(node.name, dataset.height, dataset.width);
     checkFrames(node.name, (this.listed += dataset.frames), this.mostFrames);
     const locate = await locateFrames(dataset);
-    const written = virtual && (await writtenFrames(dataset));
+    const written = dataset.isVirtual ? await writtenFrames(dataset) : undefined;
     const frames = Array.from({ length: dataset.frames }, (_, index) =>
       written?.[index] === 0 ? undefined : locate(index),
     );

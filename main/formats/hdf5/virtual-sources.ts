@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, join } from 'node:path';
 import { InputError } from '../../../gpu/core/errors.js';
 import { absolutePath } from '../../paths.js';
 import type { Hdf5Node } from './node.js';
-import { indexAt, placesBelow, placesIn } from './selections.js';
+import { boxOf, indexAt, placesBelow, placesIn } from './selections.js';
 import type { Mapping } from './virtual.js';
 import {
   isNumbered,
@@ -54,10 +54,12 @@ function isShort(node: Hdf5Node, mapping: Mapping, shape: readonly number[]): bo
       (pattern, axis) => piece.filled[axis] < placesBelow(pattern, shape[axis]),
     );
   }
-  // The library itself refuses the whole of a source that has another size.
   const extent = shapeOf(sourceOf(node, mapping)) ?? [];
-  const boxes = mapping.source === 'all' ? [] : mapping.source;
-  return boxes.some((box) =>
+  if (mapping.source === 'all') {
+    const product = (lengths: readonly number[]): number => lengths.reduce((a, b) => a * b, 1);
+    return product(extent) < product(boxOf(mapping.target, shape)?.map(placesIn) ?? [0]);
+  }
+  return mapping.source.some((box) =>
     box.some((pattern, axis) => indexAt(pattern, placesIn(pattern) - 1) >= extent[axis]),
   );
 }

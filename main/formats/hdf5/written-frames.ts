@@ -1,11 +1,14 @@
 // Tells which frames of a virtual dataset its sources really hold.
-import { indicesOf, lengthOf, upTo } from '../../../gpu/core/numbers.js';
+import { InputError } from '../../../gpu/core/errors.js';
+import { divideUp, indicesOf, lengthOf, upTo } from '../../../gpu/core/numbers.js';
 import { describeDataset, type DatasetInfo } from './dataset.js';
 import { readingLater } from './library.js';
 import { Hdf5Node } from './node.js';
 import { indexAt, placesBelow, placesWithin } from './selections.js';
 import { locateFrames } from './stack.js';
-import { pieceOf, shapeOf, virtualOf, type Piece } from './virtual-dataset.js';
+import { findStorage } from './storage.js';
+import { isVirtual, pieceOf, shapeOf, sourceOf, virtualOf, type Piece } from './virtual-dataset.js';
+import { sourcesOf } from './virtual-sources.js';
 
 type IsWritten = (index: number) => boolean;
 
@@ -35,6 +38,30 @@ async function writtenIn(dataset: DatasetInfo): Promise<IsWritten> {
   return (index) => locate(index) !== undefined;
 }
 
+async function hasAllChunks(node: Hdf5Node): Promise<boolean> {
+  const { shape, maxshape, chunks } = node.dataset?.metadata ?? {};
+  const along = (sizes: readonly number[] | null | undefined): number[] =>
+    chunks?.map((length, axis) => divideUp(sizes?.[axis] ?? 0, length)) ?? [];
+  const grid = along(maxshape).slice(1);
+  if (!grid.every((room) => room >= 1 && room < 2 ** 20)) return true;
+  const storage = await findStorage(node.file, node.address, grid);
+  const wanted = along(shape).reduce((product, count) => product * count, 1);
+  return storage?.kind !== 'chunked' || storage.chunks.size >= wanted;
+}
+
+/** Where it cannot be told which frames a source's gaps belong to, it may have none. */
+async function requireWrittenSources(node: Hdf5Node): Promise<void> {
+  for (const source of sourcesOf(node).map((mapping) => sourceOf(node, mapping))) {
+    if (isVirtual(source)) await requireWrittenSources(source);
+    else if (!(await hasAllChunks(source))) {
+      throw new InputError(
+        `${node.name} takes its data from ${source.name}, parts of which were never written. ` +
+          'Copy the frames that exist into a plain dataset.',
+      );
+    }
+  }
+}
+
 /** 1 for each frame that has a source, and that every one of its sources has written. */
 export function writtenFrames(dataset: DatasetInfo): Promise<Uint8Array> {
   return readingLater(dataset.file, async () => {
@@ -44,10 +71,14 @@ export function writtenFrames(dataset: DatasetInfo): Promise<Uint8Array> {
     const covered = new Uint8Array(frames);
     const lacking = new Uint8Array(frames);
     const known = new Map<string, IsWritten>();
-    if (!virtual || axes.frame === undefined) return covered.fill(1);
+    const wholeOrRefused = async (): Promise<Uint8Array> => {
+      await requireWrittenSources(node);
+      return covered.fill(1);
+    };
+    if (!virtual || axes.frame === undefined) return wholeOrRefused();
     for (const mapping of virtual.mappings) {
       const piece = pieceOf(node, mapping, virtual.shape);
-      if (!piece) return covered.fill(1);
+      if (!piece) return wholeOrRefused();
       const { target, filled } = piece;
       const own = channel && { start: channel.index, end: channel.index + 1 };
       if (own && lengthOf(placesWithin(target[1], own)) === 0) continue;

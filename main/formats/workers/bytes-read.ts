@@ -12,3 +12,14 @@ export function takeBytesRead(): number {
   count = 0;
   return bytes;
 }
+
+const opened: string[] = [];
+
+/** Notes a file that this thread has come to by a link, so that no output replaces it. */
+export function noteOpened(path: string): void {
+  opened.push(path);
+}
+
+export function takeOpened(): string[] {
+  return opened.splice(0);
+}

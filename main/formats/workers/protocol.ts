@@ -18,7 +18,7 @@ export interface Request {
   readonly args: readonly unknown[];
 }
 
-export type Reply = { readonly bytesRead: number } & (
+export type Reply = { readonly bytesRead: number; readonly opened?: readonly string[] } & (
   | { readonly value: unknown }
   | { readonly error: string; readonly badInput: boolean; readonly fields?: ErrorFields }
 );

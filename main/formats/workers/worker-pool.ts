@@ -14,6 +14,8 @@ type Task<Module extends keyof Modules, Name extends keyof Modules[Module]> = Ex
 export class WorkerPool {
   /** What the workers have read from files. */
   bytesRead = 0;
+  /** The HDF5 files that they have opened, also by links. */
+  readonly opened = new Set<string>();
   /** Resolves when the first thread has been given its task. */
   readonly started: Promise<void>;
   private onStarted: () => void = () => undefined;
@@ -49,6 +51,7 @@ export class WorkerPool {
       throw (this.crash = new Error(`A decoding thread crashed: ${messageOf(error)}`));
     })) as [Reply];
     this.bytesRead += reply.bytesRead;
+    for (const path of reply.opened ?? []) this.opened.add(path);
     if ('value' in reply) return reply.value;
     const error = reply.badInput ? new InputError(reply.error) : new Error(reply.error);
     throw Object.assign(error, reply.fields);

@@ -2,7 +2,7 @@
 import { parentPort } from 'node:worker_threads';
 import { InputError, messageOf } from '../../../gpu/core/errors.js';
 import { fieldsOf } from '../file-errors.js';
-import { takeBytesRead } from './bytes-read.js';
+import { takeBytesRead, takeOpened } from './bytes-read.js';
 import type { Modules, Reply, Request } from './protocol.js';
 
 const LOADERS: { [Name in keyof Modules]: () => Promise<Modules[Name]> } = {
@@ -26,7 +26,10 @@ async function answer({ module, task, args }: Request): Promise<void> {
     const tasks = (await LOADERS[module]()) as Record<string, unknown>;
     const value = await (tasks[task] as (...args: readonly unknown[]) => unknown)(...args);
     const moved = [...new Set(buffersIn(value))];
-    parentPort?.postMessage({ value, bytesRead: takeBytesRead() } satisfies Reply, moved);
+    parentPort?.postMessage(
+      { value, bytesRead: takeBytesRead(), opened: takeOpened() } satisfies Reply,
+      moved,
+    );
   } catch (error) {
     const failure = {
       error: messageOf(error),

@@ -151,3 +151,37 @@ test('a virtual list of angles is followed too', async () => {
   const { angles } = await open(master('whole.h5', { 'm0.h5': { ...source({}), theta } }), 'scan');
   expect(angles.values).toEqual([...theta]);
 });
+
+test('a frame of which half was written is missed', async () => {
+  const path = join(newFolder(), 'half.h5');
+  const empty = {
+    data: new Uint16Array(0),
+    shape: [0, 4, 8],
+    maxshape: [3, 4, 8],
+    chunks: [1, 2, 8],
+  };
+  const file = new h5wasm.File(writeHdf5(path, { 'exchange/data': empty }), 'a');
+  const data = file.get('exchange/data');
+  data.resize([3, 4, 8]);
+  data.write_slice([[0, 2]], Uint16Array.from(framesNumbered(0, 1)));
+  data.write_slice(
+    [
+      [2, 3],
+      [0, 2],
+    ],
+    new Uint16Array(16).fill(7),
+  );
+  file.close();
+  expect(await open(path, 'sweep')).toMatchObject({ values: framesNumbered(0, 1), missing: 1 });
+});
+
+test.each([6, 4])('a source that is reshaped must have all its frames: %i', async (frames) => {
+  const { data } = source({ frames }).d;
+  const d = { data, shape: [frames, 32], maxshape: [6, 32], chunks: [1, 32] };
+  const path = master('reshaped.h5', { 'raw/m0.h5': { d } });
+  const file = new h5wasm.File(join(dirname(path), 'raw/m0.h5'), 'a');
+  file.get('d').resize([6, 32]);
+  file.close();
+  if (frames === 6) expect((await open(path, 'sweep')).values).toEqual(ALL);
+  else await expect(open(path, 'sweep')).rejects.toThrow('never written');
+});

@@ -18,8 +18,8 @@ import {
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { beambench, start } from '../../support/command.js';
-import { writeFrames, writePoni } from '../../support/diffraction.js';
-import { newFolder, readTiff, writeTiff } from '../../support/files.js';
+import { writeFrames, writeMaster, writePoni } from '../../support/diffraction.js';
+import { newFolder, readTiff, writeHdf5, writeTiff } from '../../support/files.js';
 import { forgetOutputs, queue, succeed } from '../../support/jobs.js';
 import { contentsOf } from '../../support/parts.js';
 import { asTiff, evenDegrees, simulate, writeExchange } from '../../support/scans.js';
@@ -71,10 +71,10 @@ describe.each(Object.entries(FOLDERS))('a folder of %s', (_, { kind, params, own
     }
   });
 
-  describe.each(['with', 'without'])('%s its record', (having) => {
+  describe.each(['its record', 'only the history', 'neither'])('with %s', (having) => {
     beforeEach(async () => {
       await succeed(kind, params());
-      if (having === 'without') forgetOutputs();
+      if (having !== 'its record') forgetOutputs({ withHistory: having !== 'neither' });
     });
 
     test('is replaced', async () => {
@@ -118,6 +118,27 @@ test('trial centres are known without a record, and a recorded folder may lack f
   rmSync(at('run', 'slice_00001.tif'));
   await succeed('reconstruct', { ...scan, out: at('run/'), force: true });
   expect(readdirSync(at('run'))).toHaveLength(4);
+});
+
+test("the history tells an earlier release's slices from a later copy, also if some are gone", async () => {
+  const params = { ...scan, out: at('run/') };
+  await succeed('reconstruct', params);
+  forgetOutputs({ withHistory: true });
+  copyFileSync(at('run', 'slice_00003.tif'), at('run', 'slice_00004.tif'));
+  await expectSpared('reconstruct', params, 'slice_00004.tif');
+  for (const name of ['slice_00001.tif', 'slice_00004.tif']) rmSync(at('run', name));
+  await succeed('reconstruct', { ...params, force: true });
+});
+
+test('a file that a sweep links to is an input', async () => {
+  writeHdf5(at('mask.h5'), { mask: { data: new Uint32Array(256), shape: [16, 16] } });
+  const link = { 'entry/instrument/detector/pixel_mask': { file: 'mask.h5', link: '/mask' } };
+  const input = writeMaster(folder, [new Uint16Array(256)], SHAPE, link);
+  await expectSpared(
+    'integrate',
+    { input, poni: sweep.poni, out: at('mask.h5') },
+    'part of the input',
+  );
 });
 
 test("a user's own TIFF slices are not taken for an earlier result", async () => {

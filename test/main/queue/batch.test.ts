@@ -3,6 +3,7 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  renameSync,
   rmSync,
   statSync,
   symlinkSync,
@@ -61,7 +62,7 @@ describe.each(['with', 'without'])('a volume %s its record', (having) => {
   async function first(...args) {
     const row = await batch(...args);
     expect(row.status).toBe('done');
-    if (having === 'without') forgetOutputs();
+    if (having === 'without') forgetOutputs({ withHistory: true });
     return row;
   }
 
@@ -105,6 +106,13 @@ describe.each(['with', 'without'])('a volume %s its record', (having) => {
     rmSync(at('current'));
     symlinkSync('tuesday', at('current'));
     await expectClash(/monday|has changed/, 'current/scan.h5', { center: 10 });
+  });
+
+  test('is no result of another folder that has taken the name', async () => {
+    await first('monday/scan.h5', { center: 10 });
+    renameSync(at('monday'), at('last monday'));
+    renameSync(at('tuesday'), at('monday'));
+    await expectClash(/has changed/, 'monday/scan.h5', { center: 10 });
   });
 
   test('is no result of a folder that has grown', async () => {
