@@ -15,6 +15,14 @@ export default typescript.config(
       'beambench/layers': 'error',
       eqeqeq: 'error',
       'max-lines': ['error', 400],
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            'ObjectExpression > SpreadElement > ObjectExpression, JSXSpreadAttribute > ObjectExpression',
+          message: 'Write the members out, and leave their layout to the formatter.',
+        },
+      ],
       'prefer-const': ['error', { destructuring: 'all' }],
     },
   },

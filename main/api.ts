@@ -3,12 +3,12 @@
 // eslint-disable-next-line @typescript-eslint/triple-slash-reference -- A consumer's compiler needs it.
 /// <reference path="../gpu/core/wgsl-reflect.d.ts" preserve="true" />
 import { InputError } from '../gpu/core/errors.js';
+import type { Params } from './api/params.js';
 import type { Progress } from './engine/messages.js';
 import { History } from './history/history.js';
 import { historyFile } from './home.js';
 import type { JobKind } from './jobs/kind.js';
 import { isJobName, JOB_KINDS, type JobName, type JobResults } from './jobs/kinds.js';
-import type { Params } from './api/params.js';
 import { absolutePath } from './paths.js';
 import type { JobFacts } from './queue/job.js';
 import { JobQueue } from './queue/queue.js';

@@ -13,12 +13,12 @@ import { chooseAndOpen, openPaths } from './shell/open.js';
 import { QueueBar } from './shell/queue-bar.js';
 import { Slime } from './slime/workspace.js';
 import { attempt, connect, isDark, say, theme, workspace, type Workspace } from './state.js';
+import { Tomography } from './tomography/workspace.js';
+import { FilePicker } from './widgets/file-picker.js';
 import './styles/theme.css';
 import './styles/controls.css';
 import './styles/layout.css';
 import './styles/views.css';
-import { Tomography } from './tomography/workspace.js';
-import { FilePicker } from './widgets/file-picker.js';
 
 const WORKSPACES: Record<Workspace, { title: string; View: () => JSX.Element }> = {
   home: { title: 'Start', View: Home },

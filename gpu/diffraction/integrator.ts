@@ -85,8 +85,12 @@ export class Integrator {
       return executor.run(integrateKernel, problem, { ...tables, frames: buffer, sums }, chosen);
     }
     const problem = {
-      ...{ ...shape, valid, clipping, entries: map.lists.members.length },
-      ...{ hasShares: 'shares' in tables, hasDarks: 'darks' in tables },
+      ...shape,
+      valid,
+      clipping,
+      entries: map.lists.members.length,
+      hasShares: 'shares' in tables,
+      hasDarks: 'darks' in tables,
     };
     const chosen = chooseVariant(gatherKernel, executor.gpu.info, problem, variant);
     return executor.run(gatherKernel, problem, { ...tables, frames: buffer, bins: sums }, chosen);

@@ -41,8 +41,16 @@ export function alignedGeometry({
   beamColumn,
 }: Alignment): Geometry | undefined {
   return ifSound({
-    ...{ pixel1, pixel2, distance, poni1: beamRow * pixel1, poni2: beamColumn * pixel2 },
-    ...{ rot1: 0, rot2: 0, rot3: 0, flipRows: false, flipColumns: false },
+    pixel1,
+    pixel2,
+    distance,
+    poni1: beamRow * pixel1,
+    poni2: beamColumn * pixel2,
+    rot1: 0,
+    rot2: 0,
+    rot3: 0,
+    flipRows: false,
+    flipColumns: false,
   });
 }
 
@@ -64,7 +72,10 @@ export function geometryOfPlane(
   const sign = flipRows ? -1 : 1;
   const along1 = -dot(down, origin);
   return ifSound({
-    ...{ pixel1, pixel2, flipRows, flipColumns: false },
+    pixel1,
+    pixel2,
+    flipRows,
+    flipColumns: false,
     distance: sign * dot(cross, origin),
     poni1: flipRows ? height * pixel1 - along1 : along1,
     poni2: -dot(right, origin),

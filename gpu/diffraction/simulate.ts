@@ -46,11 +46,17 @@ export function simulatedGeometry({
   width,
 }: Simulation): Required<Omit<Geometry, 'sensor'>> {
   return {
-    ...{ pixel1: PIXEL_METRES, pixel2: PIXEL_METRES, flipRows: false, flipColumns: false },
+    pixel1: PIXEL_METRES,
+    pixel2: PIXEL_METRES,
+    flipRows: false,
+    flipColumns: false,
     distance: 0.9 * Math.max(height, width) * PIXEL_METRES,
     poni1: (0.47 * height + 0.3) * PIXEL_METRES,
     poni2: (0.52 * width + 0.6) * PIXEL_METRES,
-    ...{ rot1: 0, rot2: 0, rot3: 0, wavelength: WAVELENGTH_METRES[kind] },
+    rot1: 0,
+    rot2: 0,
+    rot3: 0,
+    wavelength: WAVELENGTH_METRES[kind],
   };
 }
 

@@ -2,11 +2,11 @@
 // come back before it is warped there.
 import type { Executor } from '../core/executor.js';
 import type { FrameSource } from '../core/frame-source.js';
+import type { Kernel } from '../core/kernel.js';
 import { clamp, upTo } from '../core/numbers.js';
 import { bytesPerSample, viewSamples } from '../core/samples.js';
 import { Sequence } from '../core/sequence.js';
 import { DownloadRing, Readback, UploadRing } from '../core/staging.js';
-import type { Kernel } from '../core/kernel.js';
 import { imageBytes, keypointBytes, type FeatureFinder } from './finder.js';
 import { chained, IDENTITY, type Matrix } from './fit/matrix.js';
 import { fitPairs, type FitRule } from './fit/ransac.js';

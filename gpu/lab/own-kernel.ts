@@ -3,8 +3,8 @@ import { InputError } from '../core/errors.js';
 import type { Example, Kernel, OwnShader, Variant } from '../core/kernel.js';
 import { sumOf } from '../core/numbers.js';
 import { seededRandom } from '../core/random.js';
-import { withIncludes } from '../core/shader-source.js';
 import { bytesPerSample, SAMPLE_ARRAYS, type Samples, type SampleType } from '../core/samples.js';
+import { withIncludes } from '../core/shader-source.js';
 import type { Settings } from './contender.js';
 import { evaluate } from './expression.js';
 

@@ -5,8 +5,16 @@ import type { Executor } from '../core/executor.js';
 import type { Kernel, Variant } from '../core/kernel.js';
 import { clamp, cut, upTo } from '../core/numbers.js';
 import { DownloadRing } from '../core/staging.js';
-import { cutBox, offsetsAt, orderedExtents, perAxis, volumeOf } from './box.js';
-import type { Box, Boxes, Triple } from './box.js';
+import {
+  cutBox,
+  offsetsAt,
+  orderedExtents,
+  perAxis,
+  volumeOf,
+  type Box,
+  type Boxes,
+  type Triple,
+} from './box.js';
 import { listWords, type BoxProblem } from './kernels/hits.js';
 
 /** What is looked for, and how. */

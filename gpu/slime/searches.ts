@@ -4,8 +4,12 @@ import { volumeOf, type Box } from './box.js';
 import type { Search } from './finder.js';
 import { operationsOf } from './kernels/hits.js';
 import { ringKernel, ringPass, type RingProblem } from './kernels/ring.js';
-import { shareAllEven, SQUARES_VARIANTS } from './kernels/square-variants.js';
-import type { SquaresProblem, SquaresVariant } from './kernels/square-variants.js';
+import {
+  shareAllEven,
+  SQUARES_VARIANTS,
+  type SquaresProblem,
+  type SquaresVariant,
+} from './kernels/square-variants.js';
 import { squaresKernel } from './kernels/squares.js';
 import { shareReaching } from './ring.js';
 import type { Shape } from './rule.js';

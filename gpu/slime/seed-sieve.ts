@@ -4,8 +4,15 @@ import { modulo, roundDown, roundUp } from '../core/numbers.js';
 import { perAxis, type Box, type Triple } from './box.js';
 import type { Finder, Search } from './finder.js';
 import { operationsOf } from './kernels/hits.js';
-import { seedAt, seedsKernel, seedsPass, siteAt, wholeBox } from './kernels/seeds.js';
-import type { SeedsProblem, Site } from './kernels/seeds.js';
+import {
+  seedAt,
+  seedsKernel,
+  seedsPass,
+  siteAt,
+  wholeBox,
+  type SeedsProblem,
+  type Site,
+} from './kernels/seeds.js';
 import { redrawnSums } from './redraws.js';
 import { PARITY_PERIOD, rollOf, SEED_PERIOD, type Shape } from './rule.js';
 

@@ -2,10 +2,10 @@ import type { Command } from 'commander';
 import { InputError } from '../../gpu/core/errors.js';
 import { batch, runBatch, type BatchRow } from '../queue/batch.js';
 import type { Job } from '../queue/job.js';
+import { table } from '../text.js';
 import { addFlags } from './flags.js';
 import { addSettingsFlag, paramsWithSettings, settingsToSpare } from './settings.js';
 import type { Shell } from './shell.js';
-import { table } from '../text.js';
 
 function summary(rows: readonly BatchRow[]): string {
   const lines = rows.map(({ input, status, center, out, warnings, error }) => [

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import { InputError } from '../../gpu/core/errors.js';
+import { saveFile } from '../formats/save.js';
 import { sessionWriter } from '../formats/session-export.js';
 import type { Run } from '../history/history.js';
 import type { AbResult } from '../jobs/ab/schema.js';
 import { statusWords } from '../jobs/kind.js';
 import { isJobName, JOB_KINDS, ONE_RUN_OPTIONS, SIDE_OUTPUTS } from '../jobs/kinds.js';
-import { commandFor } from './flags.js';
-import { saveFile } from '../formats/save.js';
-import type { Shell } from './shell.js';
 import { duration, table } from '../text.js';
+import { commandFor } from './flags.js';
+import type { Shell } from './shell.js';
 
 const DEFAULT_LIMIT = 20;
 const MAX_LISTED_INPUTS = 5;

@@ -75,7 +75,9 @@ function mayQuit(window: BrowserWindow, jobs: number): boolean {
 function openWindow(workbench: Workbench, files: FilesToOpen): void {
   const window = new BrowserWindow({
     ...rememberedBounds(),
-    ...{ minWidth: 960, minHeight: 600, title: 'beambench' },
+    minWidth: 960,
+    minHeight: 600,
+    title: 'beambench',
     webPreferences: {
       preload: fileURLToPath(new URL('preload.cjs', import.meta.url)),
       contextIsolation: true,

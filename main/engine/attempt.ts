@@ -141,7 +141,11 @@ export class Attempt {
     // Until they are dropped, the only finished parts are those of an earlier run.
     const unasked = isRetry && earlierParts?.areDropped !== false ? 'salvage' : 'drop';
     return {
-      ...{ kind, params, share, earlierParts, inputs: this.inputs },
+      kind,
+      params,
+      share,
+      earlierParts,
+      inputs: this.inputs,
       earlier: resume ? 'resume' : unasked,
       delegate: leads ? means.delegate : undefined,
     };

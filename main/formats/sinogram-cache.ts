@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { rowBytes, shapeOf, type FrameSource } from '../../gpu/core/frame-source.js';
 import { indicesOf, lengthOf, sumOf, upTo, type Span } from '../../gpu/core/numbers.js';
 import { naming } from './file-errors.js';
-import { OpenFile } from './open-file.js';
 import { FileStack, type StoredFrame } from './file-stack.js';
 import type { Files } from './files.js';
 import { DAY_MS, KEPT_DAYS, removeTemporaries } from './leftovers.js';
+import { OpenFile } from './open-file.js';
 
 const ENTRY = /^([0-9a-f]{32})-(\d+)-(\d+)\.rows(\.[0-9a-f]+\.partial)?$/;
 /** An unfinished entry that nobody has written to for this long has lost its writer. */

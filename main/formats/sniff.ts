@@ -1,8 +1,8 @@
 import { stat } from 'node:fs/promises';
 import { InputError } from '../../gpu/core/errors.js';
 import { naming } from './file-errors.js';
-import { HeaderReader } from './header-reader.js';
 import { findSuperblock } from './hdf5/object-header.js';
+import { HeaderReader } from './header-reader.js';
 
 const TIFF_MAGIC = ['49492a00', '4d4d002a', '49492b00', '4d4d002b'];
 

@@ -14,9 +14,9 @@ import { positionalsOf, type JobKind } from './kind.js';
 import { match, type MatchResult } from './match/schema.js';
 import { reconstruct, type ReconstructResult } from './reconstruct/schema.js';
 import { sample, type SampleResult } from './sample/schema.js';
-import { slime, type SlimeResult } from './slime/schema.js';
 import { slimeAfk, type SlimeAfkResult } from './slime-afk/schema.js';
 import { slimeSeeds, type SlimeSeedsResult } from './slime-seeds/schema.js';
+import { slime, type SlimeResult } from './slime/schema.js';
 import { spots, type SpotsResult } from './spots/schema.js';
 import { tune, type TuneResult } from './tune/schema.js';
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { VERSION } from '../installation.js';
 import { flagOf } from '../jobs/fields.js';
 import { withoutPartFields } from '../jobs/parts/fields.js';
-import { VERSION } from '../installation.js';
 import type { Stamps } from './inputs.js';
 
 /** These change how fast a job runs, or where, and never what it computes. */

@@ -14,8 +14,8 @@ import {
 import { partConflict, type PartParams } from '../jobs/parts/fields.js';
 import { withAbsolutePaths } from '../jobs/paths.js';
 import { partsKeptBy } from '../parts/finished.js';
-import { SlurmCrew } from '../slurm/slurm-crew.js';
 import { isFolder } from '../paths.js';
+import { SlurmCrew } from '../slurm/slurm-crew.js';
 import { adoptOutput } from './adopt-output.js';
 import type { Crew } from './crew.js';
 import { DeviceCrew } from './device-crew.js';

@@ -55,7 +55,10 @@ export function sbatchWords(
   return [
     ...passed,
     ...(params.sbatch?.match(/\S+/g) ?? []),
-    ...['--parsable', `--job-name=${name}`, `--array=0-${tasks - 1}`, `--output=${log}`],
+    '--parsable',
+    `--job-name=${name}`,
+    `--array=0-${tasks - 1}`,
+    `--output=${log}`,
     ...command,
   ];
 }

@@ -11,10 +11,10 @@ import type { PartParams } from '../jobs/parts/fields.js';
 import type { Crew, Helper } from '../queue/crew.js';
 import type { Job } from '../queue/job.js';
 import { counted } from '../text.js';
-import { activeTasks, cancelTasks, clustersAskedFor, jobNameOf, submitArray } from './commands.js';
 import { noteCluster } from './cluster-note.js';
-import { TaskReader } from './task-reader.js';
+import { activeTasks, cancelTasks, clustersAskedFor, jobNameOf, submitArray } from './commands.js';
 import type { TaskOrder } from './task.js';
+import { TaskReader } from './task-reader.js';
 
 /** The whole batch script. No name or option of the user's is ever part of it. */
 const SCRIPT = '#!/bin/sh\nexec "$@" "$SLURM_ARRAY_TASK_ID"\n';
@@ -54,7 +54,9 @@ export class SlurmCrew implements Crew {
       ({ job }, task) => new TaskReader(job, `${logStem}${task}.jsonl`, `${logStem}${task}.log`),
     );
     const orders = helpers.map(({ job: { kind, params }, share }, task): TaskOrder => ({
-      ...{ kind, params, share },
+      kind,
+      params,
+      share,
       reports: readers[task].reports,
     }));
     const command = await this.writeOrders(folder, orders);

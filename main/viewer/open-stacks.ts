@@ -8,11 +8,11 @@ import { naming } from '../formats/file-errors.js';
 import { Files } from '../formats/files.js';
 import { framesWithin } from '../formats/limits.js';
 import { parseLocation } from '../formats/location.js';
+import { center } from '../jobs/center/schema.js';
 import type { ReadContext } from '../jobs/context.js';
 import { DEFAULT_MEMORY_MIB } from '../jobs/fields.js';
 import { openImages } from '../jobs/images/open-images.js';
 import { parseParams } from '../jobs/kinds.js';
-import { center } from '../jobs/center/schema.js';
 import { openScan } from '../jobs/tomo/open-scan.js';
 import { describeVolume } from './identify.js';
 

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import type { JobState, Replies } from '../bridge/replies.js';
-import type { Job } from '../queue/job.js';
 import type { JobName } from '../jobs/kinds.js';
+import type { Job } from '../queue/job.js';
 import type { SavedJob } from './saved-queue.js';
 
 const KEPT_ENDED = 50;

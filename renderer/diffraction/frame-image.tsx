@@ -155,7 +155,11 @@ export function FrameImage({ source, info, detector, spots }: FrameImageProps): 
   );
   return (
     <ImageView
-      {...{ title: 'Frame', area: 'main', tools, controls, look: { map: 'inferno', isLog: true } }}
+      title="Frame"
+      area="main"
+      tools={tools}
+      controls={controls}
+      look={{ map: 'inferno', isLog: true }}
       loading={{
         ...raw,
         value: picture,

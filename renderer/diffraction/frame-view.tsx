@@ -26,8 +26,17 @@ import { cursor, frame, params, spotParams, task } from './state.js';
 const PAUSE = { delay: 250 };
 /** Those that decide where pixels are and which of them count. */
 const DETECTOR_OPTIONS = [
-  ...['input', 'channel', 'poni', 'wavelength', 'flipRows'],
-  ...['mask', 'flipMask', 'saturation', 'lowest', 'dark', 'flat'],
+  'input',
+  'channel',
+  'poni',
+  'wavelength',
+  'flipRows',
+  'mask',
+  'flipMask',
+  'saturation',
+  'lowest',
+  'dark',
+  'flat',
 ];
 const MOST_OVERLAYS = 3;
 const NO_GEOMETRY = 'The file does not say where the detector is. Choose a PONI file.';
@@ -79,7 +88,9 @@ function CakeView({
   };
   return (
     <ImageView
-      {...{ ...common, overlay, pixel: { size: binWidth, unit: axis.unit } }}
+      {...common}
+      overlay={overlay}
+      pixel={{ size: binWidth, unit: axis.unit }}
       tools={
         <span class="caption">
           {axis.quantity} across, χ {sector[0]}° to {sector[1]}° down
@@ -150,14 +161,12 @@ function ProfileView({
   );
   return (
     <Plot
-      {...{
-        title: 'Profile',
-        area: 'second',
-        tools,
-        empty: NO_GEOMETRY,
-        yLabel: 'intensity',
-        loading: { ...loading, value: curves },
-      }}
+      title="Profile"
+      area="second"
+      tools={tools}
+      empty={NO_GEOMETRY}
+      yLabel="intensity"
+      loading={{ ...loading, value: curves }}
       xLabel={axis ? `${axis.quantity} (${axis.unit})` : ''}
       marker={cursor.value && axis?.of(cursor.value.twoTheta)}
       onHover={(radial) =>
@@ -193,7 +202,7 @@ export function FrameView({ source, info }: { source: Source; info: StackInfo })
   };
   return (
     <div class="views frame">
-      <FrameImage {...{ source, info, detector, spots }} />
+      <FrameImage source={source} info={info} detector={detector} spots={spots} />
       <CakeView loading={placement ? cake : unplaced} placement={placement} />
       <ProfileView loading={placement ? profile : unplaced} placement={placement} />
     </div>

@@ -48,13 +48,11 @@ export function SweepView(): JSX.Element {
     <div class="views frame">
       <Waterfall loading={loading} empty={NO_PROFILES} />
       <ImageView
-        {...{
-          title: 'Profiles by frame',
-          area: 'first',
-          stretches: true,
-          empty: NO_PROFILES,
-          look: { map: 'inferno', isLog: true },
-        }}
+        title="Profiles by frame"
+        area="first"
+        stretches={true}
+        empty={NO_PROFILES}
+        look={{ map: 'inferno', isLog: true }}
         loading={{ ...loading, value: map }}
         pixel={{ size: radial[1] - radial[0] || 1, unit }}
         describe={({ x, y }) =>
@@ -63,14 +61,12 @@ export function SweepView(): JSX.Element {
         onClick={({ y }) => showFrame(frames[Math.floor(y)])}
       />
       <Plot
-        {...{
-          title: 'Spots a frame',
-          area: 'second',
-          xLabel: 'frame',
-          yLabel: 'spots',
-          style: 'points',
-          onClick: showFrame,
-        }}
+        title="Spots a frame"
+        area="second"
+        xLabel="frame"
+        yLabel="spots"
+        style="points"
+        onClick={showFrame}
         empty="Find the sweep's spots to see which frames are hits."
         loading={{ value: curves, isBusy: false }}
         tools={

@@ -181,7 +181,10 @@ export function Waterfall({
   );
   return (
     <Panel
-      {...{ title: 'Waterfall', area: 'main', loading, tools }}
+      title="Waterfall"
+      area="main"
+      loading={loading}
+      tools={tools}
       empty={stage === null ? NO_WEBGL : !profiles && empty}
     >
       <canvas ref={canvas} class="scene" />

@@ -70,9 +70,10 @@ export function Diffraction(): JSX.Element {
             value={kind}
             onChange={(next) => (task.value = next)}
           />
-          <Fields key={kind} {...{ kind, values, names }} />
+          <Fields key={kind} kind={kind} values={values} names={names} />
           <MoreFields
-            {...{ kind, values }}
+            kind={kind}
+            values={values}
             names={[...names, ...(kind === 'spots' ? SHARED : ['input', ...DETECTOR_FIELDS])]}
           />
         </div>

@@ -37,7 +37,10 @@ export function Comparison({ a, b, matches, empty }: ComparisonProps): JSX.Eleme
   const contrast = useContrast(a?.values, { map: 'grey', isLog: false });
   return (
     <ImageView
-      {...{ title: 'Comparison', area: 'second', empty, contrast }}
+      title="Comparison"
+      area="second"
+      empty={empty}
+      contrast={contrast}
       loading={{ value: style === 'blink' ? blinked : board, isBusy: matches.isBusy }}
       overlay={a && style === 'checkerboard' ? gridOverlay(a, squareSide(a)) : undefined}
       tools={

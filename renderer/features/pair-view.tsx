@@ -43,7 +43,8 @@ function Keypoints({ params, images }: KeypointProps): JSX.Element {
   const { value, error = found.error, isBusy } = images[side];
   return (
     <ImageView
-      {...{ title: 'Keypoints', area: 'first' }}
+      title="Keypoints"
+      area="first"
       loading={{ value, error, isBusy: isBusy || found.isBusy }}
       overlay={found.isBusy ? undefined : overlay}
       tools={
@@ -85,7 +86,9 @@ export function PairView({ params: given, controls }: PairProps): JSX.Element {
   return (
     <div class="views pair">
       <ImageView
-        {...{ title: 'Matches', area: 'main', empty: NO_B }}
+        title="Matches"
+        area="main"
+        empty={NO_B}
         loading={{
           value: both,
           error: images.a.error ?? images.b.error ?? matches.error,
@@ -106,7 +109,7 @@ export function PairView({ params: given, controls }: PairProps): JSX.Element {
         }
       />
       <Keypoints params={params} images={images} />
-      <Comparison {...{ a, b, matches }} empty={NO_B} />
+      <Comparison a={a} b={b} matches={matches} empty={NO_B} />
     </div>
   );
 }

@@ -50,7 +50,11 @@ export function StackView({ input, out, run, result }: AlignedStack): JSX.Elemen
   return (
     <div class="views stack">
       <ImageView
-        {...{ title: 'Before', area: 'first', loading: before, contrast, overlay }}
+        title="Before"
+        area="first"
+        loading={before}
+        contrast={contrast}
+        overlay={overlay}
         tools={<Toggle label="Play" isOn={isPlaying} onChange={setPlaying} />}
         controls={
           <Slider
@@ -63,7 +67,11 @@ export function StackView({ input, out, run, result }: AlignedStack): JSX.Elemen
         }
       />
       <ImageView
-        {...{ title: 'After', area: 'second', loading: after, contrast, overlay }}
+        title="After"
+        area="second"
+        loading={after}
+        contrast={contrast}
+        overlay={overlay}
         tools={
           shown.dx === null ? (
             <span class="caption flag">not aligned: shown as it was</span>
@@ -76,7 +84,10 @@ export function StackView({ input, out, run, result }: AlignedStack): JSX.Elemen
         controls={<ContrastBar contrast={contrast} />}
       />
       <Plot
-        {...{ title: 'Drift', area: 'plot', xLabel: 'frame', yLabel: 'pixels' }}
+        title="Drift"
+        area="plot"
+        xLabel="frame"
+        yLabel="pixels"
         loading={{ value: curves, isBusy: false }}
         marker={shown.frame}
         onClick={(number) => (frame.value = number)}

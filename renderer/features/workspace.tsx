@@ -65,7 +65,9 @@ function FramePair(): JSX.Element {
   const slider = (
     <Slider
       label={`Frame ${anchor} and frame`}
-      {...{ value: place, count: numbers.length, text: String(numbers[place]) }}
+      value={place}
+      count={numbers.length}
+      text={String(numbers[place])}
       onChange={(next) => (frame.value = numbers[next])}
     />
   );
@@ -108,8 +110,8 @@ export function Features(): JSX.Element {
             value={kind}
             onChange={(next) => (task.value = next)}
           />
-          <Fields key={kind} {...{ kind, values }} names={FIELDS[kind]} />
-          <MoreFields {...{ kind, values }} names={['input', ...FIELDS[kind]]} />
+          <Fields key={kind} kind={kind} values={values} names={FIELDS[kind]} />
+          <MoreFields kind={kind} values={values} names={['input', ...FIELDS[kind]]} />
         </div>
         <div class="actions">
           <button

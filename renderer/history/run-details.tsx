@@ -28,12 +28,13 @@ function isFlat(value: unknown): boolean {
 
 const SECTIONS: Readonly<Record<string, (run: Run) => Entries>> = {
   Run: (run) => ({
-    ...{
-      status: statusWords(run),
-      started: localTime(run),
-      took: run.seconds && duration(run.seconds),
-    },
-    ...{ device: run.device?.name, host: run.host, version: run.version, outputs: run.outputs },
+    status: statusWords(run),
+    started: localTime(run),
+    took: run.seconds && duration(run.seconds),
+    device: run.device?.name,
+    host: run.host,
+    version: run.version,
+    outputs: run.outputs,
   }),
   'Kernel times': ({ kernelTimes }) =>
     Object.fromEntries(

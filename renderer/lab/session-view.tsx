@@ -78,13 +78,11 @@ export function SessionView(): JSX.Element {
         {current && <Verdict result={current.result} />}
       </Panel>
       <Plot
-        {...{
-          title: 'Samples',
-          area: 'plot',
-          empty: NO_SAMPLES,
-          loading: { ...samples, value: curves },
-          ...axes,
-        }}
+        title="Samples"
+        area="plot"
+        empty={NO_SAMPLES}
+        loading={{ ...samples, value: curves }}
+        {...axes}
         tools={
           <Choices
             label="Samples"
@@ -95,11 +93,9 @@ export function SessionView(): JSX.Element {
         }
       />
       <ImageView
-        {...{
-          title: 'B − A',
-          area: 'image',
-          look: { map: 'diverging', isLog: false, isCentred: true },
-        }}
+        title="B − A"
+        area="image"
+        look={{ map: 'diverging', isLog: false, isCentred: true }}
         loading={difference.error ? { isBusy: false } : difference}
         empty={
           current ? 'The image of this session was not kept.' : 'Where the two outputs differ.'

@@ -10,8 +10,17 @@ import { drag, useSize } from '../widgets/hooks.js';
 import { change } from '../widgets/job-form.js';
 import { toImage, type Point } from '../widgets/paint-image.js';
 import { CHUNKS_FROM_SCALE, markOf, paintMap, viewportOf, visibleArea } from './paint-map.js';
-import { found, HOME_VIEW, mapSeed, ownParams, scanParams, selected, task, view } from './state.js';
-import type { View } from './state.js';
+import {
+  found,
+  HOME_VIEW,
+  mapSeed,
+  ownParams,
+  scanParams,
+  selected,
+  task,
+  view,
+  type View,
+} from './state.js';
 
 /** From the whole world on a small screen to a few chunks, in pixels a chunk. */
 const SCALES = { least: 1e-4, most: 80 };
@@ -151,7 +160,8 @@ export function ChunkMap(): JSX.Element {
   return (
     <Panel
       title="Map"
-      {...{ tools, footer }}
+      tools={tools}
+      footer={footer}
       empty={seed === undefined && 'Type a seed to see its world.'}
     >
       <canvas

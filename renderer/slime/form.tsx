@@ -32,7 +32,10 @@ export function SearchForm(): JSX.Element {
   const { action, names } = FORMS[kind];
   const { world, seedText } = scanParams.value;
   const scanNames = [
-    ...['seed', ...(seedText === undefined ? [] : ['seedText']), 'seeds', 'world'],
+    'seed',
+    ...(seedText === undefined ? [] : ['seedText']),
+    'seeds',
+    'world',
     ...(world ? [] : AREA_FIELDS),
   ];
   return (

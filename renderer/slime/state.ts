@@ -1,8 +1,16 @@
 import { computed, signal } from '@preact/signals';
-import type { JobState } from '../../main/bridge/replies.js';
 import type { Shape } from '../../gpu/slime/rule.js';
-import { areaOf, hitOf, seedOfText, shapeOf } from '../../main/jobs/slime/fields.js';
-import type { Area, Hit, HitsResult, ScanParams } from '../../main/jobs/slime/fields.js';
+import type { JobState } from '../../main/bridge/replies.js';
+import {
+  areaOf,
+  hitOf,
+  seedOfText,
+  shapeOf,
+  type Area,
+  type Hit,
+  type HitsResult,
+  type ScanParams,
+} from '../../main/jobs/slime/fields.js';
 import { isActive, jobs, onJobDone, remembered, rememberedForm } from '../state.js';
 
 export const TASKS = { slime: 'Squares', 'slime-afk': 'Standing', 'slime-seeds': 'Seeds' };
@@ -23,7 +31,10 @@ export const task = remembered<Task>('slime.task', 'slime');
 /** The seeds and the area, which the searches for squares and for standing places share. */
 export const scanParams = rememberedForm('slime.scan', {
   seed: '12345',
-  ...{ x0: -1000, z0: -1000, width: 2000, height: 2000 },
+  x0: -1000,
+  z0: -1000,
+  width: 2000,
+  height: 2000,
 });
 export const ownParams = {
   slime: rememberedForm('slime.squares', { size: '2', order: 'nearest' }),

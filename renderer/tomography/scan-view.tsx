@@ -74,13 +74,11 @@ export function ScanView({ source, info, row, onRow }: ScanProps): JSX.Element {
   return (
     <div class="views scan">
       <ImageView
-        {...{
-          title: 'Projection',
-          area: 'first',
-          loading: projection,
-          pixel: pixelOf(info),
-          stretches: height < THIN * width,
-        }}
+        title="Projection"
+        area="first"
+        loading={projection}
+        pixel={pixelOf(info)}
+        stretches={height < THIN * width}
         overlay={lineOverlay({ x: 0, y: row + 0.5 }, { x: width, y: row + 0.5 })}
         onClick={({ y }) => onRow(Math.floor(y))}
         controls={
@@ -94,13 +92,11 @@ export function ScanView({ source, info, row, onRow }: ScanProps): JSX.Element {
         }
       />
       <ImageView
-        {...{
-          title: 'Sinogram',
-          area: 'second',
-          loading: sinogram,
-          pixel: pixelOf(info),
-          stretches: true,
-        }}
+        title="Sinogram"
+        area="second"
+        loading={sinogram}
+        pixel={pixelOf(info)}
+        stretches={true}
         overlay={
           center === undefined
             ? undefined
@@ -111,12 +107,10 @@ export function ScanView({ source, info, row, onRow }: ScanProps): JSX.Element {
         controls={<Slider label="Row" value={row} count={height} onChange={onRow} />}
       />
       <ImageView
-        {...{
-          title: 'Preview',
-          area: 'main',
-          loading: slice,
-          pixel: pixelOf({ pixelMicrons: slice.value?.voxelMicrons }),
-        }}
+        title="Preview"
+        area="main"
+        loading={slice}
+        pixel={pixelOf({ pixelMicrons: slice.value?.voxelMicrons })}
         tools={
           center !== undefined && (
             <span class="caption">

@@ -81,7 +81,9 @@ export function Volume3d({ loading, sides, cursor, contrast }: Volume3dProps): J
   useEffect(() => {
     const each = (place: (axis: number) => number): Vector => [place(0), place(1), place(2)];
     scene?.show({
-      ...{ mode, contrast, opacities },
+      mode,
+      contrast,
+      opacities,
       cursor: each((axis) => (cursor[axis] + 0.5) / sides[axis]),
       clipLow: each((axis) => Math.max(-cuts[axis], 0) / CLIP_STEPS),
       clipHigh: each((axis) => 1 - Math.max(cuts[axis], 0) / CLIP_STEPS),
@@ -119,7 +121,11 @@ export function Volume3d({ loading, sides, cursor, contrast }: Volume3dProps): J
   );
   return (
     <Panel
-      {...{ title: '3-D', area: 'main', loading, tools, footer }}
+      title="3-D"
+      area="main"
+      loading={loading}
+      tools={tools}
+      footer={footer}
       empty={stage === null ? NO_WEBGL : !scene && 'Reading…'}
     >
       <canvas ref={canvas} class="image" />

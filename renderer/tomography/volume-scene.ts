@@ -128,11 +128,9 @@ export class VolumeScene {
     );
     const uniforms = {
       ...this.uniforms,
-      ...{
-        voxels: { value: this.voxels },
-        transfer: { value: this.transfer },
-        proportions: { value: proportions },
-      },
+      voxels: { value: this.voxels },
+      transfer: { value: this.transfer },
+      proportions: { value: proportions },
       voxel: { value: new Vector3(1 / width, 1 / height, 1 / depth) },
     };
     const material = (more: ShaderMaterialParameters): ShaderMaterial =>

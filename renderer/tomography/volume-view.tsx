@@ -100,15 +100,13 @@ function SliceView({
   };
   return (
     <ImageView
-      {...{
-        ...more,
-        contrast,
-        overlay,
-        title: NAMES[across] + NAMES[down],
-        extent: { width, height },
-        pixel: pixelOf(info),
-        stretches: height < THIN * width,
-      }}
+      {...more}
+      contrast={contrast}
+      overlay={overlay}
+      title={NAMES[across] + NAMES[down]}
+      extent={{ width, height }}
+      pixel={pixelOf(info)}
+      stretches={height < THIN * width}
       onClick={(place) =>
         moveCursor({ [across]: Math.floor(place.x), [down]: Math.floor(place.y) })
       }
@@ -181,21 +179,23 @@ function Volume({ source, info }: { source: Source; info: StackInfo }): JSX.Elem
   };
   return (
     <div class="views volume">
-      <Volume3d loading={level} {...{ sides, cursor, contrast }} />
+      <Volume3d loading={level} sides={sides} cursor={cursor} contrast={contrast} />
       <SliceView
-        {...{ volume, axes: views[0], loading: flat, area: 'first', line: drawn }}
+        volume={volume}
+        axes={views[0]}
+        loading={flat}
+        area="first"
+        line={drawn}
         tools={<Toggle label="Draw line" isOn={isDrawing} onChange={toggleDrawing} />}
         onStroke={isDrawing ? (from, to): void => setDrawn([from, to]) : undefined}
       />
-      <SliceView {...{ volume, axes: views[1], loading: front, area: 'second' }} />
-      <SliceView {...{ volume, axes: views[2], loading: side, area: 'third' }} />
+      <SliceView volume={volume} axes={views[1]} loading={front} area="second" />
+      <SliceView volume={volume} axes={views[2]} loading={side} area="third" />
       <Plot
-        {...{
-          title: 'Line profile',
-          area: 'plot',
-          xLabel: `distance (${unit})`,
-          yLabel: info.type === 'float32' ? 'attenuation per voxel' : 'value',
-        }}
+        title="Line profile"
+        area="plot"
+        xLabel={`distance (${unit})`}
+        yLabel={info.type === 'float32' ? 'attenuation per voxel' : 'value'}
         loading={{ value: profile, isBusy: flat.isBusy }}
         tools={
           <span class="caption">

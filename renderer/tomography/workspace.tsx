@@ -44,7 +44,9 @@ function ScanSteps({ input }: { input: string | undefined }): JSX.Element {
   const View = step.value === 'scan' ? ScanView : CentreView;
   return (
     <View
-      {...{ source, info, onRow }}
+      source={source}
+      info={info}
+      onRow={onRow}
       row={clamp(chosenRow ?? info.height >> 1, 0, info.height - 1)}
     />
   );

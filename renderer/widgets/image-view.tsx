@@ -145,12 +145,10 @@ export function ImageView(props: ImageProps): JSX.Element {
   );
   return (
     <Panel
-      {...{
-        title,
-        loading,
-        area: props.area,
-        empty: !picture && (props.empty ?? 'Nothing to show yet.'),
-      }}
+      title={title}
+      loading={loading}
+      area={props.area}
+      empty={!picture && (props.empty ?? 'Nothing to show yet.')}
       tools={
         <>
           {props.tools}

@@ -1,12 +1,12 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import uPlot from 'uplot';
-import 'uplot/dist/uPlot.min.css';
 import { shortNumber } from '../format.js';
 import { isDark, themeColour } from '../state.js';
 import { Panel, Toggle } from './controls.js';
 import { saveCsv } from './download.js';
 import { useSize, type Loading } from './hooks.js';
+import 'uplot/dist/uPlot.min.css';
 
 const COLOURS = ['accent', 'second', 'third', 'fourth'];
 
@@ -160,7 +160,9 @@ export function Plot(props: PlotProps): JSX.Element {
   );
   return (
     <Panel
-      {...{ title, loading, tools }}
+      title={title}
+      loading={loading}
+      tools={tools}
       area={props.area}
       empty={!curves && (props.empty ?? 'Nothing to show yet.')}
     >

@@ -17,9 +17,22 @@ import { parseArgs } from 'node:util';
 
 const COMPRESSORS = { gz: 'gzip', xz: 'xz', zst: 'zstd' };
 const WORDS = [
-  ...['name', 'version', 'architecture', 'maintainer', 'vendor', 'url', 'license', 'category'],
-  ...['description', 'after-install', 'after-remove', 'package', 'iteration', 'log'],
-  ...['deb-priority', 'deb-compression'],
+  'name',
+  'version',
+  'architecture',
+  'maintainer',
+  'vendor',
+  'url',
+  'license',
+  'category',
+  'description',
+  'after-install',
+  'after-remove',
+  'package',
+  'iteration',
+  'log',
+  'deb-priority',
+  'deb-compression',
 ];
 
 const { values: given, positionals: copies } = parseArgs({

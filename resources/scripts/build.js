@@ -65,10 +65,19 @@ function joinPrograms() {
   const external = Object.keys(manifest.dependencies).filter((name) => name !== 'zod');
   for (const program of PROGRAMS) {
     buildSync({
-      ...{ absWorkingDir: root, entryPoints: [program], outdir: 'dist', outbase: '.' },
-      ...{ bundle: true, external, platform: 'node', format: 'esm', target: 'node20' },
+      absWorkingDir: root,
+      entryPoints: [program],
+      outdir: 'dist',
+      outbase: '.',
+      bundle: true,
+      external,
+      platform: 'node',
+      format: 'esm',
+      target: 'node20',
       // What is imported on demand stays so.
-      ...{ splitting: true, chunkNames: 'chunks/[name]-[hash]', logLevel: 'error' },
+      splitting: true,
+      chunkNames: 'chunks/[name]-[hash]',
+      logLevel: 'error',
     });
   }
 }

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { formatPoni } from '../../main/formats/poni/poni.js';
 import { FIXTURES, hdf5, newPath, writeHdf5, writeTiff } from './files.js';
-import { createRequire } from 'node:module';
 
 export const fixture = (name) => join(FIXTURES, 'diffraction', name);
 
@@ -15,9 +15,17 @@ hdf5.insert_plugin_search_path(plugins, 0);
 /** An untilted detector of 1 mm pixels, with the beam a little off its middle. */
 export function geometryFor({ height, width }, changes = {}) {
   return {
-    ...{ pixel1: 1e-3, pixel2: 1e-3, distance: 0.05, wavelength: 1e-10 },
-    ...{ poni1: (height / 2 + 0.3) / 1000, poni2: (width / 2 - 0.2) / 1000 },
-    ...{ rot1: 0, rot2: 0, rot3: 0, flipRows: false, flipColumns: false },
+    pixel1: 1e-3,
+    pixel2: 1e-3,
+    distance: 0.05,
+    wavelength: 1e-10,
+    poni1: (height / 2 + 0.3) / 1000,
+    poni2: (width / 2 - 0.2) / 1000,
+    rot1: 0,
+    rot2: 0,
+    rot3: 0,
+    flipRows: false,
+    flipColumns: false,
     ...changes,
   };
 }

@@ -8,7 +8,9 @@ import { SAMPLE_ARRAYS, viewBytes } from '../../gpu/core/samples.js';
 
 const ARRAYS = {
   ...SAMPLE_ARRAYS,
-  ...{ float64: Float64Array, int64: BigInt64Array, uint64: BigUint64Array },
+  float64: Float64Array,
+  int64: BigInt64Array,
+  uint64: BigUint64Array,
 };
 export const TYPES = Object.keys(ARRAYS);
 
@@ -109,8 +111,12 @@ function writeTiff(stack, options) {
       PACKERS[compression](block),
     );
     const fields = {
-      ...{ 256: stack.width, 257: stack.height, 258: 8 * pixels.BYTES_PER_ELEMENT },
-      ...{ 259: compression, 317: differences ? 2 : 1, 339: 1 + 'uif'.indexOf(stack.type[0]) },
+      256: stack.width,
+      257: stack.height,
+      258: 8 * pixels.BYTES_PER_ELEMENT,
+      259: compression,
+      317: differences ? 2 : 1,
+      339: 1 + 'uif'.indexOf(stack.type[0]),
       ...(tile ? { 322: tile, 323: tile } : { 278: stripRows }),
     };
     const count = Object.keys(fields).length + 2;
@@ -169,7 +175,10 @@ function writeEdf({ height, width, type, images }, { bigEndian, isZipped, lineEn
     const entries = {
       ByteOrder: bigEndian ? 'HighByteFirst' : 'LowByteFirst',
       DataType: type.replace('uint', 'Unsigned').replace('int', 'Signed'),
-      ...{ Dim_1: width, Dim_2: height, Size: data.length, Compression: isZipped ? 'Z' : 'None' },
+      Dim_1: width,
+      Dim_2: height,
+      Size: data.length,
+      Compression: isZipped ? 'Z' : 'None',
     };
     const lines = Object.entries(entries).map((entry) => `${entry.join(' = ')} ;`);
     return [Buffer.from(['{', ...lines, '}', ''].join(lineEnd)), data];
@@ -222,8 +231,11 @@ export const IMAGE_FILES = {
   TIFF: filesOf(
     stacksOf(TYPES),
     {
-      ...{ bigEndian, isBig: fc.boolean(), differences: fc.boolean() },
-      ...{ compression: oneOf(1, 5, 8, 32773), tile: oneOf(undefined, undefined, 16) },
+      bigEndian,
+      isBig: fc.boolean(),
+      differences: fc.boolean(),
+      compression: oneOf(1, 5, 8, 32773),
+      tile: oneOf(undefined, undefined, 16),
       stripRows: oneOf(1, 7, 40, 2 ** 32 - 1),
     },
     writeTiff,

@@ -40,13 +40,11 @@ export const manifest = (changes = {}) =>
         values: { type: 'uint32', length: 'size', range: [0, 16] },
         counts: { type: 'uint32', length: 16 },
       },
-      ...{
-        output: 'counts',
-        accumulates: true,
-        dispatch: 'size / THREADS',
-        tolerance: 0,
-        items: 'size',
-      },
+      output: 'counts',
+      accumulates: true,
+      dispatch: 'size / THREADS',
+      tolerance: 0,
+      items: 'size',
       ...changes,
     }),
   );

@@ -82,7 +82,11 @@ function spots(at, profiles) {
 /** Between them they have every decision, and every way of writing. */
 const JOBS = {
   'reconstruct to TIFF': (at) => ({
-    ...{ input: scan(), out: at('v.tif'), rows: '1:21', type: 'uint16', rings: true },
+    input: scan(),
+    out: at('v.tif'),
+    rows: '1:21',
+    type: 'uint16',
+    rings: true,
     preview: at('v.png'),
   }),
   'reconstruct to a folder': (at) => ({ input: scan(), out: at('slices/') }),

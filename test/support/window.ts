@@ -82,7 +82,11 @@ export function driverOf(page) {
     return [x + across * width, y + down * height];
   };
   return {
-    ...{ page, panel, click, ready, pointAt },
+    page,
+    panel,
+    click,
+    ready,
+    pointAt,
     field: (name) => page.locator(`[data-name=${name}] :is(input, select)`),
 
     async choose(path) {

@@ -132,8 +132,12 @@ test("a consumer's compiler knows every job's parameters and results", async () 
     },
   );
   const compilerOptions = {
-    ...{ strict: true, noEmit: true, module: 'nodenext', target: 'es2022' },
-    ...{ types: ['node'], typeRoots: [join(CHECKOUT, 'node_modules/@types')] },
+    strict: true,
+    noEmit: true,
+    module: 'nodenext',
+    target: 'es2022',
+    types: ['node'],
+    typeRoots: [join(CHECKOUT, 'node_modules/@types')],
   };
   fs.writeFileSync(join(fromTarball, 'tsconfig.json'), JSON.stringify({ compilerOptions, files }));
   const compiler = join(CHECKOUT, 'node_modules/typescript/bin/tsc');

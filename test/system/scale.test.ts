@@ -37,7 +37,12 @@ const JOBS = {
   integrate: (times) => ({ input: sweep(times), out: newPath('p.csv'), poni: writePoni(FRAME) }),
   spots: (times) => ({ input: sweep(times), out: newPath('s.csv'), threshold: 100 }),
   slime: (times) => ({
-    ...{ size: '1', seed: '0', x0: 0, z0: 0, width: 2200 * times, height: 2200 },
+    size: '1',
+    seed: '0',
+    x0: 0,
+    z0: 0,
+    width: 2200 * times,
+    height: 2200,
     out: newPath('h.csv'),
   }),
 };

@@ -2,14 +2,14 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { partsOf } from '../../gpu/slime/finder.js';
-import { squaresSearch } from '../../gpu/slime/searches.js';
 import { SQUARES_VARIANTS } from '../../gpu/slime/kernels/square-variants.js';
+import { squaresSearch } from '../../gpu/slime/searches.js';
 import { keptParts } from '../../main/parts/finished.js';
 import { newPath } from '../support/files.js';
 import { queue, succeed } from '../support/jobs.js';
 import { hasData } from '../support/measured-data.js';
-import { search } from '../support/slime-jobs.js';
 import { cells, referenceRecords, referenceSearches } from '../support/slime.js';
+import { search } from '../support/slime-jobs.js';
 
 const isSoftware = (await succeed('devices', {})).result.devices[0].software;
 

@@ -37,8 +37,16 @@ export function exampleFrame(size: number, bright: boolean): Int32Array {
 export function exampleMap(size: number, forms: MapRequest['forms']): PixelMap {
   const side = size * PIXEL_METRES;
   const geometry: Geometry = {
-    ...{ pixel1: PIXEL_METRES, pixel2: PIXEL_METRES, flipRows: false, flipColumns: false },
-    ...{ distance: side, poni1: 0.5104 * side, poni2: 0.491 * side, rot1: 0, rot2: 0, rot3: 0 },
+    pixel1: PIXEL_METRES,
+    pixel2: PIXEL_METRES,
+    flipRows: false,
+    flipColumns: false,
+    distance: side,
+    poni1: 0.5104 * side,
+    poni2: 0.491 * side,
+    rot1: 0,
+    rot2: 0,
+    rot3: 0,
   };
   const azimuth = { low: -180, high: 180, bins: 1 };
   return buildPixelMap(

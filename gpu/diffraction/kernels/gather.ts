@@ -161,12 +161,12 @@ export const gatherKernel: Kernel<GatherProblem> = {
     return {
       problem: {
         ...exampleBatch(size),
-        ...{ bins: exampleBins(size), entries: members.length, valid: EXAMPLE_VALID },
-        ...{
-          hasShares: false,
-          hasDarks: false,
-          clipping: { cutoff: 5, rounds: 3, clipsSums: false },
-        },
+        bins: exampleBins(size),
+        entries: members.length,
+        valid: EXAMPLE_VALID,
+        hasShares: false,
+        hasDarks: false,
+        clipping: { cutoff: 5, rounds: 3, clipsSums: false },
       },
       inputs: { frames: exampleFrame(size, true), starts, members, norms },
     };

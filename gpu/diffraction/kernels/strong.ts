@@ -103,8 +103,14 @@ export const strongKernel: Kernel<StrongProblem> = {
       },
       params: {
         ...batchParams(problem, problem.valid),
-        ...{ width, height: pixels / width, frames, bins },
-        ...{ threshold, cutoff: cutoff ?? 0, signalToNoise, radius },
+        width,
+        height: pixels / width,
+        frames,
+        bins,
+        threshold,
+        cutoff: cutoff ?? 0,
+        signalToNoise,
+        radius,
       },
     };
     const padded = frames * strideOf(pixels);

@@ -149,8 +149,10 @@ export const matchKernel: Kernel<Matching> = {
     return {
       problem: { method: 'sift', queries, others, ratio: 0.8, crossCheck: true },
       inputs: {
-        ...{ keypoints: countOnly(queries), descriptors },
-        ...{ otherKeypoints: countOnly(others), otherDescriptors },
+        keypoints: countOnly(queries),
+        descriptors,
+        otherKeypoints: countOnly(others),
+        otherDescriptors,
       },
     };
   },

@@ -2,8 +2,8 @@
 import type { Kernel, Pass, Plan, Work } from '../../core/kernel.js';
 import { clamp, divideUp } from '../../core/numbers.js';
 import type { Samples } from '../../core/samples.js';
-import { markWords } from '../../diffraction/kernels/strong.js';
 import type { Batch } from '../../diffraction/kernels/batch.js';
+import { markWords } from '../../diffraction/kernels/strong.js';
 import type { Detection } from '../detection.js';
 import { levelTable, pixelsOf, placesOf } from '../levels.js';
 

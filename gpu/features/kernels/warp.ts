@@ -91,7 +91,9 @@ export const warpKernel: Kernel<Warp> = {
           },
           params: {
             size: [image.width, image.height],
-            ...{ rowX: change.slice(0, 3), rowY: change.slice(3, 6), rowW: change.slice(6) },
+            rowX: change.slice(0, 3),
+            rowY: change.slice(3, 6),
+            rowW: change.slice(6),
             fill: bitsOf(fill, type),
             limits: extremesOf(type),
           },
@@ -119,7 +121,9 @@ export const warpKernel: Kernel<Warp> = {
     problem: {
       image: { width: size, height: size, type: 'uint16' },
       matrix: [1.002, -0.0031, 1.37, 0.0029, 0.999, -2.61, 0.001 / size, 0, 1],
-      ...{ interpolation: 'cubic', toFloat: false, fill: 7 },
+      interpolation: 'cubic',
+      toFloat: false,
+      fill: 7,
     },
     inputs: { image: Uint16Array.from(noise(size * size, 10_000, 60_000, size)) },
   }),

@@ -1,5 +1,5 @@
-import type { HitsResult, ScanResult } from '../../jobs/slime/fields.js';
 import type { Shape } from '../../../gpu/slime/rule.js';
+import type { HitsResult, ScanResult } from '../../jobs/slime/fields.js';
 import { counted, table } from '../../text.js';
 import { took, wrote, type Facts, type Reports } from './lines.js';
 

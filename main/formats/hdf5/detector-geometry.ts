@@ -1,12 +1,12 @@
 // A detector's place from a NeXus file: by its chain of transformations, or else by beam centre
 // and distance.
+import type { FrameShape, Geometry } from '../../../gpu/diffraction/geometry.js';
+import { wavelengthOrEnergy } from '../../../gpu/diffraction/parallax.js';
 import {
   alignedGeometry,
   geometryOfPlane,
   type Vector,
 } from '../../../gpu/diffraction/placement.js';
-import type { FrameShape, Geometry } from '../../../gpu/diffraction/geometry.js';
-import { wavelengthOrEnergy } from '../../../gpu/diffraction/parallax.js';
 import { inKeV, inMetres, metresIn } from '../units.js';
 import type { Hdf5Node } from './node.js';
 import { firstQuantity, readList } from './raw-values.js';
@@ -97,11 +97,11 @@ function byBeamCentre(detector: Hdf5Node): Geometry | undefined {
   const swing = firstQuantity(detector, ['goniometer/two_theta', 'goniometer/two_theta_start']);
   if (swing?.values[0]) return undefined;
   return alignedGeometry({
-    ...{ pixel1, pixel2, distance: length('distance', 'detector_distance') },
-    ...{
-      beamRow: inPixels('beam_center_y', pixel1),
-      beamColumn: inPixels('beam_center_x', pixel2),
-    },
+    pixel1,
+    pixel2,
+    distance: length('distance', 'detector_distance'),
+    beamRow: inPixels('beam_center_y', pixel1),
+    beamColumn: inPixels('beam_center_x', pixel2),
   });
 }
 

@@ -3,6 +3,7 @@ import { InputError } from '../../../gpu/core/errors.js';
 import { indicesOf, upTo } from '../../../gpu/core/numbers.js';
 import { checkFrames, PROJECTION_WEIGHT } from '../limits.js';
 import type { Location } from '../location.js';
+import type { Quantity } from '../units.js';
 import { describeDataset, linkedFiles, type DatasetInfo } from './dataset.js';
 import { reading } from './library.js';
 import { noticeOfMoved } from './linked-file.js';
@@ -10,7 +11,6 @@ import { Hdf5Node, walk } from './node.js';
 import { firstQuantity, quantityOf, readList } from './raw-values.js';
 import { shapeOf } from './virtual-dataset.js';
 import { requireWholeSources } from './virtual-sources.js';
-import type { Quantity } from '../units.js';
 
 const IMAGE_KEYS = { projection: 0, flat: 1, dark: 2 };
 

@@ -143,8 +143,13 @@ export async function readEdf(reader: HeaderReader): Promise<Page[]> {
 /** A file of one image of bytes. */
 export function encodeEdf(pixels: Uint8Array, { height, width }: FrameShape): Buffer {
   const entries = {
-    ...{ HeaderID: 'EH:000001:000000:000000', Image: 1, ByteOrder: 'LowByteFirst' },
-    ...{ DataType: 'UnsignedByte', Dim_1: width, Dim_2: height, Size: pixels.length },
+    HeaderID: 'EH:000001:000000:000000',
+    Image: 1,
+    ByteOrder: 'LowByteFirst',
+    DataType: 'UnsignedByte',
+    Dim_1: width,
+    Dim_2: height,
+    Size: pixels.length,
   };
   const text = `{\n${Object.entries(entries)
     .map(([key, value]) => `${key} = ${value} ;\n`)

@@ -12,9 +12,18 @@ export const NPY_MAGIC = '\x93NUMPY';
 const MAX_HEADER_BYTES = 2 ** 16;
 
 const TYPES: Readonly<Record<string, StoredType>> = {
-  ...{ b1: 'uint8', u1: 'uint8', u2: 'uint16', u4: 'uint32', u8: 'uint64' },
-  ...{ i1: 'int8', i2: 'int16', i4: 'int32', i8: 'int64' },
-  ...{ f2: 'float16', f4: 'float32', f8: 'float64' },
+  b1: 'uint8',
+  u1: 'uint8',
+  u2: 'uint16',
+  u4: 'uint32',
+  u8: 'uint64',
+  i1: 'int8',
+  i2: 'int16',
+  i4: 'int32',
+  i8: 'int64',
+  f2: 'float16',
+  f4: 'float32',
+  f8: 'float64',
 };
 
 /** `stored` has the image's columns as its rows. */

@@ -126,7 +126,15 @@ export function parsePoni(
   const [pixel1, pixel2] = pixelSizes(entries, config, detector, frame);
   wavelength ??= wavelengthOf(entries);
   return {
-    ...{ pixel1, pixel2, distance, poni1, poni2, rot1, rot2, rot3, wavelength },
+    pixel1,
+    pixel2,
+    distance,
+    poni1,
+    poni2,
+    rot1,
+    rot2,
+    rot3,
+    wavelength,
     flipRows: config.orientation === 1 || config.orientation === 2,
     flipColumns: config.orientation === 1 || config.orientation === 4,
     sensor: entries.isSet('Parallax') ? sensorOf(entries, config, wavelength) : undefined,
@@ -144,8 +152,12 @@ export function formatPoni(
     poni_version: 2.1,
     Detector: 'Detector',
     Detector_config: JSON.stringify({ pixel1, pixel2, max_shape: [height, width], orientation }),
-    ...{ Distance: geometry.distance, Poni1: geometry.poni1, Poni2: geometry.poni2 },
-    ...{ Rot1: geometry.rot1, Rot2: geometry.rot2, Rot3: geometry.rot3 },
+    Distance: geometry.distance,
+    Poni1: geometry.poni1,
+    Poni2: geometry.poni2,
+    Rot1: geometry.rot1,
+    Rot2: geometry.rot2,
+    Rot3: geometry.rot3,
     ...(wavelength && { Wavelength: wavelength }),
   };
   return Object.entries(entries)

@@ -55,7 +55,10 @@ async function builtInMatch(
       : await exampleFromData(context, kernel, params);
   const example = own?.example ?? kernel.example(size);
   return {
-    ...{ kernel, example, reference: 'twin', input: own ? { data: own.data } : { size } },
+    kernel,
+    example,
+    reference: 'twin',
+    input: own ? { data: own.data } : { size },
     sidesOn: (device) => ({
       A: builtInContender(kernel, a, b, example.problem, device),
       B: builtInContender(kernel, b, a, example.problem, device),
@@ -77,7 +80,10 @@ async function ownMatch(
   const size = params.size ?? manifest.size ?? defaultSize(await context.gpu());
   const kernel = ownKernel(manifest);
   return {
-    ...{ kernel, example: kernel.example(size), reference: 'A', input: { size } },
+    kernel,
+    example: kernel.example(size),
+    reference: 'A',
+    input: { size },
     sidesOn: (device) => ({
       A: ownContender(manifest, a, { size }, device),
       B: ownContender(manifest, b, { size }, device),
@@ -149,15 +155,18 @@ export async function run(params: AbParams, context: JobContext): Promise<AbResu
     drift = null,
   } = timing ?? {};
   const result: AbResult = {
-    ...{
-      kernel: kernel.name,
-      unit: kernel.unit,
-      conditions: record.conditions,
-      verdict,
-      ratio,
-      interval,
-    },
-    ...{ a: resultOf('A'), b: resultOf('B'), ...checked, stoppedBy, drift, ceilings },
+    kernel: kernel.name,
+    unit: kernel.unit,
+    conditions: record.conditions,
+    verdict,
+    ratio,
+    interval,
+    a: resultOf('A'),
+    b: resultOf('B'),
+    ...checked,
+    stoppedBy,
+    drift,
+    ceilings,
     blocks: timing && timing.samples.length / 4,
     against:
       earlier && stored && timing

@@ -51,7 +51,8 @@ export async function run(params: AlignParams, context: JobContext): Promise<Ali
   const type = warpedType(sweep.type, { toFloat: params.float });
   const alignment: Alignment = {
     ...params,
-    ...{ toFloat: params.float, fill: fillOf(params, type) },
+    toFloat: params.float,
+    fill: fillOf(params, type),
     reference: placeOfFrame(sweep, reference),
     transferBytes: MEMORY_SHARES.transfers * params.memory * MIB,
   };

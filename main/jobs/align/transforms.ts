@@ -8,8 +8,17 @@ import type { FrameDrift } from './schema.js';
 
 const ENTRIES = [1, 2, 3].flatMap((row) => [1, 2, 3].map((column) => `h${row}${column}`));
 const COLUMNS = [
-  ...['frame', 'dx', 'dy', 'rotation', 'scale', 'aligned'],
-  ...['features', 'matches', 'inliers', 'residual', ...ENTRIES],
+  'frame',
+  'dx',
+  'dy',
+  'rotation',
+  'scale',
+  'aligned',
+  'features',
+  'matches',
+  'inliers',
+  'residual',
+  ...ENTRIES,
 ];
 
 function rounded(value: number | undefined, decimals: number): number | null {
@@ -37,8 +46,16 @@ export class TransformTable {
     this.drifts.push({ frame, dx, dy, inliers, residual });
     await this.file?.write(
       csvLine([
-        ...[frame, dx, dy, rounded(motion?.rotation, 5), rounded(motion?.scale, 7)],
-        ...[Number(matrix !== undefined), features, matches, inliers, residual],
+        frame,
+        dx,
+        dy,
+        rounded(motion?.rotation, 5),
+        rounded(motion?.scale, 7),
+        Number(matrix !== undefined),
+        features,
+        matches,
+        inliers,
+        residual,
         ...ENTRIES.map((_, entry) => matrix && Number(matrix[entry].toPrecision(10))),
       ]),
     );

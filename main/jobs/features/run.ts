@@ -44,7 +44,9 @@ export async function run(params: FeaturesParams, context: JobContext): Promise<
   const features = await findFeatures(context, params, image, timeRepeats);
   await writeFeatures(output, features, params.descriptors);
   return {
-    ...{ method, width: image.width, height: image.height },
+    method,
+    width: image.width,
+    height: image.height,
     features: features.keypoints.length,
     milliseconds: times.length > 0 ? median(times) : undefined,
   };

@@ -60,7 +60,12 @@ function mapRequest(
     [params.sigmaClip, params.dark, params.flat].every((option) => option === undefined) &&
     all.every(({ measurement }) => areCounts(measurement.sweep.type, measurement.valid));
   return {
-    ...{ geometry, unit, bins, split, solidAngle, polarization },
+    geometry,
+    unit,
+    bins,
+    split,
+    solidAngle,
+    polarization,
     range: params.range === undefined ? undefined : parseInterval(params.range),
     azimuth: azimuthAxis(params),
     forms: { rings: isPlain, lists: !isPlain },
@@ -185,7 +190,9 @@ export async function run(params: IntegrateParams, context: JobContext): Promise
   const [partSum, sum] = [new ProfileSum(bins), new ProfileSum(bins)];
   await parts.make<SumState>(
     {
-      ...{ stage: 'Integrating', ...sweepParts(measurement, binning), flush: writer.flush },
+      stage: 'Integrating',
+      ...sweepParts(measurement, binning),
+      flush: writer.flush,
       make: (run) =>
         integrate(sample, run.items, async (frame, profile) => {
           partSum.add(profile);
@@ -201,8 +208,11 @@ export async function run(params: IntegrateParams, context: JobContext): Promise
   await writer.finish(total);
 
   return {
-    ...{ frames: sweep.frames, missingFrames: measurement.missing },
-    ...{ bins: params.bins, azimuthBins: params.azimuthBins, unit: binning.unit },
+    frames: sweep.frames,
+    missingFrames: measurement.missing,
+    bins: params.bins,
+    azimuthBins: params.azimuthBins,
+    unit: binning.unit,
     range: [binning.radial.low, binning.radial.high],
     bytesRead: context.files.bytesRead,
   };

@@ -48,8 +48,12 @@ export async function run(params: MatchParams, context: JobContext): Promise<Mat
   await writeOutput(output, matchesText(matches, isInlier));
   if (picture) await writeOutput(picture, encodeMatches(a, b, matches, isInlier));
   return {
-    ...{ method, model, features: [ofA.keypoints.length, ofB.keypoints.length] },
-    ...{ matches: matches.length, inliers: matrix ? inliers : 0, residual: residual ?? null },
+    method,
+    model,
+    features: [ofA.keypoints.length, ofB.keypoints.length],
+    matches: matches.length,
+    inliers: matrix ? inliers : 0,
+    residual: residual ?? null,
     homography: matrix ? [0, 3, 6].map((row) => matrix.slice(row, row + 3)) : null,
     motion: matrix ? motionOfMiddle(matrix, a) : null,
   };

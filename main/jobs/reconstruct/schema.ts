@@ -60,7 +60,14 @@ export type ReconstructParams = z.output<typeof schema>;
 
 /** What belongs to one scan or one machine, and so is left out of saved settings. */
 export const NOT_SETTINGS: readonly string[] = [
-  ...['input', 'out', 'center', 'rows', 'axisShifts', 'preview', 'saveSettings', 'variant'],
+  'input',
+  'out',
+  'center',
+  'rows',
+  'axisShifts',
+  'preview',
+  'saveSettings',
+  'variant',
   ...Object.keys({ ...resourceFields, ...partFields }),
 ];
 

@@ -4,9 +4,9 @@ import { DownloadRing, PIECE_BYTES } from '../../../gpu/core/staging.js';
 import { simulateKernel } from '../../../gpu/tomo/kernels/simulate.js';
 import { phantom } from '../../../gpu/tomo/phantom.js';
 import { naming } from '../../formats/file-errors.js';
-import { OpenFile } from '../../formats/open-file.js';
 import type { Hdf5Item } from '../../formats/hdf5/create.js';
 import { createHdf5Output } from '../../formats/hdf5/output.js';
+import { OpenFile } from '../../formats/open-file.js';
 import type { Output } from '../../formats/outputs.js';
 import type { JobContext } from '../context.js';
 

@@ -1,6 +1,11 @@
 import type { Triple } from '../../../gpu/slime/box.js';
-import { blocksInRing, countInRing, overlapsFrom } from '../../../gpu/slime/ring.js';
-import { RING_CHUNKS, shareReaching } from '../../../gpu/slime/ring.js';
+import {
+  blocksInRing,
+  countInRing,
+  overlapsFrom,
+  RING_CHUNKS,
+  shareReaching,
+} from '../../../gpu/slime/ring.js';
 import { CHUNK_BLOCKS } from '../../../gpu/slime/rule.js';
 import { ringSearch } from '../../../gpu/slime/searches.js';
 import type { JobContext } from '../context.js';

@@ -1,6 +1,6 @@
 // How hits become the rows of a file, in the search's own order or by a rank.
-import { writeOutput, type Output } from '../../formats/outputs.js';
 import { naming } from '../../formats/file-errors.js';
+import { writeOutput, type Output } from '../../formats/outputs.js';
 import { TextOutput } from '../../formats/text-output.js';
 import type { JobContext } from '../context.js';
 import { SHOWN_HITS } from './fields.js';

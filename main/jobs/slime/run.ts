@@ -1,7 +1,7 @@
+import { variantNamed } from '../../../gpu/lab/starting-point.js';
 import type { Triple } from '../../../gpu/slime/box.js';
 import { squaresKernel } from '../../../gpu/slime/kernels/squares.js';
 import { squaresSearch } from '../../../gpu/slime/searches.js';
-import { variantNamed } from '../../../gpu/lab/starting-point.js';
 import type { JobContext } from '../context.js';
 import { shapeOf } from './fields.js';
 import { ordered, scanOf, SQUARE_COLUMNS, squareRow } from './scan.js';

@@ -1,11 +1,17 @@
 // What the searches over seeds and an area share.
-import type { Box, Triple } from '../../../gpu/slime/box.js';
-import { volumeOf } from '../../../gpu/slime/box.js';
-import { CHUNK_BLOCKS, lowBitsOf, type Shape } from '../../../gpu/slime/rule.js';
 import { keepingLatest } from '../../../gpu/core/kernel.js';
+import { volumeOf, type Box, type Triple } from '../../../gpu/slime/box.js';
+import { CHUNK_BLOCKS, lowBitsOf, type Shape } from '../../../gpu/slime/rule.js';
 import type { JobContext } from '../context.js';
-import { areaOf, firstSeedOf, isWholeNumber } from './fields.js';
-import type { HitsResult, ListParams, ScanParams, ScanResult } from './fields.js';
+import {
+  areaOf,
+  firstSeedOf,
+  isWholeNumber,
+  type HitsResult,
+  type ListParams,
+  type ScanParams,
+  type ScanResult,
+} from './fields.js';
 import type { Listing } from './listing.js';
 
 export const SQUARE_COLUMNS = ['seed', 'x', 'z', 'block_x', 'block_z'];

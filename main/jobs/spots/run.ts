@@ -132,7 +132,9 @@ export async function run(params: SpotsParams, context: JobContext): Promise<Spo
   if (hits) await writeOutput(hits, hitsText(perFrame));
 
   return {
-    ...{ method, frames: sweep.frames, missingFrames: measurement.missing },
+    method,
+    frames: sweep.frames,
+    missingFrames: measurement.missing,
     spots: sumOf(perFrame.map((count) => count.spots)),
     hits: perFrame.filter(({ hit }) => hit).length,
     perFrame,

@@ -1,9 +1,9 @@
 import { InputError } from '../../../gpu/core/errors.js';
 import { indicesOf, upTo } from '../../../gpu/core/numbers.js';
-import type { Quantity } from '../../formats/units.js';
 import { parseLocation } from '../../formats/location.js';
 import { readNumberList } from '../../formats/number-list.js';
 import { sniff } from '../../formats/sniff.js';
+import type { Quantity } from '../../formats/units.js';
 import type { ReadContext } from '../context.js';
 import { isInterval, parseInterval } from '../fields.js';
 import type { ScanParams } from './fields.js';

@@ -2,12 +2,12 @@ import { InputError } from '../../../gpu/core/errors.js';
 import { angleCoverage } from '../../../gpu/tomo/angle-weights.js';
 import { findCenter, type CenterEstimate } from '../../../gpu/tomo/center/find-center.js';
 import type { Scan } from '../../../gpu/tomo/recipe.js';
+import { inKeV, inMetres } from '../../formats/units.js';
 import type { ReadContext } from '../context.js';
 import { readShifts, resolveAngles } from './angles.js';
 import type { ScanParams } from './fields.js';
 import { resolveReferences, rowsAsFrames } from './references.js';
 import { openParts } from './scan-parts.js';
-import { inKeV, inMetres } from '../../formats/units.js';
 
 const MIN_WIDTH = 4;
 

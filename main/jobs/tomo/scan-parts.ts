@@ -3,11 +3,11 @@ import { basename } from 'node:path';
 import { InputError } from '../../../gpu/core/errors.js';
 import { allFinished } from '../../../gpu/core/pool.js';
 import type { FileStack } from '../../formats/file-stack.js';
-import type { Quantity } from '../../formats/units.js';
 import { openSelection } from '../../formats/hdf5/stack.js';
 import { parseLocation, type Location } from '../../formats/location.js';
 import { sniff } from '../../formats/sniff.js';
 import { listTiffs, openTiff, openTiffs } from '../../formats/tiff/stack.js';
+import type { Quantity } from '../../formats/units.js';
 import type { ReadContext } from '../context.js';
 
 const DARK_NAME = /(^|[^a-z])darks?(fields?)?([^a-z]|$)/i;

@@ -28,11 +28,13 @@ function setting(type, shape, valueOf, split = 'none') {
   const map = buildPixelMap(
     { ...shape, mask },
     {
-      ...{ geometry: geometryFor(shape), unit: 'r_mm', bins: BINS, split, solidAngle: true },
-      ...{
-        azimuth: { low: -180, high: 180, bins: 1 },
-        forms: { rings: split === 'none', lists: true },
-      },
+      geometry: geometryFor(shape),
+      unit: 'r_mm',
+      bins: BINS,
+      split,
+      solidAngle: true,
+      azimuth: { low: -180, high: 180, bins: 1 },
+      forms: { rings: split === 'none', lists: true },
     },
   );
   const frames = new SAMPLE_ARRAYS[type](FRAMES * strideOf(pixels)).map(() => valueOf(random));

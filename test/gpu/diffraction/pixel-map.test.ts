@@ -9,8 +9,14 @@ import { geometryFor } from '../../support/diffraction.js';
 const shape = { height: 21, width: 25 };
 const geometry = geometryFor(shape, { rot1: 0.05, rot3: 0.4 });
 const REQUEST = {
-  ...{ geometry, unit: 'r_mm', bins: 20, range: [0, 25], split: 'none', solidAngle: true },
-  ...{ azimuth: { low: -180, high: 180, bins: 1 }, forms: { rings: false, lists: true } },
+  geometry,
+  unit: 'r_mm',
+  bins: 20,
+  range: [0, 25],
+  split: 'none',
+  solidAngle: true,
+  azimuth: { low: -180, high: 180, bins: 1 },
+  forms: { rings: false, lists: true },
 };
 
 function countsOf(changes) {

@@ -86,16 +86,24 @@ async function analysed(device, batchFrames) {
   const random = seededRandom(5);
   const sweep = sweepOf(7, shape, () => (random() < 0.01 ? 900 : 30 * random()));
   const map = buildPixelMap(shape, {
-    ...{ geometry: geometryFor(shape), unit: 'r_mm', bins: 8, split: 'none', solidAngle: true },
-    ...{ azimuth: { low: -180, high: 180, bins: 1 }, forms: { rings: true, lists: true } },
+    geometry: geometryFor(shape),
+    unit: 'r_mm',
+    bins: 8,
+    split: 'none',
+    solidAngle: true,
+    azimuth: { low: -180, high: 180, bins: 1 },
+    forms: { rings: true, lists: true },
   });
   const results = { profiles: [], spots: [] };
   const integration = {
-    ...{ map, clipping: { cutoff: 4, rounds: 5, clipsSums: false } },
+    map,
+    clipping: { cutoff: 4, rounds: 5, clipsSums: false },
     sink: (frame, profile) => void results.profiles.push([frame, structuredClone(profile)]),
   };
   const spots = {
-    ...{ tests: { threshold: 1, cutoff: 4 }, fewestPixels: 1, mostPixels: Infinity },
+    tests: { threshold: 1, cutoff: 4 },
+    fewestPixels: 1,
+    mostPixels: Infinity,
     sink: (frame, all) => void results.spots.push([frame, all]),
   };
   await analyseSweep(device, sweep, { valid, integration, spots }, { ...supervision, batchFrames });

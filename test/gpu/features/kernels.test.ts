@@ -24,8 +24,10 @@ describe('matching', () => {
     return {
       problem: { method, queries: 3, others: 4, ratio: 0.8, crossCheck: false, ...rule },
       inputs: {
-        ...{ keypoints: countOnly(firsts.length), descriptors: listOf(firsts) },
-        ...{ otherKeypoints: countOnly(otherFirsts.length), otherDescriptors: listOf(otherFirsts) },
+        keypoints: countOnly(firsts.length),
+        descriptors: listOf(firsts),
+        otherKeypoints: countOnly(otherFirsts.length),
+        otherDescriptors: listOf(otherFirsts),
       },
     };
   }
@@ -58,8 +60,10 @@ describe('matching', () => {
     await expectTwin(matchKernel, {
       problem: { method: 'orb', queries: 300, others: 400, ratio: 0.97, crossCheck },
       inputs: {
-        ...{ keypoints: countOnly(259), descriptors: bytes(259, 1) },
-        ...{ otherKeypoints: countOnly(333), otherDescriptors: bytes(333, 2) },
+        keypoints: countOnly(259),
+        descriptors: bytes(259, 1),
+        otherKeypoints: countOnly(333),
+        otherDescriptors: bytes(333, 2),
       },
     });
   });
@@ -82,7 +86,11 @@ describe('warping', () => {
   const exampleOf = (image, matrix, style = {}) => ({
     problem: {
       image: { ...size, type: image.constructor.name.replace('Array', '').toLowerCase() },
-      ...{ matrix, interpolation: 'cubic', toFloat: false, fill: 0, ...style },
+      matrix,
+      interpolation: 'cubic',
+      toFloat: false,
+      fill: 0,
+      ...style,
     },
     inputs: { image },
   });

@@ -148,16 +148,12 @@ describe('NeXus', () => {
     const mask = new Uint32Array(63).fill(2 ** 16, 0, 5).fill(4, 5, 6);
     const measurement = await openNexus(
       {
-        ...{
-          x_pixel_size: quantity(75, 'um'),
-          y_pixel_size: quantity(0.1, 'mm'),
-          distance: quantity(20, 'cm'),
-        },
-        ...{
-          beam_center_x: quantity(3, 'pixel'),
-          beam_center_y: quantity(0.5, 'mm'),
-          count_time: quantity(5, 'ms'),
-        },
+        x_pixel_size: quantity(75, 'um'),
+        y_pixel_size: quantity(0.1, 'mm'),
+        distance: quantity(20, 'cm'),
+        beam_center_x: quantity(3, 'pixel'),
+        beam_center_y: quantity(0.5, 'mm'),
+        count_time: quantity(5, 'ms'),
         'detectorSpecific/detectorModule_000/countrate_correction_count_cutoff': quantity(
           250,
           'counts',
@@ -169,11 +165,9 @@ describe('NeXus', () => {
     );
     const near = (value) => expect.closeTo(value, 12);
     expect(measurement).toMatchObject({
-      ...{
-        values: stack(4),
-        valid: { lowest: 0, highest: 250 },
-        counters: [0.005, 0.005, 0.005, 0.005],
-      },
+      values: stack(4),
+      valid: { lowest: 0, highest: 250 },
+      counters: [0.005, 0.005, 0.005, 0.005],
       geometry: {
         pixel1: near(1e-4),
         pixel2: near(75e-6),
@@ -268,24 +262,21 @@ describe('image files', () => {
 
   test("an EDF header's geometry, dummy and counters", async () => {
     const entries = {
-      ...{
-        ByteOrder: 'HighByteFirst',
-        DataType: 'SignedShort',
-        Dim_1: 2,
-        Dim_2: 1,
-        Size: 4,
-        Dummy: -10,
-        DDummy: 0.5,
-      },
-      ...{
-        Center_1: 3,
-        Center_2: 4,
-        PSize_1: 1e-4,
-        PSize_2: '0.2 mm',
-        SampleDistance: 2,
-        WaveLength: 1e-10,
-      },
-      ...{ counter_mne: 'sec ic1', counter_pos: '1 250' },
+      ByteOrder: 'HighByteFirst',
+      DataType: 'SignedShort',
+      Dim_1: 2,
+      Dim_2: 1,
+      Size: 4,
+      Dummy: -10,
+      DDummy: 0.5,
+      Center_1: 3,
+      Center_2: 4,
+      PSize_1: 1e-4,
+      PSize_2: '0.2 mm',
+      SampleDistance: 2,
+      WaveLength: 1e-10,
+      counter_mne: 'sec ic1',
+      counter_pos: '1 250',
     };
     const header = `{\r\n${Object.entries(entries)
       .map((entry) => `${entry.join(' = ')} ;\r\n`)
@@ -295,12 +286,10 @@ describe('image files', () => {
       Buffer.concat([Buffer.from(header), Buffer.from('0102fff6', 'hex')]),
     );
     expect(await open(path, { counter: 'IC1' })).toMatchObject({
-      ...{
-        values: [258, -10],
-        counters: [250],
-        wavelength: 1e-10,
-        valid: { dummy: [-10.5, -9.5] },
-      },
+      values: [258, -10],
+      counters: [250],
+      wavelength: 1e-10,
+      valid: { dummy: [-10.5, -9.5] },
       geometry: { distance: 2, poni1: expect.closeTo(8e-4, 12), poni2: expect.closeTo(3e-4, 12) },
     });
   });

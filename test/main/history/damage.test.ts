@@ -3,15 +3,17 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Database } from '../../../main/history/database.js';
-import { HistoryFile } from '../../../main/history/history-file.js';
 import { History } from '../../../main/history/history.js';
+import { HistoryFile } from '../../../main/history/history-file.js';
 import { newPath } from '../../support/files.js';
 import { damage, edits, forAll } from '../../support/properties.js';
 
 const PAGE = 4096;
 const DONE = { status: 'done', result: {}, outputs: ['/out'] };
 const FACTS = {
-  ...{ inputs: [], notices: [], seconds: 1 },
+  inputs: [],
+  notices: [],
+  seconds: 1,
   kernelTimes: [{ kernel: 'k', variant: 'v', calls: 1, milliseconds: 1 }],
 };
 

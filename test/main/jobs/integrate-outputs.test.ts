@@ -9,7 +9,10 @@ const SHAPE = { height: 9, width: 7 };
 const sweep = {
   input: writeFrames(Uint16Array, 2, SHAPE, (frame) => [7, 28][frame]),
   poni: writePoni(SHAPE),
-  ...{ bins: 2, unit: '2th_deg', range: '0:40', solidAngle: false },
+  bins: 2,
+  unit: '2th_deg',
+  range: '0:40',
+  solidAngle: false,
 };
 
 async function write(name, params = {}) {

@@ -221,7 +221,8 @@ describe('normalisation', () => {
       sigma: near(variances.frames.map((variance) => Math.sqrt(variance + variances.background))),
     });
     expect(await integrate({ ...params, sum: true })).toMatchObject({
-      ...{ intensity: [280], count: [2 * PIXELS] },
+      intensity: [280],
+      count: [2 * PIXELS],
       sigma: near([Math.sqrt(sumOf(variances.frames) + 4 * variances.background)]),
     });
   });

@@ -10,9 +10,9 @@ import { beambench, beambenchJson } from '../../support/command.js';
 import { newPath } from '../../support/files.js';
 import { history, queue, refusal } from '../../support/jobs.js';
 import { hasData } from '../../support/measured-data.js';
-import { search } from '../../support/slime-jobs.js';
 import { besidesParts } from '../../support/parts.js';
 import { cells, javaIsSlime, referenceSearches, vectors } from '../../support/slime.js';
+import { search } from '../../support/slime-jobs.js';
 
 const AREA = { x0: -40, z0: -30, width: 90, height: 70 };
 

@@ -36,7 +36,10 @@ async function run(params = {}, { stopAt, failure, share, delegate, tunings, dur
   const attempt = new Attempt(
     { kind: 'spots', params: { input, out, ...params }, share },
     {
-      ...{ signal: cancelling.signal, isRetry: false, delegate, openGpu: async () => gpu },
+      signal: cancelling.signal,
+      isRetry: false,
+      delegate,
+      openGpu: async () => gpu,
       report: (report) => report.type === 'notice' && notices.push(report.text),
     },
   );

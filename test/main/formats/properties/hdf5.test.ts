@@ -31,7 +31,10 @@ test('the index gives the chunks that the library wrote, and no others', async (
     const path = newPath('chunks.h5');
     const file = new h5wasm.File(path, 'w', { libver });
     const dataset = file.create_dataset({
-      ...{ name: 'data', data: new Uint16Array(0), shape: [0, 2, 1], chunks: [1, chunkRows, 1] },
+      name: 'data',
+      data: new Uint16Array(0),
+      shape: [0, 2, 1],
+      chunks: [1, chunkRows, 1],
       maxshape: [isGrowing ? null : frames, 2, 1],
     });
     dataset.resize([frames, 2, 1]);

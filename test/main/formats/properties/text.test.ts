@@ -69,8 +69,16 @@ describe('PONI files', () => {
   const SHAPE = { height: 10, width: 20 };
   const [length, place] = [between(1e-6, 30), between(-3, 3)];
   const geometries = fc.record({
-    ...{ pixel1: length, pixel2: length, distance: length, poni1: place, poni2: place },
-    ...{ rot1: place, rot2: place, rot3: place, flipRows: fc.boolean(), flipColumns: fc.boolean() },
+    pixel1: length,
+    pixel2: length,
+    distance: length,
+    poni1: place,
+    poni2: place,
+    rot1: place,
+    rot2: place,
+    rot3: place,
+    flipRows: fc.boolean(),
+    flipColumns: fc.boolean(),
     wavelength: fc.option(between(1e-12, 1e-6), { nil: undefined }),
   });
 
