@@ -25,6 +25,7 @@ files:
   - LICENSE
   - README.md
   - '!dist/renderer'
+  - '!dist/lib/renderer'
   - '!**/*.{map,ts,mts,cts}'
   - '!node_modules/webgpu/build'
   - '!node_modules/webgpu/dist/!(${platform}-${arch}|${platform}-universal){,/**}'

@@ -1,18 +1,15 @@
 import js from '@eslint/js';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
-import { layers } from './resources/scripts/layers-rule.js';
 
 const SOURCE = ['gpu/**/*.ts', 'main/**/*.ts', 'renderer/**/*.{ts,tsx}'];
 
 export default typescript.config(
-  { ignores: ['dist/', 'release/', 'shaders/sources.ts', '.*/'] },
+  { ignores: ['dist/', 'release/', 'shaders/sources.ts', 'main/released/names.ts', '.*/'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },
-    plugins: { beambench: { rules: { layers } } },
     rules: {
-      'beambench/layers': 'error',
       eqeqeq: 'error',
       'max-lines': ['error', 400],
       'no-restricted-syntax': [

@@ -1,4 +1,4 @@
-import { InputError } from './core/errors.js';
+import { InputError } from '../main/common/errors.js';
 import type { Kernel } from './core/kernel.js';
 import { gatherKernel } from './diffraction/kernels/gather.js';
 import { integrateKernel } from './diffraction/kernels/integrate.js';
@@ -23,7 +23,7 @@ import { simulateKernel } from './tomo/kernels/simulate.js';
 
 type Kernels = readonly Kernel<unknown>[];
 
-/** Every kernel. One that is listed here is tested against its twin, and is in the lab. */
+/** Every kernel. One that is listed here is tested against its reference, and is in the lab. */
 export const ENGINES = {
   tomography: [
     averageKernel,

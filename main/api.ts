@@ -2,19 +2,20 @@
 /// <reference types="@webgpu/types" preserve="true" />
 // eslint-disable-next-line @typescript-eslint/triple-slash-reference -- A consumer's compiler needs it.
 /// <reference path="../gpu/core/wgsl-reflect.d.ts" preserve="true" />
-import { InputError } from '../gpu/core/errors.js';
-import type { Params } from './api/params.js';
-import type { Progress } from './engine/messages.js';
+import type { JobFacts, Progress } from './bridge/runs.js';
+import type { Arrays } from './common/arrays.js';
+import { InputError } from './common/errors.js';
 import { History } from './history/history.js';
-import { historyFile } from './home.js';
-import type { JobKind } from './jobs/kind.js';
-import { isJobName, JOB_KINDS, type JobName, type JobResults } from './jobs/kinds.js';
-import { absolutePath } from './paths.js';
-import type { JobFacts } from './queue/job.js';
+import { isJobName, JOB_KINDS, jobKind, type JobName, type JobResults } from './jobs/kinds.js';
+import type { Params } from './jobs/params.js';
 import { JobQueue } from './queue/queue.js';
+import { errorOf } from './runner/messages.js';
+import { historyFile } from './system/home.js';
+import { absolutePath } from './system/paths.js';
 
-export type { Run } from './history/history.js';
-export { VERSION } from './installation.js';
+export type { Run } from './bridge/runs.js';
+export type { NdArray, TypedArray } from './common/arrays.js';
+export { VERSION } from './system/installation.js';
 export { InputError, type JobName, type Params, type Progress };
 
 export const JOB_NAMES = Object.keys(JOB_KINDS) as readonly JobName[];
@@ -27,6 +28,13 @@ export interface Done<Name extends JobName> extends Readonly<JobFacts> {
   /** Why the command would end with status 1 although there is a result, as after a failed check. */
   readonly failure?: string;
 }
+
+/** The answer of a job without `out`. */
+export interface DoneInMemory<Name extends JobName> extends Done<Name> {
+  readonly arrays: Arrays;
+}
+
+type WithoutOut<Name extends JobName> = Params<Name> & { readonly out?: undefined };
 
 export interface RunOptions {
   /** Cancels the job, which then rejects with the signal's reason. */
@@ -58,6 +66,16 @@ export class Session {
   }
 
   /** Rejects with an InputError if a file or a parameter is at fault. */
+  run<Name extends JobName>(
+    name: Name,
+    params: WithoutOut<Name>,
+    options?: RunOptions,
+  ): Promise<DoneInMemory<Name>>;
+  run<Name extends JobName>(
+    name: Name,
+    params: Params<Name>,
+    options?: RunOptions,
+  ): Promise<Done<Name>>;
   async run<Name extends JobName>(
     name: Name,
     params: Params<Name>,
@@ -69,9 +87,9 @@ export class Session {
         `There is no job "${String(name)}". The jobs are ${JOB_NAMES.join(', ')}.`,
       );
     signal?.throwIfAborted();
-    const job = this.queue.submit(name, { ...params });
+    const job = this.queue.submitInMemory(name, { ...params });
 
-    // The queue calls the listeners, and must not be the one to hear of their faults.
+    // A listener that throws cancels the job. Its error must not reach the queue, which calls it.
     const stopping = new AbortController();
     const guarded =
       <Value>(listener?: (value: Value) => void) =>
@@ -90,15 +108,13 @@ export class Session {
     const outcome = await job.outcome;
     signal?.removeEventListener('abort', stop);
 
-    if (outcome.status === 'failed')
-      throw outcome.badInput ? new InputError(outcome.error) : new Error(outcome.error);
+    if (outcome.status === 'failed') throw errorOf(outcome);
     if (outcome.status === 'cancelled') {
       stopping.signal.throwIfAborted();
       throw new DOMException('The session was closed before the job had ended.', 'AbortError');
     }
     const { status, ...done } = outcome;
-    const kind: JobKind = JOB_KINDS[name];
-    return { ...done, failure: kind.failureOf?.(done.result, job.params) };
+    return { ...done, failure: jobKind(name).failureOf?.(done.result, job.params) };
   }
 
   /** Cancels what is unfinished, and ends the device process. Until then, Node does not exit. */
@@ -109,6 +125,16 @@ export class Session {
 }
 
 /** Runs one job in a session of its own. */
+export function run<Name extends JobName>(
+  name: Name,
+  params: WithoutOut<Name>,
+  options?: RunOptions & SessionOptions,
+): Promise<DoneInMemory<Name>>;
+export function run<Name extends JobName>(
+  name: Name,
+  params: Params<Name>,
+  options?: RunOptions & SessionOptions,
+): Promise<Done<Name>>;
 export async function run<Name extends JobName>(
   name: Name,
   params: Params<Name>,

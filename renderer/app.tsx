@@ -1,35 +1,28 @@
 import { render, type JSX } from 'preact';
 import { useErrorBoundary } from 'preact/hooks';
 import type { MenuCommand } from '../main/bridge/replies.js';
+import { messageOf } from '../main/common/errors.js';
 import { desktop, pathsOf } from './bridge.js';
-import { Diffraction } from './diffraction/workspace.js';
-import { Features } from './features/workspace.js';
-import { messageOf } from './format.js';
-import { History } from './history/workspace.js';
-import { connectEdits } from './lab/edits.js';
-import { Lab } from './lab/workspace.js';
-import { Home } from './shell/home.js';
 import { chooseAndOpen, openPaths } from './shell/open.js';
 import { QueueBar } from './shell/queue-bar.js';
-import { Slime } from './slime/workspace.js';
-import { attempt, connect, isDark, say, theme, workspace, type Workspace } from './state.js';
-import { Tomography } from './tomography/workspace.js';
+import { shown, workspaces } from './shell/workspaces.js';
+import { attempt, connect, isDark, say, theme, workspace } from './state.js';
 import { FilePicker } from './widgets/file-picker.js';
+import { diffraction } from './workspaces/diffraction/index.js';
+import { features } from './workspaces/features/index.js';
+import { history } from './workspaces/history/index.js';
+import { home } from './workspaces/home/index.js';
+import { inspect } from './workspaces/inspect/index.js';
+import { lab } from './workspaces/lab/index.js';
+import { slime } from './workspaces/slime/index.js';
+import { tomography } from './workspaces/tomography/index.js';
 import './styles/theme.css';
 import './styles/controls.css';
 import './styles/layout.css';
 import './styles/views.css';
 
-const WORKSPACES: Record<Workspace, { title: string; View: () => JSX.Element }> = {
-  home: { title: 'Start', View: Home },
-  tomography: { title: 'Tomography', View: Tomography },
-  diffraction: { title: 'Diffraction', View: Diffraction },
-  features: { title: 'Alignment', View: Features },
-  slime: { title: 'Slime chunks', View: Slime },
-  lab: { title: 'Kernel lab', View: Lab },
-  history: { title: 'History', View: History },
-};
-const NAMES = Object.keys(WORKSPACES) as Workspace[];
+/** In the order of their tabs and shortcuts. */
+const WORKSPACES = [home, tomography, diffraction, features, slime, lab, history, inspect];
 
 function obey(command: MenuCommand, ...paths: string[]): void {
   if (command === 'open') attempt(() => (paths.length > 0 ? openPaths(paths) : chooseAndOpen()));
@@ -42,7 +35,8 @@ function obey(command: MenuCommand, ...paths: string[]): void {
 function onKey(event: KeyboardEvent): void {
   const digit = /^Digit(\d)$/.exec(event.code);
   const opens = (event.ctrlKey || event.metaKey) && event.key === 'o';
-  const command = opens ? 'open' : event.altKey && digit ? NAMES[Number(digit[1]) - 1] : undefined;
+  const place = event.altKey && digit ? Number(digit[1]) - 1 : -1;
+  const command = opens ? 'open' : WORKSPACES.find((_, index) => index === place)?.name;
   if (!command) return;
   event.preventDefault();
   obey(command);
@@ -71,14 +65,14 @@ function Guarded({ View }: { View: () => JSX.Element }): JSX.Element {
 }
 
 function App(): JSX.Element {
-  const current = NAMES.includes(workspace.value) ? workspace.value : 'home';
+  const current = shown.value;
   return (
     <>
       <nav>
         <span class="brand">beambench</span>
-        {NAMES.map((name) => (
-          <button key={name} aria-current={name === current} onClick={() => obey(name)}>
-            {WORKSPACES[name].title}
+        {WORKSPACES.map(({ name, title }) => (
+          <button key={name} aria-current={name === current.name} onClick={() => obey(name)}>
+            {title}
           </button>
         ))}
         <button class="end" onClick={() => obey('theme')}>
@@ -86,7 +80,7 @@ function App(): JSX.Element {
         </button>
       </nav>
       <div class="workspace">
-        <Guarded key={current} View={WORKSPACES[current].View} />
+        <Guarded key={current.name} View={current.View} />
       </div>
       <QueueBar />
       <FilePicker />
@@ -94,11 +88,13 @@ function App(): JSX.Element {
   );
 }
 
+workspaces.value = WORKSPACES;
+const titles = WORKSPACES.map(({ name, title }) => ({ name, title }));
 addEventListener('dragover', (event) => event.preventDefault());
 addEventListener('drop', onDrop);
-if (desktop) desktop.onMenu(obey);
+if (desktop) desktop.onMenu(obey, titles);
 else addEventListener('keydown', onKey);
-Promise.all([connect(), connectEdits()]).then(
+Promise.all([connect(), ...WORKSPACES.flatMap((each) => each.connect?.() ?? [])]).then(
   () => render(<App />, document.body),
   (error: unknown) => render(<p class="placeholder error">{messageOf(error)}</p>, document.body),
 );

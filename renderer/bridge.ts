@@ -1,6 +1,8 @@
 // The page's one way out: through Electron's preload script, or else by HTTP.
+import { openEnvelope } from '../main/bridge/open-envelope.js';
 import type { Desktop, Replies } from '../main/bridge/replies.js';
-import type { Method, Request } from '../main/bridge/requests.js';
+import type { Method, Request, Source } from '../main/bridge/requests.js';
+import { withLabels } from './forms/labels.js';
 
 export const desktop = (window as { desktop?: Desktop }).desktop;
 
@@ -31,23 +33,25 @@ async function send(method: Method, request: unknown): Promise<ArrayBuffer> {
   return (await post(`api/${method}`, {}, body, outlivesPage)).arrayBuffer();
 }
 
-/** main/bridge/envelope.ts writes what this reads. */
+/** The kind of job whose options a request's errors speak of. */
+function kindIn(method: Method, request: object): string {
+  if ('kind' in request) return String(request.kind);
+  if ('source' in request)
+    return (request.source as Source).role === 'scan' ? 'reconstruct' : 'integrate';
+  return method === 'batch' ? 'reconstruct' : 'integrate';
+}
+
 export async function call<Name extends Method>(
   method: Name,
   request: Request<Name>,
 ): Promise<Replies[Name]> {
   const envelope = await send(method, request);
-  const length = new DataView(envelope).getUint32(0, true);
-  const text = new TextDecoder().decode(new Uint8Array(envelope, 4, length));
-  const { reply, error, hasValues } = JSON.parse(text) as {
-    reply: Replies[Name];
-    error?: string;
-    hasValues: boolean;
-  };
-  if (error !== undefined) throw new Error(error);
-  return hasValues
-    ? { ...reply, values: new Float32Array(envelope, 4 + 4 * Math.ceil(length / 4)) }
-    : reply;
+  try {
+    return openEnvelope(envelope) as Replies[Name];
+  } catch (error) {
+    if (error instanceof Error) error.message = withLabels(kindIn(method, request), error.message);
+    throw error;
+  }
 }
 
 /** Where dropped files are on beambench's machine. A browser has to copy them there. */

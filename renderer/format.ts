@@ -1,13 +1,3 @@
-export { beside } from '../main/bridge/file-names.js';
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
-export function clamp(value: number, low: number, high: number): number {
-  return Math.min(Math.max(value, low), high);
-}
-
 export function shortNumber(value: number, digits = 4): string {
   if (!Number.isFinite(value)) return '–';
   const size = Math.abs(value);
@@ -15,11 +5,6 @@ export function shortNumber(value: number, digits = 4): string {
   return size < 1e-3 || size >= 1e6
     ? value.toExponential(digits - 2)
     : String(Number(value.toPrecision(digits)));
-}
-
-export function duration(seconds: number): string {
-  if (seconds < 60) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
-  return seconds < 3600 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
 export function fileName(path: string): string {

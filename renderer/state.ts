@@ -1,35 +1,22 @@
 // What the whole window shares: its remembered settings, the jobs, and messages.
 import { computed, effect, signal, type Signal } from '@preact/signals';
 import type { JobState, Replies } from '../main/bridge/replies.js';
-import { ONE_RUN_OPTIONS, SIDE_OUTPUTS, type JobName } from '../main/jobs/kinds.js';
+import { InputError, messageOf } from '../main/common/errors.js';
+import type { JobKind } from '../main/jobs/kind.js';
+import { jobKind, type JobName } from '../main/jobs/kinds.js';
+import { forAnotherRun } from '../main/jobs/roles.js';
 import { call } from './bridge.js';
-import { messageOf } from './format.js';
 
 const SAVE_DELAY_MS = 300;
 const POLL_PAUSE_MS = 100;
 const RETRY_MS = 1000;
 
-export type Workspace =
-  'home' | 'tomography' | 'diffraction' | 'features' | 'slime' | 'lab' | 'history';
 /** A job's options as they were typed. */
 export type Params = Readonly<Record<string, unknown>>;
 
 let hasPolled = false;
 const kept = new Map<string, Signal<unknown>>();
-const forms = new Set<string>();
-
-function without(params: Params, keys: readonly string[]): Params {
-  return Object.fromEntries(Object.entries(params).filter(([key]) => !keys.includes(key)));
-}
-
-export function forAnotherRun(params: Params): Params {
-  return without(params, ONE_RUN_OPTIONS);
-}
-
-/** Outputs are named for one input. */
-export function forAnotherInput(params: Params): Params {
-  return without(params, [...ONE_RUN_OPTIONS, 'out', ...SIDE_OUTPUTS]);
-}
+const forms = new Map<string, JobKind>();
 
 /** A signal that is saved with the window's state, and restored at the next start. */
 export function remembered<Value>(name: string, initial: Value): Signal<Value> {
@@ -39,22 +26,25 @@ export function remembered<Value>(name: string, initial: Value): Signal<Value> {
 }
 
 /** The same for a form's values, but for those that hold for one run. */
-export function rememberedForm(name: string, initial: Params = {}): Signal<Params> {
-  forms.add(name);
+export function rememberedForm(name: string, kind: JobName, initial: Params = {}): Signal<Params> {
+  forms.set(name, jobKind(kind));
   return remembered(name, initial);
 }
 
 function lasting(name: string, value: unknown): unknown {
-  return forms.has(name) ? forAnotherRun(value as Params) : value;
+  const kind = forms.get(name);
+  return kind ? forAnotherRun(kind, value as Params) : value;
 }
 
 export interface Message {
   readonly text: string;
   readonly isError: boolean;
+  /** The option that an error is about. */
+  readonly field?: string;
   readonly action?: { readonly label: string; readonly run: () => Promise<unknown> };
 }
 
-export const workspace = remembered<Workspace>('workspace', 'home');
+export const workspace = remembered('workspace', 'home');
 export const theme = remembered<'system' | 'light' | 'dark'>('theme', 'system');
 export const recent = remembered<readonly string[]>('recent', []);
 
@@ -81,7 +71,10 @@ export function say(text: string, isError = false): void {
 /** Starts something that the user asked for, and shows why if it fails. */
 export function attempt(work: () => Promise<unknown>): void {
   message.value = undefined;
-  work().catch((error: unknown) => say(messageOf(error), true));
+  work().catch((error: unknown) => {
+    const field = error instanceof InputError ? error.field : undefined;
+    message.value = { text: messageOf(error), isError: true, field };
+  });
 }
 
 export function isActive({ status }: JobState): boolean {
@@ -94,7 +87,7 @@ export async function submitForm(
   params: Params,
   form: Signal<Params>,
 ): Promise<void> {
-  form.value = forAnotherRun(form.value);
+  form.value = forAnotherRun(jobKind(kind), form.value);
   await call('submit', { kind, params });
 }
 

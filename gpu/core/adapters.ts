@@ -1,5 +1,5 @@
 import { create, globals } from 'webgpu';
-import { messageOf } from './errors.js';
+import { messageOf } from '../../main/common/errors.js';
 
 // Dawn's classes and flag tables (GPUBufferUsage and the like) are globals in a browser.
 Object.assign(globalThis, globals);

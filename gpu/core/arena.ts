@@ -1,7 +1,7 @@
+import { roundUp } from '../../main/common/numbers.js';
+import { viewBytes } from '../../main/common/samples.js';
 import type { FaultWatch } from './faults.js';
 import type { TextureShape } from './kernel.js';
-import { roundUp } from './numbers.js';
-import { viewBytes } from './samples.js';
 
 /** Owns the buffers and textures of one piece of work, and frees them together. */
 export class Arena {

@@ -1,6 +1,6 @@
+import { GpuError, messageOf } from '../../main/common/errors.js';
 import type { Adapter } from './adapters.js';
-import { GpuError, messageOf } from './errors.js';
-import type { Observer } from './executor.js';
+import { WANTED_LIMITS, type DeviceInfo, type Limits } from './device-info.js';
 import { Pacer } from './pacer.js';
 import { PipelineCache } from './pipelines.js';
 import { pollGently } from './polling.js';
@@ -10,38 +10,6 @@ const WANTED_FEATURES: readonly GPUFeatureName[] = [
   'subgroups',
   'timestamp-query',
 ];
-
-/** A device gets the small default limits unless it asks for the adapter's own. */
-const WANTED_LIMITS = [
-  'maxBufferSize',
-  'maxStorageBufferBindingSize',
-  'maxStorageBuffersPerShaderStage',
-  'maxTextureDimension2D',
-  'maxComputeWorkgroupStorageSize',
-  'maxComputeInvocationsPerWorkgroup',
-  'maxComputeWorkgroupSizeX',
-  'maxComputeWorkgroupsPerDimension',
-] as const;
-
-export type Limits = Record<(typeof WANTED_LIMITS)[number], number>;
-
-/** The variant that was measured to be fastest on a device, for the example of this size. */
-export interface Tuning {
-  readonly kernel: string;
-  readonly size: number;
-  readonly variant: string;
-}
-
-/** What a device is and can do, as plain data that can be stored and sent between processes. */
-export interface DeviceInfo {
-  readonly name: string;
-  readonly backend: string;
-  readonly driver: string;
-  readonly software: boolean;
-  readonly features: readonly GPUFeatureName[];
-  readonly limits: Limits;
-  readonly tunings?: readonly Tuning[];
-}
 
 export function describeAdapter(adapter: Adapter): DeviceInfo {
   const { name, backend, software, handle, hiddenBy } = adapter;
@@ -56,19 +24,12 @@ export function describeAdapter(adapter: Adapter): DeviceInfo {
   };
 }
 
-/** The largest buffer that a kernel can bind. */
-export function largestBinding({ limits }: DeviceInfo): number {
-  return Math.min(limits.maxBufferSize, limits.maxStorageBufferBindingSize);
-}
-
 /** An open device, with what outlives a job: compiled pipelines and measured speeds. */
 export class Gpu {
   readonly pipelines: PipelineCache;
   readonly pacer: Pacer;
   /** Set once the device is gone. Nothing can be run on it afterwards. */
   lost: GpuError | undefined;
-  /** Set while the lab watches what runs on the device. */
-  observer: Observer | undefined;
 
   private constructor(
     readonly adapter: Adapter,

@@ -1,6 +1,6 @@
 // Binds a shader's variables to resources by name, and encodes its dispatch.
+import { lengthOf, type Span } from '../../main/common/numbers.js';
 import type { Pass } from './kernel.js';
-import { lengthOf, type Span } from './numbers.js';
 import type { Binding, Pipeline } from './pipelines.js';
 import { packUniform } from './uniforms.js';
 

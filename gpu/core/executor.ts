@@ -1,3 +1,4 @@
+import { cut, upTo } from '../../main/common/numbers.js';
 import { Arena } from './arena.js';
 import type { Gpu } from './device.js';
 import {
@@ -9,7 +10,6 @@ import {
 } from './dispatch.js';
 import { FaultWatch } from './faults.js';
 import { chooseVariant, type Kernel, type Pass, type Plan, type Variant } from './kernel.js';
-import { cut, upTo } from './numbers.js';
 import type { Pipeline } from './pipelines.js';
 import { KernelTimer, type KernelTime } from './timer.js';
 import { MAX_UNIFORM_BYTES } from './uniforms.js';
@@ -30,6 +30,14 @@ export interface Observer {
   ): Promise<void>;
   /** The device has finished what it was given. */
   onFinished?(): void;
+}
+
+// Declared here, so that a device need not know of executors.
+declare module './device.js' {
+  interface Gpu {
+    /** Set while the lab watches what runs on the device. */
+    observer: Observer | undefined;
+  }
 }
 
 /** One run of a kernel, with the dispatches that wait for the next submission. */

@@ -1,5 +1,5 @@
+import { GpuError, messageOf, OutOfMemoryError } from '../../main/common/errors.js';
 import type { Gpu } from './device.js';
-import { GpuError, messageOf, OutOfMemoryError } from './errors.js';
 
 /** Pushed in this order, so that out-of-memory, which causes the others, is popped first. */
 const SCOPES: readonly GPUErrorFilter[] = ['internal', 'validation', 'out-of-memory'];

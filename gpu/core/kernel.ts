@@ -1,7 +1,7 @@
-import type { DeviceInfo, Tuning } from './device.js';
-import { InputError } from './errors.js';
-import { divideUp } from './numbers.js';
-import type { Samples, SampleType } from './samples.js';
+import { InputError } from '../../main/common/errors.js';
+import { divideUp } from '../../main/common/numbers.js';
+import type { Samples, SampleType } from '../../main/common/samples.js';
+import type { DeviceInfo, Tuning } from './device-info.js';
 import type { ShaderName } from './shader-source.js';
 
 /** The workgroup size of kernels with one thread an item; see shaders/lib/grid.wgsl. */
@@ -52,7 +52,7 @@ export interface Plan {
 
 export interface Variant<Problem> {
   readonly name: string;
-  /** The largest relative L2 difference from the twin, on the kernel's example. */
+  /** The largest relative L2 difference from the reference, on the kernel's example. */
   readonly tolerance: number;
   supports(device: DeviceInfo, problem: Problem): boolean;
   plan(problem: Problem, device: DeviceInfo): Plan;
@@ -91,7 +91,7 @@ export interface Kernel<Problem> {
   readonly variants: readonly Variant<Problem>[];
   /** The fastest on a software device, where barriers and workgroup memory only cost. */
   readonly softwareVariant?: string;
-  /** How many outputs to compare at full size, if the twin is too slow for the usual number. */
+  /** How many outputs to compare at full size, if the reference is too slow for the usual number. */
   readonly checkedOutputs?: number;
   output(problem: Problem): Output;
   /** The types of those inputs that are not float32. */
@@ -103,11 +103,14 @@ export interface Kernel<Problem> {
   work(problem: Problem): Work;
   /** Generated input for a detector `size` pixels wide. */
   example(size: number): Example<Problem>;
-  /** The float64 answer on the CPU, one output element at a time, so that it can be sampled. */
+  /**
+   * The reference implementation, under its released name: the float64 answer on the CPU, one
+   * output element at a time, so that it can be sampled.
+   */
   twin(problem: Problem, inputs: Inputs): (index: number) => number;
 }
 
-/** A variant is used without being asked for only if it is at least this close to the twin. */
+/** A variant is used without being asked for only if it is at least this close to the reference. */
 export const DEFAULT_TOLERANCE = 5e-4;
 
 /** A tuning holds for problems up to this many times larger or smaller. */
@@ -180,7 +183,7 @@ export function memoized<Key extends object, Value>(
   };
 }
 
-/** Keeps what `compute` gave for the latest key: twins compute a row and are asked in order. */
+/** Keeps what `compute` gave for the latest key: references compute a row and are asked in order. */
 export function keepingLatest<Value>(compute: (key: number) => Value): (key: number) => Value {
   let latest: { key: number; value: Value } | undefined;
   return (key: number): Value => {

@@ -1,7 +1,7 @@
+import { cut, sumOf, upTo } from '../../main/common/numbers.js';
 import { bindDispatch, encodeDispatch, type BoundDispatch, type Dispatch } from './dispatch.js';
 import type { Buffers, Executor } from './executor.js';
 import { chooseVariant, type Kernel, type Plan, type Variant } from './kernel.js';
-import { cut, sumOf, upTo } from './numbers.js';
 import { MAX_UNIFORM_BYTES } from './uniforms.js';
 
 export interface Step {

@@ -1,5 +1,5 @@
+import { InputError } from '../../main/common/errors.js';
 import { sources } from '../../shaders/sources.js';
-import { InputError } from './errors.js';
 
 export type ShaderName = keyof typeof sources;
 

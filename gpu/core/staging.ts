@@ -1,8 +1,8 @@
-import { ballast } from './ballast.js';
+import { cut, lengthOf, MIB, roundUp, sumOf, upTo } from '../../main/common/numbers.js';
+import { Pool, Tasks } from '../../main/common/pool.js';
+import { viewBytes } from '../../main/common/samples.js';
 import type { Executor } from './executor.js';
-import { cut, lengthOf, MIB, roundUp, sumOf, upTo } from './numbers.js';
-import { Pool, Tasks } from './pool.js';
-import { viewBytes } from './samples.js';
+import { gcBalance } from './gc-balance.js';
 
 /** Large enough to amortise a map, small enough for many to be in flight. */
 export const PIECE_BYTES = 16 * MIB;
@@ -28,12 +28,12 @@ async function whileMapped(
   await faults.settle(faults.guard(() => buffer.mapAsync(mode, 0, size)));
   // If this throws, the work is abandoned and the buffer goes with its arena.
   await faults.check();
-  ballast.offset(size);
+  gcBalance.offset(size);
   try {
     await access(new Uint8Array(buffer.getMappedRange(0, size), 0, bytes));
   } finally {
     buffer.unmap();
-    ballast.offset(-size);
+    gcBalance.offset(-size);
   }
 }
 

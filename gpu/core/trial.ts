@@ -1,10 +1,10 @@
-import { largestBinding } from './device.js';
-import { InputError } from './errors.js';
+import { InputError } from '../../main/common/errors.js';
+import { clamp, indicesOf, median, MIB, relativeError, upTo } from '../../main/common/numbers.js';
+import { seededRandom } from '../../main/common/random.js';
+import { bytesPerSample, viewSamples, type Samples } from '../../main/common/samples.js';
+import { largestBinding } from './device-info.js';
 import type { Buffers, Executor } from './executor.js';
 import type { Example, Kernel, Variant } from './kernel.js';
-import { clamp, indicesOf, median, MIB, relativeError, upTo } from './numbers.js';
-import { seededRandom } from './random.js';
-import { bytesPerSample, viewSamples, type Samples } from './samples.js';
 import { downloadBytes, uploadArray } from './staging.js';
 
 /** An idle card runs slowly at first, for a time rather than for a number of launches. */
@@ -24,7 +24,7 @@ export const CHECKED_OUTPUTS = 1024;
 
 export const DEFAULT_SIZE = { hardware: 2048, software: 64 };
 
-/** Outputs are sampled in short runs, which share the row that a twin has to compute. */
+/** Outputs are sampled in short runs, which share the row that a reference has to compute. */
 const RUN_LENGTH = 16;
 
 export function sampleIndices(length: number, samples: number): number[] {
@@ -51,7 +51,7 @@ export class Trial<Problem> {
     private readonly samples: number,
   ) {}
 
-  /** `samples` is how many outputs are compared with the twin. */
+  /** `samples` is how many outputs are compared with the reference. */
   static async prepare<Problem>(
     executor: Executor,
     kernel: Kernel<Problem>,
@@ -88,7 +88,7 @@ export class Trial<Problem> {
     return viewSamples(type, await downloadBytes(executor, target, length * bytesPerSample(type)));
   }
 
-  /** The relative L2 difference from the twin; NaN if any output at all is not finite. */
+  /** The relative L2 difference from the reference; NaN if any output at all is not finite. */
   async error(variant: Variant<Problem>): Promise<number> {
     const output = await this.output(variant);
     if (!output.every(Number.isFinite)) return NaN;

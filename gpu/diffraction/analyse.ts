@@ -1,9 +1,10 @@
 // One pass over a sweep, which integrates it, finds its spots, or does both.
-import { largestBinding, type Gpu } from '../core/device.js';
-import { InputError, OutOfMemoryError } from '../core/errors.js';
+import { InputError, OutOfMemoryError } from '../../main/common/errors.js';
+import { clamp, divideUp, MIB } from '../../main/common/numbers.js';
+import type { SampleType } from '../../main/common/samples.js';
+import type { Gpu } from '../core/device.js';
+import { largestBinding } from '../core/device-info.js';
 import { withExecutor, type Buffers, type Executor } from '../core/executor.js';
-import { clamp, divideUp, MIB } from '../core/numbers.js';
-import type { SampleType } from '../core/samples.js';
 import { uploadArray } from '../core/staging.js';
 import type { KernelTime } from '../core/timer.js';
 import { binCount } from './binning.js';

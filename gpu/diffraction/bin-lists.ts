@@ -1,4 +1,4 @@
-import { InputError } from '../core/errors.js';
+import { InputError } from '../../main/common/errors.js';
 
 const MAX_ENTRIES = 2 ** 28;
 

@@ -1,4 +1,4 @@
-import { modulo } from '../core/numbers.js';
+import { modulo } from '../../main/common/numbers.js';
 import type { UnitName } from './units.js';
 
 /** pyFAI widens a range by this much, so that its upper end falls into the last bin. */

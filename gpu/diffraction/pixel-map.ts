@@ -1,43 +1,14 @@
 // Works out, once for a sweep and in float64, which bins each pixel goes to and what it weighs.
-import { InputError } from '../core/errors.js';
+import { InputError } from '../../main/common/errors.js';
 import { BinListBuilder, type BinLists } from './bin-lists.js';
-import {
-  azimuthPlace,
-  binCount,
-  isWholeRing,
-  radialBinWidth,
-  type Axis,
-  type Binning,
-  type Splitting,
-} from './binning.js';
-import { Ray, type FrameShape, type Geometry } from './geometry.js';
+import { azimuthPlace, binCount, isWholeRing, radialBinWidth, type Binning } from './binning.js';
+import { Ray } from './geometry.js';
 import { NO_RING, strideOf } from './kernels/batch.js';
-import { ringTotals, type RingTotals } from './profiles.js';
+import type { Detector, MapRequest } from './map-request.js';
 import { radialExtent } from './radial-extent.js';
+import { ringTotals, type RingTotals } from './ring-totals.js';
 import { PixelSplitter } from './splitting.js';
-import { radialMeasure, type UnitName } from './units.js';
-
-/** What is known of a detector's pixels, apart from where they are. */
-export interface Detector extends FrameShape {
-  /** Not 0 where a pixel is left out. */
-  readonly mask?: Uint8Array;
-  readonly flat?: Float32Array;
-  readonly dark?: Float32Array;
-}
-
-export interface MapRequest {
-  readonly geometry: Geometry;
-  readonly unit: UnitName;
-  readonly bins: number;
-  /** By default all that the unmasked pixels cover. */
-  readonly range?: readonly [number, number];
-  readonly azimuth: Axis;
-  readonly split: Splitting;
-  readonly solidAngle: boolean;
-  readonly polarization?: number;
-  /** Which forms of the map are wanted. Rings need unsplit pixels and under 65535 bins. */
-  readonly forms: { readonly rings: boolean; readonly lists: boolean };
-}
+import { radialMeasure } from './units.js';
 
 export interface PixelMap {
   readonly binning: Binning;

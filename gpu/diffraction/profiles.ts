@@ -1,8 +1,9 @@
 // From the kernels' sums to intensities and their errors, and arithmetic on those.
-import { InputError } from '../core/errors.js';
-import { NO_RING } from './kernels/batch.js';
+import { InputError } from '../../main/common/errors.js';
+import { NORM_UNITS } from './kernels/batch.js';
 import { BIN_FIELDS, BIN_FLOATS } from './kernels/gather.js';
-import { NORM_UNITS, RING_FIELDS } from './kernels/integrate.js';
+import { RING_FIELDS } from './kernels/integrate.js';
+import type { RingTotals } from './ring-totals.js';
 
 /** One frame's bins. An empty bin has 0 in all three. */
 export interface Profile {
@@ -29,24 +30,6 @@ function setBin(
   profile.intensity[bin] = isEmpty ? 0 : signal / norm;
   profile.sigma[bin] = isEmpty ? 0 : Math.sqrt(variance) / norm;
   profile.count[bin] = isEmpty ? 0 : count;
-}
-
-/** Each ring's pixels and normalisation if none of them is invalid. */
-export interface RingTotals {
-  readonly pixels: Float64Array;
-  /** In NORM_UNITS, rounded as the kernel rounds them, so that lost pixels cancel exactly. */
-  readonly norm: Float64Array;
-}
-
-export function ringTotals(rings: Uint16Array, norms: Float32Array, bins: number): RingTotals {
-  const totals = { pixels: new Float64Array(bins), norm: new Float64Array(bins) };
-  for (let pixel = 0; pixel < rings.length; pixel++) {
-    const ring = rings[pixel];
-    if (ring === NO_RING) continue;
-    totals.pixels[ring]++;
-    totals.norm[ring] += Math.floor(norms[pixel] * NORM_UNITS);
-  }
-  return totals;
 }
 
 /** Reads one frame of the integrate kernel's output. */

@@ -1,7 +1,7 @@
-import { InputError } from '../core/errors.js';
-import { upTo, type Span } from '../core/numbers.js';
+import { InputError } from '../../main/common/errors.js';
+import { upTo, type Span } from '../../main/common/numbers.js';
 import { Ray } from './geometry.js';
-import type { Detector, MapRequest } from './pixel-map.js';
+import type { Detector, MapRequest } from './map-request.js';
 import { RADIAL_UNITS, radialMeasure } from './units.js';
 
 /** d grows without limit towards the beam, so its automatic range ends at this times its start. */

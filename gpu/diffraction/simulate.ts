@@ -1,5 +1,5 @@
 // Simulated sweeps on a counting detector with gaps between its modules.
-import { seededRandom } from '../core/random.js';
+import { seededRandom } from '../../main/common/random.js';
 import { Ray, type FrameShape, type Geometry } from './geometry.js';
 import { poissonSampler } from './poisson.js';
 

@@ -1,5 +1,5 @@
 // Shares a pixel out among the bins that its outline covers in the plane of radius and azimuth.
-import { clamp } from '../core/numbers.js';
+import { clamp } from '../../main/common/numbers.js';
 import { FULL_TURN, isWholeRing, radialBinWidth, type Binning } from './binning.js';
 import type { FrameShape, Ray } from './geometry.js';
 

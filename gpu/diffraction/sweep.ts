@@ -1,10 +1,10 @@
 // Streams the frames of a sweep to the device in batches, and decodes packed ones there.
-import { InputError } from '../core/errors.js';
+import { InputError } from '../../main/common/errors.js';
+import type { FrameSource } from '../../main/common/frame-source.js';
+import { clamp, indicesOf, lengthOf, upTo, type Span } from '../../main/common/numbers.js';
+import { allFinished } from '../../main/common/pool.js';
+import { bytesPerSample } from '../../main/common/samples.js';
 import type { Executor } from '../core/executor.js';
-import type { FrameSource } from '../core/frame-source.js';
-import { clamp, indicesOf, lengthOf, upTo, type Span } from '../core/numbers.js';
-import { allFinished } from '../core/pool.js';
-import { bytesPerSample } from '../core/samples.js';
 import { DownloadRing, PIECE_BYTES, UploadRing } from '../core/staging.js';
 import { batchBytes, type Batch } from './kernels/batch.js';
 import { layOutChunks, unpackKernel } from './kernels/unpack.js';

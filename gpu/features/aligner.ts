@@ -1,10 +1,10 @@
 // Aligns a stack of any length. A frame goes to the device once; only its keypoints and matches
 // come back before it is warped there.
+import type { FrameSource } from '../../main/common/frame-source.js';
+import { clamp, upTo } from '../../main/common/numbers.js';
+import { bytesPerSample, viewSamples } from '../../main/common/samples.js';
 import type { Executor } from '../core/executor.js';
-import type { FrameSource } from '../core/frame-source.js';
 import type { Kernel } from '../core/kernel.js';
-import { clamp, upTo } from '../core/numbers.js';
-import { bytesPerSample, viewSamples } from '../core/samples.js';
 import { Sequence } from '../core/sequence.js';
 import { DownloadRing, Readback, UploadRing } from '../core/staging.js';
 import { imageBytes, keypointBytes, type FeatureFinder } from './finder.js';

@@ -1,6 +1,6 @@
 // All that is decided about a search for features before any pixel is seen.
-import { divideUp, sumOf } from '../core/numbers.js';
-import type { SampleType } from '../core/samples.js';
+import { divideUp, sumOf } from '../../main/common/numbers.js';
+import type { SampleType } from '../../main/common/samples.js';
 import { layOut, pixelsOf, placesOf, type Level, type Size } from './levels.js';
 
 export type Method = 'sift' | 'orb';

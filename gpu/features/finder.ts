@@ -1,7 +1,7 @@
 // Finds the features of images of one format, with no read-back before the end.
-import { GpuError } from '../core/errors.js';
+import { GpuError } from '../../main/common/errors.js';
+import { bytesPerSample, viewBytes, viewSamples } from '../../main/common/samples.js';
 import type { Executor } from '../core/executor.js';
-import { bytesPerSample, viewBytes, viewSamples } from '../core/samples.js';
 import { Sequence, type Step } from '../core/sequence.js';
 import { Readback, uploadArray, Uploader } from '../core/staging.js';
 import { descriptorBytes, type Detection } from './detection.js';

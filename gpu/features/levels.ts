@@ -1,6 +1,6 @@
 // How the levels of a pyramid lie in one array. See shaders/features/levels.wgsl.
+import { roundUp } from '../../main/common/numbers.js';
 import { memoized } from '../core/kernel.js';
-import { roundUp } from '../core/numbers.js';
 
 const ROW_UNIT = 32;
 

@@ -1,5 +1,5 @@
+import { viewSamples } from '../../main/common/samples.js';
 import type { Executor } from '../core/executor.js';
-import { viewSamples } from '../core/samples.js';
 import { downloadBytes, uploadArray } from '../core/staging.js';
 import { countOnly, matchKernel, type MatchRule } from './kernels/match.js';
 import { matchesOf, type Features, type Match } from './keypoints.js';

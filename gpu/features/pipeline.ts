@@ -1,5 +1,5 @@
 // The stages of a detection in order, and which buffers each takes.
-import { SAMPLE_ARRAYS, type Samples } from '../core/samples.js';
+import { SAMPLE_ARRAYS, type Samples } from '../../main/common/samples.js';
 import { listKernel } from '../diffraction/kernels/list.js';
 import type { Detection, Method } from './detection.js';
 import { fastStage, harrisStage, orbPyramidStage } from './kernels/corners.js';
@@ -59,8 +59,8 @@ export function inputsOf<Held>(
   );
 }
 
-/** Adds a stage's output to the arrays, as its twin computes it. */
-export function runTwin(link: Link, arrays: Record<string, Samples>): void {
+/** Adds a stage's output to the arrays, as its reference computes it. */
+export function runReference(link: Link, arrays: Record<string, Samples>): void {
   const { name, type, length } = link.stage.output(link.problem);
   const twin = link.stage.twin(link.problem, inputsOf(link, arrays));
   const output = new SAMPLE_ARRAYS[type](length);

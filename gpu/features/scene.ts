@@ -1,7 +1,7 @@
 // A simulated specimen: grains of all sizes lying on each other. It is drawn from its geometry at
 // any shift or turn, so a frame's true position owes nothing to interpolation.
-import { clamp } from '../core/numbers.js';
-import { seededRandom } from '../core/random.js';
+import { clamp } from '../../main/common/numbers.js';
+import { seededRandom } from '../../main/common/random.js';
 import { poissonSampler } from '../diffraction/poisson.js';
 import { IDENTITY, inverse, mapPoint, type Matrix } from './fit/matrix.js';
 import type { Size } from './levels.js';

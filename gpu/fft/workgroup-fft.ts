@@ -1,4 +1,4 @@
-import type { DeviceInfo } from '../core/device.js';
+import type { DeviceInfo } from '../core/device-info.js';
 
 /** The shortest transform that shaders/lib/fft.wgsl can make. */
 export const MIN_FFT_LENGTH = 32;

@@ -1,7 +1,7 @@
 // Takes a kernel's input out of a real job, so that any kernel can be timed on a user's data.
+import { viewSamples, type Samples } from '../../main/common/samples.js';
 import type { Gpu } from '../core/device.js';
 import type { Example, Kernel } from '../core/kernel.js';
-import { viewSamples, type Samples } from '../core/samples.js';
 import { downloadBytes } from '../core/staging.js';
 
 /** Ends the job, which has served its purpose. */

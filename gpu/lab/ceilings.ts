@@ -1,9 +1,9 @@
 // The two kernels that find what a device can do at best.
+import { roundUp } from '../../main/common/numbers.js';
+import { noise } from '../../main/common/random.js';
 import type { Gpu } from '../core/device.js';
 import { withExecutor } from '../core/executor.js';
 import { ITEM_THREADS, onlyVariant, threadPerItem, type Kernel } from '../core/kernel.js';
-import { roundUp } from '../core/numbers.js';
-import { noise } from '../core/random.js';
 import { Trial } from '../core/trial.js';
 
 /** As in multiply_add.wgsl. */

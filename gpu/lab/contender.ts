@@ -1,6 +1,7 @@
 // One side of a session: a variant as it is, with other constants, or with a user's shader.
-import type { DeviceInfo, Gpu } from '../core/device.js';
-import { InputError } from '../core/errors.js';
+import { InputError } from '../../main/common/errors.js';
+import type { Gpu } from '../core/device.js';
+import type { DeviceInfo } from '../core/device-info.js';
 import type { OwnShader, Pass, Plan, Variant } from '../core/kernel.js';
 import { shaderSource, withIncludes } from '../core/shader-source.js';
 import { outlineOf } from '../core/wgsl-usage.js';

@@ -1,6 +1,6 @@
+import { divideUp, roundDown } from '../../main/common/numbers.js';
+import type { Samples } from '../../main/common/samples.js';
 import type { Output } from '../core/kernel.js';
-import { divideUp, roundDown } from '../core/numbers.js';
-import type { Samples } from '../core/samples.js';
 
 const MAX_FOLDED_SIDE = 1024;
 

@@ -1,4 +1,4 @@
-import { InputError } from '../core/errors.js';
+import { InputError } from '../../main/common/errors.js';
 
 const TOKEN = /\d+\.?\d*(?:e[+-]?\d+)?|[a-z_]\w*|\S/gi;
 

@@ -1,9 +1,14 @@
 // A kernel that beambench does not have, from a user's manifest. It has no twin: A stands in.
-import { InputError } from '../core/errors.js';
+import { InputError } from '../../main/common/errors.js';
+import { sumOf } from '../../main/common/numbers.js';
+import { seededRandom } from '../../main/common/random.js';
+import {
+  bytesPerSample,
+  SAMPLE_ARRAYS,
+  type Samples,
+  type SampleType,
+} from '../../main/common/samples.js';
 import type { Example, Kernel, OwnShader, Variant } from '../core/kernel.js';
-import { sumOf } from '../core/numbers.js';
-import { seededRandom } from '../core/random.js';
-import { bytesPerSample, SAMPLE_ARRAYS, type Samples, type SampleType } from '../core/samples.js';
 import { withIncludes } from '../core/shader-source.js';
 import type { Settings } from './contender.js';
 import { evaluate } from './expression.js';
@@ -136,7 +141,7 @@ export function ownKernel(manifest: Manifest): Kernel<Sized> {
     }),
     example: (size) => exampleOf(manifest, size),
     twin() {
-      throw new Error(`${name} has no twin`);
+      throw new Error(`${name} has no reference`);
     },
   };
 }

@@ -1,5 +1,5 @@
 // One A/B session: verify, warm up, sample, and sum up.
-import { InputError, messageOf, OutOfMemoryError } from '../core/errors.js';
+import { InputError, messageOf, OutOfMemoryError } from '../../main/common/errors.js';
 import type { Trial } from '../core/trial.js';
 import { checkSyntax, type Contender } from './contender.js';
 import { sampleBlocks, type Sampling, type Stopping } from './sampling.js';

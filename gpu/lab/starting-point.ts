@@ -1,6 +1,6 @@
 // A variant's shader as a file that a user can edit and hand back.
-import type { DeviceInfo, Limits } from '../core/device.js';
-import { InputError } from '../core/errors.js';
+import { InputError } from '../../main/common/errors.js';
+import type { DeviceInfo, Limits } from '../core/device-info.js';
 import type { Kernel, Plan, Variant } from '../core/kernel.js';
 import { flattenedSource, type ShaderName } from '../core/shader-source.js';
 import { heaviestPass, shaderNameOf } from './contender.js';

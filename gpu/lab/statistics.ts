@@ -1,7 +1,7 @@
 // From timing samples to a ratio, its interval and a verdict. All of it works on logarithms, in
 // which a change of clock speed is a shift that both sides of a block share.
-import { median, quantileOfSorted, sumOf } from '../core/numbers.js';
-import { seededRandom } from '../core/random.js';
+import { median, quantileOfSorted, sumOf } from '../../main/common/numbers.js';
+import { seededRandom } from '../../main/common/random.js';
 
 const RESAMPLES = 2000;
 /** This share of the blocks is left out at each end, and with it the outliers. */

@@ -1,6 +1,6 @@
 // Times the two sides of a session on the device.
+import { clamp, MIB } from '../../main/common/numbers.js';
 import type { Variant } from '../core/kernel.js';
-import { clamp, MIB } from '../core/numbers.js';
 import type { Trial } from '../core/trial.js';
 import type { Measurement } from './sampling.js';
 import type { Side } from './statistics.js';

@@ -1,7 +1,7 @@
 // Checks both sides' answers before any time is taken.
+import { relativeError } from '../../main/common/numbers.js';
+import { viewBytes, type Samples } from '../../main/common/samples.js';
 import type { Variant } from '../core/kernel.js';
-import { relativeError } from '../core/numbers.js';
-import { viewBytes, type Samples } from '../core/samples.js';
 import { CHECKED_OUTPUTS, POISONS, sampleIndices, type Trial } from '../core/trial.js';
 import { differenceImage, type DifferenceImage } from './difference.js';
 import type { Side } from './statistics.js';
@@ -131,7 +131,7 @@ function judge(
 }
 
 /**
- * A twin is too slow for every output, so it is asked about a sample, and about the outputs in
+ * A reference is too slow for every output, so it is asked about a sample, and about the outputs in
  * which the sides differ most. A fault of one side alone is then found wherever it is.
  */
 export async function verify<Problem>(

@@ -1,5 +1,5 @@
 // The places that a search tries, and how they are cut into boxes that follow each other in order.
-import { divideUp } from '../core/numbers.js';
+import { divideUp } from '../../main/common/numbers.js';
 
 export type Triple = readonly [number, number, number];
 

@@ -1,9 +1,9 @@
 // Runs a search's kernel over boxes of any size, and gives their hits in order, a bounded batch
 // at a time.
-import type { DeviceInfo } from '../core/device.js';
+import { clamp, cut, upTo } from '../../main/common/numbers.js';
+import type { DeviceInfo } from '../core/device-info.js';
 import type { Executor } from '../core/executor.js';
 import type { Kernel, Variant } from '../core/kernel.js';
-import { clamp, cut, upTo } from '../core/numbers.js';
 import { DownloadRing } from '../core/staging.js';
 import {
   cutBox,

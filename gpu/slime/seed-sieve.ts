@@ -1,6 +1,6 @@
 // All seeds of the 2^48 that give a solid rectangle at one place.
+import { modulo, roundDown, roundUp } from '../../main/common/numbers.js';
 import { chooseVariant, type Variant } from '../core/kernel.js';
-import { modulo, roundDown, roundUp } from '../core/numbers.js';
 import { perAxis, type Box, type Triple } from './box.js';
 import type { Finder, Search } from './finder.js';
 import { operationsOf } from './kernels/hits.js';

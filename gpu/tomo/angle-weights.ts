@@ -1,4 +1,4 @@
-import { modulo, sumOf } from '../core/numbers.js';
+import { modulo, sumOf } from '../../main/common/numbers.js';
 
 /** Closer than this, in radians, two projections are repeats of one direction. */
 const SAME_DIRECTION = 2e-5;

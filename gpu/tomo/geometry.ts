@@ -1,5 +1,5 @@
-import { InputError } from '../core/errors.js';
-import { indicesOf, nextPowerOfTwo, upTo } from '../core/numbers.js';
+import { InputError } from '../../main/common/errors.js';
+import { indicesOf, nextPowerOfTwo, upTo } from '../../main/common/numbers.js';
 import { MIN_FFT_LENGTH } from '../fft/workgroup-fft.js';
 import { angleCoverage } from './angle-weights.js';
 import type { FilterName } from './ramp.js';

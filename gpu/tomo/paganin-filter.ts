@@ -1,4 +1,4 @@
-import { clamp, nextPowerOfTwo, sumOf } from '../core/numbers.js';
+import { clamp, nextPowerOfTwo, sumOf } from '../../main/common/numbers.js';
 import { signedFrequency, spectrumOf } from '../fft/host-fft.js';
 import { MIN_FFT_LENGTH } from '../fft/workgroup-fft.js';
 

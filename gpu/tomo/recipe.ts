@@ -1,5 +1,5 @@
-import type { FrameSource } from '../core/frame-source.js';
-import { roundDown, roundUp, type Span } from '../core/numbers.js';
+import type { FrameSource } from '../../main/common/frame-source.js';
+import { roundDown, roundUp, type Span } from '../../main/common/numbers.js';
 import type { Geometry } from './geometry.js';
 import type { Encoding } from './kernels/export.js';
 import type { PaganinFilter } from './paganin-filter.js';

@@ -1,6 +1,4 @@
-import type { Gpu } from '../core/device.js';
-import { OutOfMemoryError } from '../core/errors.js';
-import { withExecutor, type Executor } from '../core/executor.js';
+import { OutOfMemoryError } from '../../main/common/errors.js';
 import {
   cut,
   cutAligned,
@@ -10,9 +8,11 @@ import {
   roundDown,
   sumOf,
   type Span,
-} from '../core/numbers.js';
-import { allFinished, Pool, Tasks } from '../core/pool.js';
-import { bytesPerSample } from '../core/samples.js';
+} from '../../main/common/numbers.js';
+import { allFinished, Pool, Tasks } from '../../main/common/pool.js';
+import { bytesPerSample } from '../../main/common/samples.js';
+import type { Gpu } from '../core/device.js';
+import { withExecutor, type Executor } from '../core/executor.js';
 import { DownloadRing } from '../core/staging.js';
 import type { KernelTime } from '../core/timer.js';
 import { pixelsOf, sinogramPairBytes } from './geometry.js';

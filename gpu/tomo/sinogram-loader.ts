@@ -1,7 +1,7 @@
+import { rowBytes, type FrameSource } from '../../main/common/frame-source.js';
+import { cut, divideUp, lengthOf, upTo, type Span } from '../../main/common/numbers.js';
+import { viewSamples } from '../../main/common/samples.js';
 import type { Executor } from '../core/executor.js';
-import { rowBytes, type FrameSource } from '../core/frame-source.js';
-import { cut, divideUp, lengthOf, upTo, type Span } from '../core/numbers.js';
-import { viewSamples } from '../core/samples.js';
 import { DownloadRing, UploadRing } from '../core/staging.js';
 import { attenuationKernel } from './kernels/attenuation.js';
 import { averageKernel } from './kernels/average.js';

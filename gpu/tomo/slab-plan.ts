@@ -1,7 +1,7 @@
-import { largestBinding, type DeviceInfo } from '../core/device.js';
-import { InputError } from '../core/errors.js';
-import { rowBytes } from '../core/frame-source.js';
-import { clamp, divideUp, MIB, roundDown, roundUp, sumOf } from '../core/numbers.js';
+import { InputError } from '../../main/common/errors.js';
+import { rowBytes } from '../../main/common/frame-source.js';
+import { clamp, divideUp, MIB, roundDown, roundUp, sumOf } from '../../main/common/numbers.js';
+import { largestBinding, type DeviceInfo } from '../core/device-info.js';
 import { PIECE_BYTES, type RingShape } from '../core/staging.js';
 import { sinogramPairBytes } from './geometry.js';
 import { sliceStride } from './kernels/export.js';

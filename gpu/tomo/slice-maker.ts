@@ -1,7 +1,7 @@
-import type { DeviceInfo } from '../core/device.js';
+import { bytesPerSample } from '../../main/common/samples.js';
+import type { DeviceInfo } from '../core/device-info.js';
 import type { Executor } from '../core/executor.js';
 import { chooseVariant, type Kernel, type Plan } from '../core/kernel.js';
-import { bytesPerSample } from '../core/samples.js';
 import { backprojectKernel } from './kernels/backproject.js';
 import { exportKernel } from './kernels/export.js';
 import { filterKernel } from './kernels/filter.js';

@@ -1,23 +1,54 @@
-// A reply as bytes: the length of its JSON, the JSON, and from the next whole word its `values`.
-// renderer/bridge.ts reads it.
-import { messageOf } from '../../gpu/core/errors.js';
-import { roundUp } from '../../gpu/core/numbers.js';
-import { viewBytes } from '../../gpu/core/samples.js';
+// A reply as bytes: the length of its JSON, the JSON, from the next whole word its `values`, and
+// then each of its `arrays` from a multiple of 8. open-envelope.ts reads it.
+import { headersOf, type ArrayHeader, type Arrays } from '../common/arrays.js';
+import { InputError, messageOf } from '../common/errors.js';
+import { roundUp } from '../common/numbers.js';
+import { viewBytes } from '../common/samples.js';
 
-function encode(contents: object, values?: Float32Array): Buffer {
-  const json = Buffer.from(JSON.stringify({ ...contents, hasValues: values !== undefined }));
-  const head = Buffer.alloc(4 + roundUp(json.length, 4));
-  head.writeUInt32LE(json.length);
-  json.copy(head, 4);
-  return values ? Buffer.concat([head, viewBytes(values)]) : head;
+export interface EnvelopeHead {
+  readonly reply?: object;
+  readonly error?: string;
+  /** The parameter that the error is about. */
+  readonly field?: string;
+  readonly hasValues: boolean;
+  readonly arrays?: readonly ArrayHeader[];
+}
+
+/** A reply has one of these at most. */
+interface Binary {
+  readonly values?: Float32Array;
+  readonly arrays?: Arrays;
+}
+
+function encode(
+  contents: Omit<EnvelopeHead, 'hasValues'>,
+  { values, arrays }: Binary = {},
+): Buffer {
+  const head = {
+    ...contents,
+    hasValues: values !== undefined,
+    arrays: arrays && headersOf(arrays),
+  };
+  const json = Buffer.from(JSON.stringify(head));
+  const start = Buffer.alloc(4 + roundUp(json.length, 4));
+  start.writeUInt32LE(json.length);
+  json.copy(start, 4);
+  const pieces: Uint8Array[] = values ? [start, viewBytes(values)] : [start];
+  let length = start.length;
+  for (const { data } of Object.values(arrays ?? {})) {
+    pieces.push(new Uint8Array(roundUp(length, 8) - length), viewBytes(data));
+    length = roundUp(length, 8) + data.byteLength;
+  }
+  return Buffer.concat(pieces);
 }
 
 /** Never rejects: a failure is a reply too. */
 export async function envelopeOf(answer: () => Promise<object> | object): Promise<Buffer> {
   try {
-    const { values, ...reply } = (await answer()) as { values?: Float32Array };
-    return encode({ reply }, values);
+    const { values, arrays, ...reply } = (await answer()) as Binary;
+    return encode({ reply }, { values, arrays });
   } catch (error) {
-    return encode({ error: messageOf(error) });
+    const field = error instanceof InputError ? error.field : undefined;
+    return encode({ error: messageOf(error), field });
   }
 }

@@ -1,13 +1,7 @@
-// What a window is told. A reply is JSON, but for its member `values`, which travels as binary.
-import type { Progress } from '../engine/messages.js';
-import type { Run } from '../history/history.js';
-import type { JobName } from '../jobs/kinds.js';
-import type { TimingRecord } from '../jobs/lab/fields.js';
-import type { PartCount } from '../parts/finished.js';
-import type { BatchRow } from '../queue/batch.js';
+// What a window is told. A reply is JSON, but for its `values` and `arrays`, which travel as binary.
+import type { Arrays } from '../common/arrays.js';
 import type { Method, Request } from './requests.js';
-
-export type { Run };
+import type { BatchRow, PartCount, Progress, Run, TimingRecord } from './runs.js';
 
 export type FileKind = 'scan' | 'volume' | 'frames' | 'profiles' | 'poni' | 'shader';
 export type Vector = readonly [number, number, number];
@@ -20,7 +14,7 @@ export interface Picture {
 
 export interface JobState {
   readonly id: number;
-  readonly kind: JobName;
+  readonly kind: string;
   readonly params: Readonly<Record<string, unknown>>;
   /** An `interrupted` one was running when an earlier workbench ended. */
   readonly status: 'waiting' | 'running' | 'done' | 'failed' | 'cancelled' | 'interrupted';
@@ -33,6 +27,8 @@ export interface JobState {
   /** What a search has found so far, as rows of its table. */
   readonly found?: readonly string[];
   readonly error?: string;
+  /** The option that the error is about. */
+  readonly field?: string;
   /** The files that it may replace. */
   readonly replaces?: readonly string[];
   /** The outputs that it was refused for, since they exist. */
@@ -47,7 +43,10 @@ export interface StackInfo {
   readonly height: number;
   readonly width: number;
   readonly type: string;
+  /** From column to column. */
   readonly pixelMicrons?: number;
+  /** From frame to frame, row to row and column to column, in micrometres; null where unknown. */
+  readonly voxelSize?: readonly (number | null)[];
   /** Of a scan, in degrees. */
   readonly angles?: readonly number[];
   /** Of a sweep: its frames' numbers. */
@@ -99,7 +98,8 @@ export interface Replies extends Record<Method, object> {
   cancel: object;
   dismiss: object;
   kept: { parts?: PartCount };
-  preview: { path: string; result: object; notices: readonly string[] };
+  /** `path` is empty if the result has come as `arrays`. */
+  preview: { path: string; arrays?: Arrays; result: object; notices: readonly string[] };
   command: { text: string };
   runs: { runs: readonly Run[] };
   timings: { records: readonly TimingRecord[] };
@@ -133,22 +133,22 @@ export interface PickOptions {
   readonly start?: string;
 }
 
-export type MenuCommand =
-  | 'open'
-  | 'openFolder'
-  | 'theme'
-  | 'home'
-  | 'tomography'
-  | 'diffraction'
-  | 'features'
-  | 'slime'
-  | 'lab'
-  | 'history';
+/** `open`, `openFolder`, `theme`, or the name of a workspace. */
+export type MenuCommand = string;
+
+export interface WorkspaceTitle {
+  readonly name: string;
+  readonly title: string;
+}
 
 /** What Electron's preload script gives the page. A browser has none of it. */
 export interface Desktop {
   call(method: Method, request: unknown): Promise<Uint8Array>;
   pick(options: PickOptions): Promise<string[]>;
   pathOf(file: File): string;
-  onMenu(listener: (command: MenuCommand, ...paths: string[]) => void): void;
+  /** The menu gets an item for each of `workspaces`. */
+  onMenu(
+    listener: (command: MenuCommand, ...paths: string[]) => void,
+    workspaces?: readonly WorkspaceTitle[],
+  ): void;
 }

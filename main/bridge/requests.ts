@@ -59,10 +59,13 @@ export const OWN_REQUESTS = {
   dismiss: z.strictObject({ id: index }),
   /** How far a job that was cut off had got with this output. */
   kept: z.strictObject({ out: path, perFrame: z.boolean().optional() }),
-  /** Runs beside the queue and outside the history, into a temporary file with that ending. */
+  /**
+   * Runs beside the queue and outside the history, and gives arrays. With an `ending`, it gives a
+   * temporary file instead, for a result that is too large to take at once.
+   */
   preview: z.strictObject({
     ...job,
-    ending: z.enum(['tif', 'h5', 'csv']),
+    ending: z.enum(['tif', 'h5', 'csv']).optional(),
     view: z.string().regex(/^[a-z]{1,20}$/),
   }),
   command: z.strictObject(job),

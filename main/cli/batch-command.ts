@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
-import { InputError } from '../../gpu/core/errors.js';
-import { batch, runBatch, type BatchRow } from '../queue/batch.js';
+import type { BatchRow } from '../bridge/runs.js';
+import { InputError } from '../common/errors.js';
+import { table } from '../common/text.js';
+import { batch, runBatch } from '../queue/batch/batch.js';
 import type { Job } from '../queue/job.js';
-import { table } from '../text.js';
 import { addFlags } from './flags.js';
 import { addSettingsFlag, paramsWithSettings, settingsToSpare } from './settings.js';
 import type { Shell } from './shell.js';

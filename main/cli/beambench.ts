@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { InputError, messageOf } from '../../gpu/core/errors.js';
+import { InputError, messageOf } from '../common/errors.js';
 import { OUTLIVES_TERMINAL } from './hangup.js';
 import { createProgram } from './program.js';
 import { Shell } from './shell.js';

@@ -1,15 +1,17 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
-import { InputError } from '../../gpu/core/errors.js';
-import { sumOf } from '../../gpu/core/numbers.js';
-import { byteSize, bytesOnDisk } from '../formats/free-space.js';
-import { leftIn, removeTemporaries } from '../formats/leftovers.js';
-import { unusedEntries } from '../formats/sinogram-cache.js';
-import { sinogramCacheFolder } from '../home.js';
-import { outputsNamedBy, SIDE_OUTPUTS } from '../jobs/kinds.js';
-import { realPath } from '../paths.js';
-import { counted, table } from '../text.js';
+import { InputError } from '../common/errors.js';
+import { sumOf } from '../common/numbers.js';
+import { byteSize, counted, table } from '../common/text.js';
+import type { JobKind } from '../jobs/kind.js';
+import { JOB_KINDS } from '../jobs/kinds.js';
+import { keysWith, outputsOf } from '../jobs/roles.js';
+import { unusedEntries } from '../jobs/tomography/sinogram-cache.js';
+import { bytesOnDisk } from '../outputs/free-space.js';
+import { leftIn, removeTemporaries } from '../outputs/leftovers.js';
+import { sinogramCacheFolder } from '../system/home.js';
+import { realPath } from '../system/paths.js';
 import type { Shell } from './shell.js';
 
 interface Item {
@@ -19,8 +21,12 @@ interface Item {
 
 /** Where runs that did not end well were writing: beside each output, and within that of `demo`. */
 async function foldersInHistory({ history }: Shell): Promise<string[]> {
-  const keys = ['out', 'perFrame', ...SIDE_OUTPUTS];
-  const outputs = (await history.unfinishedOutputs(keys).catch(() => [])).flatMap(outputsNamedBy);
+  const kinds: JobKind[] = Object.values(JOB_KINDS);
+  const keys = new Set(kinds.flatMap((kind) => keysWith(kind, ['output', 'sideOutput'])));
+  const runs = await history.unfinishedOutputs([...keys, 'perFrame']).catch(() => []);
+  const outputs = [
+    ...new Set(runs.flatMap((run) => kinds.flatMap((kind) => outputsOf(kind, run)))),
+  ];
   return outputs.flatMap((path) => [dirname(path), dirname(realPath(path)), path]);
 }
 

@@ -1,13 +1,15 @@
 import type { Command } from 'commander';
-import { InputError } from '../../gpu/core/errors.js';
-import { saveFile } from '../formats/save.js';
-import { sessionWriter } from '../formats/session-export.js';
-import type { Run } from '../history/history.js';
-import type { AbResult } from '../jobs/ab/schema.js';
+import type { Run } from '../bridge/runs.js';
+import { InputError } from '../common/errors.js';
+import { duration, localTime, table } from '../common/text.js';
+import { commandFor } from '../jobs/command-line.js';
+import type { Role } from '../jobs/fields.js';
 import { statusWords } from '../jobs/kind.js';
-import { isJobName, JOB_KINDS, ONE_RUN_OPTIONS, SIDE_OUTPUTS } from '../jobs/kinds.js';
-import { duration, table } from '../text.js';
-import { commandFor } from './flags.js';
+import { isJobName, JOB_KINDS, jobKind } from '../jobs/kinds.js';
+import type { AbResult } from '../jobs/lab/ab/schema.js';
+import { sessionWriter } from '../jobs/lab/ab/session-export.js';
+import { withoutRoles } from '../jobs/roles.js';
+import { saveFile } from '../outputs/save.js';
 import type { Shell } from './shell.js';
 
 const DEFAULT_LIMIT = 20;
@@ -17,11 +19,6 @@ function wholeNumber(text: string, name: string): number {
   if (!/^[1-9]\d*$/.test(text))
     throw new InputError(`${name} must be a whole number above 0, not "${text}".`);
   return Number(text);
-}
-
-function localTime(iso: string): string {
-  // Swedish writes dates as ISO 8601 does.
-  return new Date(iso).toLocaleString('sv-SE');
 }
 
 function listing(runs: readonly Run[]): string {
@@ -132,12 +129,10 @@ export function addHistoryCommand(program: Command, shell: Shell): void {
       const { kind, parameters } = await find(id);
       if (!isJobName(kind))
         throw new InputError(`Run ${id} is a ${kind} job, which this version lacks.`);
-      const dropped = [
-        ...ONE_RUN_OPTIONS,
-        ...(options.out === undefined ? [] : SIDE_OUTPUTS),
-        ...(options.device === undefined ? [] : ['devices']),
-      ];
-      const kept = Object.entries(parameters).filter(([key]) => !dropped.includes(key));
-      await shell.run(command, kind, { ...Object.fromEntries(kept), ...options });
+      // A run that writes elsewhere leaves the first run's other files alone.
+      const dropped: Role[] = options.out === undefined ? ['run'] : ['run', 'sideOutput'];
+      const kept = { ...withoutRoles(jobKind(kind), parameters, dropped) };
+      if (options.device !== undefined) delete kept.devices;
+      await shell.run(command, kind, { ...kept, ...options });
     });
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { InputError } from '../../gpu/core/errors.js';
-import { saveFile } from '../formats/save.js';
-import { table } from '../text.js';
+import { InputError } from '../common/errors.js';
+import { table } from '../common/text.js';
+import { saveFile } from '../outputs/save.js';
 import type { Shell } from './shell.js';
 
 interface ExportOptions {

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import { VERSION } from '../installation.js';
 import type { JobKind } from '../jobs/kind.js';
 import { JOB_KINDS, type JobName } from '../jobs/kinds.js';
+import { VERSION } from '../system/installation.js';
 import { addBatchCommand } from './batch-command.js';
 import { addCleanCommand } from './clean-command.js';
 import { addFlags } from './flags.js';

@@ -1,5 +1,5 @@
-import type { Progress } from '../engine/messages.js';
-import { duration } from '../text.js';
+import type { Progress } from '../bridge/runs.js';
+import { duration } from '../common/text.js';
 
 const BAR_CELLS = 24;
 const CLEAR_LINE = '\r\x1b[K';

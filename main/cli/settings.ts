@@ -1,12 +1,11 @@
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { InputError, messageOf } from '../../gpu/core/errors.js';
-import { readJson } from '../formats/json.js';
-import type { JobKind } from '../jobs/kind.js';
-import { parseParams } from '../jobs/kinds.js';
+import { InputError, messageOf } from '../common/errors.js';
+import { readJson } from '../formats/text/json.js';
+import { parseParams, type JobKind } from '../jobs/kind.js';
 import { withAbsolutePaths } from '../jobs/paths.js';
-import { absolutePath, realPath } from '../paths.js';
+import { absolutePath, realPath } from '../system/paths.js';
 import { typedParams } from './flags.js';
 
 /** Options from a JSON file. Paths in it are relative to the file. */

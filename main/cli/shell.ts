@@ -1,14 +1,12 @@
 import type { Command } from 'commander';
-import { InputError } from '../../gpu/core/errors.js';
-import type { Consent } from '../formats/consent.js';
 import { History } from '../history/history.js';
-import { historyFile } from '../home.js';
-import type { JobKind } from '../jobs/kind.js';
-import { JOB_KINDS, type JobName } from '../jobs/kinds.js';
+import { jobKind, type JobName } from '../jobs/kinds.js';
+import type { Consent } from '../outputs/consent.js';
 import type { Job } from '../queue/job.js';
 import { JobQueue } from '../queue/queue.js';
+import { errorOf } from '../runner/messages.js';
+import { historyFile } from '../system/home.js';
 import { ProgressView } from './progress.js';
-import { report } from './reports.js';
 
 /** More would push the notices off the screen. */
 const SHOWN_FINDS = 20;
@@ -89,12 +87,12 @@ export class Shell {
       throw new Error(`Cancelled. ${resumable ?? 'Nothing was written.'}`);
     if (outcome.status === 'failed') {
       const message = resumable ? `${outcome.error} ${resumable}` : outcome.error;
-      throw outcome.badInput ? new InputError(message) : new Error(message);
+      throw errorOf({ ...outcome, error: message });
     }
     const { result, run, outputs, device, notices, kernelTimes, seconds } = outcome;
     const answer = { ...result, run, outputs, device: device?.name, notices, kernelTimes, seconds };
-    this.print(command, answer, report(job.kind, result, outcome));
-    const kind: JobKind = JOB_KINDS[job.kind];
+    const kind = jobKind(job.kind);
+    this.print(command, answer, kind.report(result, outcome).join('\n'));
     const failure = kind.failureOf?.(result, job.params);
     if (failure !== undefined) throw new Error(failure);
   }

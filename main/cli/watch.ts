@@ -1,10 +1,10 @@
 import { stat } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { InputError, messageOf } from '../../gpu/core/errors.js';
-import { stampOf, type Stamps } from '../formats/stamps.js';
-import { ab } from '../jobs/ab/schema.js';
-import { parseParams } from '../jobs/kinds.js';
+import { InputError, messageOf } from '../common/errors.js';
+import { stampOf, type Stamps } from '../io/stamps.js';
+import { parseParams } from '../jobs/kind.js';
+import { ab } from '../jobs/lab/ab/schema.js';
 import type { Job } from '../queue/job.js';
 import type { Shell } from './shell.js';
 

@@ -6,12 +6,12 @@ import { access } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { Command } from 'commander';
-import { InputError } from '../../gpu/core/errors.js';
-import { electronAtHand, electronPackage, hasDisplay } from '../desktop/runtime.js';
-import { naming } from '../formats/file-errors.js';
-import { formatLocation, parseLocation } from '../formats/location.js';
-import { builtScript, IS_PACKAGED } from '../installation.js';
-import { absolutePath } from '../paths.js';
+import { InputError } from '../common/errors.js';
+import { formatLocation, parseLocation } from '../common/location.js';
+import { electronAtHand, electronPackage, hasDisplay } from '../system/electron.js';
+import { naming } from '../system/file-errors.js';
+import { builtScript, IS_PACKAGED } from '../system/installation.js';
+import { absolutePath } from '../system/paths.js';
 import { OUTLIVES_TERMINAL } from './hangup.js';
 import type { Shell } from './shell.js';
 

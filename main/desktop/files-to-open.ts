@@ -1,5 +1,5 @@
 import { app, type BrowserWindow } from 'electron';
-import { absolutePath } from '../paths.js';
+import { absolutePath } from '../system/paths.js';
 
 /** macOS tells of each selected file by itself, and frames belong with their .poni file. */
 const GATHERING_MS = 100;

@@ -2,8 +2,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { app, dialog, type BrowserWindow } from 'electron';
-import { packagedResource } from '../installation.js';
-import { shellWord } from '../text.js';
+import { shellWord } from '../common/text.js';
+import { packagedResource } from '../system/installation.js';
 
 const LINK = '/usr/local/bin/beambench';
 const AS_ADMINISTRATOR = [

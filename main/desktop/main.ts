@@ -11,9 +11,10 @@ import {
   type Rectangle,
 } from 'electron';
 import { z } from 'zod';
-import { workbenchFolder } from '../home.js';
-import { builtScript, IS_PACKAGED, packagedProgram } from '../installation.js';
-import { counted } from '../text.js';
+import type { WorkspaceTitle } from '../bridge/replies.js';
+import { counted } from '../common/text.js';
+import { workbenchFolder } from '../system/home.js';
+import { builtScript, IS_PACKAGED, packagedProgram } from '../system/installation.js';
 import { recallState, rememberState } from '../workbench/remembered.js';
 import { Workbench } from '../workbench/workbench.js';
 import { FilesToOpen } from './files-to-open.js';
@@ -22,6 +23,7 @@ import { setMenu } from './menu.js';
 const FIRST_SIZE = { width: 1440, height: 900 };
 
 const bounds = z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() });
+const workspaceTitles = z.array(z.strictObject({ name: z.string(), title: z.string() }));
 const pickOptions = z.strictObject({
   title: z.string(),
   mode: z.enum(['file', 'files', 'folder', 'save']),
@@ -105,11 +107,17 @@ function openWindow(workbench: Workbench, files: FilesToOpen): void {
   });
   handle('pick', (options) => pick(window, options));
 
-  let recent = JSON.stringify(recallState('state').recent);
-  setMenu(window, recallState('state').recent);
+  let { recent } = recallState('state');
+  let workspaces: WorkspaceTitle[] = [];
+  setMenu(window, recent);
+  handle('workspaces', (given) => {
+    workspaces = workspaceTitles.parse(given);
+    return Promise.resolve(setMenu(window, recent, workspaces));
+  });
   workbench.on('state', (state) => {
-    if (JSON.stringify(state.recent) !== recent) setMenu(window, state.recent);
-    recent = JSON.stringify(state.recent);
+    if (JSON.stringify(state.recent) === JSON.stringify(recent)) return;
+    ({ recent } = state);
+    setMenu(window, recent, workspaces);
   });
   window.on('close', (event) => {
     if (mayQuit(window, workbench.board.activeJobs))

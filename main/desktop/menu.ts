@@ -1,17 +1,12 @@
 import { dialog, Menu, shell, type BrowserWindow, type MenuItemConstructorOptions } from 'electron';
-import type { MenuCommand } from '../bridge/replies.js';
-import { builtScript, IS_PACKAGED, packagedResource, VERSION } from '../installation.js';
+import type { MenuCommand, WorkspaceTitle } from '../bridge/replies.js';
+import { builtScript, IS_PACKAGED, packagedResource, VERSION } from '../system/installation.js';
 import { installCommand } from './install-command.js';
 
-const WORKSPACES: readonly [string, MenuCommand][] = [
-  ['Start', 'home'],
-  ['Tomography', 'tomography'],
-  ['Diffraction', 'diffraction'],
-  ['Alignment', 'features'],
-  ['Slime Chunks', 'slime'],
-  ['Kernel Lab', 'lab'],
-  ['History', 'history'],
-];
+/** `Kernel lab` is `Kernel Lab`, as menus are written. */
+function menuCase(title: string): string {
+  return title.replace(/ \p{Ll}/gu, (start) => start.toUpperCase());
+}
 
 /** What only an installer brings. */
 function packagedItems(window: BrowserWindow): MenuItemConstructorOptions[] {
@@ -24,7 +19,11 @@ function packagedItems(window: BrowserWindow): MenuItemConstructorOptions[] {
 }
 
 /** `recent` comes from the page, and so may be anything. */
-export function setMenu(window: BrowserWindow, recent: unknown): void {
+export function setMenu(
+  window: BrowserWindow,
+  recent: unknown,
+  workspaces: readonly WorkspaceTitle[] = [],
+): void {
   const item = (
     label: string,
     command: MenuCommand,
@@ -62,8 +61,8 @@ export function setMenu(window: BrowserWindow, recent: unknown): void {
     {
       label: '&View',
       submenu: [
-        ...WORKSPACES.map(([label, command], place) =>
-          item(label, command, `CmdOrCtrl+${place + 1}`),
+        ...workspaces.map(({ name, title }, place) =>
+          item(menuCase(title), name, `CmdOrCtrl+${place + 1}`),
         ),
         separator,
         item('Light or Dark', 'theme'),

@@ -10,7 +10,8 @@ const desktop: Desktop = {
   call: (method, request) => ipcRenderer.invoke('call', method, request) as Promise<Uint8Array>,
   pick: (options) => ipcRenderer.invoke('pick', options) as Promise<string[]>,
   pathOf: (file) => webUtils?.getPathForFile(file) ?? (file as File & { path: string }).path,
-  onMenu(listener) {
+  onMenu(listener, workspaces) {
+    if (workspaces) void ipcRenderer.invoke('workspaces', workspaces);
     ipcRenderer.on('menu', (_, ...words: Parameters<typeof listener>) => listener(...words));
   },
 };

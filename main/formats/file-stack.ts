@@ -1,38 +1,10 @@
-import { rowBytes, type FrameSource, type StackShape } from '../../gpu/core/frame-source.js';
-import { lengthOf, type Span } from '../../gpu/core/numbers.js';
-import { allFinished } from '../../gpu/core/pool.js';
-import { bytesPerSample, type SampleType } from '../../gpu/core/samples.js';
-import type { Packing } from '../../gpu/diffraction/sweep.js';
-import { swapBytes } from './byte-order.js';
+import { rowBytes, type FrameSource } from '../common/frame-source.js';
+import { lengthOf, type Span } from '../common/numbers.js';
+import { allFinished } from '../common/pool.js';
+import { bytesPerSample, type SampleType } from '../common/samples.js';
 import type { Files } from './files.js';
-import { joinShapes } from './frame-file.js';
-import type { DatasetInfo } from './hdf5/dataset.js';
-
-/** Where one frame is kept. A raw one lies in its file as the GPU wants it, byte order apart. */
-export type StoredFrame =
-  | {
-      readonly kind: 'raw';
-      readonly file: string;
-      readonly offset: number;
-      readonly bigEndian?: boolean;
-    }
-  | {
-      readonly kind: 'hdf5';
-      readonly dataset: DatasetInfo;
-      readonly index: number;
-      /** Set if the GPU can decode its chunk. */
-      readonly packed?: Packing & { readonly offset: number };
-    }
-  /** Decoded as a whole, by images/tasks.ts. */
-  | { readonly kind: 'image'; readonly file: string; readonly page: number }
-  | {
-      readonly kind: 'tiff';
-      readonly file: string;
-      readonly page: number;
-      readonly stripRows: number;
-    };
-
-export type ImageShape = Omit<StackShape, 'frames'>;
+import { joinShapes, type ImageShape, type StoredFrame } from './frame-file.js';
+import { swapBytes } from './pages/byte-order.js';
 
 /** Whether one call can fetch `next` along with `frame`. */
 function continues(frame: StoredFrame, next: StoredFrame): boolean {

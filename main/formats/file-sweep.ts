@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
 import type { Packing, Sweep } from '../../gpu/diffraction/sweep.js';
-import { FileStack, type ImageShape, type StoredFrame } from './file-stack.js';
+import { FileStack } from './file-stack.js';
 import type { Files } from './files.js';
+import type { ImageShape, StoredFrame } from './frame-file.js';
 
 /** Frames whose compressed chunks can also be read as they are, for the GPU to decode. */
 export class FileSweep extends FileStack implements Sweep {

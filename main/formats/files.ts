@@ -1,9 +1,18 @@
 import { availableParallelism } from 'node:os';
-import { clamp, MIB, sumOf } from '../../gpu/core/numbers.js';
-import { allFinished, Pool } from '../../gpu/core/pool.js';
-import { naming } from './file-errors.js';
-import { OpenFile } from './open-file.js';
-import { WorkerPool } from './workers/worker-pool.js';
+import {
+  isArrayName,
+  valueCount,
+  type Arrays,
+  type NdArray,
+  type TypedArray,
+} from '../common/arrays.js';
+import { InputError } from '../common/errors.js';
+import { clamp, MIB, sumOf } from '../common/numbers.js';
+import { allFinished, Pool } from '../common/pool.js';
+import { viewBytes } from '../common/samples.js';
+import { OpenFile } from '../io/open-file.js';
+import { naming } from '../system/file-errors.js';
+import { Decoders } from './workers/protocol.js';
 
 /** Well under the usual limit on open files, which is 256 on macOS. */
 const MAX_READS = 96;
@@ -20,9 +29,22 @@ export interface Extent {
   readonly target: Uint8Array;
 }
 
+/** An array of 64-bit numbers is read as one of float32, as a file of them is. */
+function copySamples(data: TypedArray, { position, target }: Extent): void {
+  if (data.BYTES_PER_ELEMENT < 8) {
+    return target.set(new Uint8Array(data.buffer, data.byteOffset + position, target.length));
+  }
+  const wide = data.subarray(position / 4, (position + target.length) / 4);
+  const floats =
+    wide instanceof Float64Array
+      ? new Float32Array(wide)
+      : Float32Array.from(wide as BigInt64Array, Number);
+  target.set(viewBytes(floats));
+}
+
 /** One job's access to its input files: shared handles, decoding threads, and a count of bytes. */
 export class Files {
-  readonly workers: WorkerPool;
+  readonly workers: Decoders;
   private directBytes = 0;
   private readonly openFiles = new Map<string, SharedFile>();
   private readonly turns = new Pool(MAX_READS, () => undefined);
@@ -32,17 +54,29 @@ export class Files {
     decodingBytes: number,
     /** The most that an input may announce. */
     readonly mostFrames = Infinity,
+    /** A script's, which are read like files by their names. */
+    private readonly arrays: Arrays = {},
   ) {
     const affordable = Math.floor(decodingBytes / WORKER_BYTES);
-    this.workers = new WorkerPool(clamp(affordable, 1, availableParallelism()));
+    this.workers = new Decoders(clamp(affordable, 1, availableParallelism()));
   }
 
   get bytesRead(): number {
     return this.directBytes + this.workers.bytesRead;
   }
 
+  array(name: string): NdArray {
+    const array = this.arrays[name] as NdArray | undefined;
+    if (array?.data.length === valueCount(array?.shape ?? [])) return array;
+    throw new InputError(`${name} was in a script's memory, and is gone. Run that script again.`);
+  }
+
   /** Fills each target from its position in one file. */
   read(path: string, extents: readonly Extent[]): Promise<void> {
+    if (isArrayName(path)) {
+      for (const extent of extents) copySamples(this.array(path).data, extent);
+      return Promise.resolve();
+    }
     return this.turns.use(async () => {
       const file = this.acquire(path);
       try {

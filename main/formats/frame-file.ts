@@ -1,6 +1,8 @@
-import { InputError } from '../../gpu/core/errors.js';
 import type { Geometry } from '../../gpu/diffraction/geometry.js';
-import type { ImageShape, StoredFrame } from './file-stack.js';
+import type { Packing } from '../../gpu/diffraction/sweep.js';
+import { InputError } from '../common/errors.js';
+import type { StackShape } from '../common/frame-source.js';
+import type { DatasetInfo } from './hdf5/dataset.js';
 
 export interface FrameQuery {
   /** Which to take, if a frame has several. */
@@ -14,6 +16,8 @@ export interface FrameQuery {
 
 /** A detector's file of any format, as plain data. What it does not say is left out. */
 export interface FrameFile {
+  /** Its name in table.ts. */
+  readonly format?: string;
   readonly shape: ImageShape;
   /** A frame that the file announces, but that was never written, is undefined. */
   readonly frames: readonly (StoredFrame | undefined)[];
@@ -24,6 +28,8 @@ export interface FrameFile {
   readonly moved?: string;
   readonly channels?: number;
   readonly geometry?: Geometry;
+  /** From row to row, and from column to column. */
+  readonly pixelMetres?: readonly number[];
   /** In metres. */
   readonly wavelength?: number;
   /** The least and the greatest value that is a measurement, and values that mark a gap. */
@@ -48,3 +54,29 @@ export function joinShapes(parts: readonly { name: string; shape: ImageShape }[]
   const { height, width, type } = first.shape;
   return { height, width, type };
 }
+
+/** Where one frame is kept. A raw one lies in its file, or in a script's array, as the GPU wants it, byte order apart. */
+export type StoredFrame =
+  | {
+      readonly kind: 'raw';
+      readonly file: string;
+      readonly offset: number;
+      readonly bigEndian?: boolean;
+    }
+  | {
+      readonly kind: 'hdf5';
+      readonly dataset: DatasetInfo;
+      readonly index: number;
+      /** Set if the GPU can decode its chunk. */
+      readonly packed?: Packing & { readonly offset: number };
+    }
+  /** Decoded as a whole, by pages/tasks.ts. */
+  | { readonly kind: 'image'; readonly file: string; readonly page: number }
+  | {
+      readonly kind: 'tiff';
+      readonly file: string;
+      readonly page: number;
+      readonly stripRows: number;
+    };
+
+export type ImageShape = Omit<StackShape, 'frames'>;

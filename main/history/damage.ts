@@ -1,9 +1,9 @@
 // Tells a damaged history from one that merely cannot be used just now, and sets it aside.
 import { existsSync } from 'node:fs';
 import { realpath, rename } from 'node:fs/promises';
-import { messageOf } from '../../gpu/core/errors.js';
-import { errorCode } from '../formats/file-errors.js';
-import { HeaderReader } from '../formats/header-reader.js';
+import { messageOf } from '../common/errors.js';
+import { HeaderReader } from '../io/header-reader.js';
+import { errorCode } from '../system/file-errors.js';
 import { Database } from './database.js';
 import { migrate, MIGRATIONS } from './migrations.js';
 

@@ -1,6 +1,6 @@
 import type sqlite3 from 'sqlite3';
 
-/** Writers hold the lock for milliseconds, but many may be waiting on a slow share. */
+/** Writers hold the lock for milliseconds, but many may be waiting on a slow NFS mount. */
 const BUSY_TIMEOUT_MS = 30_000;
 
 export type Value = string | number | null;

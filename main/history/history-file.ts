@@ -1,8 +1,8 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { messageOf } from '../../gpu/core/errors.js';
-import { Pool } from '../../gpu/core/pool.js';
-import { errorCode } from '../formats/file-errors.js';
+import { messageOf } from '../common/errors.js';
+import { Pool } from '../common/pool.js';
+import { errorCode } from '../system/file-errors.js';
 import { isDamaged, setAside } from './damage.js';
 import { Database } from './database.js';
 import { migrate } from './migrations.js';

@@ -1,36 +1,11 @@
 import { hostname } from 'node:os';
-import type { DeviceInfo } from '../../gpu/core/device.js';
 import type { KernelTime } from '../../gpu/core/timer.js';
-import type { Ending } from '../engine/messages.js';
-import { VERSION } from '../installation.js';
-import type { TimingRecord } from '../jobs/lab/fields.js';
-import { hasRunSince } from '../processes.js';
-import type { JobFacts } from '../queue/job.js';
+import type { Ending, JobFacts, Run, TimingRecord } from '../bridge/runs.js';
+import { VERSION } from '../system/installation.js';
+import { hasRunSince } from '../system/processes.js';
 import type { Database, Value } from './database.js';
 import { HistoryFile } from './history-file.js';
 import { loadTimings, storeTimings } from './timings.js';
-
-/** `interrupted` is a run whose process went away before it could say how it ended. */
-export type RunStatus = 'running' | 'interrupted' | Ending['status'];
-
-export interface Run {
-  readonly id: number;
-  readonly kind: string;
-  readonly status: RunStatus;
-  readonly version: string;
-  readonly host: string;
-  /** In ISO 8601, UTC. */
-  readonly startedAt: string;
-  readonly seconds: number | null;
-  readonly error: string | null;
-  readonly parameters: Readonly<Record<string, unknown>>;
-  readonly inputs: readonly string[];
-  readonly outputs: readonly string[];
-  readonly notices: readonly string[];
-  readonly device: DeviceInfo | null;
-  readonly result: object | null;
-  readonly kernelTimes: readonly KernelTime[];
-}
 
 const JSON_COLUMNS = ['parameters', 'inputs', 'outputs', 'notices', 'device', 'result'] as const;
 type JsonColumn = (typeof JSON_COLUMNS)[number];
@@ -75,7 +50,7 @@ async function keepRun(database: Database, id: number, start: readonly Value[]):
 /**
  * The record of every run. Each call has its own short connection, and the journal is SQLite's
  * default rollback file, never WAL, whose shared memory does not work between the hosts of a
- * network share.
+ * network file system.
  */
 export class History {
   private readonly store: HistoryFile;

@@ -1,6 +1,6 @@
 // The raw samples of a run's timing sessions.
 import type { Sample } from '../../gpu/lab/statistics.js';
-import type { TimingRecord } from '../jobs/lab/fields.js';
+import type { TimingRecord } from '../bridge/runs.js';
 import type { Database } from './database.js';
 
 interface SessionRow {

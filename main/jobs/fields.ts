@@ -1,17 +1,47 @@
 // The pieces from which job schemas are made. Each takes its value typed or as typed text, and
 // carries what flags, forms and the reference page need. No Node imports: forms use these too.
 import { z } from 'zod';
-import type { Span } from '../../gpu/core/numbers.js';
+import { parseSpan } from '../common/numbers.js';
 
-export interface FieldInfo {
+/** What a field is about. roles.ts says what follows from that. */
+export type Role =
+  | 'input'
+  /** `out`, the main result. */
+  | 'output'
+  /** A file that is written besides. */
+  | 'sideOutput'
+  /** True of this one measurement, as its centre is. */
+  | 'measurement'
+  /** True of measurements that were taken together, as their flats are. */
+  | 'series'
+  | 'instrument'
+  | 'method'
+  /** The choice of a kernel, which suits one card and can change a result's last bits. */
+  | 'tuning'
+  /** Where the job runs and with how much room, which changes no bit. */
+  | 'machine'
+  /** Holds for this one run, as `force` does. */
+  | 'run';
+
+export interface Description {
+  /** Its name in the window. The command's comes from its key. */
+  readonly label: string;
+  readonly role: Role;
   readonly help: string;
   /** How the value is shown in usage, such as `FILE`. A switch has none. */
   readonly value?: string;
   readonly unit?: string;
+}
+
+export interface FieldInfo extends Description {
   /** Whether text given for it names a file, and so is stored as an absolute path. */
   readonly isPath?: (text: string) => boolean;
   /** Set if it takes several values. */
   readonly isList?: boolean;
+  /** Set if a script may give an array in place of the file. */
+  readonly takesArray?: boolean;
+  /** Set for an output that only a script may leave out, which then gets arrays. */
+  readonly givesArrays?: boolean;
 }
 
 const registry = new WeakMap<z.ZodType, FieldInfo>();
@@ -25,11 +55,6 @@ export function infoOf(type: z.ZodType): FieldInfo {
   const info = registry.get(type);
   if (!info) throw new Error('A job parameter was declared without `field`');
   return info;
-}
-
-/** `halfAcquisition` is `--half-acquisition`. */
-export function flagOf(key: string): string {
-  return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
 const DECIMAL = String.raw`[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?`;
@@ -88,23 +113,43 @@ export function text(): z.ZodType<string> {
   return z.string({ error }).min(1, 'must not be empty');
 }
 
-export function toggle(help: string, initially = false): z.ZodType<boolean> {
-  return field(z.boolean({ error: 'must be true or false' }).default(initially), { help });
+export function toggle(description: Description, initially = false): z.ZodType<boolean> {
+  return field(z.boolean({ error: 'must be true or false' }).default(initially), description);
 }
 
-export function path(help: string, value = 'FILE'): z.ZodType<string> {
-  return field(text(), { help, value, isPath: () => true });
+function ofPath(description: Description): FieldInfo {
+  return { value: 'FILE', ...description, isPath: () => true };
+}
+
+export function path(description: Description): z.ZodType<string> {
+  return field(text(), ofPath(description));
 }
 
 /** One path or several. */
-export function paths(help: string, value: string): z.ZodType<string[]> {
+export function paths(description: Description): z.ZodType<string[]> {
   const listed = (given: unknown): unknown => (typeof given === 'string' ? [given] : given);
   const type = z.array(text(), { error: 'is required' }).min(1, 'is required');
-  return field(z.preprocess(listed, type), { help, value, isPath: () => true, isList: true });
+  return field(z.preprocess(listed, type), { ...ofPath(description), isList: true });
 }
 
-export function optionalPath(help: string, value = 'FILE'): z.ZodOptional<z.ZodType<string>> {
-  return field(text().optional(), { help, value, isPath: () => true });
+export function optionalPath(description: Description): z.ZodOptional<z.ZodType<string>> {
+  return field(text().optional(), ofPath(description));
+}
+
+/** The `out` of a job whose result can be arrays as well as a file. */
+export function resultPath(help: string, value = 'FILE'): z.ZodOptional<z.ZodType<string>> {
+  const info = ofPath({ label: 'Output', role: 'output', help, value });
+  return field(text().optional(), { ...info, givesArrays: true });
+}
+
+/** Exists only for the compiler, which works out a script's parameters from it. */
+export interface TakesArray {
+  readonly takesArray: true;
+}
+
+/** Lets a script give `{ data, shape }` for a field that names images or a list of numbers. */
+export function orArray<Type extends z.ZodType>(type: Type): Type & TakesArray {
+  return field(type, { ...infoOf(type), takesArray: true }) as Type & TakesArray;
 }
 
 /** Two numbers with a colon between them. */
@@ -130,27 +175,29 @@ export function risingInterval(
   }, `must be LOW:HIGH with LOW below HIGH${limits}`);
 }
 
-/** A:B, which leaves B out. An end that is not given is 0 or `length`. */
-export function parseSpan(value: string, length: number): Span {
-  const [start, end] = value.split(':');
-  return { start: Number(start), end: end === '' ? length : Number(end) };
-}
-
 export function isSpan(value: string): boolean {
   const { start, end } = parseSpan(value, Infinity);
   return /^\d*:\d*$/.test(value) && start < end;
 }
 
 export const deviceField = field(text().optional(), {
+  label: 'Device',
+  role: 'machine',
   help: 'the device, by its number or a part of its name in `beambench devices`',
   value: 'DEVICE',
 });
 
-export const forceField = toggle('replace outputs that exist');
+export const forceField = toggle({
+  label: 'Replace outputs',
+  role: 'run',
+  help: 'replace outputs that exist',
+});
 
 export const DEFAULT_MEMORY_MIB = 2048;
 
 export const memoryField = field(integerBetween(1, 2 ** 24).default(DEFAULT_MEMORY_MIB), {
+  label: 'Memory',
+  role: 'machine',
   help: 'host memory for transfers, decoding and decoded frames',
   value: 'MIB',
   unit: 'MiB',

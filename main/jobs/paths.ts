@@ -1,7 +1,8 @@
 import { sep } from 'node:path';
 import type { z } from 'zod';
-import { formatLocation, parseLocation } from '../formats/location.js';
-import { absolutePath } from '../paths.js';
+import { isArrayName } from '../common/arrays.js';
+import { formatLocation, parseLocation } from '../common/location.js';
+import { absolutePath } from '../system/paths.js';
 import { infoOf } from './fields.js';
 import type { JobKind } from './kind.js';
 
@@ -17,6 +18,7 @@ export function mapPaths(
     if (Array.isArray(value)) return value.map((item) => changed(key, item));
     const type = kind.schema.shape[key] as z.ZodType | undefined;
     if (typeof value !== 'string' || !type || !infoOf(type).isPath?.(value)) return value;
+    if (isArrayName(value)) return value;
     const { file, dataset } = parseLocation(value);
     return formatLocation({ file: change(file), dataset });
   };

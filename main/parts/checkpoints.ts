@@ -1,13 +1,13 @@
-import { Tasks } from '../../gpu/core/pool.js';
-import type { Ledger } from './ledger.js';
+import { Tasks } from '../common/pool.js';
+import type { Journal } from './journal.js';
 import type { PartRecord } from './store.js';
 
-/** A job that is over sooner than this waits for the disk only once, at its end. */
+/** The time between saves. A job that ends sooner calls `fsync` only once, at its end. */
 const INTERVAL_MS = 500;
 
 /**
- * Declares parts finished: several at a time and behind the work, since that means waiting for the
- * disk. Without a ledger they stay in memory.
+ * Saves finished parts in the background, several at a time, since each save waits for
+ * `fsync`. Without a journal they stay in memory.
  */
 export class Checkpoints {
   /** Parts that are made, but would not yet survive a crash. */
@@ -20,9 +20,9 @@ export class Checkpoints {
   private dueAt = performance.now() + INTERVAL_MS;
   private readonly longAt = this.dueAt;
 
-  /** `flush` hands the system all that writers still hold. */
+  /** `flush` writes out the writers' buffers. */
   constructor(
-    private readonly ledger: Ledger | undefined,
+    private readonly journal: Journal | undefined,
     private readonly total: number,
     private readonly flush: () => Promise<void>,
   ) {}
@@ -33,7 +33,7 @@ export class Checkpoints {
     if (performance.now() >= this.dueAt) await this.begin();
   }
 
-  /** The last parts of a short job need no saving, unless it is `needed` by a leader or a resume. */
+  /** The last parts of a short job need no saving, unless a leader or a resume is to read them. */
   async end(isNeeded: boolean): Promise<void> {
     await this.saving.finish();
     if (isNeeded || performance.now() >= this.longAt) await this.begin();
@@ -45,13 +45,13 @@ export class Checkpoints {
   }
 
   private async begin(): Promise<void> {
-    const { ledger, unsaved } = this;
-    if (!ledger || unsaved.size === 0) return;
+    const { journal, unsaved } = this;
+    if (!journal || unsaved.size === 0) return;
     this.dueAt = Infinity;
     const records = new Map(unsaved);
     await this.flush();
     const save = async (): Promise<void> => {
-      await ledger.save(records, this.total);
+      await journal.save(records, this.total);
       for (const part of records.keys()) unsaved.delete(part);
       this.dueAt = performance.now() + INTERVAL_MS;
     };

@@ -1,5 +1,5 @@
 import { rm } from 'node:fs/promises';
-import { storesLike } from './finished.js';
+import { storesLike } from '../outputs/stores.js';
 
 /**
  * The parts that earlier runs have left for an output. A run that starts afresh may yet be refused,

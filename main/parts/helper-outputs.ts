@@ -1,6 +1,7 @@
 import { devNull } from 'node:os';
-import { Outputs, type Output } from '../formats/outputs.js';
-import { absolutePath } from '../paths.js';
+import type { Output } from '../outputs/output.js';
+import { Outputs } from '../outputs/outputs.js';
+import { absolutePath } from '../system/paths.js';
 
 /** The outputs of a helper. What it does not write through its parts is the leader's business. */
 export class HelperOutputs extends Outputs {

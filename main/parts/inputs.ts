@@ -1,8 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { ABSENT, stampOf } from '../formats/stamps.js';
-
-export type { Stamps } from '../formats/stamps.js';
+import { ABSENT, stampOf } from '../io/stamps.js';
 
 /** The files that a job reads, as they were when it opened them. */
 export class Inputs {

@@ -1,22 +1,15 @@
 // Checks that what finished parts have written is still there. Scratch disks get purged, and
 // copies get cut short.
 import { join } from 'node:path';
-import { InputError } from '../../gpu/core/errors.js';
-import { cut, indicesOf, lengthOf, sumOf, type Span } from '../../gpu/core/numbers.js';
-import { allFinished } from '../../gpu/core/pool.js';
-import { readChecksum } from '../formats/checksums.js';
-import { finishedRuns } from './finished.js';
+import { InputError } from '../common/errors.js';
+import { cut, indicesOf, lengthOf, sumOf, type Span } from '../common/numbers.js';
+import { allFinished } from '../common/pool.js';
+import { readChecksum } from '../outputs/checksums.js';
+import type { TrackedOutput } from '../outputs/part-keeper.js';
+import { finishedRuns } from '../outputs/stores.js';
 import type { PartRecord, PartStore, TextPlace } from './store.js';
 
 const READS_AT_ONCE = 16;
-
-/** An output that is written item by item. */
-export interface TrackedOutput {
-  /** An item's checksum as it is on the disk. It throws an InputError if the item is not whole. */
-  read(item: number): Promise<number>;
-  /** Called when the check is over, and before any part is made. */
-  prepare?(): Promise<void>;
-}
 
 /** Undefined if what it reads is missing or cut short. */
 export function unlessDamaged<Value>(reading: Promise<Value>): Promise<Value | undefined> {

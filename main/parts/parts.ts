@@ -1,31 +1,24 @@
 // A long job as a list of parts. The same `run` serves a job alone, its resumption, its leader and
 // its helpers: each claims the outputs, asks for the decisions, and calls `make`.
-import { GpuError, InputError } from '../../gpu/core/errors.js';
-import {
-  cutAligned,
-  divideUp,
-  lengthOf,
-  roundUp,
-  sumOf,
-  type Span,
-} from '../../gpu/core/numbers.js';
-import type { Claimer, Output } from '../formats/outputs.js';
-import type { OwnFiles } from '../formats/own-folder.js';
-import type { JobContext } from '../jobs/context.js';
-import { MOST_PARTS } from '../jobs/parts/fields.js';
-import { counted } from '../text.js';
+import { GpuError, InputError } from '../common/errors.js';
+import { MOST_PARTS } from '../common/limits.js';
+import { cutAligned, divideUp, lengthOf, roundUp, sumOf, type Span } from '../common/numbers.js';
+import { counted } from '../common/text.js';
+import type { Output } from '../outputs/output.js';
+import type { OwnFiles } from '../outputs/own-folder.js';
+import type { PartKeeper, TrackedOutput } from '../outputs/part-keeper.js';
+import { runsOf } from '../outputs/stores.js';
 import { Checkpoints } from './checkpoints.js';
-import { runsOf } from './finished.js';
-import { agrees, KeptCheck, unlessDamaged, type TrackedOutput } from './kept-check.js';
-import { Ledger } from './ledger.js';
-import { ShareMade } from './splitting.js';
+import { Journal } from './journal.js';
+import { agrees, KeptCheck, unlessDamaged } from './kept-check.js';
+import { ShareMade, type PartContext } from './splitting.js';
 import type { PartRecord } from './store.js';
 import { PartText } from './text.js';
 
-/** Longer work is kept even after bad input, which may turn out to be a share that was away. */
+/** Longer work is kept even after bad input, which may have been an NFS mount that was down. */
 const CHEAP_MS = 60_000;
 
-/** Consecutive parts, which an engine can take in one stream. */
+/** Consecutive parts, which the kernels can take in one stream. */
 export interface PartRun<Result> {
   readonly items: Span;
   readonly parts: readonly Span[];
@@ -44,7 +37,7 @@ export interface Work<Result> {
   readonly unit?: number;
   /** The fewest items that are worth a part. */
   readonly least?: number;
-  /** Hands the system what writers other than `text` still hold. */
+  /** Writes out the buffers of writers other than `text`. */
   flush?(): Promise<void> | undefined;
   make(run: PartRun<Result>): Promise<void>;
 }
@@ -55,13 +48,13 @@ function cutIntoParts({ items, unit = 1, least = 1 }: Omit<Work<never>, 'make'>)
 }
 
 /** Within a job that does not split, such as `demo`, parts are made one after the other and not kept. */
-export class Parts implements Claimer {
-  private ledger: Ledger | undefined;
+export class Parts implements PartKeeper {
+  private journal: Journal | undefined;
   private opened: Promise<void> | undefined;
   private readonly texts: PartText[] = [];
   private readonly check = new KeptCheck();
 
-  constructor(private readonly context: JobContext) {}
+  constructor(private readonly context: PartContext) {}
 
   /** Whether other processes may write to the outputs at the same time. */
   get isShared(): boolean {
@@ -80,7 +73,7 @@ export class Parts implements Claimer {
 
   /** A file that is kept like an output, but never gets a name. It comes after the first claim. */
   scratchFile(): Output {
-    const store = this.ledger?.store;
+    const store = this.journal?.store;
     if (!store || this.opened) throw new Error('There is no store to keep a scratch file in');
     return { name: store.name, temporary: store.addOutput(false) };
   }
@@ -99,13 +92,13 @@ export class Parts implements Claimer {
 
   /** The claimed outputs can be written to from the first decision, or from `make`, on. */
   private async open(): Promise<void> {
-    await (this.opened ??= this.ledger?.open());
+    await (this.opened ??= this.journal?.open());
   }
 
   /** Calls `choose` once in the life of a job, however many processes and restarts that takes. */
   async decide<Value>(name: string, choose: () => Promise<Value> | Value): Promise<Value> {
     await this.open();
-    const decisions = this.ledger?.decisions;
+    const decisions = this.journal?.decisions;
     if (!decisions) return choose();
     if (!decisions.has(name)) decisions.set(name, await choose());
     return decisions.get(name) as Value;
@@ -121,14 +114,14 @@ export class Parts implements Claimer {
     checksumOf: (value: Value) => Promise<number>,
   ): Promise<Value> {
     await this.open();
-    const { ledger } = this;
-    if (!ledger) return write();
-    const { decisions } = ledger;
+    const { journal } = this;
+    if (!journal) return write();
+    const { decisions } = journal;
     const checksumName = `checksum of ${name}`;
     if (this.isResumed && decisions.has(name)) {
       const found = await unlessDamaged(checksumOf(decisions.get(name) as Value));
       const recorded = decisions.get(checksumName) as number | undefined;
-      if (!agrees(found, recorded)) this.noteDamage(await ledger.startOver(name));
+      if (!agrees(found, recorded)) this.noteDamage(await journal.startOver(name));
     }
     return this.decide(name, async () => {
       const value = await write();
@@ -140,12 +133,12 @@ export class Parts implements Claimer {
   /** The same as `decide` for a choice that needs the device, which a leader leaves to a helper. */
   async decideOnDevice<Value>(name: string, choose: () => Promise<Value>): Promise<Value> {
     await this.open();
-    const { ledger } = this;
+    const { journal } = this;
     if (this.context.splitting?.delegate) {
-      await ledger?.lead(() => (ledger.decisions.has(name) ? undefined : { parts: [] }));
+      await journal?.lead(() => (journal.decisions.has(name) ? undefined : { parts: [] }));
     }
     return this.decide(name, async () => {
-      await ledger?.agreeOnVariants();
+      await journal?.agreeOnVariants();
       return choose();
     });
   }
@@ -159,12 +152,12 @@ export class Parts implements Claimer {
     merge: (result: Result, part: Span) => Promise<void> | void,
   ): Promise<void> {
     await this.open();
-    const { context, ledger } = this;
+    const { context, journal } = this;
     const { share, delegate } = context.splitting ?? {};
     const parts = cutIntoParts(work);
     if (!share) await this.checkKept(parts);
     const unfinished = (): number[] => {
-      const finished = ledger?.store.finished();
+      const finished = journal?.store.finished();
       return (share?.parts ?? [...parts.keys()]).filter((part) => !finished?.has(part));
     };
     const itemsIn = (chosen: readonly number[]): number =>
@@ -179,7 +172,7 @@ export class Parts implements Claimer {
 
     let unsaved = new Map<number, PartRecord>();
     if (delegate) {
-      await ledger?.lead(() => {
+      await journal?.lead(() => {
         const left = unfinished();
         const progress = { stage: work.stage, done: total - itemsIn(left), total };
         return left.length === 0 ? undefined : { parts: left, progress };
@@ -190,11 +183,11 @@ export class Parts implements Claimer {
       unsaved = await this.makeHere(work, parts, todo, advance);
     }
     if (share) {
-      if (share.parts.length === 0) await ledger?.save();
+      if (share.parts.length === 0) await journal?.save();
       throw new ShareMade();
     }
 
-    const read = ledger?.store.recordReader();
+    const read = journal?.store.recordReader();
     for (const [index, part] of parts.entries()) {
       context.signal.throwIfAborted();
       const { result, texts } = (unsaved.get(index) ?? (await read?.(index))) as PartRecord;
@@ -206,7 +199,7 @@ export class Parts implements Claimer {
 
   /** A helper takes up its leader's plan too, but leaves the checks to it. */
   private get isResumed(): boolean {
-    return this.ledger?.isResumed === true && !this.context.splitting?.share;
+    return this.journal?.isResumed === true && !this.context.splitting?.share;
   }
 
   private noteDamage(parts: number): void {
@@ -217,13 +210,13 @@ export class Parts implements Claimer {
   }
 
   private async checkKept(parts: readonly Span[]): Promise<void> {
-    const { context, ledger, check } = this;
+    const { context, journal, check } = this;
     const onChecked = (done: number, total: number): void => {
       context.signal.throwIfAborted();
       context.progress('Checking the kept parts', done, total);
     };
-    if (ledger && this.isResumed) {
-      this.noteDamage(await check.withdrawDamaged(ledger.store, parts, onChecked));
+    if (journal && this.isResumed) {
+      this.noteDamage(await check.withdrawDamaged(journal.store, parts, onChecked));
     }
     await check.prepare();
   }
@@ -233,8 +226,8 @@ export class Parts implements Claimer {
     const { splitting, outputs } = context;
     if (!splitting) return output;
     if (this.opened) throw new Error(`${output.name} was claimed after the first decision`);
-    this.ledger ??= new Ledger(context, splitting, output.name, outputs.claimOf(output));
-    const { store, earlierParts } = this.ledger;
+    this.journal ??= new Journal(context, splitting, output.name, outputs.claimOf(output));
+    const { store, earlierParts } = this.journal;
     const kept = outputs.keepAt(output, store.addOutput(isFolder), store.folder);
     return { ...kept, displaces: earlierParts.folders };
   }
@@ -245,23 +238,23 @@ export class Parts implements Claimer {
     todo: readonly number[],
     advance: (items: number) => void,
   ): Promise<Map<number, PartRecord>> {
-    const { context, ledger, texts } = this;
+    const { context, journal, texts } = this;
     const flush = async (): Promise<void> => {
       for (const text of texts) await text.flush();
       await work.flush?.();
     };
     const began = performance.now();
-    const checkpoints = new Checkpoints(ledger, parts.length, flush);
+    const checkpoints = new Checkpoints(journal, parts.length, flush);
     const finish = async (part: Span, result: Result): Promise<void> => {
       const checksum = this.check.takeChecksum(part);
       const record = { result, checksum, texts: texts.map((text) => text.endPart()) };
-      await ledger?.dropEarlierParts();
+      await journal?.dropEarlierParts();
       await checkpoints.add(parts.indexOf(part), record);
     };
     try {
-      if (todo.length > 0) await ledger?.agreeOnVariants();
+      if (todo.length > 0) await journal?.agreeOnVariants();
       for (const { start, end } of runsOf(todo)) {
-        for (const text of texts) await text.beginRun(start, ledger?.store);
+        for (const text of texts) await text.beginRun(start, journal?.store);
         const items = { start: parts[start].start, end: parts[end - 1].end };
         await work.make({ items, parts: parts.slice(start, end), advance, finish });
       }
@@ -274,8 +267,8 @@ export class Parts implements Claimer {
       await (isDiskSound ? checkpoints.end(true).catch(() => undefined) : checkpoints.idle());
       // Input that is at fault would stop a resumed job as well, so its parts are only litter.
       const isHopeless =
-        error instanceof InputError && !ledger?.isResumed && performance.now() - began < CHEAP_MS;
-      if (isHopeless) await ledger?.store.remove().catch(() => undefined);
+        error instanceof InputError && !journal?.isResumed && performance.now() - began < CHEAP_MS;
+      if (isHopeless) await journal?.store.remove().catch(() => undefined);
       throw error;
     }
   }

@@ -1,11 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { VERSION } from '../installation.js';
-import { flagOf } from '../jobs/fields.js';
-import { withoutPartFields } from '../jobs/parts/fields.js';
-import type { Stamps } from './inputs.js';
-
-/** These change how fast a job runs, or where, and never what it computes. */
-const RESOURCES = ['device', 'memory', 'gpuMemory', 'cacheSize', 'force'];
+import { flagOf } from '../common/text.js';
+import type { Stamps } from '../io/stamps.js';
+import { VERSION } from '../system/installation.js';
 
 /** What all the parts of a job have in common. */
 export interface Plan {
@@ -18,17 +14,11 @@ export interface Plan {
 
 type Values = Readonly<Record<string, unknown>>;
 
-/** The parameters that a result depends on. */
-export function withoutResources(params: object): Values {
-  const kept = Object.entries(withoutPartFields(params));
-  return Object.fromEntries(kept.filter(([key]) => !RESOURCES.includes(key)));
-}
-
 export function newPlan(kind: string, params: object, inputs: Stamps): Plan {
   return {
     version: VERSION,
     kind,
-    params: withoutResources(params),
+    params: { ...params },
     inputs: { ...inputs },
     decisions: new Map<string, unknown>(),
   };

@@ -1,5 +1,8 @@
-// How a job stands to its parts: alone, as the leader of helpers, or as one of them.
-import type { Ending } from '../engine/messages.js';
+// How a job's parts get made: a process works alone, or is the leader that hands them out and merges
+// them, or is a helper that makes some.
+import type { Gpu } from '../../gpu/core/device.js';
+import type { Ending } from '../bridge/runs.js';
+import type { Outputs } from '../outputs/outputs.js';
 import type { EarlierParts } from './earlier-parts.js';
 import type { Inputs } from './inputs.js';
 
@@ -18,6 +21,7 @@ export interface Order extends Share {
 
 export interface Splitting {
   readonly kind: string;
+  /** Those that the result depends on. */
   readonly params: object;
   readonly inputs: Inputs;
   /** What becomes of earlier parts. To `salvage` is to use them if they fit, and else to drop them. */
@@ -30,5 +34,18 @@ export interface Splitting {
   readonly delegate?: (order: Order) => Promise<Ending>;
 }
 
-/** Ends a helper's job where the leader's goes on to merge. */
+/** Thrown to end a helper's run once its parts are made. Only the leader goes on to merge them. */
 export class ShareMade extends Error {}
+
+/** What parts need of their job's context. */
+export interface PartContext {
+  readonly signal: AbortSignal;
+  readonly outputs: Outputs;
+  /** Set if the job can be resumed and shared out. It is for `Parts`, and no job need look at it. */
+  readonly splitting?: Splitting;
+  /** Opens the chosen device on the first call. */
+  gpu(): Promise<Gpu>;
+  progress(stage: string, done: number, total: number): void;
+  /** Something that the user should know, and that does not stop the job. */
+  notice(text: string): void;
+}

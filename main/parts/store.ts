@@ -2,10 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { link, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import { indicesOf, lengthOf, type Span } from '../../gpu/core/numbers.js';
-import { errorCode, naming } from '../formats/file-errors.js';
-import { flushFile, flushFolder } from '../formats/flush.js';
-import { OpenFile } from '../formats/open-file.js';
+import { indicesOf, lengthOf, type Span } from '../common/numbers.js';
+import { flushFile, flushFolder } from '../io/flush.js';
+import { OpenFile } from '../io/open-file.js';
 import {
   finishedFile,
   finishedRuns,
@@ -13,7 +12,8 @@ import {
   outputFile,
   runsOf,
   type FinishedRun,
-} from './finished.js';
+} from '../outputs/stores.js';
+import { errorCode, naming } from '../system/file-errors.js';
 import type { Plan } from './plan.js';
 
 /** Where a part's text lies: in which file of the store, and between which bytes. */
@@ -104,7 +104,7 @@ export class PartStore {
     return new Set(finishedRuns(this.folder).flatMap(indicesOf));
   }
 
-  /** Puts the outputs on the disk, then the plan if it is given, and only then the records. */
+  /** Calls `fsync` on the outputs, then saves the plan if it is given, and only then the records. */
   save(plan: Plan | undefined, records = new Map<number, PartRecord>(), total = 0): Promise<void> {
     const saving = async (): Promise<void> => {
       for (const { path, isFolder } of this.outputs)

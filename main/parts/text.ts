@@ -1,9 +1,9 @@
 import { basename, dirname, join } from 'node:path';
-import { cut, lengthOf, MIB } from '../../gpu/core/numbers.js';
-import { naming } from '../formats/file-errors.js';
-import { OpenFile } from '../formats/open-file.js';
-import type { Output } from '../formats/outputs.js';
-import { TextOutput } from '../formats/text-output.js';
+import { cut, lengthOf, MIB } from '../common/numbers.js';
+import { OpenFile } from '../io/open-file.js';
+import type { Output } from '../outputs/output.js';
+import { TextOutput } from '../outputs/text-output.js';
+import { naming } from '../system/file-errors.js';
 import type { PartStore, TextPlace } from './store.js';
 
 const COPY_BYTES = 4 * MIB;

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readRecord, stampsIn, writeRecord } from '../formats/output-records.js';
 import type { History } from '../history/history.js';
-import { absolutePath } from '../paths.js';
+import { readRecord, stampsIn, writeRecord } from '../outputs/records.js';
+import { absolutePath } from '../system/paths.js';
 
 /**
  * Gives an output of the first release a record. That release kept only the history, which tells when

@@ -1,8 +1,17 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { availableParallelism } from 'node:os';
-import { clamp } from '../../gpu/core/numbers.js';
-import type { Command, Report } from '../engine/messages.js';
-import { builtScript } from '../installation.js';
+import type { Duplex } from 'node:stream';
+import type { Arrays } from '../common/arrays.js';
+import { clamp } from '../common/numbers.js';
+import { ArrayReceiver, sendArrays } from '../io/array-pipe.js';
+import {
+  ARRAY_PIPES,
+  failureOf,
+  type Announcing,
+  type Command,
+  type Report,
+} from '../runner/messages.js';
+import { builtScript } from '../system/installation.js';
 
 /**
  * Node's four file threads cannot keep a fast disk busy. But more than there are cores only take
@@ -11,27 +20,46 @@ import { builtScript } from '../installation.js';
 const FILE_THREADS = String(clamp(availableParallelism() - 3, 8, 24));
 const KEPT_OUTPUT = 4000;
 
-/** The child that holds the GPU. Whatever happens to it, its owner hears of it. */
+/** The child that holds the GPU. `gone` reports its end, whatever the cause. */
 export class DeviceProcess {
   /** Resolves when the process has gone, with words for why. */
   readonly gone: Promise<string>;
   onReport: (report: Report) => void = () => undefined;
   private readonly child: ChildProcess;
+  private readonly inputPipe: Duplex | undefined;
   private output = '';
 
   /** `node` is a stock Node executable; by default the one that runs this process. */
   constructor(node = process.execPath) {
-    this.child = fork(builtScript('main/engine/process.js'), {
+    this.child = fork(builtScript('lib/main/runner/process.js'), {
       execPath: node,
       execArgv: [],
       env: { UV_THREADPOOL_SIZE: FILE_THREADS, ...process.env },
       // Drivers print warnings about every back end they try, which only a crash makes useful.
-      stdio: ['ignore', 'ignore', process.env.BEAMBENCH_DEBUG ? 'inherit' : 'pipe', 'ipc'],
+      stdio: [
+        'ignore',
+        'ignore',
+        process.env.BEAMBENCH_DEBUG ? 'inherit' : 'pipe',
+        'ipc',
+        'pipe',
+        'pipe',
+      ],
     });
     this.child.stderr?.on('data', (chunk: Buffer) => {
       this.output = (this.output + chunk.toString()).slice(-KEPT_OUTPUT);
     });
-    this.child.on('message', (report: Report) => this.onReport(report));
+    const pipes = (this.child.stdio ?? []) as readonly unknown[] as readonly (Duplex | undefined)[];
+    // A failure means that the process has gone, which `gone` reports.
+    this.inputPipe = pipes[ARRAY_PIPES.input]?.on('error', () => undefined);
+    const resultPipe = pipes[ARRAY_PIPES.result];
+    const receiver = resultPipe && new ArrayReceiver(resultPipe);
+    this.child.on('message', ({ headers, ...report }: Announcing<Report>) => {
+      if (!headers || !receiver || report.type !== 'ended') return this.onReport(report);
+      void receiver
+        .receive(headers)
+        .then((arrays) => ({ ...report.ending, arrays }), failureOf)
+        .then((ending) => this.onReport({ type: 'ended', ending }));
+    });
     this.gone = new Promise((resolve) => {
       this.child.on('close', (code, signal) => resolve(this.describeExit(code, signal)));
       this.child.on('error', (error) => {
@@ -48,9 +76,12 @@ export class DeviceProcess {
     return this.child.connected && !this.child.killed;
   }
 
-  send(command: Command): void {
+  send(command: Command, arrays: Arrays = {}): void {
+    if (!this.isAlive) return;
+    const pipe = Object.keys(arrays).length > 0 ? this.inputPipe : undefined;
+    const message: Announcing<Command> = { ...command, headers: pipe && sendArrays(pipe, arrays) };
     // A failure means that the process has gone, which `gone` reports.
-    if (this.isAlive) this.child.send(command, () => undefined);
+    this.child.send(message, () => undefined);
   }
 
   async kill(): Promise<void> {

@@ -1,27 +1,20 @@
 import { EventEmitter } from 'node:events';
-import type { DeviceInfo } from '../../gpu/core/device.js';
-import { mergeTimes, type KernelTime } from '../../gpu/core/timer.js';
-import type { Ending, Progress, Report } from '../engine/messages.js';
-import type { Consent } from '../formats/consent.js';
+import type { DeviceInfo } from '../../gpu/core/device-info.js';
+import { mergeTimes } from '../../gpu/core/timer.js';
+import type { Ending, JobFacts, Progress } from '../bridge/runs.js';
+import type { Arrays } from '../common/arrays.js';
 import type { JobName, JobParams, JobResults } from '../jobs/kinds.js';
-import type { TimingRecord } from '../jobs/lab/fields.js';
-import type { PartCount } from '../parts/finished.js';
-
-/** What is known of a job, however it ended. */
-export interface JobFacts {
-  /** Its number in the history. */
-  run?: number;
-  device?: DeviceInfo;
-  inputs: string[];
-  notices: string[];
-  kernelTimes: KernelTime[];
-  timings?: TimingRecord[];
-  /** What a job that did not end well has left for --resume. */
-  kept?: PartCount;
-  seconds: number;
-}
+import type { Consent } from '../outputs/consent.js';
+import type { Report } from '../runner/messages.js';
 
 export type Outcome<Name extends JobName = JobName> = Ending<JobResults[Name]> & JobFacts;
+
+/** What a job takes from its caller's memory, and gives back there. */
+export interface InMemory {
+  /** By the names that stand for them among the parameters. */
+  readonly arrays?: Arrays;
+  readonly wantsArrays?: boolean;
+}
 
 interface JobEvents {
   start: [];
@@ -46,6 +39,7 @@ export class Job<Name extends JobName = JobName> extends EventEmitter<JobEvents>
     readonly kind: Name,
     readonly params: JobParams<Name>,
     readonly consent: Consent = {},
+    readonly memory: InMemory = {},
   ) {
     super();
     this.outcome = new Promise((resolve) => (this.resolve = resolve));

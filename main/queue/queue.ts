@@ -1,30 +1,37 @@
-import { InputError, messageOf } from '../../gpu/core/errors.js';
-import { failureOf, type Ending, type RecalledRun } from '../engine/messages.js';
-import type { Consent } from '../formats/consent.js';
-import { removeTemporaries } from '../formats/leftovers.js';
+import type { Ending, RecalledRun } from '../bridge/runs.js';
+import { InputError, messageOf } from '../common/errors.js';
+import { flagOf } from '../common/text.js';
 import type { History } from '../history/history.js';
-import { isMadeInParts, type JobKind } from '../jobs/kind.js';
-import {
-  JOB_KINDS,
-  outputsNamedBy,
-  parseParams,
-  type JobName,
-  type JobParams,
-} from '../jobs/kinds.js';
-import { partConflict, type PartParams } from '../jobs/parts/fields.js';
+import { separateArrays } from '../jobs/array-params.js';
+import { isMadeInParts, parseOptions, parseParams } from '../jobs/kind.js';
+import { JOB_KINDS, jobKind, type JobName, type JobParams } from '../jobs/kinds.js';
+import { partConflict, type PartParams } from '../jobs/part-fields.js';
 import { withAbsolutePaths } from '../jobs/paths.js';
-import { partsKeptBy } from '../parts/finished.js';
-import { isFolder } from '../paths.js';
-import { SlurmCrew } from '../slurm/slurm-crew.js';
+import { outputsOf } from '../jobs/roles.js';
+import type { Consent } from '../outputs/consent.js';
+import { removeTemporaries } from '../outputs/leftovers.js';
+import { partsKeptBy } from '../outputs/stores.js';
+import { failureOf } from '../runner/messages.js';
+import { keepAwake } from '../system/keep-awake.js';
+import { isFolder } from '../system/paths.js';
 import { adoptOutput } from './adopt-output.js';
-import type { Crew } from './crew.js';
-import { DeviceCrew } from './device-crew.js';
+import { DevicePool } from './device-pool.js';
 import { DeviceProcess } from './device-process.js';
+import type { HelperPool } from './helper-pool.js';
 import { Job } from './job.js';
-import { keepAwake } from './keep-awake.js';
+import { SlurmPool } from './slurm/slurm-pool.js';
 import { supervise } from './supervise.js';
 
-export { withAbsolutePaths };
+/** Parsed parameters as a job keeps them. */
+function checked<Name extends JobName>(
+  name: Name,
+  parsed: Readonly<Record<string, unknown>>,
+): JobParams<Name> {
+  const kind = jobKind(name);
+  const conflict = isMadeInParts(kind) ? partConflict(parsed) : undefined;
+  if (conflict) throw new InputError(conflict);
+  return withAbsolutePaths(kind, parsed) as JobParams<Name>;
+}
 
 /** Runs jobs in the order they came, in a device process that it starts and replaces. */
 export class JobQueue {
@@ -53,11 +60,25 @@ export class JobQueue {
     given: Readonly<Record<string, unknown>>,
     consent: Consent = {},
   ): Job<Name> {
-    const kind: JobKind = JOB_KINDS[name];
-    const params = withAbsolutePaths(kind, parseParams(kind, given)) as JobParams<Name>;
-    const conflict = isMadeInParts(kind) ? partConflict(params) : undefined;
-    if (conflict) throw new InputError(conflict);
-    const job = new Job(name, params, consent);
+    return this.add(new Job(name, checked(name, parseParams(jobKind(name), given)), consent));
+  }
+
+  /** The same for a caller that may give arrays for files, and without `out` gets arrays back. */
+  submitInMemory<Name extends JobName>(
+    name: Name,
+    given: Readonly<Record<string, unknown>>,
+  ): Job<Name> {
+    const { params: named, arrays } = separateArrays(jobKind(name), given);
+    const params = parseOptions(jobKind(name), named);
+    const wantsArrays = params.out === undefined;
+    const key = ['resume', 'devices', 'slurm'].find((option) => params[option]);
+    if (key && (wantsArrays || Object.keys(arrays).length > 0)) {
+      throw new InputError(`${flagOf(key)} needs files, and no arrays, for its input and output.`);
+    }
+    return this.add(new Job(name, checked(name, params), {}, { arrays, wantsArrays }));
+  }
+
+  private add<Name extends JobName>(job: Job<Name>): Job<Name> {
     const queued = job as unknown as Job;
     this.waiting.push(queued);
     job.once('cancel', () => {
@@ -101,7 +122,7 @@ export class JobQueue {
       return undefined;
     };
     job.emit('start');
-    const kind: JobKind = JOB_KINDS[job.kind];
+    const kind = jobKind(job.kind);
     const [ending, run] = await Promise.all([
       this.execute(job),
       kind.unrecorded ? undefined : this.history?.begin(job.kind, job.params).catch(warn),
@@ -118,7 +139,7 @@ export class JobQueue {
   }
 
   private async recall({ kind, params }: Job): Promise<RecalledRun[]> {
-    const { recalls = [] }: JobKind = JOB_KINDS[kind];
+    const { recalls = [] } = jobKind(kind);
     const given: Readonly<Record<string, unknown>> = params;
     const recalled: RecalledRun[] = [];
     for (const id of recalls
@@ -142,10 +163,15 @@ export class JobQueue {
     if (job.isCancelled) return { status: 'cancelled' };
     if (!this.device?.isAlive) this.device = new DeviceProcess(this.node);
     const isInParts = isMadeInParts(JOB_KINDS[job.kind]);
-    const crew = isInParts ? this.crewFor(job) : undefined;
-    const more = { recalled, consent: job.consent, isRecorded: this.history !== undefined };
-    const ending = await supervise(this.device, job, more, crew);
-    await crew?.close();
+    const pool = isInParts ? this.poolFor(job) : undefined;
+    const more = {
+      recalled,
+      consent: job.consent,
+      isRecorded: this.history !== undefined,
+      wantsArrays: job.memory.wantsArrays,
+    };
+    const ending = await supervise(this.device, job, more, pool);
+    await pool?.close();
     removeTemporaries(job.temporaries);
     const isCutOff =
       ending.status === 'cancelled' || (ending.status === 'failed' && !ending.badInput);
@@ -153,14 +179,14 @@ export class JobQueue {
     return ending;
   }
 
-  private async adoptFolder({ params }: Job): Promise<void> {
-    const [main] = outputsNamedBy(params) as (string | undefined)[];
+  private async adoptFolder({ kind, params }: Job): Promise<void> {
+    const main = outputsOf(jobKind(kind), params).at(0);
     if (this.history && main && isFolder(main)) await adoptOutput(this.history, main);
   }
 
-  private crewFor(job: Job): Crew | undefined {
+  private poolFor(job: Job): HelperPool | undefined {
     const params = job.params as PartParams;
-    if (params.slurm !== undefined) return new SlurmCrew(job, params, this.node);
-    return params.devices === undefined ? undefined : new DeviceCrew(params.devices, this.node);
+    if (params.slurm !== undefined) return new SlurmPool(job, params, this.node);
+    return params.devices === undefined ? undefined : new DevicePool(params.devices, this.node);
   }
 }

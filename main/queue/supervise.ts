@@ -1,7 +1,8 @@
-import { failureOf, type Assignment, type Deadline, type Ending } from '../engine/messages.js';
+import type { Deadline, Ending } from '../bridge/runs.js';
 import type { Order } from '../parts/splitting.js';
-import { carryOut, type Crew } from './crew.js';
+import { failureOf, type Assignment } from '../runner/messages.js';
 import type { DeviceProcess } from './device-process.js';
+import { carryOut, type HelperPool } from './helper-pool.js';
 import type { Job } from './job.js';
 
 /** A cancelled job has this long to stop by itself before its process is killed. */
@@ -9,18 +10,20 @@ const CANCEL_GRACE_MS = 3000;
 
 /**
  * Runs a job in the device process, and kills the process if the job cannot end otherwise. With a
- * crew, that process is the leader, whose orders go to the crew.
+ * pool, that process is the leader, whose orders go to the pool.
  */
 export async function supervise(
   device: DeviceProcess,
   job: Job,
   more: Partial<Assignment> = {},
-  crew?: Crew,
+  pool?: HelperPool,
 ): Promise<Ending> {
   const dismissal = new AbortController();
   let helping = Promise.resolve();
   const delegate = async (order: Order): Promise<void> => {
-    const ending = await carryOut(crew as Crew, job, order, dismissal.signal).catch(failureOf);
+    const ending = await carryOut(pool as HelperPool, job, order, dismissal.signal).catch(
+      failureOf,
+    );
     device.send({ type: 'delegated', ending });
   };
 
@@ -57,7 +60,7 @@ export async function supervise(
     };
     void device.gone.then((cause) => {
       const doubt = isCommitting
-        ? ' Its outputs were getting their names: any that is new is whole.'
+        ? ' It was renaming its outputs: each one that has appeared is complete.'
         : '';
       const error = missed?.error ?? `The device process ${cause}, and the job with it.${doubt}`;
       end(
@@ -66,7 +69,7 @@ export async function supervise(
           : { status: 'failed', error, badInput: missed !== undefined },
       );
     });
-    device.send({ type: 'run', kind: job.kind, params: job.params, ...more });
+    device.send({ type: 'run', kind: job.kind, params: job.params, ...more }, job.memory.arrays);
   });
   device.onReport = (): void => undefined;
   job.off('cancel', stop);

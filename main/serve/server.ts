@@ -7,10 +7,10 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { InputError, messageOf } from '../../gpu/core/errors.js';
-import { errorCode } from '../formats/file-errors.js';
-import { workbenchFolder } from '../home.js';
-import { builtScript } from '../installation.js';
+import { InputError, messageOf } from '../common/errors.js';
+import { errorCode } from '../system/file-errors.js';
+import { workbenchFolder } from '../system/home.js';
+import { builtScript } from '../system/installation.js';
 import type { Workbench } from '../workbench/workbench.js';
 
 /** Any port, since a tunnel may change it. Another name is a page that has rebound its own. */

@@ -1,19 +1,23 @@
 // What the diffraction workspace needs besides its frames.
-import { InputError, messageOf } from '../../gpu/core/errors.js';
-import { readSamples } from '../../gpu/core/frame-source.js';
-import { divideUp, sumOf, upTo } from '../../gpu/core/numbers.js';
 import { Ray, type FrameShape, type Geometry } from '../../gpu/diffraction/geometry.js';
-import { maskOf, runsOf } from '../bridge/mask-runs.js';
+import { RADIAL_UNITS, type RadialUnit } from '../../gpu/diffraction/units.js';
 import type { DetectorInfo, Placement, Profiles, Vector } from '../bridge/replies.js';
 import type { Request } from '../bridge/requests.js';
-import { maskEncoder } from '../formats/mask.js';
-import { saveFile } from '../formats/save.js';
-import type { ReadContext } from '../jobs/context.js';
+import { InputError, messageOf } from '../common/errors.js';
+import { readSamples } from '../common/frame-source.js';
+import { maskOf, runsOf } from '../common/mask-runs.js';
+import { divideUp, sumOf, upTo } from '../common/numbers.js';
+import { readProfileAxes } from '../formats/hdf5/profile-axes.js';
+import { readList } from '../formats/lists.js';
+import { maskEncoder } from '../formats/masks/mask.js';
+import { openStack } from '../formats/open-stack.js';
+import type { ReadContext } from '../formats/read-context.js';
 import { findGeometry, readDetector } from '../jobs/diffraction/detector.js';
+import { integrate } from '../jobs/diffraction/integrate/schema.js';
 import { openMeasurement } from '../jobs/diffraction/open-measurement.js';
-import { integrate } from '../jobs/integrate/schema.js';
-import { parseParams } from '../jobs/kinds.js';
+import { parseOptions } from '../jobs/kind.js';
 import { withAbsolutePaths } from '../jobs/paths.js';
+import { saveFile } from '../outputs/save.js';
 import { keep } from './kept-files.js';
 
 /** Without parallax, which moves a ring by a small part of a pixel. */
@@ -37,10 +41,7 @@ export async function describeDetector(
   context: ReadContext,
   given: Record<string, unknown>,
 ): Promise<DetectorInfo> {
-  const params = parseParams(
-    integrate,
-    withAbsolutePaths(integrate, { ...given, out: 'unused.csv' }),
-  );
+  const params = parseOptions(integrate, withAbsolutePaths(integrate, given));
   const measurement = await openMeasurement(context, params.input, params);
   // The mask does not depend on the geometry, and can be drawn while that is wrong.
   let geometryError: string | undefined;
@@ -72,26 +73,29 @@ export async function writeMask({
   return out === undefined ? keep('mask.npy', bytes) : (await saveFile(out, bytes, true))[0];
 }
 
+/** An axis's name in a NeXus file, as the window writes it. */
+function radialLabel(stored: string): string {
+  const units: RadialUnit[] = Object.values(RADIAL_UNITS);
+  const unit = units.find((candidate) => `${candidate.quantity} (${candidate.units})` === stored);
+  return unit ? `${unit.symbol} (${unit.unitSymbol})` : stored;
+}
+
 /** Evenly spaced frames of a NeXus file of profiles. */
 export async function readProfiles(
   context: ReadContext,
   { path, mostFrames }: Request<'profiles'>,
 ): Promise<Profiles> {
-  const { workers } = context.files;
-  const list = async (name: string): Promise<readonly number[]> =>
-    (await workers.run('hdf5', 'readQuantity', { file: path, dataset: `/entry/data/${name}` }))
-      .values;
-  const { label: stored = '' } = await workers.run('hdf5', 'classify', path);
-  const label = stored
-    .replace('angstrom', 'Å')
-    .replace(/1\/(nm|Å)/, '$1⁻¹')
-    .replace('theta', 'θ');
-  const [radial, numbers] = [await list('radial'), await list('frame').catch(() => undefined)];
+  const { label: stored, radial, frames: numbers } = await readProfileAxes(context, path);
+  const label = radialLabel(stored);
+  const intensity = `${path}::/entry/data/intensity`;
   if (!numbers) {
-    const values = Float32Array.from(await list('intensity')).subarray(0, radial.length);
+    const values = Float32Array.from((await readList(context, intensity)).values).subarray(
+      0,
+      radial.length,
+    );
     return { radial, label, frames: [0], width: radial.length, height: 1, values };
   }
-  const { sweep } = await openMeasurement(context, [`${path}::/entry/data/intensity`], {});
+  const { images: sweep } = await openStack(context, [intensity]);
   if (sweep.frames > 1 || sweep.height !== numbers.length)
     throw new InputError(`${path} holds cakes, not profiles.`);
   const rows = [...numbers.keys()].filter(

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { naming } from '../formats/file-errors.js';
-import { saveFile } from '../formats/save.js';
-import { workbenchFolder } from '../home.js';
+import { saveFile } from '../outputs/save.js';
+import { naming } from '../system/file-errors.js';
+import { workbenchFolder } from '../system/home.js';
 
 /** Keeps what was drawn or typed in the window under its contents, so that its runs can be repeated. */
 export async function keep(name: string, contents: string | Uint8Array): Promise<string> {

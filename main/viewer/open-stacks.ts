@@ -1,20 +1,20 @@
 // Keeps the latest few stacks open, so that stepping through one costs only the reading.
 import { stat } from 'node:fs/promises';
-import type { FrameSource } from '../../gpu/core/frame-source.js';
-import { MIB } from '../../gpu/core/numbers.js';
 import type { StackInfo } from '../bridge/replies.js';
 import type { Source } from '../bridge/requests.js';
-import { naming } from '../formats/file-errors.js';
+import type { FrameSource } from '../common/frame-source.js';
+import { framesWithin } from '../common/limits.js';
+import { parseLocation } from '../common/location.js';
+import { MIB } from '../common/numbers.js';
+import { voxelSizeOf } from '../formats/axes.js';
 import { Files } from '../formats/files.js';
-import { framesWithin } from '../formats/limits.js';
-import { parseLocation } from '../formats/location.js';
-import { center } from '../jobs/center/schema.js';
-import type { ReadContext } from '../jobs/context.js';
+import { openStack } from '../formats/open-stack.js';
+import type { ReadContext } from '../formats/read-context.js';
 import { DEFAULT_MEMORY_MIB } from '../jobs/fields.js';
-import { openImages } from '../jobs/images/open-images.js';
-import { parseParams } from '../jobs/kinds.js';
-import { openScan } from '../jobs/tomo/open-scan.js';
-import { describeVolume } from './identify.js';
+import { parseParams } from '../jobs/kind.js';
+import { center } from '../jobs/tomography/center/schema.js';
+import { openScan } from '../jobs/tomography/open-scan.js';
+import { naming } from '../system/file-errors.js';
 
 const MOST_OPEN = 6;
 const DECODING_BYTES = 512 * MIB;
@@ -70,11 +70,11 @@ async function open(context: ReadContext, { role, paths, channel }: Source): Pro
       pixelMicrons: pixelMetres && 1e6 * pixelMetres,
     });
   }
-  const { sweep } = await openImages(context, paths, { channel });
-  if (role === 'frames') return described(sweep, { numbers: sweep.numbers });
-  return described(sweep, {
-    pixelMicrons: (await describeVolume(context, paths[0]))?.voxelMicrons,
-  });
+  const stack = await openStack(context, paths, { channel });
+  const { images } = stack;
+  const voxelSize = voxelSizeOf(await stack.axes());
+  if (role === 'frames') return described(images, { numbers: images.numbers, voxelSize });
+  return described(images, { voxelSize, pixelMicrons: voxelSize?.[2] ?? undefined });
 }
 
 function closeOldest(): void {

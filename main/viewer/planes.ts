@@ -1,6 +1,7 @@
 // Cuts through a stack of any size, without ever holding more than a few of its frames.
-import { InputError } from '../../gpu/core/errors.js';
-import { readSamples, rowBytes, type FrameSource } from '../../gpu/core/frame-source.js';
+import type { Picture, Replies } from '../bridge/replies.js';
+import { InputError } from '../common/errors.js';
+import { readSamples, rowBytes, type FrameSource } from '../common/frame-source.js';
 import {
   cut,
   divideUp,
@@ -10,10 +11,9 @@ import {
   roundDown,
   upTo,
   type Span,
-} from '../../gpu/core/numbers.js';
-import { allFinished } from '../../gpu/core/pool.js';
-import { viewSamples, type Samples } from '../../gpu/core/samples.js';
-import type { Picture, Replies } from '../bridge/replies.js';
+} from '../common/numbers.js';
+import { allFinished } from '../common/pool.js';
+import { viewSamples, type Samples } from '../common/samples.js';
 import { FileStack } from '../formats/file-stack.js';
 
 const READERS = 4;

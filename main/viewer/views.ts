@@ -1,8 +1,9 @@
+import { parse } from 'csv-parse/sync';
 import { kernelNamed, KERNELS } from '../../gpu/kernels.js';
 import { startingPoint } from '../../gpu/lab/starting-point.js';
 import type { Handlers, Replies } from '../bridge/replies.js';
 import type { ViewMethod } from '../bridge/requests.js';
-import { readText } from '../formats/number-list.js';
+import { readText } from '../io/read-text.js';
 import { describeDetector, readProfiles, writeMask } from './diffraction.js';
 import { identify } from './identify.js';
 import { keep } from './kept-files.js';
@@ -12,17 +13,11 @@ import { readLevel, readPlane } from './planes.js';
 /** The plane that each view is waiting for. */
 const reading = new Map<string, AbortController>();
 
-/** One of beambench's own CSV files, which hold nothing but numbers. */
+/** A CSV file of numbers under a line of names. */
 async function readTable(path: string): Promise<Replies['table']> {
-  const [names, ...rows] = (await readText(path))
-    .trimEnd()
-    .split('\n')
-    .map((line) => line.split(','));
-  return {
-    columns: Object.fromEntries(
-      names.map((name, column) => [name, rows.map((row) => Number(row[column]))]),
-    ),
-  };
+  const [names, ...rows] = parse(await readText(path), { skip_empty_lines: true });
+  const columnAt = (place: number): number[] => rows.map((row) => Number(row[place]));
+  return { columns: Object.fromEntries(names.map((name, place) => [name, columnAt(place)])) };
 }
 
 export const VIEWS: Handlers<ViewMethod> = {

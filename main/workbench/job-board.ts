@@ -54,7 +54,7 @@ export class JobBoard {
   }
 
   add<Name extends JobName>(job: Job<Name>): number {
-    // The parts of an output are this job's from now on.
+    // A new job for the same output withdraws the offer to resume an earlier one.
     const { out } = job.params as JobState['params'];
     for (const other of this.states()) {
       const isOffered = other.kept !== undefined || other.status === 'interrupted';
@@ -102,7 +102,15 @@ export class JobBoard {
       if (status === 'done')
         update({ status, run, result: outcome.result, outputs: outcome.outputs });
       else if (status === 'cancelled') update({ status, run, kept });
-      else update({ status, run, kept, error: outcome.error, existing: outcome.existing });
+      else
+        update({
+          status,
+          run,
+          kept,
+          error: outcome.error,
+          field: outcome.field,
+          existing: outcome.existing,
+        });
     });
     update({ status: 'waiting' });
     return id;

@@ -1,12 +1,14 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { InputError } from '../../gpu/core/errors.js';
 import type { Replies } from '../bridge/replies.js';
 import type { Request } from '../bridge/requests.js';
-import { SIDE_OUTPUTS } from '../jobs/kinds.js';
-import { withoutPartFields } from '../jobs/parts/fields.js';
+import { InputError } from '../common/errors.js';
+import { jobKind } from '../jobs/kinds.js';
+import { withoutPartFields } from '../jobs/part-fields.js';
+import { forPreview } from '../jobs/roles.js';
 import { JobQueue } from '../queue/queue.js';
+import { errorOf } from '../runner/messages.js';
 
 /** The kinds of job that have previews, and the screen that shows each. */
 const SCREENS = {
@@ -16,6 +18,7 @@ const SCREENS = {
   spots: 'frame',
   features: 'pair',
   match: 'pair',
+  inspect: 'inspect',
 };
 const KINDS = Object.keys(SCREENS) as (keyof typeof SCREENS)[];
 /** A view may still be reading the file before its latest. */
@@ -42,23 +45,25 @@ export class Previews {
     // Nobody is waiting any more for what another screen has asked for.
     if (this.screen !== SCREENS[name]) this.queue.cancelAll();
     this.screen = SCREENS[name];
-    const path = join(this.folder, `${view}-${this.count++}.${ending}`);
-    const kept = Object.entries(withoutPartFields(params)).filter(
-      ([key]) => !SIDE_OUTPUTS.includes(key),
-    );
-    const outcome = await this.queue.submit(name, { ...Object.fromEntries(kept), out: path })
-      .outcome;
-    if (outcome.status !== 'done')
-      throw new Error(outcome.status === 'failed' ? outcome.error : 'Cancelled.');
-
-    const files = [...(this.files.get(view) ?? []), path];
-    for (const old of files.splice(0, files.length - KEPT_FILES)) rmSync(old, { force: true });
-    this.files.set(view, files);
-    return { path, result: outcome.result, notices: outcome.notices };
+    const path = ending && join(this.folder, `${view}-${this.count++}.${ending}`);
+    const options = forPreview(jobKind(name), withoutPartFields(params));
+    const job = this.queue.submitInMemory(name, path ? { ...options, out: path } : options);
+    const outcome = await job.outcome;
+    if (outcome.status === 'failed') throw errorOf(outcome);
+    if (outcome.status === 'cancelled') throw new Error('Cancelled.');
+    const { result, notices, arrays } = outcome;
+    if (path) this.keepLatest(view, path);
+    return { path: path ?? '', arrays, result, notices };
   }
 
   async close(): Promise<void> {
     await this.queue.close();
     rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  private keepLatest(view: string, path: string): void {
+    const files = [...(this.files.get(view) ?? []), path];
+    for (const old of files.splice(0, files.length - KEPT_FILES)) rmSync(old, { force: true });
+    this.files.set(view, files);
   }
 }

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { workbenchFolder } from '../home.js';
+import { workbenchFolder } from '../system/home.js';
 
 /** What a window had open. It is a convenience, so failing to read or write it stops nothing. */
 export function recallState(name: 'state' | 'window'): Record<string, unknown> {

@@ -4,8 +4,8 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { workbenchFolder } from '../home.js';
-import { identityOf, identitySchema, isAlive } from '../processes.js';
+import { workbenchFolder } from '../system/home.js';
+import { identityOf, identitySchema, isAlive } from '../system/processes.js';
 
 const FORMAT = 1;
 const QUEUE_FILE = /^queue-[0-9a-f]+\.json$/;

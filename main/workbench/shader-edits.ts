@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import type { Replies, ShaderEdits } from '../bridge/replies.js';
 import type { Request } from '../bridge/requests.js';
-import { workbenchFolder } from '../home.js';
+import { workbenchFolder } from '../system/home.js';
 import { recallState, rememberState } from './remembered.js';
 
 const MOST_EARLIER = 20;

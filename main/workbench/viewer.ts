@@ -1,7 +1,7 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { envelopeOf } from '../bridge/envelope.js';
 import type { ViewMethod } from '../bridge/requests.js';
-import { builtScript } from '../installation.js';
+import { builtScript } from '../system/installation.js';
 import type { ViewQuestion } from '../viewer/process.js';
 
 const HEAD_BYTES = 8;
@@ -53,7 +53,7 @@ export class Viewer {
   }
 
   private start(): ChildProcess {
-    const child = fork(builtScript('main/viewer/process.js'), {
+    const child = fork(builtScript('lib/main/viewer/process.js'), {
       execPath: this.node,
       execArgv: [],
       stdio: [

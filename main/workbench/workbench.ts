@@ -2,7 +2,6 @@
 import { EventEmitter } from 'node:events';
 import { mkdir, readdir, stat } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
-import { InputError, messageOf } from '../../gpu/core/errors.js';
 import { envelopeOf } from '../bridge/envelope.js';
 import type { FolderEntry, Handlers, Replies } from '../bridge/replies.js';
 import {
@@ -13,18 +12,19 @@ import {
   type Request,
   type ViewMethod,
 } from '../bridge/requests.js';
-import { commandFor } from '../cli/flags.js';
-import { naming } from '../formats/file-errors.js';
-import { naturalOrder } from '../formats/folder.js';
+import { InputError, messageOf } from '../common/errors.js';
 import { History } from '../history/history.js';
-import { historyFile, workbenchFolder } from '../home.js';
-import { isMadeInParts, type JobKind } from '../jobs/kind.js';
-import { isJobName, JOB_KINDS, parseParams, type JobName } from '../jobs/kinds.js';
-import { partsKeptBy } from '../parts/finished.js';
-import { absolutePath } from '../paths.js';
-import { runBatch } from '../queue/batch.js';
+import { naturalOrder } from '../io/folder.js';
+import { commandFor } from '../jobs/command-line.js';
+import { isMadeInParts, parseParams, type JobKind } from '../jobs/kind.js';
+import { isJobName, JOB_KINDS, type JobName } from '../jobs/kinds.js';
+import { partsKeptBy } from '../outputs/stores.js';
+import { runBatch } from '../queue/batch/batch.js';
 import type { Job } from '../queue/job.js';
 import { JobQueue } from '../queue/queue.js';
+import { naming } from '../system/file-errors.js';
+import { historyFile, workbenchFolder } from '../system/home.js';
+import { absolutePath } from '../system/paths.js';
 import { JobBoard } from './job-board.js';
 import { Previews } from './previews.js';
 import { recallState, rememberState } from './remembered.js';

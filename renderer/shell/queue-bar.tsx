@@ -2,10 +2,13 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { JobState } from '../../main/bridge/replies.js';
+import { duration } from '../../main/common/text.js';
 import { statusWords } from '../../main/jobs/kind.js';
 import { call } from '../bridge.js';
-import { duration, firstName, wordsOf } from '../format.js';
-import { attempt, forAnotherRun, isActive, isConnected, jobs, message } from '../state.js';
+import { firstName, wordsOf } from '../format.js';
+import { withLabels } from '../forms/labels.js';
+import { repeatable } from '../forms/values.js';
+import { attempt, isActive, isConnected, jobs, message } from '../state.js';
 
 function titleOf({ kind, params }: JobState): string {
   const subject = firstName(params.input ?? params.kernel ?? params.a ?? params.kind);
@@ -19,7 +22,7 @@ function keptWords({ kept }: JobState): string {
 /** Goes on from a job's finished parts, or runs it again if it has none. */
 function Resume({ job }: { job: JobState }): JSX.Element {
   const { id, kind, kept } = job;
-  const params = forAnotherRun(job.params);
+  const params = repeatable(kind, job.params);
   const resume = async (): Promise<void> => {
     await call('submit', { kind, params: kept ? { ...params, resume: true } : params });
     await call('dismiss', { id });
@@ -44,12 +47,12 @@ function Interruption({ job }: { job: JobState }): JSX.Element {
 function JobLine({ job }: { job: JobState }): JSX.Element {
   const { id, status, progress, secondsLeft, notices } = job;
   const remarks = [
-    job.error ?? [],
+    withLabels(job.kind, job.error ?? '') || [],
     keptWords(job) || [],
     status === 'done' && job.kind !== 'ab'
       ? (job.outputs?.map((path) => `Wrote ${path}`).slice(0, 1) ?? [])
       : [],
-    notices,
+    notices.map((notice) => withLabels(job.kind, notice)),
   ]
     .flat()
     .join(' ');
@@ -88,7 +91,8 @@ function Failure({ job, onClose }: { job: JobState; onClose: () => void }): JSX.
   return (
     <div class="banner error" role="alert">
       <p>
-        <b>{titleOf(job)} failed.</b> {error.replace(/ Add --force.*/, '')} {keptWords(job)}
+        <b>{titleOf(job)} failed.</b> {withLabels(kind, error.replace(/ Add --force.*/, ''))}{' '}
+        {keptWords(job)}
       </p>
       {job.kept && <Resume job={job} />}
       {existing.length > 0 && (

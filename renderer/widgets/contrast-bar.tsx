@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { clamp, shortNumber } from '../format.js';
+import { clamp } from '../../main/common/numbers.js';
+import { shortNumber } from '../format.js';
 import { isDark, say, themeColour } from '../state.js';
 import { COLOUR_MAPS, colourTable, LEVELS, type ColourMap } from './colour-maps.js';
 import type { Contrast } from './contrast.js';

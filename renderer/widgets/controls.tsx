@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { clamp } from '../format.js';
+import { clamp } from '../../main/common/numbers.js';
 import type { Loading } from './hooks.js';
 
 interface PanelProps {

@@ -1,4 +1,4 @@
-import { csvLine } from '../../main/formats/csv.js';
+import { csvLine } from '../../main/common/csv.js';
 
 function save(name: string, blob: Blob): void {
   const link = Object.assign(document.createElement('a'), {

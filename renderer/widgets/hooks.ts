@@ -1,6 +1,6 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { messageOf } from '../format.js';
+import { messageOf } from '../../main/common/errors.js';
 
 export interface Loading<Value> {
   /** The latest that has arrived. It stays while the next is on its way. */

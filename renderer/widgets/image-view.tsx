@@ -1,13 +1,15 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Picture } from '../../main/bridge/replies.js';
-import { clamp, shortNumber } from '../format.js';
+import { clamp } from '../../main/common/numbers.js';
+import { shortNumber } from '../format.js';
 import { useContrast, type Contrast, type Look } from './contrast.js';
 import { ContrastBar } from './contrast-bar.js';
 import { Panel } from './controls.js';
 import { savePng } from './download.js';
 import { drag, useSize, type Loading, type Size } from './hooks.js';
 import {
+  aspectOf,
   drawScaleBar,
   fitted,
   renderPicture,
@@ -34,7 +36,6 @@ export interface ImageProps {
   readonly extent?: Size;
   /** For images whose two axes measure different things. */
   readonly stretches?: boolean;
-  /** Along a row. */
   readonly pixel?: PixelSize;
   readonly look?: Look;
   /** Given if several images share one; they then have no bar of their own. */
@@ -50,10 +51,10 @@ export interface ImageProps {
   readonly onStroke?: (from: Point, to: Point, isDone: boolean) => void;
 }
 
-function describePixel({ x, y }: Point, { size, unit }: PixelSize): string {
-  const pixel = [x, y].map(Math.floor);
-  const lengths = pixel.map((index) => shortNumber(index * size));
-  return unit === 'px' ? pixel.join(', ') : `${pixel.join(', ')} (${lengths.join(', ')} ${unit})`;
+function describePixel({ x, y }: Point, { size, height = size, unit }: PixelSize): string {
+  const [column, row] = [x, y].map(Math.floor);
+  const lengths = [column * size, row * (height ?? NaN)].map((length) => shortNumber(length));
+  return `${column}, ${row}${unit === 'px' ? '' : ` (${lengths.join(', ')} ${unit})`}`;
 }
 
 function valueAt({ width, height, values }: Picture, extent: Size, { x, y }: Point): number {
@@ -74,7 +75,11 @@ export function ImageView(props: ImageProps): JSX.Element {
   const [moved, setMoved] = useState<Viewport>();
   const [hover, setHover] = useState<Point>();
   useEffect(() => setMoved(undefined), [extent.width, extent.height]);
-  const fit = useMemo(() => fitted(extent, size, stretches), [extent.width, extent.height, size]);
+  const aspect = aspectOf(pixel);
+  const fit = useMemo(
+    () => fitted(extent, size, stretches, aspect),
+    [extent.width, extent.height, size, aspect],
+  );
   const viewport = moved ?? fit;
 
   const screen = {

@@ -1,6 +1,7 @@
 // Draws only the pixels that are on the screen, so that an image of any size costs the same.
 import type { Picture } from '../../main/bridge/replies.js';
-import { clamp, roundBelow, shortNumber } from '../format.js';
+import { clamp } from '../../main/common/numbers.js';
+import { roundBelow, shortNumber } from '../format.js';
 import { colourTable, LEVELS } from './colour-maps.js';
 import type { Contrast } from './contrast.js';
 import type { Size } from './hooks.js';
@@ -19,7 +20,10 @@ export interface Viewport {
 }
 
 export interface PixelSize {
+  /** Along a row. */
   readonly size: number;
+  /** Along a column, if that is another; null if it is not known. */
+  readonly height?: number | null;
   readonly unit: string;
 }
 
@@ -31,9 +35,15 @@ export function toImage({ scale, offset }: Viewport, { x, y }: Point): Point {
   return { x: (x - offset.x) / scale.x, y: (y - offset.y) / scale.y };
 }
 
-export function fitted(image: Size, screen: Size, stretches: boolean): Viewport {
+/** A pixel's height over its width. */
+export function aspectOf({ size, height }: PixelSize): number {
+  return (height ?? size) / size;
+}
+
+export function fitted(image: Size, screen: Size, stretches: boolean, aspect = 1): Viewport {
   const [x, y] = [screen.width / image.width, screen.height / image.height];
-  const scale = stretches ? { x, y } : { x: Math.min(x, y), y: Math.min(x, y) };
+  const across = Math.min(x, y / aspect);
+  const scale = stretches ? { x, y } : { x: across, y: across * aspect };
   return {
     scale,
     offset: {

@@ -1,6 +1,7 @@
-// Embeds the WGSL files in a module, since gpu/ may not read files, compiles the TypeScript,
-// and bundles the programs, the window's page and Electron's scripts. With --quick, types are neither
-// checked nor declared, which takes a second.
+// Embeds the WGSL files in a module, since gpu/ may not read files, compiles the TypeScript
+// into dist/lib, bundles the programs, the window's page and Electron's scripts, and writes the
+// modules of the first release. With --quick, types are neither checked nor declared, which takes
+// a second.
 import { execFileSync } from 'node:child_process';
 import {
   chmodSync,
@@ -16,17 +17,23 @@ import { join, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
 import { noticesOf, packagesOf } from './notices.js';
 import { root } from './project.js';
+import { writeReleasedModules, writeReleasedNames } from './released-modules.js';
 
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
+const DEVICE_PROCESS = 'main/runner/process.ts';
 
 /** What is started as a process or a thread. */
 const PROGRAMS = [
   'main/cli/beambench.ts',
-  'main/engine/process.ts',
+  DEVICE_PROCESS,
   'main/viewer/process.ts',
   'main/formats/workers/worker.ts',
-  'main/slurm/task.ts',
+  'main/queue/slurm/task.ts',
 ];
+
+/** A kind of job names its run.js, which only the device process loads. */
+const RUN_MODULES = ['*/run.js'];
 
 function embedShaders() {
   const folder = join(root, 'shaders');
@@ -49,12 +56,18 @@ function compile() {
 }
 
 function stripTypes() {
-  const entryPoints = ['shaders', 'gpu', 'main'].flatMap((folder) =>
+  const entryPoints = ['shaders', 'gpu', 'main', 'renderer'].flatMap((folder) =>
     readdirSync(join(root, folder), { recursive: true })
       .filter((name) => name.endsWith('.ts') && !name.endsWith('.d.ts'))
       .map((name) => join(folder, name)),
   );
-  buildSync({ absWorkingDir: root, entryPoints, outdir: 'dist', outbase: '.', target: 'node20' });
+  buildSync({
+    absWorkingDir: root,
+    entryPoints,
+    outdir: 'dist/lib',
+    outbase: '.',
+    target: 'node20',
+  });
 }
 
 /**
@@ -62,15 +75,15 @@ function stripTypes() {
  * program is joined into a few files. The modules stay where they are, for those who import them.
  */
 function joinPrograms() {
-  const external = Object.keys(manifest.dependencies).filter((name) => name !== 'zod');
+  const packages = Object.keys(manifest.dependencies).filter((name) => name !== 'zod');
   for (const program of PROGRAMS) {
     buildSync({
       absWorkingDir: root,
       entryPoints: [program],
-      outdir: 'dist',
+      outdir: 'dist/lib',
       outbase: '.',
       bundle: true,
-      external,
+      external: program === DEVICE_PROCESS ? packages : [...packages, ...RUN_MODULES],
       platform: 'node',
       format: 'esm',
       target: 'node20',
@@ -90,6 +103,7 @@ function bundle() {
     entryPoints: ['renderer/app.tsx'],
     outdir: 'dist/window',
     target: 'chrome114',
+    external: RUN_MODULES,
     minify: true,
   });
   copyFileSync(join(root, 'renderer/index.html'), join(root, 'dist/window/index.html'));
@@ -99,7 +113,7 @@ function bundle() {
     platform: 'node',
     outdir: 'dist/desktop',
     outExtension: { '.js': '.cjs' },
-    external: ['electron', 'sqlite3'],
+    external: ['electron', 'sqlite3', ...RUN_MODULES],
   };
   buildSync({ ...desktop, entryPoints: ['main/desktop/preload.ts'] });
   const shell = buildSync({
@@ -123,10 +137,13 @@ function copyHdf5Filters() {
 }
 
 embedShaders();
+writeReleasedNames();
 rmSync(join(root, 'dist'), { recursive: true, force: true });
-if (process.argv.includes('--quick')) stripTypes();
+const isQuick = process.argv.includes('--quick');
+if (isQuick) stripTypes();
 else compile();
 joinPrograms();
+writeReleasedModules(manifest.bin.beambench, !isQuick);
 const borrowed = packagesOf([...bundle(), copyHdf5Filters()]).map((folder) =>
   resolve(root, folder),
 );

@@ -4,12 +4,12 @@
 // that correlates with one already taken. The keypoints are those of simulated scenes.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { seededRandom } from '../../dist/gpu/core/random.js';
-import { DEFAULT_SETTINGS, ORB, planDetection } from '../../dist/gpu/features/detection.js';
-import { steeredPatch } from '../../dist/gpu/features/kernels/orb-describe.js';
-import { keypointAt } from '../../dist/gpu/features/kernels/stage.js';
-import { linksOf, runTwin } from '../../dist/gpu/features/pipeline.js';
-import { exposeScene, makeScene } from '../../dist/gpu/features/scene.js';
+import { seededRandom } from '../../dist/lib/main/common/random.js';
+import { DEFAULT_SETTINGS, ORB, planDetection } from '../../dist/lib/gpu/features/detection.js';
+import { steeredPatch } from '../../dist/lib/gpu/features/kernels/orb-describe.js';
+import { keypointAt } from '../../dist/lib/gpu/features/kernels/stage.js';
+import { linksOf, runReference } from '../../dist/lib/gpu/features/pipeline.js';
+import { exposeScene, makeScene } from '../../dist/lib/gpu/features/scene.js';
 import { root } from './project.js';
 
 const BITS = 8 * ORB.bytes;
@@ -29,7 +29,7 @@ function patchesOf(seed) {
   const settings = { ...DEFAULT_SETTINGS, method: 'orb', maxFeatures: 2000 };
   const detection = planDetection(IMAGE, false, settings);
   const arrays = { image: exposeScene(makeScene(IMAGE, seed), IMAGE, { flux: 2000, seed }) };
-  for (const link of linksOf(detection).slice(0, -1)) runTwin(link, arrays);
+  for (const link of linksOf(detection).slice(0, -1)) runReference(link, arrays);
   return Array.from({ length: arrays.keypoints[0] }, (_, index) => {
     const at = steeredPatch(detection.levels, arrays.pyramid, keypointAt(arrays.keypoints, index));
     return Float32Array.from(disc, ([x, y]) => at(x, y));

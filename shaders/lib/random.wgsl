@@ -1,4 +1,4 @@
-// Scrambles a 32-bit integer. The twin of `mixBits` in gpu/core/random.ts.
+// Scrambles a 32-bit integer. `mixBits` in main/common/random.ts does the same on the CPU.
 fn mixBits(value: u32) -> u32 {
   var bits = (value ^ (value >> 16u)) * 0x85ebca6bu;
   bits = (bits ^ (bits >> 13u)) * 0xc2b2ae35u;

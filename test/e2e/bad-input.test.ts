@@ -22,7 +22,7 @@ const narrow = { data: new Float32Array(20), shape: [1, 2, 10] };
 test.each([
   ['a missing file', [newPath('gone.h5')], /gone\.h5: no such file/],
   ['a truncated HDF5 file', [cutShort(good, 'cut.h5')], /cut\.h5: the file is truncated/],
-  ['a text file', [file('notes.h5', 'hello')], /notes\.h5 is neither an HDF5 nor a TIFF/],
+  ['a text file', [file('notes.h5', 'hello')], /notes\.h5 is not an HDF5, TIFF/],
   [
     'flats of another shape',
     [writeExchange(scan, { 'exchange/data_white': narrow })],
@@ -67,7 +67,7 @@ const twoEntries = { 'a/definition': 'NXtomo', 'b/definition': 'NXtomo' };
 test.each([
   ['an empty file', { input: file('empty.tif', '') }, /empty\.tif is empty/],
   ['a truncated TIFF', { input: cutShort(tiff, 'cut.tif') }, /cut\.tif is truncated/],
-  ['an empty folder', { input: newFolder() }, /holds no TIFF files/],
+  ['an empty folder', { input: newFolder() }, /holds no TIFF, CBF/],
   ['images of two sizes', { input: mixedFolder() }, /b\.tif holds 15 x 2 .*a\.tif holds 16 x 2/],
   [
     'an HDF5 file that is no scan',

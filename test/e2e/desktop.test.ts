@@ -3,7 +3,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { builtScript } from '../../main/installation.js';
+import { builtScript } from '../../main/system/installation.js';
 import { beambench, beambenchJson, start } from '../support/command.js';
 import { electronOrSkip, launchElectron, virtualDisplay } from '../support/electron.js';
 import { newPath } from '../support/files.js';

@@ -2,8 +2,8 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { encodeNpy } from '../../main/formats/images/npy.js';
-import { beside } from '../../renderer/format.js';
+import { beside } from '../../main/common/file-names.js';
+import { encodeNpy } from '../../main/formats/npy/npy.js';
 import { writeFrames, writePoni, writeText } from '../support/diffraction.js';
 import { newFolder, readTiff } from '../support/files.js';
 import { evenDegrees, simulate, writeExchange } from '../support/scans.js';

@@ -2,8 +2,8 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { decode } from 'fast-png';
 import { expect, onTestFinished, test } from 'vitest';
-import { OpenFile } from '../../main/formats/open-file.js';
 import { tiffHeader } from '../../main/formats/tiff/header.js';
+import { OpenFile } from '../../main/io/open-file.js';
 import { beambenchJson } from '../support/command.js';
 import { newPath, readTiff } from '../support/files.js';
 import { openWindow } from '../support/window.js';
@@ -114,7 +114,7 @@ test('a job outlives the page and lets previews by, and a killed device process 
   await call('submit', { kind: 'center', params: sweep });
   const running = page.locator('.status [data-status=running]');
   await expect.poll(() => running.textContent()).toMatch(/Trying centres.*left/);
-  const [device] = execFileSync('pgrep', ['-P', server.child.pid, '-f', 'engine/process'])
+  const [device] = execFileSync('pgrep', ['-P', server.child.pid, '-f', 'runner/process'])
     .toString()
     .split('\n');
 

@@ -2,16 +2,16 @@ import { describe, expect, test } from 'vitest';
 import { shaderSource } from '../../gpu/core/shader-source.js';
 import { KERNELS } from '../../gpu/kernels.js';
 import { sources } from '../../shaders/sources.js';
-import { expectTwin, gpu, withTrial } from '../support/gpu.js';
+import { expectReference, gpu, withTrial } from '../support/gpu.js';
 
 /** Odd, and no multiple of any tile. */
 const SIZE = 53;
 
 describe.each(KERNELS)('$name', (kernel) => {
   const example = kernel.example(SIZE);
-  test.each(kernel.variants)('$name equals the float64 twin', async (variant) => {
+  test.each(kernel.variants)('$name equals the float64 reference', async (variant) => {
     expect(variant.supports(gpu.info, example.problem)).toBe(true);
-    await expectTwin(kernel, example, { variants: [variant], samples: 8192 });
+    await expectReference(kernel, example, { variants: [variant], samples: 8192 });
   });
 });
 

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { builtScript } from '../../main/installation.js';
+import { builtScript } from '../../main/system/installation.js';
 
 /** Starts the built command. `done` gives its status and output. */
 export function start(args, { env = {}, cwd = undefined, prefix = [] } = {}) {

@@ -93,7 +93,7 @@ function watchSync(name) {
 }
 
 const { isMainThread } = require('node:worker_threads');
-if (inWorker ? !isMainThread : isMainThread && process.argv[1]?.endsWith('engine/process.js')) {
+if (inWorker ? !isMainThread : isMainThread && process.argv[1]?.endsWith('runner/process.js')) {
   if (call.endsWith('Sync')) watchSync(call);
   else if (['rename', 'link', 'rm'].includes(call)) watchPromise(call);
   else watchCallback(call);

@@ -1,12 +1,12 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import h5wasm from 'h5wasm/node';
-import { readSamples } from '../../gpu/core/frame-source.js';
-import { upTo } from '../../gpu/core/numbers.js';
-import { viewBytes } from '../../gpu/core/samples.js';
+import { readSamples } from '../../main/common/frame-source.js';
+import { upTo } from '../../main/common/numbers.js';
+import { viewBytes } from '../../main/common/samples.js';
 import { Files } from '../../main/formats/files.js';
+import { openStack } from '../../main/formats/open-stack.js';
 import { tiffHeader } from '../../main/formats/tiff/header.js';
-import { openTiff } from '../../main/formats/tiff/stack.js';
 
 export const FIXTURES = join(import.meta.dirname, '../fixtures');
 
@@ -30,7 +30,7 @@ export function writeTiff(path, values, [frames, height, width]) {
 export async function readTiff(path) {
   const files = new Files(0);
   try {
-    const stack = await openTiff(files, path);
+    const stack = await openImages(files, path);
     const values = await readSamples(stack, upTo(stack.frames), upTo(stack.height));
     const pixels = stack.height * stack.width;
     const slice = (index) => values.subarray(index * pixels, (index + 1) * pixels);
@@ -75,4 +75,15 @@ export function withHdf5(path, read) {
   } finally {
     file.close();
   }
+}
+
+/** A context for opening inputs, which keeps its notices. */
+export function readContext(files) {
+  const notices = [];
+  const notice = (text) => notices.push(text);
+  return { files, notices, notice, signal: new AbortController().signal, addInputs() {} };
+}
+
+export async function openImages(files, path) {
+  return (await openStack(readContext(files), [path])).images;
 }

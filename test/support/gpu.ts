@@ -1,7 +1,7 @@
 import { afterAll, expect } from 'vitest';
 import { withExecutor } from '../../gpu/core/executor.js';
 import { Trial } from '../../gpu/core/trial.js';
-import { openDevice } from '../../main/engine/devices.js';
+import { openDevice } from '../../main/device/devices.js';
 
 /** The default device. Without one the tests fail; they never skip. */
 export const gpu = await openDevice();
@@ -13,7 +13,7 @@ export function withTrial(kernel, example, use, samples = Infinity) {
   );
 }
 
-export function expectTwin(
+export function expectReference(
   kernel,
   example,
   { variants = kernel.variants, samples = Infinity } = {},

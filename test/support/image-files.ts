@@ -2,9 +2,9 @@
 import { createHash } from 'node:crypto';
 import { deflateSync } from 'node:zlib';
 import fc from 'fast-check';
-import { cut, upTo } from '../../gpu/core/numbers.js';
-import { seededRandom } from '../../gpu/core/random.js';
-import { SAMPLE_ARRAYS, viewBytes } from '../../gpu/core/samples.js';
+import { cut, upTo } from '../../main/common/numbers.js';
+import { seededRandom } from '../../main/common/random.js';
+import { SAMPLE_ARRAYS, viewBytes } from '../../main/common/samples.js';
 
 const ARRAYS = {
   ...SAMPLE_ARRAYS,
@@ -12,7 +12,7 @@ const ARRAYS = {
   int64: BigInt64Array,
   uint64: BigUint64Array,
 };
-export const TYPES = Object.keys(ARRAYS);
+const TYPES = Object.keys(ARRAYS);
 
 export const oneOf = (...values) => fc.noBias(fc.constantFrom(...values));
 
@@ -169,7 +169,10 @@ function writeCbf({ height, width, type, images: [pixels] }, { hasChecksum }) {
   return Buffer.concat([Buffer.from(lines.join('\r\n'), 'latin1'), data]);
 }
 
-function writeEdf({ height, width, type, images }, { bigEndian, isZipped, lineEnd }) {
+export function writeEdf(
+  { height, width, type, images },
+  { bigEndian, isZipped, lineEnd = '\n' } = {},
+) {
   const parts = images.flatMap((pixels) => {
     const data = (isZipped ? deflateSync : Buffer.from)(bytesOf(pixels, bigEndian));
     const entries = {
@@ -186,7 +189,10 @@ function writeEdf({ height, width, type, images }, { bigEndian, isZipped, lineEn
   return Buffer.concat(parts);
 }
 
-function writeNpy({ frames, height, width, type, images }, { bigEndian, version, fortran }) {
+export function writeNpy(
+  { frames, height, width, type, images },
+  { bigEndian, version = 1, fortran } = {},
+) {
   const byColumn = fortran && frames === 1;
   const shape = frames === 1 ? [height, width] : [frames, height, width];
   const code = `${bigEndian ? '>' : '<'}${type[0]}${images[0].BYTES_PER_ELEMENT}`;

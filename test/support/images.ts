@@ -1,4 +1,4 @@
-import { relativeError, sumOf } from '../../gpu/core/numbers.js';
+import { relativeError, sumOf } from '../../main/common/numbers.js';
 
 export const meanOf = (values) => sumOf(values) / values.length;
 

@@ -2,8 +2,8 @@ import { readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, expect } from 'vitest';
 import { History } from '../../main/history/history.js';
-import { historyFile } from '../../main/home.js';
 import { JobQueue } from '../../main/queue/queue.js';
+import { historyFile } from '../../main/system/home.js';
 import { readCsv } from './diffraction.js';
 import { newPath, readTiff } from './files.js';
 

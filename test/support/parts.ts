@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { seededRandom } from '../../gpu/core/random.js';
-import { flagOf } from '../../main/jobs/fields.js';
-import { keptParts } from '../../main/parts/finished.js';
+import { seededRandom } from '../../main/common/random.js';
+import { flagOf } from '../../main/common/text.js';
+import { keptParts } from '../../main/outputs/stores.js';
 import { writeFrames, writePoni } from './diffraction.js';
 import { newFolder, withHdf5 } from './files.js';
 import { evenDegrees, simulate, writeExchange } from './scans.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { InputError } from '../../gpu/core/errors.js';
+import { InputError } from '../../main/common/errors.js';
 
 const SEED = Number(process.env.BEAMBENCH_TEST_SEED ?? 1);
 const EFFORT = Number(process.env.BEAMBENCH_TEST_EFFORT ?? 1);

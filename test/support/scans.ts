@@ -1,5 +1,5 @@
-import { seededRandom } from '../../gpu/core/random.js';
 import { lineIntegral, phantom, trueSlice } from '../../gpu/tomo/phantom.js';
+import { seededRandom } from '../../main/common/random.js';
 import { newPath, writeHdf5, writeTiff } from './files.js';
 
 export const DARK = 100;

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { keptParts } from '../../main/parts/finished.js';
+import { keptParts } from '../../main/outputs/stores.js';
 import { beambench, beambenchJson } from '../support/command.js';
 import { FIRST_PART_FINISHED, startJob, withFault } from '../support/crashes.js';
 import { newPath } from '../support/files.js';

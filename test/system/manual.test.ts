@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { builtScript } from '../../main/installation.js';
-import { shellWord } from '../../main/text.js';
+import { shellWord } from '../../main/common/text.js';
+import { builtScript } from '../../main/system/installation.js';
 import { newFolder } from '../support/files.js';
 import { codeIn, outputOf } from '../support/programs.js';
 

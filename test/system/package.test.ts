@@ -72,18 +72,24 @@ test('installed from a git URL, it runs the demo', async () => {
   await expectDemo(await install('from git', `git+${pathToFileURL(source)}`));
 });
 
-test("the manual's scripts run and end, and the modules under dist/ can still be imported", async () => {
+test("the manual's scripts run and end, and of the modules under dist/ only the released ones can be imported", async () => {
   const printed = [];
   for (const code of codeIn('api.md', 'js'))
     printed.push(await inFolder(fromTarball, 'node', '--input-type=module', '--eval', code));
   expect(printed).toEqual([
     expect.stringMatching(/^Centre 3[23]\.\d+, in .*volume\.tif$/m),
     expect.stringMatching(/Binned by 2: \d[^]*reconstruct done/),
+    expect.stringMatching(/^2 x 64 x 64 voxels; 0\.0(099|10)\d* in the middle/),
   ]);
   const deep =
     "import { JobQueue } from 'beambench/dist/main/queue/queue.js'; console.log(JobQueue.name)";
   expect(await inFolder(fromTarball, 'node', '--input-type=module', '--eval', deep)).toBe(
     'JobQueue\n',
+  );
+  const inner =
+    "await import('beambench/dist/lib/main/api.js').catch(({ code }) => console.log(code))";
+  expect(await inFolder(fromTarball, 'node', '--input-type=module', '--eval', inner)).toBe(
+    'ERR_PACKAGE_PATH_NOT_EXPORTED\n',
   );
 });
 
@@ -122,6 +128,13 @@ test("a consumer's compiler knows every job's parameters and results", async () 
     (await run('integrate', options)).result.center;
     // @ts-expect-error
     const limit: string = (await run('devices', {})).result.devices[0].limits.maxBufferSize;
+    const frames = { data: new Uint16Array(8), shape: [2, 2, 2] };
+    const length: number = (await run('integrate', { input: [frames, 'b.h5'], mask: frames })).arrays.radial.shape[0];
+    // @ts-expect-error
+    await run('integrate', { input: frames, poni: frames });
+    // @ts-expect-error
+    (await run('integrate', { input: frames, out: 'a.csv' })).arrays;
+    const older: import('beambench/dist/main/engine/messages.js').Progress = { stage: '', done: 0, total: 1 };
     // @ts-expect-error
     await run('reconstrct', anything);
   `;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { keptParts } from '../../main/parts/finished.js';
+import { keptParts } from '../../main/outputs/stores.js';
 import { FIRST_PART_FINISHED, withFault } from '../support/crashes.js';
 import { queue } from '../support/jobs.js';
 import { contentsOf, jobInParts } from '../support/parts.js';

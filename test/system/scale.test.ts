@@ -2,7 +2,7 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { sumOf } from '../../gpu/core/numbers.js';
+import { sumOf } from '../../main/common/numbers.js';
 import { JobQueue } from '../../main/queue/queue.js';
 import { writePoni } from '../support/diffraction.js';
 import { newPath, writeTiff } from '../support/files.js';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { softwareDrivers } from '../../main/engine/software-driver.js';
+import { softwareDrivers } from '../../main/device/software-driver.js';
 import { FIRST_PART_FINISHED, startJob, withFault } from '../support/crashes.js';
 import { FIXTURES, newFolder } from '../support/files.js';
 import { queue } from '../support/jobs.js';

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { partsOf } from '../../gpu/slime/finder.js';
 import { SQUARES_VARIANTS } from '../../gpu/slime/kernels/square-variants.js';
 import { squaresSearch } from '../../gpu/slime/searches.js';
-import { keptParts } from '../../main/parts/finished.js';
+import { keptParts } from '../../main/outputs/stores.js';
 import { newPath } from '../support/files.js';
 import { queue, succeed } from '../support/jobs.js';
 import { hasData } from '../support/measured-data.js';

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { keptParts } from '../../main/parts/finished.js';
+import { keptParts } from '../../main/outputs/stores.js';
 import { FIRST_PART_FINISHED, startJob, withFault } from '../support/crashes.js';
 import { newFolder, newPath } from '../support/files.js';
 import { history, queue } from '../support/jobs.js';

@@ -1,7 +1,7 @@
 // How frames lie in a device buffer, and which of their values are measurements.
+import { roundUp } from '../../../main/common/numbers.js';
+import { bytesPerSample, type SampleType } from '../../../main/common/samples.js';
 import type { Params } from '../../core/kernel.js';
-import { roundUp } from '../../core/numbers.js';
-import { bytesPerSample, type SampleType } from '../../core/samples.js';
 
 /** The ring of a pixel that is masked, out of range, or padding. */
 export const NO_RING = 0xffff;
@@ -48,7 +48,7 @@ export function extremesOf(type: SampleType): [number, number] {
 const float = new Float32Array(1);
 const floatBits = new Uint32Array(float.buffer);
 
-/** The twin of `keyOf` in pixels.wgsl. */
+/** The CPU version of `keyOf` in pixels.wgsl. */
 function keyOf(type: SampleType, value: number): number {
   if (type !== 'float32') return type.startsWith('u') ? value : value + SIGN_BIT;
   float[0] = value;
@@ -73,3 +73,5 @@ export function batchParams({ pixels, type }: Batch, valid: ValidRange): Params 
     dummyKeys: keysOf(type, valid.dummy ?? [1, 0]),
   };
 }
+
+export const NORM_UNITS = 2 ** 30;

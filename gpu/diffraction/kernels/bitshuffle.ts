@@ -1,7 +1,7 @@
-// Bitshuffle-LZ4 on the CPU, written to be read: the example and the twin of the unpack kernel.
+// Bitshuffle-LZ4 on the CPU, written to be read: the example and the CPU version of the unpack kernel.
 // shaders/diffraction/unpack.wgsl describes the format.
-import { InputError } from '../../core/errors.js';
-import { cut, lengthOf, roundDown, upTo } from '../../core/numbers.js';
+import { InputError } from '../../../main/common/errors.js';
+import { cut, lengthOf, roundDown, upTo } from '../../../main/common/numbers.js';
 
 export const CHUNK_HEADER_BYTES = 12;
 

@@ -1,8 +1,9 @@
 // Generated input for the diffraction kernels: a square detector with the beam near its middle.
-import { clamp } from '../../core/numbers.js';
-import { seededRandom } from '../../core/random.js';
+import { clamp } from '../../../main/common/numbers.js';
+import { seededRandom } from '../../../main/common/random.js';
 import type { Geometry } from '../geometry.js';
-import { buildPixelMap, type MapRequest, type PixelMap } from '../pixel-map.js';
+import type { MapRequest } from '../map-request.js';
+import { buildPixelMap, type PixelMap } from '../pixel-map.js';
 import { poissonSampler } from '../poisson.js';
 import { strideOf, type Batch, type ValidRange } from './batch.js';
 

@@ -1,6 +1,6 @@
+import { clamp, nextPowerOfTwo, sumOf } from '../../../main/common/numbers.js';
+import { sampleTypeCode } from '../../../main/common/samples.js';
 import { keepingLatest, type Inputs, type Kernel, type Variant } from '../../core/kernel.js';
-import { clamp, nextPowerOfTwo, sumOf } from '../../core/numbers.js';
-import { sampleTypeCode } from '../../core/samples.js';
 import type { BinLists } from '../bin-lists.js';
 import {
   batchBytes,

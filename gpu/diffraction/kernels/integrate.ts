@@ -1,13 +1,20 @@
+import { clamp, divideUp, roundUp } from '../../../main/common/numbers.js';
+import { bytesPerSample, sampleTypeCode } from '../../../main/common/samples.js';
 import { threadPerItem, type Kernel, type Variant } from '../../core/kernel.js';
-import { clamp, divideUp, roundUp } from '../../core/numbers.js';
-import { bytesPerSample, sampleTypeCode } from '../../core/samples.js';
 import type { ShaderName } from '../../core/shader-source.js';
-import { batchBytes, extremesOf, NO_RING, STRIDE_UNIT, strideOf, type Batch } from './batch.js';
+import {
+  batchBytes,
+  extremesOf,
+  NO_RING,
+  NORM_UNITS,
+  STRIDE_UNIT,
+  strideOf,
+  type Batch,
+} from './batch.js';
 import { EXAMPLE_VALID, exampleBatch, exampleBins, exampleFrame, exampleMap } from './examples.js';
 
 /** The sums of a ring, and the unit of a normalisation, as in ring_sums.wgsl. */
 export const RING_FIELDS = { signal: 0, zeros: 1, lostPixels: 2, lostNorm: 3 };
-export const NORM_UNITS = 2 ** 30;
 const FIELD_COUNT = 4;
 
 /** What fits the 32 KiB of workgroup memory that every device is asked to have. */

@@ -1,6 +1,6 @@
+import { clamp } from '../../../main/common/numbers.js';
+import { sampleTypeCode } from '../../../main/common/samples.js';
 import { onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
-import { clamp } from '../../core/numbers.js';
-import { sampleTypeCode } from '../../core/samples.js';
 import type { Batch } from './batch.js';
 import { exampleBatch, exampleFrame } from './examples.js';
 import { markWords } from './strong.js';

@@ -1,3 +1,5 @@
+import { indicesOf, sumOf } from '../../../main/common/numbers.js';
+import { sampleTypeCode } from '../../../main/common/samples.js';
 import {
   ITEM_THREADS,
   onlyVariant,
@@ -5,8 +7,6 @@ import {
   type Inputs,
   type Kernel,
 } from '../../core/kernel.js';
-import { indicesOf, sumOf } from '../../core/numbers.js';
-import { sampleTypeCode } from '../../core/samples.js';
 import {
   batchBytes,
   batchParams,

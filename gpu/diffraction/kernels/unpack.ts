@@ -1,7 +1,7 @@
+import { divideUp, roundDown, roundUp } from '../../../main/common/numbers.js';
+import { seededRandom } from '../../../main/common/random.js';
+import { bytesPerSample, viewBytes, viewSamples } from '../../../main/common/samples.js';
 import { keepingLatest, onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
-import { divideUp, roundDown, roundUp } from '../../core/numbers.js';
-import { seededRandom } from '../../core/random.js';
-import { bytesPerSample, viewBytes, viewSamples } from '../../core/samples.js';
 import { poissonSampler } from '../poisson.js';
 import { batchBytes, strideOf, type Batch } from './batch.js';
 import { packChunk, unpackChunk } from './bitshuffle.js';

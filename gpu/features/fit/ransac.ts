@@ -1,6 +1,6 @@
 // Finds the transform that most matches agree on, and refuses one that could be chance.
-import { median } from '../../core/numbers.js';
-import { seededRandom } from '../../core/random.js';
+import { median } from '../../../main/common/numbers.js';
+import { seededRandom } from '../../../main/common/random.js';
 import { motionAt, type Matrix } from './matrix.js';
 import { fitModel, SAMPLE_SIZE, type Model, type Pair } from './models.js';
 

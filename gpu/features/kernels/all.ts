@@ -1,9 +1,9 @@
-// The stages as kernels for the lab. Each one's example is what the twins before it make of a scene.
+// The stages as kernels for the lab. Each one's example is what the references before it make of a scene.
+import { sumOf } from '../../../main/common/numbers.js';
+import type { Samples } from '../../../main/common/samples.js';
 import { keepingLatest, type Example, type Kernel } from '../../core/kernel.js';
-import { sumOf } from '../../core/numbers.js';
-import type { Samples } from '../../core/samples.js';
 import { DEFAULT_SETTINGS, planDetection, type Detection, type Method } from '../detection.js';
-import { inputsOf, linksOf, runTwin, STAGES } from '../pipeline.js';
+import { inputsOf, linksOf, runReference, STAGES } from '../pipeline.js';
 import { exposeScene, makeScene } from '../scene.js';
 import { packMask } from './grey.js';
 import { matchKernel } from './match.js';
@@ -12,7 +12,7 @@ import { warpKernel } from './warp.js';
 
 const SMALLEST = { sift: 45, orb: 101 };
 
-/** Goes through the twins only as far as it is asked to. */
+/** Goes through the references only as far as it is asked to. */
 class ExampleChain {
   private detection: Detection;
   private readonly arrays: Record<string, Samples>;
@@ -34,7 +34,7 @@ class ExampleChain {
   exampleFor(stage: Stage<unknown>): Example<unknown> {
     const place = linksOf(this.detection).findIndex((link) => link.stage === stage);
     for (; this.done < place; this.done++) {
-      runTwin(linksOf(this.detection)[this.done], this.arrays);
+      runReference(linksOf(this.detection)[this.done], this.arrays);
       if (this.done + 1 === STAGES[this.detection.method].marking.length) this.fitList();
     }
     const link = linksOf(this.detection)[place];

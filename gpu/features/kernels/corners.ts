@@ -1,7 +1,7 @@
 // ORB's pyramid, its FAST corners, and their Harris responses.
+import { sumOf } from '../../../main/common/numbers.js';
+import type { Samples } from '../../../main/common/samples.js';
 import { ITEM_THREADS, onlyVariant, threadPerItem, type Variant } from '../../core/kernel.js';
-import { sumOf } from '../../core/numbers.js';
-import type { Samples } from '../../core/samples.js';
 import type { ShaderName } from '../../core/shader-source.js';
 import { ORB, type Detection } from '../detection.js';
 import { cellOf, isInside, pixelsOf, placeOf, placesIn, placesOf, type Level } from '../levels.js';
@@ -11,8 +11,8 @@ import {
   candidateList,
   candidatePlace,
   levelTables,
+  markReference,
   marksOutput,
-  markTwin,
   overList,
   workOf,
   type Stage,
@@ -120,7 +120,7 @@ export const fastStage: Stage = {
   twin(detection, { pyramid }) {
     const { levels } = detection;
     const threshold = thresholdOf(detection);
-    return markTwin((place) => {
+    return markReference((place) => {
       const { level, x, y } = cellOf(levels, place);
       if (!isInside(levels[level], x, y, ORB.border)) return false;
       const { pitch } = levels[level];

@@ -1,7 +1,7 @@
 // The extrema of SIFT's difference of Gaussians: which pixels they are, and where exactly.
+import { sumOf } from '../../../main/common/numbers.js';
+import type { Samples } from '../../../main/common/samples.js';
 import { ITEM_THREADS, keepingLatest, onlyVariant, threadPerItem } from '../../core/kernel.js';
-import { sumOf } from '../../core/numbers.js';
-import type { Samples } from '../../core/samples.js';
 import { SIFT, type Detection } from '../detection.js';
 import { solve } from '../fit/linear.js';
 import { cellOf, isInside, pixelsOf, placeOf, placesIn, placesOf, type Cell } from '../levels.js';
@@ -10,8 +10,8 @@ import {
   candidateList,
   candidatePlace,
   levelTables,
+  markReference,
   marksOutput,
-  markTwin,
   overList,
   workOf,
   type Stage,
@@ -68,7 +68,7 @@ export const extremaStage: Stage = {
 
   twin(detection, { pyramid }) {
     const places = placesOf(detection.levels);
-    return markTwin((place) => {
+    return markReference((place) => {
       const cell = cellOf(detection.levels, place);
       if (place >= places || !isSearched(detection, cell)) return false;
       const at = differencesAround(detection, pyramid, cell);

@@ -1,5 +1,5 @@
-// The gradients around a SIFT point, for the twins of its orientation and its descriptor.
-import type { Samples } from '../../core/samples.js';
+// The gradients around a SIFT point, for the references of its orientation and its descriptor.
+import type { Samples } from '../../../main/common/samples.js';
 import { isInside, placeOf, type Level } from '../levels.js';
 import type { Point } from './stage.js';
 

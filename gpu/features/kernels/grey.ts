@@ -1,4 +1,6 @@
 // From an image of any type, with its mask, to grey values between 0 and 1.
+import { clamp, divideUp } from '../../../main/common/numbers.js';
+import { bytesPerSample, sampleTypeCode, type SampleType } from '../../../main/common/samples.js';
 import {
   ITEM_THREADS,
   onlyVariant,
@@ -6,8 +8,6 @@ import {
   type Inputs,
   type Pass,
 } from '../../core/kernel.js';
-import { clamp, divideUp } from '../../core/numbers.js';
-import { bytesPerSample, sampleTypeCode, type SampleType } from '../../core/samples.js';
 import { mayHaveGaps, type Detection } from '../detection.js';
 import { isInside, pixelsOf } from '../levels.js';
 import { workOf, type Stage } from './stage.js';
@@ -99,7 +99,10 @@ export const windowStage: Stage = {
 };
 
 /** NaN where no pixel of the bin is usable. */
-function normalisedTwin(detection: Detection, inputs: Inputs): (x: number, y: number) => number {
+function normalisedReference(
+  detection: Detection,
+  inputs: Inputs,
+): (x: number, y: number) => number {
   const { bin, image } = detection;
   const isUsable = usableTest(detection, inputs);
   const [low, high] = inputs.window;
@@ -144,7 +147,7 @@ export const greyStage: Stage = {
 
   twin(detection, inputs) {
     const { grey } = detection;
-    const valueAt = normalisedTwin(detection, inputs);
+    const valueAt = normalisedReference(detection, inputs);
     return (index) => {
       const [x, y] = [index % grey.width, Math.floor(index / grey.width)];
       const own = valueAt(x, y);

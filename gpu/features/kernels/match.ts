@@ -1,4 +1,7 @@
 // Brute-force matching of two lists of descriptors.
+import { clamp, divideUp } from '../../../main/common/numbers.js';
+import { mixBits, noise } from '../../../main/common/random.js';
+import type { Samples } from '../../../main/common/samples.js';
 import {
   ITEM_THREADS,
   keepingLatest,
@@ -7,9 +10,6 @@ import {
   type Kernel,
   type Pass,
 } from '../../core/kernel.js';
-import { clamp, divideUp } from '../../core/numbers.js';
-import { mixBits, noise } from '../../core/random.js';
-import type { Samples } from '../../core/samples.js';
 import { descriptorBytes, type Method } from '../detection.js';
 import { COUNTS, KEYPOINT, overList } from './stage.js';
 

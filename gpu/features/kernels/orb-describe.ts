@@ -1,7 +1,7 @@
 // ORB's orientations and steered descriptors.
+import { modulo } from '../../../main/common/numbers.js';
+import type { Samples } from '../../../main/common/samples.js';
 import { keepingLatest, onlyVariant } from '../../core/kernel.js';
-import { modulo } from '../../core/numbers.js';
-import type { Samples } from '../../core/samples.js';
 import { ORB } from '../detection.js';
 import { placeOf, type Level } from '../levels.js';
 import { ORB_PATTERN } from '../orb-pattern.js';

@@ -1,7 +1,7 @@
 // SIFT's pyramid of Gaussians.
+import { clamp, divideUp, sumOf } from '../../../main/common/numbers.js';
+import type { Samples } from '../../../main/common/samples.js';
 import { onlyVariant, threadPerItem, type Pass } from '../../core/kernel.js';
-import { clamp, divideUp, sumOf } from '../../core/numbers.js';
-import type { Samples } from '../../core/samples.js';
 import { SIFT, sigmaAt, type Detection } from '../detection.js';
 import { pixelsOf, placeOf, placesIn, placesOf, type Level } from '../levels.js';
 import { brightnessOf } from './grey.js';

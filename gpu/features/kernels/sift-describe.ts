@@ -1,6 +1,6 @@
+import { modulo } from '../../../main/common/numbers.js';
+import type { Samples } from '../../../main/common/samples.js';
 import { ITEM_THREADS, keepingLatest, onlyVariant, type Variant } from '../../core/kernel.js';
-import { modulo } from '../../core/numbers.js';
-import type { Samples } from '../../core/samples.js';
 import type { ShaderName } from '../../core/shader-source.js';
 import { SIFT, sigmaAt, type Detection } from '../detection.js';
 import { gradientsAround } from './gradients.js';

@@ -1,6 +1,6 @@
+import { indicesOf, modulo, sumOf, upTo } from '../../../main/common/numbers.js';
+import type { Samples } from '../../../main/common/samples.js';
 import { keepingLatest, onlyVariant } from '../../core/kernel.js';
-import { indicesOf, modulo, sumOf, upTo } from '../../core/numbers.js';
-import type { Samples } from '../../core/samples.js';
 import { sigmaAt, type Detection } from '../detection.js';
 import { gradientsAround } from './gradients.js';
 import {

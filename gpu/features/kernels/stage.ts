@@ -1,7 +1,7 @@
 // What the kernels of a detection have in common. See shaders/features/lists.wgsl.
+import { clamp, divideUp } from '../../../main/common/numbers.js';
+import type { Samples } from '../../../main/common/samples.js';
 import type { Kernel, Pass, Plan, Work } from '../../core/kernel.js';
-import { clamp, divideUp } from '../../core/numbers.js';
-import type { Samples } from '../../core/samples.js';
 import type { Batch } from '../../diffraction/kernels/batch.js';
 import { markWords } from '../../diffraction/kernels/strong.js';
 import type { Detection } from '../detection.js';
@@ -60,7 +60,7 @@ export function marksOutput(detection: Detection): ReturnType<Stage['output']> {
 }
 
 /** A word of marks, from a test of each of its places. */
-export function markTwin(isMarked: (place: number) => boolean): (word: number) => number {
+export function markReference(isMarked: (place: number) => boolean): (word: number) => number {
   return (word): number => {
     let bits = 0;
     for (let bit = 0; bit < 32; bit++) if (isMarked(32 * word + bit)) bits |= 1 << bit;

@@ -1,7 +1,7 @@
 // From scored candidates to sorted points, and from their orientations to keypoints.
+import { clamp, indicesOf, sumOf, upTo } from '../../../main/common/numbers.js';
+import type { Samples } from '../../../main/common/samples.js';
 import { ITEM_THREADS, onlyVariant, threadPerItem, type Inputs } from '../../core/kernel.js';
-import { clamp, indicesOf, sumOf, upTo } from '../../core/numbers.js';
-import type { Samples } from '../../core/samples.js';
 import { mayHaveGaps, type Detection } from '../detection.js';
 import { cellOf, type Cell } from '../levels.js';
 import { isGap } from './grey.js';

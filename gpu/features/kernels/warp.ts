@@ -1,14 +1,14 @@
 // Resamples a frame through a homography.
-import { onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
-import { clamp, divideUp } from '../../core/numbers.js';
-import { noise } from '../../core/random.js';
+import { clamp, divideUp } from '../../../main/common/numbers.js';
+import { noise } from '../../../main/common/random.js';
 import {
   bytesPerSample,
   SAMPLE_ARRAYS,
   sampleTypeCode,
   type Samples,
   type SampleType,
-} from '../../core/samples.js';
+} from '../../../main/common/samples.js';
+import { onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
 import { extremesOf } from '../../diffraction/kernels/batch.js';
 import type { ImageFormat } from '../detection.js';
 import { IDENTITY, mapPoint, type Matrix } from '../fit/matrix.js';

@@ -1,7 +1,7 @@
 // What the slime kernels share: a box of places, and the list or tally of its hits (hits.wgsl).
+import { sumOf } from '../../../main/common/numbers.js';
+import { mixBits } from '../../../main/common/random.js';
 import type { Output, Params, Pass } from '../../core/kernel.js';
-import { sumOf } from '../../core/numbers.js';
-import { mixBits } from '../../core/random.js';
 import { cutBox, offsetsAt, perAxis, piecesIn, volumeOf, type Box, type Triple } from '../box.js';
 import { highPart, lowPart } from '../rule.js';
 
@@ -62,7 +62,7 @@ export function searchParams({ box, wanted }: BoxProblem): Params {
 }
 
 /** The tally, from trying every place of a cell. */
-export function tallyTwin(
+export function tallyReference(
   { box, wanted }: BoxProblem,
   isHit: (first: number, second: number, third: number) => boolean,
 ): (index: number) => number {

@@ -1,12 +1,12 @@
+import { divideUp } from '../../../main/common/numbers.js';
 import type { Kernel, Pass } from '../../core/kernel.js';
-import { divideUp } from '../../core/numbers.js';
 import { piecesIn, volumeOf } from '../box.js';
 import { countInRing } from '../ring.js';
 import {
   hitsOutput,
   operationsOf,
   searchParams,
-  tallyTwin,
+  tallyReference,
   THREADS,
   type BoxProblem,
 } from './hits.js';
@@ -67,5 +67,5 @@ export const ringKernel: Kernel<RingProblem> = {
   },
 
   twin: (problem) =>
-    tallyTwin(problem, (seed, x, z) => countInRing(seed, x, z) >= problem.threshold),
+    tallyReference(problem, (seed, x, z) => countInRing(seed, x, z) >= problem.threshold),
 };

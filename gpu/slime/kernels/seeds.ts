@@ -1,8 +1,8 @@
+import { clamp, divideUp } from '../../../main/common/numbers.js';
 import { memoized, onlyVariant, threadPerItem, type Kernel, type Pass } from '../../core/kernel.js';
-import { clamp, divideUp } from '../../core/numbers.js';
 import { volumeOf, type Box, type Triple } from '../box.js';
 import { firstDraw, PARITY_PERIOD, REDRAWN_FROM, termOf, type Shape } from '../rule.js';
-import { hitsOutput, searchParams, tallyTwin, widen, type BoxProblem } from './hits.js';
+import { hitsOutput, searchParams, tallyReference, widen, type BoxProblem } from './hits.js';
 
 /** A seed is a top, a middle, and a low of PARITY_PERIOD. */
 const TOPS = 2 ** 13;
@@ -103,5 +103,7 @@ export const seedsKernel: Kernel<SeedsProblem> = {
   },
 
   twin: (problem) =>
-    tallyTwin(problem, (...place) => isPlainlySolid(problem.site, seedAt(problem.site, place))),
+    tallyReference(problem, (...place) =>
+      isPlainlySolid(problem.site, seedAt(problem.site, place)),
+    ),
 };

@@ -1,7 +1,7 @@
 // The ways of finding solid rectangles. Their counts of operations are estimates of instructions,
 // by which a search chooses among them.
+import { clamp, divideUp, roundUp } from '../../../main/common/numbers.js';
 import { memoized, type Pass, type Plan, type Variant } from '../../core/kernel.js';
-import { clamp, divideUp, roundUp } from '../../core/numbers.js';
 import type { ShaderName } from '../../core/shader-source.js';
 import { perAxis, piecesIn, volumeOf, type Triple } from '../box.js';
 import { redrawnSums } from '../redraws.js';

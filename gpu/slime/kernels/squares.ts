@@ -1,8 +1,8 @@
+import { divideUp } from '../../../main/common/numbers.js';
 import type { Kernel } from '../../core/kernel.js';
-import { divideUp } from '../../core/numbers.js';
 import { volumeOf } from '../box.js';
 import { isSolid } from '../rule.js';
-import { hitsOutput, tallyTwin } from './hits.js';
+import { hitsOutput, tallyReference } from './hits.js';
 import { SQUARES_VARIANTS, type SquaresProblem } from './square-variants.js';
 
 /** The example begins at a known 5 x 5, since a box of its size has no 4 x 4 by chance. */
@@ -39,5 +39,5 @@ export const squaresKernel: Kernel<SquaresProblem> = {
     };
   },
 
-  twin: (problem) => tallyTwin(problem, (seed, x, z) => isSolid(seed, x, z, problem.shape)),
+  twin: (problem) => tallyReference(problem, (seed, x, z) => isSolid(seed, x, z, problem.shape)),
 };

@@ -1,4 +1,4 @@
-import { clamp } from '../../core/numbers.js';
+import { clamp } from '../../../main/common/numbers.js';
 import type { Scan } from '../recipe.js';
 import { matchMirror, type MirrorMatch, type ProfilePair } from './mirror-match.js';
 import { findOpposites, type View } from './opposites.js';

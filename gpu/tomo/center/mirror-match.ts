@@ -1,4 +1,4 @@
-import { clamp, nextPowerOfTwo } from '../../core/numbers.js';
+import { clamp, nextPowerOfTwo } from '../../../main/common/numbers.js';
 import { inverseFft, spectrumOf, zeroSignal } from '../../fft/host-fft.js';
 
 /** Two detector rows, of which the second should be the first's mirror image. */

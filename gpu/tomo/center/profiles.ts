@@ -1,5 +1,5 @@
-import { readSamples, type FrameSource } from '../../core/frame-source.js';
-import { clamp, cut, indicesOf, lengthOf, upTo, type Span } from '../../core/numbers.js';
+import { readSamples, type FrameSource } from '../../../main/common/frame-source.js';
+import { clamp, cut, indicesOf, lengthOf, upTo, type Span } from '../../../main/common/numbers.js';
 import { LEAST_TRANSMISSION } from '../kernels/attenuation.js';
 import type { Scan } from '../recipe.js';
 

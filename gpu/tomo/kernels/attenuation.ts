@@ -1,5 +1,5 @@
+import { divideUp } from '../../../main/common/numbers.js';
 import { onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
-import { divideUp } from '../../core/numbers.js';
 import { exampleFrames, exampleTransmission, indexOf, type Frames } from './frames.js';
 
 /** As in attenuation.wgsl. */

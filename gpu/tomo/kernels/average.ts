@@ -1,5 +1,5 @@
+import { bytesPerSample, sampleTypeCode, type SampleType } from '../../../main/common/samples.js';
 import { onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
-import { bytesPerSample, sampleTypeCode, type SampleType } from '../../core/samples.js';
 import { exampleCounts, exampleFrames, sampleCount, type Frames } from './frames.js';
 
 export interface AverageProblem {

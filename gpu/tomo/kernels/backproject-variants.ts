@@ -1,6 +1,6 @@
-import type { DeviceInfo } from '../../core/device.js';
+import { cut, divideUp, upTo } from '../../../main/common/numbers.js';
+import type { DeviceInfo } from '../../core/device-info.js';
 import { threadPerItem, type Params, type Pass, type Variant } from '../../core/kernel.js';
-import { cut, divideUp, upTo } from '../../core/numbers.js';
 import type { ShaderName } from '../../core/shader-source.js';
 import { originOf, pixelsOf, type Geometry } from '../geometry.js';
 import { viewsByOctant, viewsInOrder } from './backproject-views.js';

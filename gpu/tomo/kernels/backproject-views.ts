@@ -1,5 +1,5 @@
+import { indicesOf, roundUp, upTo } from '../../../main/common/numbers.js';
 import { memoized } from '../../core/kernel.js';
-import { indicesOf, roundUp, upTo } from '../../core/numbers.js';
 import { stepOf, type Geometry } from '../geometry.js';
 
 /** These two are as in block_slopes.wgsl. */

@@ -1,5 +1,5 @@
+import { noise } from '../../../main/common/random.js';
 import type { Kernel } from '../../core/kernel.js';
-import { noise } from '../../core/random.js';
 import { exampleGeometry, originOf, pixelsOf, stepOf } from '../geometry.js';
 import { BACKPROJECT_VARIANTS, updatesOf, type SliceProblem } from './backproject-variants.js';
 import { BATCH_PAIRS } from './padded-row.js';

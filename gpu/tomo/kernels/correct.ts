@@ -1,7 +1,7 @@
+import { sumOf } from '../../../main/common/numbers.js';
+import { noise } from '../../../main/common/random.js';
+import { bytesPerSample, sampleTypeCode, type SampleType } from '../../../main/common/samples.js';
 import { onlyVariant, threadPerItem, type Inputs, type Kernel } from '../../core/kernel.js';
-import { sumOf } from '../../core/numbers.js';
-import { noise } from '../../core/random.js';
-import { bytesPerSample, sampleTypeCode, type SampleType } from '../../core/samples.js';
 import { exampleCounts, exampleFrames, locate, sampleCount, type Frames } from './frames.js';
 
 /** These two are as in correct.wgsl. */

@@ -1,7 +1,7 @@
+import { clamp, roundUp } from '../../../main/common/numbers.js';
+import { noise } from '../../../main/common/random.js';
+import { bytesPerSample } from '../../../main/common/samples.js';
 import { onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
-import { clamp, roundUp } from '../../core/numbers.js';
-import { noise } from '../../core/random.js';
-import { bytesPerSample } from '../../core/samples.js';
 import { exampleGeometry, originOf, pixelsOf, type Geometry } from '../geometry.js';
 import { BATCH_PAIRS } from './padded-row.js';
 

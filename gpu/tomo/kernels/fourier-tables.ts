@@ -1,5 +1,5 @@
+import { indicesOf, modulo, upTo } from '../../../main/common/numbers.js';
 import { memoized } from '../../core/kernel.js';
-import { indicesOf, modulo, upTo } from '../../core/numbers.js';
 import { signedFrequency } from '../../fft/host-fft.js';
 import { originOf, stepOf, type Geometry, type Region } from '../geometry.js';
 import { sinc } from '../ramp.js';

@@ -1,11 +1,3 @@
-import { largestBinding, type DeviceInfo } from '../../core/device.js';
-import {
-  keepingLatest,
-  type Kernel,
-  type Pass,
-  type Plan,
-  type Variant,
-} from '../../core/kernel.js';
 import {
   clamp,
   cut,
@@ -16,7 +8,15 @@ import {
   nextPowerOfTwo,
   upTo,
   type Span,
-} from '../../core/numbers.js';
+} from '../../../main/common/numbers.js';
+import { largestBinding, type DeviceInfo } from '../../core/device-info.js';
+import {
+  keepingLatest,
+  type Kernel,
+  type Pass,
+  type Plan,
+  type Variant,
+} from '../../core/kernel.js';
 import { fftConstants, fftOperations } from '../../fft/workgroup-fft.js';
 import { originOf, pixelsOf, stepOf, type Geometry, type Region } from '../geometry.js';
 import { interpolationGain, lineTables, SECTORS, shiftTable } from './fourier-tables.js';

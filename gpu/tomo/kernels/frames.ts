@@ -1,4 +1,4 @@
-import { noise } from '../../core/random.js';
+import { noise } from '../../../main/common/random.js';
 
 /** Some rows of some projections, laid out as [frame][row][column]. */
 export interface Frames {

@@ -1,5 +1,5 @@
+import { clamp, median } from '../../../main/common/numbers.js';
 import { onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
-import { clamp, median } from '../../core/numbers.js';
 import {
   exampleFrames,
   exampleTransmission,

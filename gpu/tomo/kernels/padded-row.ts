@@ -1,8 +1,8 @@
-// The host's side, and the twin, of shaders/tomo/padded_row.wgsl.
-import type { DeviceInfo } from '../../core/device.js';
+// The host's side, and the reference, of shaders/tomo/padded_row.wgsl.
+import { clamp } from '../../../main/common/numbers.js';
+import { noise } from '../../../main/common/random.js';
+import type { DeviceInfo } from '../../core/device-info.js';
 import { memoized, type Example, type Params } from '../../core/kernel.js';
-import { clamp } from '../../core/numbers.js';
-import { noise } from '../../core/random.js';
 import { applyGain, spectrumOf, type Signal } from '../../fft/host-fft.js';
 import { fftConstants } from '../../fft/workgroup-fft.js';
 import { exampleGeometry, type Geometry } from '../geometry.js';

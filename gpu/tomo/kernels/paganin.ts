@@ -1,5 +1,12 @@
+import {
+  clamp,
+  divideUp,
+  indicesOf,
+  nextPowerOfTwo,
+  sumOf,
+  upTo,
+} from '../../../main/common/numbers.js';
 import { keepingLatest, onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
-import { clamp, divideUp, indicesOf, nextPowerOfTwo, sumOf, upTo } from '../../core/numbers.js';
 import {
   applyGain,
   fft,

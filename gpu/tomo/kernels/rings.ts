@@ -1,4 +1,3 @@
-import { keepingLatest, onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
 import {
   clamp,
   divideUp,
@@ -7,7 +6,8 @@ import {
   nextPowerOfTwo,
   sumOf,
   upTo,
-} from '../../core/numbers.js';
+} from '../../../main/common/numbers.js';
+import { keepingLatest, onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
 import { sinogramExample, type SinogramProblem } from './padded-row.js';
 
 /** The most angles that are sorted together; 16 KiB of workgroup memory on any device. */

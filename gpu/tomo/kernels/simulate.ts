@@ -1,6 +1,6 @@
+import { clamp, divideUp } from '../../../main/common/numbers.js';
+import { mixBits } from '../../../main/common/random.js';
 import { memoized, onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
-import { clamp, divideUp } from '../../core/numbers.js';
-import { mixBits } from '../../core/random.js';
 import { lineIntegral, phantom, type Ellipsoid } from '../phantom.js';
 import { exampleFrames, locate, sampleCount, type Frames } from './frames.js';
 

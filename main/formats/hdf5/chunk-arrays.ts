@@ -1,6 +1,6 @@
 // Reads the two kinds of array in which HDF5 1.10 and later list a dataset's chunks.
-import { divideUp } from '../../../gpu/core/numbers.js';
-import type { HeaderReader } from '../header-reader.js';
+import { divideUp } from '../../common/numbers.js';
+import type { HeaderReader } from '../../io/header-reader.js';
 import { checksumOf } from './checksum.js';
 import { addressAt, damagedIndex, readPart } from './object-header.js';
 

@@ -1,5 +1,5 @@
 import { dtype_to_metadata, File, type Dataset, type Group } from 'h5wasm/node';
-import type { Samples, SampleType } from '../../../gpu/core/samples.js';
+import type { Samples, SampleType } from '../../common/samples.js';
 import { headerAddress, library, writing } from './library.js';
 import { findStorage } from './storage.js';
 

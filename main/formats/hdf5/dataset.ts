@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import type { Dataset } from 'h5wasm/node';
-import { InputError } from '../../../gpu/core/errors.js';
-import type { StackShape } from '../../../gpu/core/frame-source.js';
-import { lengthOf, type Span } from '../../../gpu/core/numbers.js';
-import { SAMPLE_ARRAYS, viewBytes, type SampleType } from '../../../gpu/core/samples.js';
-import { checkCount, checkSides, MAX_FRAMES, MAX_SIDE } from '../limits.js';
+import { InputError } from '../../common/errors.js';
+import type { StackShape } from '../../common/frame-source.js';
+import { checkCount, checkSides, MAX_FRAMES, MAX_SIDE } from '../../common/limits.js';
+import { lengthOf, type Span } from '../../common/numbers.js';
+import { SAMPLE_ARRAYS, viewBytes, type SampleType } from '../../common/samples.js';
 import { reading } from './library.js';
 import { Hdf5Node, walk } from './node.js';
 import { readNumbers, storedType } from './raw-values.js';

@@ -7,7 +7,7 @@ import {
   geometryOfPlane,
   type Vector,
 } from '../../../gpu/diffraction/placement.js';
-import { inKeV, inMetres, metresIn } from '../units.js';
+import { inKeV, inMetres, metresIn } from '../../common/units.js';
 import type { Hdf5Node } from './node.js';
 import { firstQuantity, readList } from './raw-values.js';
 

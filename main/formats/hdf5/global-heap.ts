@@ -1,5 +1,5 @@
 // The heap that holds a file's strings and the mappings of its virtual datasets.
-import { roundUp } from '../../../gpu/core/numbers.js';
+import { roundUp } from '../../common/numbers.js';
 import { checksumOf } from './checksum.js';
 
 /** Of a heap, and of each object in it. Both have their length at byte 8. */

@@ -1,10 +1,10 @@
 // Sets up h5wasm. Its calls are synchronous, so it is only ever loaded in a worker thread.
 import fs from 'node:fs';
 import h5wasm, { type Dataset, type Group } from 'h5wasm/node';
-import { InputError, messageOf } from '../../../gpu/core/errors.js';
-import { builtScript } from '../../installation.js';
-import { errorCode, fileError } from '../file-errors.js';
-import { countBytesRead } from '../workers/bytes-read.js';
+import { InputError, messageOf } from '../../common/errors.js';
+import { countBytesRead } from '../../io/worker-tally.js';
+import { errorCode, fileError } from '../../system/file-errors.js';
+import { builtScript } from '../../system/installation.js';
 import { heapLength, isSoundHeap } from './global-heap.js';
 import { MAX_PART_BYTES } from './object-header.js';
 

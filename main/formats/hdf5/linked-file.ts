@@ -1,7 +1,7 @@
 // Finds the file that an external link or a virtual dataset names.
 import { existsSync } from 'node:fs';
 import { dirname, join, win32 } from 'node:path';
-import { absolutePath, realPath } from '../../paths.js';
+import { absolutePath, realPath } from '../../system/paths.js';
 
 /** What was found away from its place, with the words that say so. */
 const moved = new Map<string, string>();

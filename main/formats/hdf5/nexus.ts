@@ -1,7 +1,5 @@
-import { VERSION } from '../../installation.js';
+import { VERSION } from '../../system/installation.js';
 import type { Hdf5Item } from './create.js';
-
-export const HDF5_NAME = /\.(h5|hdf5?|nxs?)$/i;
 
 type Members = Readonly<Record<string, Hdf5Item>>;
 

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import { Dataset, File, Group } from 'h5wasm/node';
-import { InputError } from '../../../gpu/core/errors.js';
-import { formatLocation } from '../location.js';
-import { noteOpened } from '../workers/bytes-read.js';
+import { InputError } from '../../common/errors.js';
+import { formatLocation } from '../../common/location.js';
+import { noteOpened } from '../../io/worker-tally.js';
 import { headerAddress, library, reading } from './library.js';
 import { linkedFile } from './linked-file.js';
 

@@ -1,7 +1,7 @@
 // The parts of an HDF5 file's own structure that lead to a dataset's messages.
-import { InputError } from '../../../gpu/core/errors.js';
-import { errorCode } from '../file-errors.js';
-import { HeaderReader } from '../header-reader.js';
+import { InputError } from '../../common/errors.js';
+import { HeaderReader } from '../../io/header-reader.js';
+import { errorCode } from '../../system/file-errors.js';
 
 const SIGNATURE = '894844460d0a1a0a';
 const UNDEFINED_ADDRESS = 0xffffffffffffffffn;

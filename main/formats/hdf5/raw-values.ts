@@ -1,9 +1,9 @@
-import { InputError } from '../../../gpu/core/errors.js';
-import { lengthOf, upTo, type Span } from '../../../gpu/core/numbers.js';
-import { SAMPLE_ARRAYS, viewSamples, type SampleType } from '../../../gpu/core/samples.js';
-import { widenHalves } from '../half-float.js';
-import { checkCount, MAX_FRAMES } from '../limits.js';
-import type { Quantity } from '../units.js';
+import { InputError } from '../../common/errors.js';
+import { checkCount, MAX_FRAMES } from '../../common/limits.js';
+import { lengthOf, upTo, type Span } from '../../common/numbers.js';
+import { SAMPLE_ARRAYS, viewSamples, type SampleType } from '../../common/samples.js';
+import type { Quantity } from '../../common/units.js';
+import { widenHalves } from '../pages/half-float.js';
 import { library, reading } from './library.js';
 import type { Hdf5Node } from './node.js';
 import { isVirtual, loopAt, MAX_NESTING, shapeOf, virtualOf } from './virtual-dataset.js';

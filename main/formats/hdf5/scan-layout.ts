@@ -1,9 +1,9 @@
 // Finds the parts of a tomography scan in Data Exchange and NXtomo files.
-import { InputError } from '../../../gpu/core/errors.js';
-import { indicesOf, upTo } from '../../../gpu/core/numbers.js';
-import { checkFrames, PROJECTION_WEIGHT } from '../limits.js';
-import type { Location } from '../location.js';
-import type { Quantity } from '../units.js';
+import { InputError } from '../../common/errors.js';
+import { checkFrames, PROJECTION_WEIGHT } from '../../common/limits.js';
+import type { Location } from '../../common/location.js';
+import { indicesOf, upTo } from '../../common/numbers.js';
+import type { Quantity } from '../../common/units.js';
 import { describeDataset, linkedFiles, type DatasetInfo } from './dataset.js';
 import { reading } from './library.js';
 import { noticeOfMoved } from './linked-file.js';

@@ -1,5 +1,5 @@
 // Arithmetic on HDF5's hyperslabs. A place counts the selected indices along an axis, from 0.
-import type { Span } from '../../../gpu/core/numbers.js';
+import type { Span } from '../../common/numbers.js';
 import type { Pattern, Region } from './virtual.js';
 
 export type Box = readonly Pattern[];

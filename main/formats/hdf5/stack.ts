@@ -1,90 +1,10 @@
-import { rowBytes } from '../../../gpu/core/frame-source.js';
-import { bytesPerSample } from '../../../gpu/core/samples.js';
-import { CHUNK_HEADER_BYTES } from '../../../gpu/diffraction/kernels/bitshuffle.js';
-import { FileStack, type StoredFrame } from '../file-stack.js';
+import type { FrameSource } from '../../common/frame-source.js';
+import { FileStack } from '../file-stack.js';
 import type { Files } from '../files.js';
-import { HeaderReader } from '../header-reader.js';
-import type { Chunks } from './chunk-arrays.js';
+import type { StoredFrame } from '../frame-file.js';
 import type { DatasetInfo } from './dataset.js';
+import { locateFrames } from './locate-frames.js';
 import type { Selection } from './scan-layout.js';
-import { findStorage } from './storage.js';
-
-/** A thread decodes one block, so a few huge ones are better left to the library. */
-const MAX_BLOCK_BYTES = 2 ** 18;
-
-/** All chunks of a dataset have the same block size, and the kernel checks that they do. */
-async function blockBytesOf(
-  { file, type }: DatasetInfo,
-  chunks: Chunks,
-): Promise<number | undefined> {
-  const first = [...chunks.values()].find(({ skipped }) => skipped === 0);
-  if (!first) return undefined;
-  const header = await HeaderReader.use(file, (reader) =>
-    reader.bytes(first.offset, CHUNK_HEADER_BYTES),
-  );
-  const bytes = header.readUInt32BE(8);
-  const isUsable =
-    bytes > 0 && bytes <= MAX_BLOCK_BYTES && bytes % (8 * bytesPerSample(type)) === 0;
-  return isUsable ? bytes : undefined;
-}
-
-/**
- * The steps along the first axis that have as many chunks as any. One with fewer was cut off while it
- * was written, whereas a gap between modules may have no chunks in any.
- */
-function wholeSteps(chunks: Chunks, chunksEach: number): Set<number> {
-  const counts = new Map<number, number>();
-  let most = 0;
-  for (const number of chunks.keys()) {
-    const step = Math.floor(number / chunksEach);
-    const count = (counts.get(step) ?? 0) + 1;
-    counts.set(step, count);
-    most = Math.max(most, count);
-  }
-  return new Set([...counts].filter(([, count]) => count === most).map(([step]) => step));
-}
-
-/** Tells how each frame of a dataset is best read; undefined if it was never written. */
-export async function locateFrames(
-  dataset: DatasetInfo,
-): Promise<(index: number) => StoredFrame | undefined> {
-  const { file, direct, chunk, channel } = dataset;
-  const viaLibrary = (index: number): StoredFrame & { kind: 'hdf5' } => ({
-    kind: 'hdf5',
-    dataset,
-    index,
-  });
-  const storage = direct && (await findStorage(file, direct.header, direct.grid));
-  if (!storage) return viaLibrary;
-
-  const frameBytes = dataset.height * rowBytes(dataset);
-  if (storage.kind === 'contiguous') {
-    if (direct.encoding !== 'raw') return viaLibrary;
-    const place = (index: number): number => index * (channel?.count ?? 1) + (channel?.index ?? 0);
-    return (index) => ({ kind: 'raw', file, offset: storage.offset + place(index) * frameBytes });
-  }
-
-  const { chunks } = storage;
-  const chunksEach = direct.grid.reduce((product, room) => product * room, 1);
-  const written = wholeSteps(chunks, chunksEach);
-  const blockBytes =
-    direct.encoding === 'bitshuffle-lz4' ? await blockBytesOf(dataset, chunks) : undefined;
-  const channelOffset = channel ? (channel.index * chunksEach) / direct.grid[0] : 0;
-  return (index) => {
-    const step = Math.floor(index / chunk.frames);
-    if (!written.has(step)) return undefined;
-    if (direct.encoding === 'other') return viaLibrary(index);
-    const own = chunks.get(step * chunksEach + channelOffset);
-    if (!own) return undefined;
-    if (direct.encoding === 'raw' || own.skipped !== 0) {
-      return { kind: 'raw', file, offset: own.offset + (index % chunk.frames) * frameBytes };
-    }
-    const { offset, bytes = Infinity } = own;
-    const isPlausible = bytes >= CHUNK_HEADER_BYTES && bytes < 2 * frameBytes + 1024;
-    if (blockBytes === undefined || !isPlausible) return viaLibrary(index);
-    return { ...viaLibrary(index), packed: { offset, bytes, blockBytes } };
-  };
-}
 
 /** Frames of a dataset, read straight from the file where that is possible. */
 export async function openSelection(
@@ -96,4 +16,29 @@ export async function openSelection(
     (index): StoredFrame => locate?.(index) ?? { kind: 'hdf5', dataset, index },
   );
   return new FileStack(files, `${dataset.file}::${dataset.path}`, dataset, stored);
+}
+
+type IsWritten = (index: number) => boolean;
+
+async function writtenIn({ files }: FileStack, dataset: DatasetInfo): Promise<IsWritten> {
+  if (dataset.isVirtual) {
+    const written = await files.workers.run('hdf5', 'writtenFrames', dataset);
+    return (index) => written[index] === 1;
+  }
+  const locate = await locateFrames(dataset);
+  return (index) => locate(index) !== undefined;
+}
+
+/** The frames that a dataset has room for, but that never came. HDF5 gives zeros for those. */
+export async function countUnwritten(source: FrameSource): Promise<number> {
+  if (!(source instanceof FileStack)) return 0;
+  const tests = new Map<DatasetInfo, IsWritten>();
+  let unwritten = 0;
+  for (const frame of source.stored) {
+    if (frame.kind !== 'hdf5') continue;
+    const isWritten = tests.get(frame.dataset) ?? (await writtenIn(source, frame.dataset));
+    tests.set(frame.dataset, isWritten);
+    if (!isWritten(frame.index)) unwritten++;
+  }
+  return unwritten;
 }

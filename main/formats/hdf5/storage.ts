@@ -1,6 +1,6 @@
 // Finds where a dataset's bytes lie in an HDF5 file, so that they can be moved without the
 // library. Whatever is not understood here is left to the library.
-import type { HeaderReader } from '../header-reader.js';
+import type { HeaderReader } from '../../io/header-reader.js';
 import { readExtensibleArray, readFixedArray, type Chunk, type Chunks } from './chunk-arrays.js';
 import { addressAt, damagedIndex, readLayout, readPart, readStructure } from './object-header.js';
 

@@ -1,14 +1,14 @@
 // Finds the frames of a detector's HDF5 file, through its links and virtual datasets.
-import { InputError } from '../../../gpu/core/errors.js';
-import { sumOf } from '../../../gpu/core/numbers.js';
-import type { StoredFrame } from '../file-stack.js';
-import { naturalOrder } from '../folder.js';
-import { checkFrames, checkSides } from '../limits.js';
+import { InputError } from '../../common/errors.js';
+import { checkFrames, checkSides } from '../../common/limits.js';
+import { sumOf } from '../../common/numbers.js';
+import { naturalOrder } from '../../io/folder.js';
+import type { StoredFrame } from '../frame-file.js';
 import { describeDataset, type DatasetInfo } from './dataset.js';
 import { noticeOfMoved } from './linked-file.js';
+import { locateFrames } from './locate-frames.js';
 import { MissingLink, walk, type Hdf5Node } from './node.js';
 import { storedType } from './raw-values.js';
-import { locateFrames } from './stack.js';
 import { framesIn, type Mapping } from './virtual.js';
 import { loopAt, MAX_NESTING, shapeOf, sourceOf, virtualOf } from './virtual-dataset.js';
 import { writtenFrames } from './written-frames.js';

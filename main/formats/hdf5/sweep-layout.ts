@@ -1,10 +1,10 @@
 // What a detector's HDF5 file holds: its frames, and what it says about them.
-import { InputError } from '../../../gpu/core/errors.js';
-import { upTo } from '../../../gpu/core/numbers.js';
 import type { FrameShape } from '../../../gpu/diffraction/geometry.js';
+import { InputError } from '../../common/errors.js';
+import type { Location } from '../../common/location.js';
+import { upTo } from '../../common/numbers.js';
+import { secondsIn } from '../../common/units.js';
 import { joinShapes, type FrameFile, type FrameQuery } from '../frame-file.js';
-import type { Location } from '../location.js';
-import { secondsIn } from '../units.js';
 import type { DatasetInfo } from './dataset.js';
 import { geometryOf, wavelengthOf } from './detector-geometry.js';
 import { reading, readingLater } from './library.js';
@@ -121,14 +121,17 @@ function describe(
     (limit) => limit !== undefined,
   );
   const counters = counter === undefined ? undefined : countersOf(entry, detector, counter);
+  const geometry = detector && geometryOf(detector, shape);
   return {
+    format: 'HDF5',
     shape,
     frames,
     files: [...new Set([location.file, ...datasets.flatMap(({ files }) => files)])],
     missingFiles: [...new Set(missingFiles)],
     moved: noticeOfMoved(datasets.flatMap(({ files }) => files)),
     channels: datasets[0].channel?.count,
-    geometry: detector && geometryOf(detector, shape),
+    geometry,
+    pixelMetres: geometry && [geometry.pixel1, geometry.pixel2],
     wavelength: wavelengthOf(entry),
     lowest: wide.lowest,
     saturation: limits.length > 0 ? Math.min(...limits) : undefined,

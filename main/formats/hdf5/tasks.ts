@@ -1,4 +1,5 @@
 // What a worker does with HDF5 files.
+export { readAxes } from './axes.js';
 export { createHdf5, writeFrame } from './create.js';
 export { decodeDataset } from './dataset.js';
 export { describeScan, readQuantity } from './scan-layout.js';

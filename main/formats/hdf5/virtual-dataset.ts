@@ -1,7 +1,7 @@
 // A virtual dataset with its sources found. The library is not left to find them: it looks in
 // other places, and gives the fill value without a word wherever it finds none.
 import { existsSync } from 'node:fs';
-import { InputError } from '../../../gpu/core/errors.js';
+import { InputError } from '../../common/errors.js';
 import { linkedFile, namedFiles } from './linked-file.js';
 import { Hdf5Node, MissingLink } from './node.js';
 import { boxOf, indexAt, pairAxes, placesBelow, placesIn, type Box } from './selections.js';

@@ -1,6 +1,6 @@
 // Puts a block of a virtual dataset together from its sources.
-import { clamp, indicesOf, lengthOf, type Span } from '../../../gpu/core/numbers.js';
-import type { Samples } from '../../../gpu/core/samples.js';
+import { clamp, indicesOf, lengthOf, type Span } from '../../common/numbers.js';
+import type { Samples } from '../../common/samples.js';
 import type { Hdf5Node } from './node.js';
 import { boxOf, indexAt, placesWithin } from './selections.js';
 import { pieceOf, type Piece, type VirtualDataset } from './virtual-dataset.js';

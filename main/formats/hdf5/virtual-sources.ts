@@ -1,8 +1,8 @@
 // Checks that a virtual dataset has all its sources, before any of it is read.
 import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { InputError } from '../../../gpu/core/errors.js';
-import { absolutePath } from '../../paths.js';
+import { InputError } from '../../common/errors.js';
+import { absolutePath } from '../../system/paths.js';
 import type { Hdf5Node } from './node.js';
 import { boxOf, indexAt, placesBelow, placesIn } from './selections.js';
 import type { Mapping } from './virtual.js';

@@ -1,7 +1,7 @@
 // Reads which parts of which datasets a virtual dataset is made of. The library names the sources
 // but not the parts.
-import type { HeaderReader } from '../header-reader.js';
-import { MAX_FRAMES } from '../limits.js';
+import { MAX_FRAMES } from '../../common/limits.js';
+import type { HeaderReader } from '../../io/header-reader.js';
 import { HEAP_PREFIX, heapLength, heapObjects } from './global-heap.js';
 import {
   addressAt,

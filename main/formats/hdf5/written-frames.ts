@@ -1,11 +1,11 @@
 // Tells which frames of a virtual dataset its sources really hold.
-import { InputError } from '../../../gpu/core/errors.js';
-import { divideUp, indicesOf, lengthOf, upTo } from '../../../gpu/core/numbers.js';
+import { InputError } from '../../common/errors.js';
+import { divideUp, indicesOf, lengthOf, upTo } from '../../common/numbers.js';
 import { describeDataset, type DatasetInfo } from './dataset.js';
 import { readingLater } from './library.js';
+import { locateFrames } from './locate-frames.js';
 import { Hdf5Node } from './node.js';
 import { indexAt, placesBelow, placesWithin } from './selections.js';
-import { locateFrames } from './stack.js';
 import { findStorage } from './storage.js';
 import { isVirtual, pieceOf, shapeOf, sourceOf, virtualOf, type Piece } from './virtual-dataset.js';
 import { sourcesOf } from './virtual-sources.js';

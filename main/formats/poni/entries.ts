@@ -1,5 +1,5 @@
-import { InputError } from '../../../gpu/core/errors.js';
-import { parseDecimal, plainSpelling } from '../number-list.js';
+import { InputError } from '../../common/errors.js';
+import { parseDecimal, plainSpelling } from '../text/number-list.js';
 
 const NOTHING = /^(none|null|false|no|0|)$/i;
 

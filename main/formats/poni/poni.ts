@@ -1,8 +1,8 @@
 // pyFAI's geometry files, versions 1 to 3.
 import { z } from 'zod';
-import { InputError } from '../../../gpu/core/errors.js';
 import type { FrameShape, Geometry } from '../../../gpu/diffraction/geometry.js';
 import { attenuationOf, KNOWN_SENSORS, type Sensor } from '../../../gpu/diffraction/parallax.js';
+import { InputError } from '../../common/errors.js';
 import { detectorModel, isIrregular } from './detectors.js';
 import { Entries } from './entries.js';
 
@@ -55,9 +55,9 @@ function pixelSizes(
   entries: Entries,
   config: DetectorConfig,
   detector: string,
-  frame: FrameShape,
+  frame: FrameShape | undefined,
 ): [number, number] {
-  const model = detectorModel(detector, frame);
+  const model = detectorModel(detector, frame ?? { height: 0, width: 0 });
   const [pixel1, pixel2] = [config.pixel1, config.pixel2].map((configured, axis) => {
     const key = `PixelSize${axis + 1}`;
     return entries.text(key) === undefined ? (configured ?? model?.pixel) : entries.positive(key);
@@ -69,7 +69,7 @@ function pixelSizes(
     );
   }
   const expected = config.max_shape ?? (model && [model.height, model.width]);
-  if (!expected) return [pixel1, pixel2];
+  if (!expected || !frame) return [pixel1, pixel2];
   // A binned frame has fewer and larger pixels on the same area.
   const fits = (length: number, whole: number, pixel: number): boolean =>
     length === whole ||
@@ -102,11 +102,11 @@ function sensorOf(
   );
 }
 
-/** `name` is for messages. A `wavelength` in metres replaces the file's. */
+/** `name` is for messages. A `frame` must fit the detector. A `wavelength` in metres replaces the file's. */
 export function parsePoni(
   text: string,
   name: string,
-  frame: FrameShape,
+  frame?: FrameShape,
   wavelength?: number,
 ): Geometry {
   const entries = new Entries(text, name);

@@ -2,8 +2,8 @@
 import { createRequire } from 'node:module';
 import { inflateSync } from 'node:zlib';
 import type * as Lerc from 'lerc';
-import { divideUp, MIB } from '../../../gpu/core/numbers.js';
-import { DEFLATE_RATIO } from '../limits.js';
+import { DEFLATE_RATIO } from '../../common/limits.js';
+import { divideUp, MIB } from '../../common/numbers.js';
 import type { Directory } from './directories.js';
 import { unpackLzw } from './lzw.js';
 

@@ -1,10 +1,10 @@
 // Decodes the TIFF pages that cannot be read directly: compressed, tiled or of an unusual width.
-import { InputError } from '../../../gpu/core/errors.js';
-import { rowBytes } from '../../../gpu/core/frame-source.js';
-import { cut, cutAligned, lengthOf, MIB, upTo, type Span } from '../../../gpu/core/numbers.js';
-import { bytesPerSample } from '../../../gpu/core/samples.js';
-import { HeaderReader } from '../header-reader.js';
-import { countBytesRead } from '../workers/bytes-read.js';
+import { InputError } from '../../common/errors.js';
+import { rowBytes } from '../../common/frame-source.js';
+import { cut, cutAligned, lengthOf, MIB, upTo, type Span } from '../../common/numbers.js';
+import { bytesPerSample } from '../../common/samples.js';
+import { HeaderReader } from '../../io/header-reader.js';
+import { countBytesRead } from '../../io/worker-tally.js';
 import { CODECS } from './codecs.js';
 import { damagedTiff, readDirectories, type TiffDirectories } from './directories.js';
 import { layoutOf, type Layout } from './layout.js';

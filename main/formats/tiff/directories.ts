@@ -1,6 +1,6 @@
-import { InputError } from '../../../gpu/core/errors.js';
-import type { HeaderReader } from '../header-reader.js';
-import { checkCount, MAX_IMAGES } from '../limits.js';
+import { InputError } from '../../common/errors.js';
+import { checkCount, MAX_IMAGES } from '../../common/limits.js';
+import { HeaderReader } from '../../io/header-reader.js';
 import { BIG, CLASSIC, FIELD_TYPES, TAGS, type Flavour, type TagName } from './tags.js';
 
 const FIELD_BYTES: Readonly<Record<number, number>> = {
@@ -37,7 +37,9 @@ class DirectoryReader {
   constructor(
     private readonly reader: HeaderReader,
     private readonly flavour: Flavour,
-    private readonly littleEndian: boolean,
+    readonly littleEndian: boolean,
+    /** Each takes a read of its own, and no pixel depends on one. */
+    private readonly readsFractions: boolean,
   ) {}
 
   integer(bytes: Buffer, at: number, length: number): number {
@@ -69,7 +71,9 @@ class DirectoryReader {
 
   private async values(entry: Buffer): Promise<number[] | undefined> {
     const { wordBytes } = this.flavour;
-    const size = FIELD_BYTES[this.integer(entry, 2, 2)] as number | undefined;
+    const type = this.integer(entry, 2, 2);
+    const isFraction = this.readsFractions && type === FIELD_TYPES.rational;
+    const size = (isFraction ? 8 : FIELD_BYTES[type]) as number | undefined;
     const count = this.integer(entry, 4, wordBytes);
     if (size === undefined || count > MAX_VALUES) return undefined;
     const inline = entry.subarray(4 + wordBytes);
@@ -78,12 +82,19 @@ class DirectoryReader {
         ? inline
         : await this.reader.bytes(this.integer(inline, 0, wordBytes), size * count);
     this.spend(count);
-    return Array.from({ length: count }, (_, index) => this.integer(bytes, index * size, size));
+    const valueAt = (at: number): number =>
+      isFraction
+        ? this.integer(bytes, at, 4) / this.integer(bytes, at + 4, 4)
+        : this.integer(bytes, at, size);
+    return Array.from({ length: count }, (_, index) => valueAt(index * size));
   }
 }
 
-/** The directory of every page of a classic or big TIFF file, in either byte order. */
-export async function readDirectories(reader: HeaderReader): Promise<TiffDirectories> {
+/** For a classic or big TIFF file in either byte order. `first` is the first directory's offset. */
+async function openDirectories(
+  reader: HeaderReader,
+  readsFractions: boolean,
+): Promise<{ pages: DirectoryReader; first: number }> {
   const magic = await reader.bytes(0, 4);
   const order = magic.toString('latin1', 0, 2);
   const littleEndian = order === 'II';
@@ -92,12 +103,24 @@ export async function readDirectories(reader: HeaderReader): Promise<TiffDirecto
     throw new InputError(`${reader.path} is not a TIFF file.`);
   }
   const flavour = version === 43 ? BIG : CLASSIC;
-  const pages = new DirectoryReader(reader, flavour, littleEndian);
+  const pages = new DirectoryReader(reader, flavour, littleEndian, readsFractions);
   const header = await reader.bytes(0, flavour.headerBytes);
+  const first = pages.integer(header, flavour.headerBytes - flavour.wordBytes, flavour.wordBytes);
+  return { pages, first };
+}
 
+/** With its resolutions. */
+export async function readFirstDirectory(reader: HeaderReader): Promise<Directory> {
+  const { pages, first } = await openDirectories(reader, true);
+  return (await pages.read(first)).directory;
+}
+
+/** The directory of every page. */
+export async function readDirectories(reader: HeaderReader): Promise<TiffDirectories> {
+  const { pages, first } = await openDirectories(reader, false);
   const directories: Directory[] = [];
   const visited = new Set<number>();
-  let offset = pages.integer(header, flavour.headerBytes - flavour.wordBytes, flavour.wordBytes);
+  let offset = first;
   while (offset !== 0) {
     if (visited.has(offset)) throw damagedTiff(reader.path, 'its pages form a loop');
     visited.add(offset);
@@ -106,5 +129,11 @@ export async function readDirectories(reader: HeaderReader): Promise<TiffDirecto
     directories.push(directory);
     offset = next;
   }
-  return { littleEndian, directories };
+  return { littleEndian: pages.littleEndian, directories };
+}
+
+const TIFF_MAGIC = ['49492a00', '4d4d002a', '49492b00', '4d4d002b'];
+
+export function isTiff(start: Buffer): boolean {
+  return TIFF_MAGIC.includes(start.toString('hex', 0, 4));
 }

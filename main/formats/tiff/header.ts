@@ -1,7 +1,7 @@
-import { rowBytes, type StackShape } from '../../../gpu/core/frame-source.js';
-import { roundUp, sumOf } from '../../../gpu/core/numbers.js';
-import { bytesPerSample, viewBytes } from '../../../gpu/core/samples.js';
-import { VERSION } from '../../installation.js';
+import { rowBytes, type StackShape } from '../../common/frame-source.js';
+import { roundUp, sumOf } from '../../common/numbers.js';
+import { bytesPerSample, viewBytes } from '../../common/samples.js';
+import { VERSION } from '../../system/installation.js';
 import { BIG, CLASSIC, FIELD_TYPES, SAMPLE_FORMATS, TAGS, type Flavour } from './tags.js';
 
 /** Pixels begin on a page of memory, which spares the system a partial one at every write. */

@@ -1,11 +1,11 @@
 // What a page's directory says of its pixels, checked against itself and against the file.
-import { InputError } from '../../../gpu/core/errors.js';
-import { divideUp } from '../../../gpu/core/numbers.js';
-import { SAMPLE_ARRAYS, type SampleType } from '../../../gpu/core/samples.js';
-import { truncated } from '../file-errors.js';
-import type { ImageShape } from '../file-stack.js';
-import type { HeaderReader } from '../header-reader.js';
-import { checkSides, MAX_SIDE } from '../limits.js';
+import { InputError } from '../../common/errors.js';
+import { checkSides, MAX_SIDE } from '../../common/limits.js';
+import { divideUp } from '../../common/numbers.js';
+import { SAMPLE_ARRAYS, type SampleType } from '../../common/samples.js';
+import type { HeaderReader } from '../../io/header-reader.js';
+import { truncated } from '../../system/file-errors.js';
+import type { ImageShape } from '../frame-file.js';
 import { CODECS, UNCOMPRESSED } from './codecs.js';
 import { damagedTiff, type Directory } from './directories.js';
 import { PREDICTORS, SAMPLE_FORMATS } from './tags.js';

@@ -1,8 +1,8 @@
-import { rowBytes } from '../../../gpu/core/frame-source.js';
-import { indicesOf, upTo } from '../../../gpu/core/numbers.js';
-import type { ImageShape, StoredFrame } from '../file-stack.js';
-import type { HeaderReader } from '../header-reader.js';
-import { checkCount, MAX_IMAGES } from '../limits.js';
+import { rowBytes } from '../../common/frame-source.js';
+import { checkCount, MAX_IMAGES } from '../../common/limits.js';
+import { indicesOf, upTo } from '../../common/numbers.js';
+import type { HeaderReader } from '../../io/header-reader.js';
+import type { ImageShape, StoredFrame } from '../frame-file.js';
 import {
   damagedTiff,
   readDirectories,

@@ -1,7 +1,7 @@
 // From the unpacked rows of a strip or tile to pixels.
-import { viewBytes } from '../../../gpu/core/samples.js';
-import { swapBytes } from '../byte-order.js';
-import { toSamples, type StoredType } from '../images/page.js';
+import { viewBytes } from '../../common/samples.js';
+import { swapBytes } from '../pages/byte-order.js';
+import { toSamples, type StoredType } from '../pages/page.js';
 import type { Layout } from './layout.js';
 import { PREDICTORS } from './tags.js';
 

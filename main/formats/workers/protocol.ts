@@ -1,7 +1,8 @@
 import type * as pixelMap from '../../../gpu/diffraction/pixel-map.js';
-import type { ErrorFields } from '../file-errors.js';
+import { WorkerPool } from '../../io/worker-pool.js';
+import { builtScript } from '../../system/installation.js';
 import type * as hdf5 from '../hdf5/tasks.js';
-import type * as images from '../images/tasks.js';
+import type * as images from '../pages/tasks.js';
 import type * as tiff from '../tiff/decode.js';
 
 /** The functions that a worker can run, by module. */
@@ -12,13 +13,9 @@ export interface Modules {
   readonly tiff: typeof tiff;
 }
 
-export interface Request {
-  readonly module: keyof Modules;
-  readonly task: string;
-  readonly args: readonly unknown[];
+/** The threads that decode images and talk to the HDF5 library. */
+export class Decoders extends WorkerPool<Modules> {
+  constructor(size: number) {
+    super(size, builtScript('lib/main/formats/workers/worker.js'));
+  }
 }
-
-export type Reply = { readonly bytesRead: number; readonly opened?: readonly string[] } & (
-  | { readonly value: unknown }
-  | { readonly error: string; readonly badInput: boolean; readonly fields?: ErrorFields }
-);

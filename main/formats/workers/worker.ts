@@ -1,13 +1,14 @@
 // A worker thread: runs one task at a time. Each library loads on first use.
 import { parentPort } from 'node:worker_threads';
-import { InputError, messageOf } from '../../../gpu/core/errors.js';
-import { fieldsOf } from '../file-errors.js';
-import { takeBytesRead, takeOpened } from './bytes-read.js';
-import type { Modules, Reply, Request } from './protocol.js';
+import { InputError, messageOf } from '../../common/errors.js';
+import type { Reply, Request } from '../../io/worker-pool.js';
+import { takeBytesRead, takeOpened } from '../../io/worker-tally.js';
+import { fieldsOf } from '../../system/file-errors.js';
+import type { Modules } from './protocol.js';
 
 const LOADERS: { [Name in keyof Modules]: () => Promise<Modules[Name]> } = {
   hdf5: () => import('../hdf5/tasks.js'),
-  images: () => import('../images/tasks.js'),
+  images: () => import('../pages/tasks.js'),
   pixelMap: () => import('../../../gpu/diffraction/pixel-map.js'),
   tiff: () => import('../tiff/decode.js'),
 };
@@ -23,7 +24,7 @@ function buffersIn(value: unknown): ArrayBuffer[] {
 
 async function answer({ module, task, args }: Request): Promise<void> {
   try {
-    const tasks = (await LOADERS[module]()) as Record<string, unknown>;
+    const tasks = (await LOADERS[module as keyof Modules]()) as Record<string, unknown>;
     const value = await (tasks[task] as (...args: readonly unknown[]) => unknown)(...args);
     const moved = [...new Set(buffersIn(value))];
     parentPort?.postMessage(

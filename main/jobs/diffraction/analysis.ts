@@ -1,15 +1,16 @@
-// The steps between a job and the engine that `integrate` and `spots` share.
-import { divideUp, MIB, upTo, type Span } from '../../../gpu/core/numbers.js';
+// The steps between a job and the kernels that `integrate` and `spots` share.
 import { analyseSweep, type Analysis } from '../../../gpu/diffraction/analyse.js';
 import { binCount, type Binning } from '../../../gpu/diffraction/binning.js';
 import type { Geometry } from '../../../gpu/diffraction/geometry.js';
-import type { Detector, MapRequest, PixelMap } from '../../../gpu/diffraction/pixel-map.js';
+import type { Detector, MapRequest } from '../../../gpu/diffraction/map-request.js';
+import type { PixelMap } from '../../../gpu/diffraction/pixel-map.js';
 import { radialMeasure } from '../../../gpu/diffraction/units.js';
+import { divideUp, MIB, upTo, type Span } from '../../common/numbers.js';
 import { FileSweep } from '../../formats/file-sweep.js';
-import type { ProfileInfo } from '../../formats/profiles/writer.js';
+import type { ProfileInfo } from '../../outputs/profiles/writer.js';
 import type { PartRun, Parts, Work } from '../../parts/parts.js';
 import { MEMORY_SHARES, type JobContext } from '../context.js';
-import { withoutPartFields } from '../parts/fields.js';
+import { withoutPartFields } from '../part-fields.js';
 import type { Measurement } from './open-measurement.js';
 
 /** Each part keeps the sum of its profiles, which should be small beside what its frames give. */

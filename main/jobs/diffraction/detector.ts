@@ -1,15 +1,16 @@
 // Gathers what is known of the detector: its masks, dark and flat, and its place.
-import { InputError } from '../../../gpu/core/errors.js';
-import { readSamples } from '../../../gpu/core/frame-source.js';
-import { upTo } from '../../../gpu/core/numbers.js';
 import type { FrameShape, Geometry } from '../../../gpu/diffraction/geometry.js';
 import { isValid } from '../../../gpu/diffraction/kernels/batch.js';
-import type { Detector } from '../../../gpu/diffraction/pixel-map.js';
-import { isDioptasMask, maskEncoder, withRowsReversed } from '../../formats/mask.js';
-import { readText } from '../../formats/number-list.js';
-import { writeOutput } from '../../formats/outputs.js';
+import type { Detector } from '../../../gpu/diffraction/map-request.js';
+import { InputError } from '../../common/errors.js';
+import { readSamples } from '../../common/frame-source.js';
+import { upTo } from '../../common/numbers.js';
+import { isDioptasMask, maskEncoder, withRowsReversed } from '../../formats/masks/mask.js';
 import { parsePoni } from '../../formats/poni/poni.js';
-import type { JobContext, ReadContext } from '../context.js';
+import type { ReadContext } from '../../formats/read-context.js';
+import { readText } from '../../io/read-text.js';
+import { writeOutput } from '../../outputs/outputs.js';
+import type { JobContext } from '../context.js';
 import type { DetectorParams } from './fields.js';
 import { openMeasurement, type Measurement, type Selection } from './open-measurement.js';
 
@@ -29,6 +30,7 @@ export async function openCompanion(
   throw new InputError(
     `The ${role} ${path} has ${sweep.height} x ${sweep.width} pixels (rows x columns), ` +
       `but the frames have ${height} x ${width}.`,
+    { field: role },
   );
 }
 

@@ -1,7 +1,6 @@
 // Runs a session within a job: under the queue's watch, and with its samples kept.
 import { createHash } from 'node:crypto';
 import type { Gpu } from '../../../gpu/core/device.js';
-import { InputError } from '../../../gpu/core/errors.js';
 import { DEFAULT_SIZE, type Trial } from '../../../gpu/core/trial.js';
 import { codeOf, type Contender } from '../../../gpu/lab/contender.js';
 import {
@@ -11,8 +10,10 @@ import {
   type Sides,
 } from '../../../gpu/lab/session.js';
 import { summarize } from '../../../gpu/lab/statistics.js';
+import type { TimedSide, TimingRecord } from '../../bridge/runs.js';
+import { InputError } from '../../common/errors.js';
 import type { JobContext } from '../context.js';
-import type { TimedSide, TimingParams, TimingRecord } from './fields.js';
+import type { TimingParams } from './fields.js';
 
 export interface Subject {
   readonly reference: SessionOptions['reference'];

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { WORLD_EDGE, type Shape } from '../../../gpu/slime/rule.js';
 import { deviceField, field, forceField, integerBetween, text, toggle } from '../fields.js';
-import { partFields } from '../parts/fields.js';
+import { partFields } from '../part-fields.js';
 
 export const SEED_LIMITS = { least: -(2n ** 63n), most: 2n ** 63n - 1n };
 const LARGEST_SIDE = 8;
@@ -61,9 +61,16 @@ export const seedFields = {
         `must be from ${SEED_LIMITS.least} to ${SEED_LIMITS.most}`,
       )
       .optional(),
-    { help: "the world's seed: a signed 64-bit number, or text as typed in the game", value: 'S' },
+    {
+      label: 'Seed',
+      role: 'method',
+      help: "the world's seed: a signed 64-bit number, or text as typed in the game",
+      value: 'S',
+    },
   ),
   seedText: field(seedText().optional(), {
+    label: 'Text seed',
+    role: 'method',
     help: 'in place of --seed: like the game, take even a number that is too long as text',
     value: 'TEXT',
   }),
@@ -71,6 +78,8 @@ export const seedFields = {
 
 export function seedsField(most: number): z.ZodDefault<z.ZodType<number>> {
   return field(integerBetween(1, most).default(1), {
+    label: 'Seeds',
+    role: 'method',
     help: 'how many seeds to search, counting up from the first',
     value: 'K',
   });
@@ -88,6 +97,8 @@ export function sizeField(): z.ZodType<string> {
     .string({ error: ({ input }) => (input === undefined ? 'is required' : error) })
     .regex(new RegExp(`^${side}( ?x ?${side})?$`, 'i'), error);
   return field(z.preprocess(textIfExact, type), {
+    label: 'Size',
+    role: 'method',
     help: 'the side of the square of slime chunks, or a width along x and a height along z',
     value: 'N|WxH',
     unit: 'chunks',
@@ -98,8 +109,13 @@ export function coordinate(): z.ZodType<number> {
   return integerBetween(-WORLD_EDGE, WORLD_EDGE);
 }
 
-export function inChunks<Type extends z.ZodType>(type: Type, help: string, value: string): Type {
-  return field(type, { help, value, unit: 'chunks' });
+export function inChunks<Type extends z.ZodType>(
+  type: Type,
+  help: string,
+  value: string,
+  label = value,
+): Type {
+  return field(type, { label, role: 'method', help, value, unit: 'chunks' });
 }
 
 function length(): z.ZodOptional<z.ZodType<number>> {
@@ -107,17 +123,33 @@ function length(): z.ZodOptional<z.ZodType<number>> {
 }
 
 export const areaFields = {
-  x0: inChunks(coordinate().optional(), 'the lowest x to try', 'X'),
-  z0: inChunks(coordinate().optional(), 'the lowest z to try', 'Z'),
-  width: inChunks(length(), 'how many values of x to try', 'W'),
-  height: inChunks(length(), 'how many values of z to try', 'H'),
-  world: toggle('search the whole world in place of a rectangle'),
+  x0: inChunks(coordinate().optional(), 'the lowest x to try', 'X', 'First x'),
+  z0: inChunks(coordinate().optional(), 'the lowest z to try', 'Z', 'First z'),
+  width: inChunks(length(), 'how many values of x to try', 'W', 'Width'),
+  height: inChunks(length(), 'how many values of z to try', 'H', 'Height'),
+  world: toggle({
+    label: 'World',
+    role: 'method',
+    help: 'search the whole world in place of a rectangle',
+  }),
 };
 
 export const listFields = {
-  nearX: inChunks(coordinate().default(0), 'with --order nearest: the x to measure from', 'X'),
-  nearZ: inChunks(coordinate().default(0), 'with --order nearest: the z to measure from', 'Z'),
+  nearX: inChunks(
+    coordinate().default(0),
+    'with --order nearest: the x to measure from',
+    'X',
+    'Near x',
+  ),
+  nearZ: inChunks(
+    coordinate().default(0),
+    'with --order nearest: the z to measure from',
+    'Z',
+    'Near z',
+  ),
   limit: field(integerBetween(1, MOST_LISTED).optional(), {
+    label: 'Limit',
+    role: 'method',
     help: 'list only so many hits, the first in that order; all are still counted',
     value: 'N',
   }),
@@ -126,6 +158,8 @@ export const listFields = {
 export const runFields = { device: deviceField, force: forceField, ...partFields };
 
 export const variantField = field(text().optional(), {
+  label: 'Variant',
+  role: 'tuning',
   help: 'a variant of the kernel `slime`, in place of the one that suits the search',
   value: 'NAME',
 });

@@ -1,7 +1,8 @@
 // How hits become the rows of a file, in the search's own order or by a rank.
-import { naming } from '../../formats/file-errors.js';
-import { writeOutput, type Output } from '../../formats/outputs.js';
-import { TextOutput } from '../../formats/text-output.js';
+import type { Output } from '../../outputs/output.js';
+import { writeOutput } from '../../outputs/outputs.js';
+import { TextOutput } from '../../outputs/text-output.js';
+import { naming } from '../../system/file-errors.js';
 import type { JobContext } from '../context.js';
 import { SHOWN_HITS } from './fields.js';
 import { rankedOf, rowIn, Shortlist, sortedRows, textOf } from './sort-rows.js';
@@ -57,19 +58,15 @@ export class PartRows<Found> {
   }
 }
 
-/** Sorts the parts' lines into the output, up to `listed` of them. Gives the first rows. */
-export async function writeSorted(
+/** Sorts the parts' lines, and hands `write` the first `listed` rows. Gives the first few. */
+export async function takeSorted(
   context: JobContext,
-  files: { readonly unsorted: Output; readonly output: Output },
-  header: string,
+  unsorted: Output,
   listed: number,
+  write: (rows: readonly string[]) => Promise<void>,
 ): Promise<string[]> {
-  const { unsorted, output } = files;
   const folder = `${unsorted.temporary}-sorting`;
   context.addTemporary(folder);
-  // An earlier try may have got this far.
-  await writeOutput(output, '');
-  const file = new TextOutput(output);
   const first: string[] = [];
   const sort = async (): Promise<void> => {
     let written = 0;
@@ -78,13 +75,29 @@ export async function writeSorted(
       context.signal.throwIfAborted();
       const rows = batch.slice(0, listed - written).map(rowIn);
       first.push(...rows.slice(0, SHOWN_HITS - first.length));
-      await file.write(`${rows.join('\n')}\n`);
+      await write(rows);
       context.progress('Sorting', (written += rows.length), listed);
       if (written === listed) return;
     }
   };
+  if (listed > 0) await naming('write', unsorted.name, sort());
+  return first;
+}
+
+/** The same into a file. */
+export async function writeSorted(
+  context: JobContext,
+  { unsorted, output }: { readonly unsorted: Output; readonly output: Output },
+  header: string,
+  listed: number,
+): Promise<string[]> {
+  // An earlier try may have got this far.
+  await writeOutput(output, '');
+  const file = new TextOutput(output);
   await file.write(header);
-  if (listed > 0) await naming('write', output.name, sort());
+  const first = await takeSorted(context, unsorted, listed, (rows) =>
+    file.write(`${rows.join('\n')}\n`),
+  );
   await file.flush();
   return first;
 }

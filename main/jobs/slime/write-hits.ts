@@ -1,15 +1,16 @@
-// Runs a search part by part, and writes its hits as CSV as they come.
-import { InputError } from '../../../gpu/core/errors.js';
+// Runs a search part by part, and passes its hits on as they come.
 import { withExecutor } from '../../../gpu/core/executor.js';
-import { upTo } from '../../../gpu/core/numbers.js';
 import { volumeOf, type Box, type Boxes } from '../../../gpu/slime/box.js';
 import { Finder, partsOf, type Search } from '../../../gpu/slime/finder.js';
-import { byteSize } from '../../formats/free-space.js';
+import { InputError } from '../../common/errors.js';
+import { upTo } from '../../common/numbers.js';
+import { byteSize } from '../../common/text.js';
 import { Parts, type PartRun } from '../../parts/parts.js';
-import type { PartText } from '../../parts/text.js';
 import type { JobContext } from '../context.js';
+import { sinkFor } from '../sink-for.js';
+import { fileDestination, tableDestination, type Destination } from './destination.js';
 import { hitOf, SHOWN_HITS, type HitsResult } from './fields.js';
-import { headerOf, needsSorting, PartRows, writeSorted, type Listing } from './listing.js';
+import { PartRows, type Listing } from './listing.js';
 
 export interface Hunt<Found> extends Listing<Found> {
   readonly search: Search;
@@ -50,7 +51,7 @@ class HitStream {
 async function searchParts<Found>(
   context: JobContext,
   hunt: Hunt<Found>,
-  { boxes, text, stream }: { boxes: Boxes; text: PartText; stream: HitStream },
+  { boxes, text, stream }: { boxes: Boxes; text: Destination['text']; stream: HitStream },
   run: PartRun<PartResult>,
 ): Promise<void> {
   let index = 0;
@@ -83,7 +84,7 @@ async function searchParts<Found>(
 
 export async function writeHits<Found>(
   context: JobContext,
-  name: string,
+  out: string | undefined,
   hunt: Hunt<Found>,
 ): Promise<HitsResult> {
   const { search, limit = Infinity } = hunt;
@@ -91,13 +92,16 @@ export async function writeHits<Found>(
   if (boxes.count > MOST_BOXES) {
     throw new InputError('This search would never end. Take fewer seeds, or a smaller area.');
   }
-  const bytes = BYTES_EACH_ROW * Math.min(volumeOf(search.box.extent) * search.density, limit);
+  const rows = Math.min(volumeOf(search.box.extent) * search.density, limit);
+  context.memory?.requireRoom(8 * hunt.columns.length * rows, 'would take about');
+  const bytes = BYTES_EACH_ROW * rows;
   if (bytes > LARGE_FILE_BYTES) context.notice(`The hits will take about ${byteSize(bytes)}.`);
 
   const parts = new Parts(context);
-  const output = await parts.claimFile(name);
-  const unsorted = needsSorting(hunt) ? parts.scratchFile() : undefined;
-  const text = parts.text(unsorted ?? output, unsorted ? '' : headerOf(hunt));
+  const destination = await (out === undefined
+    ? tableDestination(context, sinkFor(context, out), hunt)
+    : fileDestination(context, parts, out, hunt));
+  const { text } = destination;
   const stream = new HitStream(context);
   let hits = 0;
   let first: string[] = [];
@@ -114,6 +118,6 @@ export async function writeHits<Found>(
     },
   );
   const listed = Math.min(hits, limit);
-  if (unsorted) first = await writeSorted(context, { unsorted, output }, headerOf(hunt), listed);
+  first = (await destination.finish(listed)) ?? first;
   return { hits, listed, first: first.map((row) => hitOf(hunt.columns, row)) };
 }

@@ -1,13 +1,13 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { GpuError, InputError } from '../../../gpu/core/errors.js';
 import { withExecutor } from '../../../gpu/core/executor.js';
 import { chooseVariant } from '../../../gpu/core/kernel.js';
 import { Pacer } from '../../../gpu/core/pacer.js';
-import { noise } from '../../../gpu/core/random.js';
-import { viewBytes } from '../../../gpu/core/samples.js';
 import { downloadBytes, uploadArray, UploadRing } from '../../../gpu/core/staging.js';
 import { backprojectKernel } from '../../../gpu/tomo/kernels/backproject.js';
 import { binningKernel } from '../../../gpu/tomo/kernels/binning.js';
+import { GpuError, InputError } from '../../../main/common/errors.js';
+import { noise } from '../../../main/common/random.js';
+import { viewBytes } from '../../../main/common/samples.js';
 import { gpu, withTrial } from '../../support/gpu.js';
 
 afterEach(() => vi.restoreAllMocks());

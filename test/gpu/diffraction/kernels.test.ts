@@ -1,9 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { withExecutor } from '../../../gpu/core/executor.js';
-import { relativeError } from '../../../gpu/core/numbers.js';
-import { seededRandom } from '../../../gpu/core/random.js';
-import { SAMPLE_ARRAYS, viewBytes } from '../../../gpu/core/samples.js';
 import { downloadBytes, uploadArray } from '../../../gpu/core/staging.js';
 import { batchBytes, extremesOf, strideOf } from '../../../gpu/diffraction/kernels/batch.js';
 import { packChunk, unpackChunk } from '../../../gpu/diffraction/kernels/bitshuffle.js';
@@ -13,8 +10,11 @@ import { listKernel } from '../../../gpu/diffraction/kernels/list.js';
 import { strongKernel } from '../../../gpu/diffraction/kernels/strong.js';
 import { joinChunks, unpackKernel } from '../../../gpu/diffraction/kernels/unpack.js';
 import { buildPixelMap } from '../../../gpu/diffraction/pixel-map.js';
+import { relativeError } from '../../../main/common/numbers.js';
+import { seededRandom } from '../../../main/common/random.js';
+import { SAMPLE_ARRAYS, viewBytes } from '../../../main/common/samples.js';
 import { geometryFor } from '../../support/diffraction.js';
-import { expectTwin, gpu, withTrial } from '../../support/gpu.js';
+import { expectReference, gpu, withTrial } from '../../support/gpu.js';
 import { damage, edits, forAll, readOrRefuse } from '../../support/properties.js';
 
 const BINS = 9;
@@ -68,7 +68,7 @@ describe('integrate', () => {
       shape,
       (random) => special[Math.floor(20 * random())] ?? 50 * random(),
     );
-    await expectTwin(integrateKernel, { problem: { ...problem, highest }, inputs });
+    await expectReference(integrateKernel, { problem: { ...problem, highest }, inputs });
   });
 });
 
@@ -85,7 +85,7 @@ describe('gather', () => {
       'full',
     );
     const valid = { lowest: -Infinity, highest: 1e6, dummy: [-10.1, -9.9] };
-    await expectTwin(gatherKernel, {
+    await expectReference(gatherKernel, {
       problem: { ...problem, valid, hasShares: true, hasDarks: true },
       inputs,
     });
@@ -114,7 +114,10 @@ describe('gather', () => {
     );
     const clipping = { cutoff: 3, rounds: 5, clipsSums: true };
     const valid = { lowest: -3, highest: 30000 };
-    await expectTwin(gatherKernel, { problem: { ...problem, ...plain, valid, clipping }, inputs });
+    await expectReference(gatherKernel, {
+      problem: { ...problem, ...plain, valid, clipping },
+      inputs,
+    });
   });
 });
 
@@ -131,7 +134,7 @@ test('strong pixels are tested against their window, and listed in turns', async
     valid: { lowest: 0, highest: 65534 },
   };
   const strong = { problem: { ...problem, ...tests, width: shape.width, hasDarks: true }, inputs };
-  await expectTwin(strongKernel, strong);
+  await expectReference(strongKernel, strong);
 
   const twin = strongKernel.twin(strong.problem, inputs);
   const marks = new Uint32Array(strongKernel.output(problem).length).map((_, word) => twin(word));
@@ -140,7 +143,7 @@ test('strong pixels are tested against their window, and listed in turns', async
     inputs: { frames: inputs.frames, marks },
   };
   expect(listKernel.twin(list.problem, list.inputs)(0)).toBeGreaterThan(41);
-  await expectTwin(listKernel, list);
+  await expectReference(listKernel, list);
 });
 
 describe('unpack', () => {

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { seededRandom } from '../../../gpu/core/random.js';
 import { Ray, rotationOf } from '../../../gpu/diffraction/geometry.js';
 import { buildPixelMap } from '../../../gpu/diffraction/pixel-map.js';
 import { geometryOfPlane } from '../../../gpu/diffraction/placement.js';
 import { radialMeasure } from '../../../gpu/diffraction/units.js';
+import { seededRandom } from '../../../main/common/random.js';
 import { geometryFor } from '../../support/diffraction.js';
 
 const shape = { height: 21, width: 25 };

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { OutOfMemoryError } from '../../../gpu/core/errors.js';
-import { arraySource } from '../../../gpu/core/frame-source.js';
-import { seededRandom } from '../../../gpu/core/random.js';
 import { analyseSweep } from '../../../gpu/diffraction/analyse.js';
 import { buildPixelMap, ringsOfMask } from '../../../gpu/diffraction/pixel-map.js';
 import { SpotAssembler } from '../../../gpu/diffraction/spots.js';
+import { OutOfMemoryError } from '../../../main/common/errors.js';
+import { arraySource } from '../../../main/common/frame-source.js';
+import { seededRandom } from '../../../main/common/random.js';
 import { framesOf, geometryFor } from '../../support/diffraction.js';
 import { gpu } from '../../support/gpu.js';
 

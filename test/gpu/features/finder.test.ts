@@ -1,11 +1,11 @@
 // Whole detections, among them each of the failures that users of other libraries have met.
 import { describe, expect, test } from 'vitest';
 import { withExecutor } from '../../../gpu/core/executor.js';
-import { median, sumOf } from '../../../gpu/core/numbers.js';
 import { DEFAULT_SETTINGS, planDetection } from '../../../gpu/features/detection.js';
 import { FeatureFinder } from '../../../gpu/features/finder.js';
 import { keypointsOf } from '../../../gpu/features/keypoints.js';
-import { linksOf, runTwin } from '../../../gpu/features/pipeline.js';
+import { linksOf, runReference } from '../../../gpu/features/pipeline.js';
+import { median, sumOf } from '../../../main/common/numbers.js';
 import { asBytes, view } from '../../support/features.js';
 import { gpu } from '../../support/gpu.js';
 
@@ -27,10 +27,10 @@ function find(values, size, settings, mask = undefined) {
   return withFinder(plan(values, size, settings, mask), (finder) => finder.find(values), mask);
 }
 
-function findByTwins(values, size, settings) {
+function findByReferences(values, size, settings) {
   const detection = plan(values, size, settings);
   const arrays = { image: values };
-  for (const link of linksOf(detection)) runTwin(link, arrays);
+  for (const link of linksOf(detection)) runReference(link, arrays);
   return { keypoints: keypointsOf(detection, arrays.keypoints), descriptors: arrays.descriptors };
 }
 
@@ -60,9 +60,9 @@ describe.each(['sift', 'orb'])('%s', (method) => {
     [0, new Uint16Array(image.length).fill(900), 100],
     [1, image, 1],
     [37, image, 37],
-  ])('%i features equal those of the twins', async (count, values, maxFeatures) => {
+  ])('%i features equal those of the references', async (count, values, maxFeatures) => {
     const { keypoints, descriptors } = await find(values, size, { method, maxFeatures });
-    const expected = findByTwins(values, size, { method, maxFeatures });
+    const expected = findByReferences(values, size, { method, maxFeatures });
     expect([keypoints.length, expected.keypoints.length]).toEqual([count, count]);
     keypoints.forEach((keypoint, index) => {
       for (const [name, value] of Object.entries(expected.keypoints[index])) {
@@ -137,7 +137,7 @@ describe.each(['sift', 'orb'])('%s', (method) => {
     const { keypoints } = await find(values, small, { method });
     expect(plan(values, small, { method }).levels).toHaveLength(method === 'sift' ? 6 : 2);
     expect(keypoints.length).toBeGreaterThan(0);
-    expect(keypoints).toHaveLength(findByTwins(values, small, { method }).keypoints.length);
+    expect(keypoints).toHaveLength(findByReferences(values, small, { method }).keypoints.length);
   });
 
   test('NaN is a mask: its edges give no features, and dead pixels cost few', async () => {
@@ -220,7 +220,7 @@ test('the densest lattices of blobs fit the list of extrema', () => {
     );
     const detection = plan(image, size, { method: 'sift', contrast: 0.001 });
     const arrays = { image };
-    for (const link of linksOf(detection).slice(0, 5)) runTwin(link, arrays);
+    for (const link of linksOf(detection).slice(0, 5)) runReference(link, arrays);
     expect(arrays.list[0]).toBeLessThan(detection.candidates / 2);
   }
 });

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { seededRandom } from '../../../gpu/core/random.js';
 import {
   chained,
   IDENTITY,
@@ -11,6 +10,7 @@ import {
 } from '../../../gpu/features/fit/matrix.js';
 import { fitModel } from '../../../gpu/features/fit/models.js';
 import { fitPairs } from '../../../gpu/features/fit/ransac.js';
+import { seededRandom } from '../../../main/common/random.js';
 import { cornerError } from '../../support/features.js';
 
 const SIZE = { width: 801, height: 601 };

@@ -1,13 +1,13 @@
 // The cases that the kernels' own examples do not reach.
 import { describe, expect, test } from 'vitest';
-import { sumOf } from '../../../gpu/core/numbers.js';
-import { noise } from '../../../gpu/core/random.js';
-import { SAMPLE_ARRAYS } from '../../../gpu/core/samples.js';
 import { IDENTITY, translation, turnedAbout } from '../../../gpu/features/fit/matrix.js';
 import { countOnly, matchKernel } from '../../../gpu/features/kernels/match.js';
 import { warpKernel } from '../../../gpu/features/kernels/warp.js';
 import { kernelNamed } from '../../../gpu/kernels.js';
-import { expectTwin, gpu, withTrial } from '../../support/gpu.js';
+import { sumOf } from '../../../main/common/numbers.js';
+import { noise } from '../../../main/common/random.js';
+import { SAMPLE_ARRAYS } from '../../../main/common/samples.js';
+import { expectReference, gpu, withTrial } from '../../support/gpu.js';
 
 function outputOf(kernel, example) {
   return withTrial(kernel, example, (trial) => trial.output(kernel.variants[0]));
@@ -55,18 +55,21 @@ describe('matching', () => {
     expect([...output]).toEqual([...words, 0, 0, 0, 0, 0, 0].slice(0, 6));
   });
 
-  test.each([false, true])('Hamming equals its twin, with cross-check %s', async (crossCheck) => {
-    const bytes = (count, seed) => Uint8Array.from(noise(32 * count, 0, 256, seed));
-    await expectTwin(matchKernel, {
-      problem: { method: 'orb', queries: 300, others: 400, ratio: 0.97, crossCheck },
-      inputs: {
-        keypoints: countOnly(259),
-        descriptors: bytes(259, 1),
-        otherKeypoints: countOnly(333),
-        otherDescriptors: bytes(333, 2),
-      },
-    });
-  });
+  test.each([false, true])(
+    'Hamming equals its reference, with cross-check %s',
+    async (crossCheck) => {
+      const bytes = (count, seed) => Uint8Array.from(noise(32 * count, 0, 256, seed));
+      await expectReference(matchKernel, {
+        problem: { method: 'orb', queries: 300, others: 400, ratio: 0.97, crossCheck },
+        inputs: {
+          keypoints: countOnly(259),
+          descriptors: bytes(259, 1),
+          otherKeypoints: countOnly(333),
+          otherDescriptors: bytes(333, 2),
+        },
+      });
+    },
+  );
 
   test('20,000 features a side take no matrix of distances', () => {
     const problem = {
@@ -127,9 +130,9 @@ describe('warping', () => {
     expect(moved.map((value) => Math.round(1e4 * value) / 1e4)).toEqual(image);
   });
 
-  test.each(['nearest', 'linear'])('%s equals its twin', async (interpolation) => {
+  test.each(['nearest', 'linear'])('%s equals its reference', async (interpolation) => {
     const image = Int32Array.from(noise(91, -1e6, 1e6, 2));
-    await expectTwin(warpKernel, exampleOf(image, turnedAbout(6, 3, 0.4), { interpolation }));
+    await expectReference(warpKernel, exampleOf(image, turnedAbout(6, 3, 0.4), { interpolation }));
   });
 
   test('what lies beyond the horizon is fill', async () => {

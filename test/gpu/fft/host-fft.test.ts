@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { relativeError, sumOf } from '../../../gpu/core/numbers.js';
-import { noise } from '../../../gpu/core/random.js';
 import { inverseFft, spectrumOf } from '../../../gpu/fft/host-fft.js';
+import { relativeError, sumOf } from '../../../main/common/numbers.js';
+import { noise } from '../../../main/common/random.js';
 
 test.each([2, 8, 128])('a transform of %i points equals the plain sum, and inverts', (length) => {
   const values = Array.from(noise(length, -1, 1, length));

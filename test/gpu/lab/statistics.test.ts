@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { seededRandom } from '../../../gpu/core/random.js';
 import { evaluate } from '../../../gpu/lab/expression.js';
 import { sampleBlocks } from '../../../gpu/lab/sampling.js';
 import {
@@ -10,6 +9,7 @@ import {
   summarize,
   verdictOf,
 } from '../../../gpu/lab/statistics.js';
+import { seededRandom } from '../../../main/common/random.js';
 
 /** A device on which a block takes a second, with noise, a drift for each sample, and stalls. */
 function simulate(

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { sumOf } from '../../../gpu/core/numbers.js';
 import { redrawnSums } from '../../../gpu/slime/redraws.js';
 import { blocksInRing, overlapsFrom, RING_CHUNKS } from '../../../gpu/slime/ring.js';
 import { firstDraw, isSlime, isSolid, lowBitsOf, rollOf, termOf } from '../../../gpu/slime/rule.js';
+import { sumOf } from '../../../main/common/numbers.js';
 import { seedOfText } from '../../../main/jobs/slime/fields.js';
 import { hasData } from '../../support/measured-data.js';
 import { javaIsSlime, vectors } from '../../support/slime.js';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { arraySource, constantSource } from '../../../gpu/core/frame-source.js';
-import { noise } from '../../../gpu/core/random.js';
 import { findCenter } from '../../../gpu/tomo/center/find-center.js';
 import { phantom } from '../../../gpu/tomo/phantom.js';
+import { arraySource, constantSource } from '../../../main/common/frame-source.js';
+import { noise } from '../../../main/common/random.js';
 import { DARK, evenDegrees, FLAT, simulate } from '../../support/scans.js';
 
 function estimate(options, spoil = (counts) => counts) {

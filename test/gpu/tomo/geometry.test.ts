@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { sumOf } from '../../../gpu/core/numbers.js';
 import { angleCoverage } from '../../../gpu/tomo/angle-weights.js';
 import { createGeometry, evenAngles } from '../../../gpu/tomo/geometry.js';
 import { decayLength } from '../../../gpu/tomo/paganin-filter.js';
 import { rampResponse } from '../../../gpu/tomo/ramp.js';
+import { sumOf } from '../../../main/common/numbers.js';
 
 const DEGREE = Math.PI / 180;
 const inDegrees = (degrees, period = Math.PI) => {

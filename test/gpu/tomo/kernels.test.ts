@@ -1,7 +1,5 @@
 // The cases that the kernels' own examples leave out.
 import { describe, expect, test } from 'vitest';
-import { noise } from '../../../gpu/core/random.js';
-import { SAMPLE_ARRAYS } from '../../../gpu/core/samples.js';
 import { createGeometry, evenAngles } from '../../../gpu/tomo/geometry.js';
 import { backprojectKernel } from '../../../gpu/tomo/kernels/backproject.js';
 import { correctKernel } from '../../../gpu/tomo/kernels/correct.js';
@@ -11,7 +9,9 @@ import { fourierKernel, gatherVariant } from '../../../gpu/tomo/kernels/fourier.
 import { paganinKernel } from '../../../gpu/tomo/kernels/paganin.js';
 import { ringKernel } from '../../../gpu/tomo/kernels/rings.js';
 import { PaganinFilter } from '../../../gpu/tomo/paganin-filter.js';
-import { expectTwin, gpu, withTrial } from '../../support/gpu.js';
+import { noise } from '../../../main/common/random.js';
+import { SAMPLE_ARRAYS } from '../../../main/common/samples.js';
+import { expectReference, gpu, withTrial } from '../../support/gpu.js';
 
 /** In every octant, on their borders, repeated, and far from zero. */
 const ODD_ANGLES = [...noise(19, -40, 40, 3), ...evenAngles(8, 2 * Math.PI), 0, 1e-9, -1e-9];
@@ -27,12 +27,12 @@ function sinograms(options, pairs = 1, firstPair = 0) {
 
 describe('filter', () => {
   test.each([4, 31, 64, 100, 255, 300, 1024, 2048, 2049, 8191, 8192])('at width %i', (width) =>
-    expectTwin(filterKernel, sinograms({ width })),
+    expectReference(filterKernel, sinograms({ width })),
   );
   test('with zero padding, a window, and from a later pair', () =>
-    expectTwin(filterKernel, sinograms({ width: 31, padding: 'zero', filter: 'hann' }, 2, 3)));
+    expectReference(filterKernel, sinograms({ width: 31, padding: 'zero', filter: 'hann' }, 2, 3)));
   test.each([5.2, 26])('for a half acquisition about %f', (center) =>
-    expectTwin(
+    expectReference(
       filterKernel,
       sinograms({ width: 31, center, halfAcquisition: true, shifts: [0.4, -1] }),
     ),
@@ -46,12 +46,12 @@ describe('back projection', () => {
     return { problem: { geometry, pairs }, inputs: { filtered } };
   };
   test.each([1, 3, 5])('of %i pairs, from odd angles about a moving axis', (pairs) =>
-    expectTwin(backprojectKernel, example({ width: 50, shifts: noise(30, -3, 3, 1) }, pairs)),
+    expectReference(backprojectKernel, example({ width: 50, shifts: noise(30, -3, 3, 1) }, pairs)),
   );
   test('in the far corner of the widest slice', () => {
     const region = { left: 8142, top: 8170, columns: 50, rows: 22 };
     const variants = backprojectKernel.variants.filter(({ name }) => !name.startsWith('texture'));
-    return expectTwin(backprojectKernel, example({ width: 8192, region }, 1), { variants });
+    return expectReference(backprojectKernel, example({ width: 8192, region }, 1), { variants });
   });
   test('block-slopes gives a pair the same bits whatever it is computed with', async () => {
     const [variant] = backprojectKernel.variants;
@@ -63,21 +63,21 @@ describe('back projection', () => {
 
 describe('Fourier inversion', () => {
   test('from odd angles about a moving axis', () =>
-    expectTwin(
+    expectReference(
       fourierKernel,
       sinograms({ width: 50, angles: ODD_ANGLES, shifts: noise(30, -3, 3, 1) }, 1, 2),
     ));
   test('on the fullest grid', () =>
-    expectTwin(fourierKernel, sinograms({ width: 85, angles: ODD_ANGLES })));
+    expectReference(fourierKernel, sinograms({ width: 85, angles: ODD_ANGLES })));
   test('of a region of a wide slice', () => {
     const region = { left: 2000, top: 30, columns: 41, rows: 20 };
-    return expectTwin(fourierKernel, sinograms({ width: 2100, angles: [0.3, 1, 2], region }));
+    return expectReference(fourierKernel, sinograms({ width: 2100, angles: [0.3, 1, 2], region }));
   });
   test('of a slice made in unequal tiles', () => {
     const example = sinograms({ width: 101, angles: ODD_ANGLES });
     const variant = gatherVariant(128);
     expect(variant.plan(example.problem, gpu.info).passes).toHaveLength(4 * 5);
-    return expectTwin(fourierKernel, example, { variants: [variant] });
+    return expectReference(fourierKernel, example, { variants: [variant] });
   });
 });
 
@@ -91,7 +91,7 @@ describe('correction', () => {
 
   test.each(Object.entries(SAMPLE_ARRAYS))('reads %s over its whole range', (type, Samples) => {
     const limit = 256 ** Samples.BYTES_PER_ELEMENT;
-    return expectTwin(
+    return expectReference(
       correctKernel,
       example(type, Samples.from(noise(63, 0, limit, 2)), plain(), false),
     );
@@ -103,7 +103,7 @@ describe('correction', () => {
       counts.set([NaN, 50, Infinity, -Infinity, 3e38, 1]);
       const references = plain();
       references.set([1, 0, NaN], 36);
-      return expectTwin(correctKernel, example('float32', counts, references, mustBePositive));
+      return expectReference(correctKernel, example('float32', counts, references, mustBePositive));
     },
   );
 });
@@ -117,14 +117,14 @@ describe('ring removal', () => {
       if (column === 20) return 40 * value;
       return column > 24 ? Math.round(4 * value) / 4 : value;
     });
-    return expectTwin(ringKernel, {
+    return expectReference(ringKernel, {
       problem: { ...problem, medianWidth: 7 },
       inputs: { sinograms: values },
     });
   });
   test('with more angles than are sorted together', () => {
     const { problem, inputs } = sinograms({ width: 6, angles: evenAngles(2051) });
-    return expectTwin(ringKernel, { problem: { ...problem, medianWidth: 3 }, inputs });
+    return expectReference(ringKernel, { problem: { ...problem, medianWidth: 3 }, inputs });
   });
 });
 
@@ -141,7 +141,7 @@ test.each([
     firstRow: 1,
     outputRows: rows - 1,
   };
-  return expectTwin(paganinKernel, {
+  return expectReference(paganinKernel, {
     problem,
     inputs: { projections: noise(3 * width * rows, 0, 1, 4) },
   });
@@ -155,6 +155,6 @@ test.each([{ type: 'float32' }, { type: 'uint8', low: 0.1, high: 0.9 }])(
       region: { left: 2, top: 1, columns: 7, rows: 5 },
     }).problem;
     const problem = { geometry, slices: 3, encoding, maskRadius: 3.5 };
-    return expectTwin(exportKernel, { problem, inputs: { slices: noise(105, 0, 1, 6) } });
+    return expectReference(exportKernel, { problem, inputs: { slices: noise(105, 0, 1, 6) } });
   },
 );

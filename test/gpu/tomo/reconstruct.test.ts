@@ -1,12 +1,12 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { OutOfMemoryError } from '../../../gpu/core/errors.js';
-import { arraySource, constantSource } from '../../../gpu/core/frame-source.js';
-import { MIB, upTo } from '../../../gpu/core/numbers.js';
 import { createGeometry, evenAngles } from '../../../gpu/tomo/geometry.js';
 import { PaganinFilter } from '../../../gpu/tomo/paganin-filter.js';
 import { reconstruct } from '../../../gpu/tomo/reconstruct.js';
 import { planSlabs } from '../../../gpu/tomo/slab-plan.js';
-import { openDevice } from '../../../main/engine/devices.js';
+import { OutOfMemoryError } from '../../../main/common/errors.js';
+import { arraySource, constantSource } from '../../../main/common/frame-source.js';
+import { MIB, upTo } from '../../../main/common/numbers.js';
+import { openDevice } from '../../../main/device/devices.js';
 import { gpu } from '../../support/gpu.js';
 import { DARK, evenDegrees, FLAT, simulate } from '../../support/scans.js';
 

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parseNumberList, readNumberList } from '../../../main/formats/number-list.js';
+import { parseNumberList, readNumberList } from '../../../main/formats/text/number-list.js';
 import { newPath } from '../../support/files.js';
 
 test.each([

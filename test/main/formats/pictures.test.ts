@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { encode } from 'fast-png';
 import jpeg from 'jpeg-js';
 import { expect, test } from 'vitest';
-import { viewSamples } from '../../../gpu/core/samples.js';
-import { decodeImage, describeImages } from '../../../main/formats/images/tasks.js';
+import { viewSamples } from '../../../main/common/samples.js';
+import { decodeImage, describeImages } from '../../../main/formats/pages/tasks.js';
 import { newPath } from '../../support/files.js';
 import { damage, edits, forAll, readOrRefuse } from '../../support/properties.js';
 

@@ -2,17 +2,17 @@ import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fromFile } from 'geotiff';
 import { afterAll, describe, expect, test } from 'vitest';
-import { InputError } from '../../../gpu/core/errors.js';
-import { readSamples } from '../../../gpu/core/frame-source.js';
-import { indicesOf, upTo } from '../../../gpu/core/numbers.js';
-import { seededRandom } from '../../../gpu/core/random.js';
-import { viewBytes } from '../../../gpu/core/samples.js';
+import { InputError } from '../../../main/common/errors.js';
+import { readSamples } from '../../../main/common/frame-source.js';
+import { indicesOf, upTo } from '../../../main/common/numbers.js';
+import { seededRandom } from '../../../main/common/random.js';
+import { viewBytes } from '../../../main/common/samples.js';
 import { Files } from '../../../main/formats/files.js';
 import { openSelection } from '../../../main/formats/hdf5/stack.js';
-import { OpenFile } from '../../../main/formats/open-file.js';
+import { listImages } from '../../../main/formats/image-folder.js';
 import { tiffHeader } from '../../../main/formats/tiff/header.js';
-import { listTiffs, openTiff } from '../../../main/formats/tiff/stack.js';
-import { FIXTURES, hdf5, newFolder, newPath, writeHdf5 } from '../../support/files.js';
+import { OpenFile } from '../../../main/io/open-file.js';
+import { FIXTURES, hdf5, newFolder, newPath, openImages, writeHdf5 } from '../../support/files.js';
 
 const files = new Files(0);
 afterAll(() => files.close());
@@ -104,11 +104,11 @@ describe('TIFF', () => {
     ['lzw', true],
     ['twelve-bits', true],
   ])('%s', async (name, needsDecoding) => {
-    await expectPattern(await openTiff(files, join(FIXTURES, `${name}.tif`)), needsDecoding);
+    await expectPattern(await openImages(files, join(FIXTURES, `${name}.tif`)), needsDecoding);
   });
 
   test('colour is refused', async () => {
-    await expect(openTiff(files, join(FIXTURES, 'colour.tif'))).rejects.toThrow(
+    await expect(openImages(files, join(FIXTURES, 'colour.tif'))).rejects.toThrow(
       '3 colour channels',
     );
   });
@@ -125,7 +125,7 @@ describe('TIFF', () => {
         for (let flip = 0; flip < 3 * (trial % 3); flip++)
           bytes[Math.floor(random() * bytes.length)] = 256 * random();
         writeFileSync(path, bytes);
-        await openTiff(files, path).catch((error) => {
+        await openImages(files, path).catch((error) => {
           expect(error).toBeInstanceOf(InputError);
           expect(error.message).toContain(path);
           refused++;
@@ -140,7 +140,7 @@ describe('TIFF', () => {
     for (const name of ['p10.tif', 'p2.TIFF', 'P1.tif', '._p1.tif', 'log.txt'])
       writeFileSync(join(folder, name), '');
     mkdirSync(join(folder, 'more'));
-    expect(await listTiffs(folder)).toEqual(
+    expect((await listImages(folder, 'scan')).paths).toEqual(
       ['P1.tif', 'p2.TIFF', 'p10.tif'].map((name) => join(folder, name)),
     );
   });
@@ -164,7 +164,7 @@ describe('TIFF', () => {
     ).readRasters({ window: [0, 1023, 1024, 1024] });
     await tiff.close();
     const ours = await readSamples(
-      await openTiff(files, path),
+      await openImages(files, path),
       { start: 1024, end: 1025 },
       lastRow,
     );

@@ -2,12 +2,12 @@ import { copyFileSync, mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import h5wasm from 'h5wasm/node';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { readSamples } from '../../../gpu/core/frame-source.js';
-import { upTo } from '../../../gpu/core/numbers.js';
+import { readSamples } from '../../../main/common/frame-source.js';
+import { upTo } from '../../../main/common/numbers.js';
 import { Files } from '../../../main/formats/files.js';
+import { openStack } from '../../../main/formats/open-stack.js';
 import { openMeasurement } from '../../../main/jobs/diffraction/open-measurement.js';
-import { openParts } from '../../../main/jobs/tomo/scan-parts.js';
-import { gapIn } from '../../../main/jobs/tomo/unwritten.js';
+import { gapIn } from '../../../main/jobs/tomography/unwritten.js';
 import { framesOf } from '../../support/diffraction.js';
 import { FIXTURES, newFolder, writeHdf5 } from '../../support/files.js';
 
@@ -50,7 +50,7 @@ async function open(path, as) {
   const opened =
     as === 'sweep'
       ? await openMeasurement(context, [`${path}::/exchange/data`], {})
-      : await openParts(context, path);
+      : await openStack(context, path, 'scan');
   const stack = opened.sweep ?? opened.projections;
   const values = [...(await readSamples(stack, upTo(stack.frames), upTo(stack.height)))];
   return { ...opened, stack, values, notices: notices.join(' ') };

@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 import { Database } from '../../../main/history/database.js';
 import { History } from '../../../main/history/history.js';
 import { migrate, MIGRATIONS } from '../../../main/history/migrations.js';
-import { builtScript, VERSION } from '../../../main/installation.js';
+import { builtScript, VERSION } from '../../../main/system/installation.js';
 import { FIXTURES, newPath } from '../../support/files.js';
 
 async function withDatabase(file, use) {
@@ -21,7 +21,7 @@ async function withDatabase(file, use) {
 
 /** Runs a script in a process of its own, with `history` open on a file. */
 function inProcess(file, script) {
-  const module = pathToFileURL(builtScript('main/history/history.js'));
+  const module = pathToFileURL(builtScript('lib/main/history/history.js'));
   const prelude = `const history = new (await import('${module}')).History(process.argv[1]);`;
   return promisify(execFile)(process.execPath, [
     '--input-type=module',
@@ -79,7 +79,7 @@ test('eight processes that start on a new file at once lose no record', async ()
   ).toBe(true);
 });
 
-test('the journal is never WAL, which a network share cannot hold', async () => {
+test('the journal is never WAL, which a network file system cannot hold', async () => {
   const file = newPath('history.sqlite');
   await new History(file).begin('x', {});
   expect(await withDatabase(file, (database) => database.query('PRAGMA journal_mode'))).toEqual([

@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../../gpu/features/detection.js';
 import { chained, translation, turnedAbout } from '../../../gpu/features/fit/matrix.js';
 import { drawScene, makeScene } from '../../../gpu/features/scene.js';
-import { detectionFields } from '../../../main/jobs/images/fields.js';
+import { detectionFields } from '../../../main/jobs/features/fields.js';
 import {
   asBytes,
   cornerError,

@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { relativeError, sumOf } from '../../../gpu/core/numbers.js';
-import { seededRandom } from '../../../gpu/core/random.js';
 import { poissonSampler } from '../../../gpu/diffraction/poisson.js';
+import { relativeError, sumOf } from '../../../main/common/numbers.js';
+import { seededRandom } from '../../../main/common/random.js';
 import {
   fixture,
   framesOf,

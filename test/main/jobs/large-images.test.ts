@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { features } from '../../../main/jobs/features/schema.js';
-import { detectionFor } from '../../../main/jobs/images/detect.js';
-import { parseParams } from '../../../main/jobs/kinds.js';
+import { detectionFor } from '../../../main/jobs/features/detect.js';
+import { features } from '../../../main/jobs/features/features/schema.js';
+import { parseParams } from '../../../main/jobs/kind.js';
 
 const limits = { maxBufferSize: 2 ** 28, maxStorageBufferBindingSize: 2 ** 27 };
 const gpu = { info: { name: 'a small card', limits } };

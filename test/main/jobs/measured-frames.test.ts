@@ -1,7 +1,7 @@
 // Real frames against pyFAI, DIALS and SciPy.
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { relativeError, sumOf } from '../../../gpu/core/numbers.js';
+import { relativeError, sumOf } from '../../../main/common/numbers.js';
 import { readRows } from '../../support/diffraction.js';
 import { toCsv } from '../../support/jobs.js';
 import { DATA, hasData } from '../../support/measured-data.js';

@@ -1,8 +1,8 @@
 // Real scans against slices from ASTRA, with no rescaling.
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { relativeError } from '../../../gpu/core/numbers.js';
 import { sliceSize } from '../../../gpu/tomo/geometry.js';
+import { relativeError } from '../../../main/common/numbers.js';
 import { newPath, readTiff, writeTiff } from '../../support/files.js';
 import { crop, meanOf, smoothedError } from '../../support/images.js';
 import { reconstruct, succeed } from '../../support/jobs.js';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { relativeError, sumOf } from '../../../gpu/core/numbers.js';
 import { fft, inverseFft, signedFrequency, zeroSignal } from '../../../gpu/fft/host-fft.js';
 import { phantom } from '../../../gpu/tomo/phantom.js';
+import { relativeError, sumOf } from '../../../main/common/numbers.js';
 import { errorInCircle, meanOf, ring, smooth } from '../../support/images.js';
 import { reconstruct, refusal } from '../../support/jobs.js';
 import {

@@ -1,9 +1,9 @@
 // Scale, grid and angles, against the phantom's known attenuation.
 import { writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { relativeError } from '../../../gpu/core/numbers.js';
-import { noise } from '../../../gpu/core/random.js';
 import { phantom } from '../../../gpu/tomo/phantom.js';
+import { relativeError } from '../../../main/common/numbers.js';
+import { noise } from '../../../main/common/random.js';
 import { newPath } from '../../support/files.js';
 import { crop, errorInCircle, meanOf, ring, smoothedError } from '../../support/images.js';
 import { reconstruct } from '../../support/jobs.js';

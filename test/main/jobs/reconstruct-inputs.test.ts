@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { relativeError, sumOf } from '../../../gpu/core/numbers.js';
-import { noise } from '../../../gpu/core/random.js';
-import { sinogramCacheFolder } from '../../../main/home.js';
+import { relativeError, sumOf } from '../../../main/common/numbers.js';
+import { noise } from '../../../main/common/random.js';
+import { sinogramCacheFolder } from '../../../main/system/home.js';
 import { newFolder, newPath, writeHdf5, writeTiff } from '../../support/files.js';
 import { queue, reconstruct, refusal } from '../../support/jobs.js';
 import {

@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { seededRandom } from '../../../gpu/core/random.js';
-import { report } from '../../../main/cli/reports.js';
-import { JOB_KINDS, parseParams } from '../../../main/jobs/kinds.js';
+import { seededRandom } from '../../../main/common/random.js';
+import { parseParams } from '../../../main/jobs/kind.js';
+import { JOB_KINDS } from '../../../main/jobs/kinds.js';
+import { report } from '../../../main/jobs/slime/slime/report.js';
 import { rankedOf, Shortlist, sortedRows, textOf } from '../../../main/jobs/slime/sort-rows.js';
 import { beambench, beambenchJson } from '../../support/command.js';
 import { newPath } from '../../support/files.js';
@@ -86,7 +87,7 @@ test('hits can be listed nearest first, and cut off', async () => {
 
   const few = await search('slime', { ...near, limit: 25 });
   expect(few.rows).toEqual(nearest.rows.slice(0, 25));
-  expect(report('slime', few.result, few)).toMatch(
+  expect(report(few.result, few).join('\n')).toMatch(
     new RegExp(
       `^${rows.length} squares of 1 x 1 in 90 x 70 chunks of 3 seeds from -1\n.*first 25 `,
       's',

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { seededRandom } from '../../../gpu/core/random.js';
 import { poissonSampler } from '../../../gpu/diffraction/poisson.js';
 import { reflectionsOf } from '../../../gpu/diffraction/simulate.js';
+import { seededRandom } from '../../../main/common/random.js';
 import { readCsv, writeFrames, writePoni } from '../../support/diffraction.js';
 import { newPath } from '../../support/files.js';
 import { refusal, succeed, toCsv } from '../../support/jobs.js';

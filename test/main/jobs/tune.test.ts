@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { chooseVariant } from '../../../gpu/core/kernel.js';
 import { backprojectKernel } from '../../../gpu/tomo/kernels/backproject.js';
-import { saveTunings, tuningFile } from '../../../main/engine/tunings.js';
+import { saveTunings, tuningFile } from '../../../main/device/tunings.js';
 import { writeFrames, writePoni } from '../../support/diffraction.js';
 import { history, succeed, toCsv } from '../../support/jobs.js';
 import { BRIEF } from '../../support/lab.js';

@@ -13,7 +13,7 @@ import {
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { describe, expect, test } from 'vitest';
-import { keptParts } from '../../../main/parts/finished.js';
+import { keptParts } from '../../../main/outputs/stores.js';
 import { cutOffWithAllParts } from '../../support/crashes.js';
 import { queue, succeed } from '../../support/jobs.js';
 import { contentsOf, jobInParts } from '../../support/parts.js';

@@ -10,14 +10,14 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { InputError } from '../../../gpu/core/errors.js';
-import { indicesOf, upTo } from '../../../gpu/core/numbers.js';
-import { Attempt } from '../../../main/engine/attempt.js';
-import { removeTemporaries } from '../../../main/formats/leftovers.js';
-import { keptParts } from '../../../main/parts/finished.js';
+import { InputError } from '../../../main/common/errors.js';
+import { indicesOf, upTo } from '../../../main/common/numbers.js';
+import { removeTemporaries } from '../../../main/outputs/leftovers.js';
+import { keptParts } from '../../../main/outputs/stores.js';
 import { Parts } from '../../../main/parts/parts.js';
 import { ShareMade } from '../../../main/parts/splitting.js';
-import { shareOut } from '../../../main/queue/crew.js';
+import { shareOut } from '../../../main/queue/helper-pool.js';
+import { Attempt } from '../../../main/runner/attempt.js';
 import { newPath } from '../../support/files.js';
 
 const ITEMS = 10;

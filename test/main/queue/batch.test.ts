@@ -14,7 +14,7 @@ import {
 import { join } from 'node:path';
 import h5wasm from 'h5wasm/node';
 import { beforeEach, describe, expect, test } from 'vitest';
-import { runBatch } from '../../../main/queue/batch.js';
+import { runBatch } from '../../../main/queue/batch/batch.js';
 import { newFolder, writeTiff } from '../../support/files.js';
 import { forgetOutputs, history, queue, succeed } from '../../support/jobs.js';
 import { contentsOf } from '../../support/parts.js';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { InputError } from '../../../gpu/core/errors.js';
+import { InputError } from '../../../main/common/errors.js';
 import { History } from '../../../main/history/history.js';
 import { JobQueue } from '../../../main/queue/queue.js';
 import { newPath } from '../../support/files.js';

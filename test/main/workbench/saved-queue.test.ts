@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { workbenchFolder } from '../../../main/home.js';
+import { workbenchFolder } from '../../../main/system/home.js';
 import { SavedQueue } from '../../../main/workbench/saved-queue.js';
 
 const JOBS = [{ kind: 'spots', params: { out: '/a.csv' }, hadStarted: false }];

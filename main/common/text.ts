@@ -1,0 +1,51 @@
+/** Columns padded to their widest cell. The first row is the heading. */
+export function table(rows: readonly (readonly string[])[]): string {
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  const line = (row: readonly string[]): string =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column]))
+      .join('  ')
+      .trimEnd();
+  return rows.map(line).join('\n');
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 59.95) return `${seconds.toFixed(1)} s`;
+  const whole = Math.round(seconds);
+  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  return `${Math.floor(whole / 3600)} h ${Math.floor((whole % 3600) / 60)} min`;
+}
+
+/** Such as `6539 G` or `2.75 k`, to stand before a unit. */
+export function withPrefix(value: number): string {
+  const prefixes = ['', 'k', 'M', 'G'];
+  const power = Math.min(Math.max(Math.floor(Math.log10(value) / 3), 0), prefixes.length - 1);
+  return `${Number((value / 1000 ** power).toPrecision(4))} ${prefixes[power]}`.trimEnd();
+}
+
+/** A word as a POSIX shell would need it. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+/** Such as `1 frame` or `3 frames`. */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** `halfAcquisition` is `--half-acquisition`. */
+export function flagOf(key: string): string {
+  return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
+const UNITS = ['KiB', 'MiB', 'GiB', 'TiB'];
+
+export function byteSize(bytes: number): string {
+  const power = UNITS.findLastIndex((_, index) => index === 0 || bytes >= 1024 ** (index + 1));
+  return `${(bytes / 1024 ** (power + 1)).toFixed(1)} ${UNITS[power]}`;
+}
+
+export function localTime(iso: string): string {
+  // Swedish writes dates as ISO 8601 does.
+  return new Date(iso).toLocaleString('sv-SE');
+}

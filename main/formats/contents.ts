@@ -1,0 +1,89 @@
+// Tells what an input is for: a scan, a volume, a detector's frames, or profiles.
+import { existsSync } from 'node:fs';
+import { isArrayName } from '../common/arrays.js';
+import { stemOf } from '../common/file-names.js';
+import { parseLocation } from '../common/location.js';
+import type { HeaderReader } from '../io/header-reader.js';
+import { isFolder } from '../system/paths.js';
+import { NO_AXES, type Axes } from './axes.js';
+import { listImages } from './image-folder.js';
+import { openStack } from './open-stack.js';
+import type { ReadContext } from './read-context.js';
+import { referencesAmong } from './scan-stacks.js';
+import { examine, HDF5 } from './table.js';
+import { readTiffAxes } from './tiff/axes.js';
+import { readPages } from './tiff/pages.js';
+
+export interface Contents {
+  readonly kind: 'scan' | 'volume' | 'frames' | 'profiles';
+  /** What shows that. Undefined if nothing does, and the kind is only the likeliest. */
+  readonly evidence?: string;
+}
+
+const HDF5_EVIDENCE: Record<Contents['kind'], string | undefined> = {
+  scan: 'it is laid out as Data Exchange or NXtomo',
+  volume: 'it is laid out as NXtomoproc',
+  profiles: 'it has /entry/data/radial',
+  frames: undefined,
+};
+
+/** ImageJ's default does not count: it is there for any stack, of projections too. */
+function spacedSlices([depth]: Axes): Contents | undefined {
+  const isStated = depth?.unit === 'µm' && !depth.isDefault;
+  return isStated ? { kind: 'volume', evidence: 'its slices are a length apart' } : undefined;
+}
+
+async function ofTiff(reader: HeaderReader, hasPoni: boolean): Promise<Contents> {
+  const pages = await readPages(reader);
+  const [{ description, shape }] = pages;
+  if (/^beambench=/m.test(description)) return { kind: 'volume', evidence: 'beambench wrote it' };
+  const spaced = spacedSlices(await readTiffAxes(reader));
+  if (spaced) return spaced;
+  if (pages.length > 1 && shape.type === 'float32') return { kind: 'volume' };
+  if (/^# Pixel_size/m.test(description)) {
+    return { kind: 'frames', evidence: 'it has a Pilatus header' };
+  }
+  // Marccd and others write TIFF under their own ending.
+  return { kind: hasPoni || !/\.tiff?$/i.test(reader.path) ? 'frames' : 'scan' };
+}
+
+async function ofHdf5(context: ReadContext, path: string): Promise<Contents> {
+  const { kind } = await context.files.workers.run('hdf5', 'classify', parseLocation(path).file);
+  if (kind !== 'frames') return { kind, evidence: HDF5_EVIDENCE[kind] };
+  // A file that cannot be opened as it is named gets its message from whoever opens it next.
+  const quiet = { ...context, notice: (): void => undefined };
+  const axes = await openStack(quiet, [path]).then(
+    (stack) => stack.axes(),
+    () => NO_AXES,
+  );
+  return spacedSlices(axes) ?? { kind };
+}
+
+async function ofFolder(context: ReadContext, folder: string, hasPoni: boolean): Promise<Contents> {
+  const { paths, companions } = await listImages(folder, 'frames');
+  const { darks, flats } = referencesAmong([...paths, ...companions]);
+  const images = paths.filter((path) => ![...darks, ...flats].includes(path));
+  const first = await contentsOf(context, images.at(0) ?? paths[0], hasPoni);
+  if (first.evidence || hasPoni || flats.length === 0 || images.length === 0) return first;
+  return { kind: 'scan', evidence: 'some of its files are named as flats' };
+}
+
+/** `hasPoni` tells that a calibration lies beside it. */
+export async function contentsOf(
+  context: ReadContext,
+  path: string,
+  hasPoni: boolean,
+): Promise<Contents> {
+  if (isArrayName(path)) return { kind: 'frames' };
+  if (isFolder(path)) return ofFolder(context, path, hasPoni);
+  return examine(parseLocation(path).file, (format, reader) => {
+    if (format === HDF5) return ofHdf5(context, path);
+    return format?.name === 'TIFF' ? ofTiff(reader, hasPoni) : { kind: 'frames' };
+  });
+}
+
+/** The calibration with an input's own name, if there is one. */
+export function poniBeside(path: string): string | undefined {
+  const poni = `${stemOf(path)}.poni`;
+  return existsSync(poni) ? poni : undefined;
+}

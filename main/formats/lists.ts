@@ -1,0 +1,28 @@
+import { isArrayName } from '../common/arrays.js';
+import { InputError } from '../common/errors.js';
+import { checkCount, MAX_FRAMES } from '../common/limits.js';
+import { parseLocation } from '../common/location.js';
+import type { Quantity } from '../common/units.js';
+import type { ReadContext } from './read-context.js';
+import { examine, HDF5 } from './table.js';
+import { readNumberList } from './text/number-list.js';
+
+/** Numbers from a text file, from `file.h5::/path`, or from a script's array. */
+export async function readList(context: ReadContext, name: string): Promise<Quantity> {
+  if (isArrayName(name)) {
+    const { data, shape } = context.files.array(name);
+    if (shape.filter((length) => length > 1).length > 1) {
+      throw new InputError(`${name} has the shape [${shape.join(', ')}], and must be a list.`);
+    }
+    checkCount(name, data.length, 'values', MAX_FRAMES);
+    return { values: Array.from(data as ArrayLike<number | bigint>, Number) };
+  }
+  const location = parseLocation(name);
+  const { file, dataset } = location;
+  context.addInputs([file]);
+  if (dataset === undefined) return { values: await readNumberList(name) };
+  if (await examine(file, (format) => format !== HDF5)) {
+    throw new InputError(`${file} is not an HDF5 file, so it has no ${dataset}.`);
+  }
+  return context.files.workers.run('hdf5', 'readQuantity', location);
+}

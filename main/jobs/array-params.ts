@@ -1,0 +1,45 @@
+// Takes a script's arrays out of its parameters, and leaves their names there.
+import type { z } from 'zod';
+import { arrayName, arrayTypeOf, valueCount, type Arrays, type NdArray } from '../common/arrays.js';
+import { InputError } from '../common/errors.js';
+import { infoOf } from './fields.js';
+import { nameOfField, type JobKind } from './kind.js';
+
+type Values = Readonly<Record<string, unknown>>;
+
+function isMeantAsArray(value: unknown): value is object {
+  if (typeof value !== 'object' || value === null) return false;
+  return ArrayBuffer.isView(value) || 'data' in value || 'shape' in value;
+}
+
+/** What is wrong with an array, to follow its field's name. */
+function faultOf({ data, shape }: { data?: unknown; shape?: unknown }): string | undefined {
+  if (!arrayTypeOf(data)) {
+    return 'must be { data, shape }, with a typed array such as a Float32Array as its data';
+  }
+  const isLength = (length: unknown): boolean => Number.isInteger(length) && Number(length) > 0;
+  if (!Array.isArray(shape) || shape.length === 0 || !shape.every(isLength)) {
+    return 'needs a shape of whole numbers above 0, such as [frames, rows, columns]';
+  }
+  const [wanted, found] = [valueCount(shape as number[]), (data as NdArray['data']).length];
+  if (wanted === found) return undefined;
+  return `has ${found} values, but its shape ${shape.join(' x ')} needs ${wanted}`;
+}
+
+export function separateArrays(kind: JobKind, given: Values): { params: Values; arrays: Arrays } {
+  const arrays: Record<string, NdArray> = {};
+  const named = (key: string, value: unknown, place?: number): unknown => {
+    const type = kind.schema.shape[key] as z.ZodType | undefined;
+    if (!type || !isMeantAsArray(value)) return value;
+    const fault = infoOf(type).takesArray ? faultOf(value) : 'cannot be an array';
+    if (fault) throw new InputError(`${nameOfField(kind, key)} ${fault}.`, { field: key });
+    const { data, shape } = value as NdArray;
+    arrays[arrayName(key, place)] = { data, shape: [...shape] };
+    return arrayName(key, place);
+  };
+  const entries = Object.entries(given).map(([key, value]) => [
+    key,
+    Array.isArray(value) ? value.map((item, place) => named(key, item, place)) : named(key, value),
+  ]);
+  return { params: Object.fromEntries(entries) as Values, arrays };
+}

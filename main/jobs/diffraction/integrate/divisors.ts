@@ -1,0 +1,49 @@
+import { InputError } from '../../../common/errors.js';
+import { readList } from '../../../formats/lists.js';
+import type { JobContext } from '../../context.js';
+import type { Measurement } from '../open-measurement.js';
+
+function checked(
+  { sweep }: Measurement,
+  values: readonly number[],
+  what: string,
+): readonly number[] {
+  const bad = values.findIndex((value) => !(value > 0 && Number.isFinite(value)));
+  if (bad < 0) return values;
+  const found = Number.isNaN(values[bad]) ? 'none' : String(values[bad]);
+  throw new InputError(
+    `Cannot normalise by ${what}: ${sweep.nameOf(bad)} has ${found}, and needs a value above 0.`,
+  );
+}
+
+/** What each frame is divided by, from the headers. */
+export function headerDivisors(
+  measurement: Measurement,
+  counter: string | undefined,
+): readonly number[] {
+  if (counter === undefined) return measurement.counters.map(() => 1);
+  return checked(measurement, measurement.counters, counter);
+}
+
+/** The same from a text file or an HDF5 dataset, which has a value for every frame of the input. */
+export async function listedDivisors(
+  context: JobContext,
+  measurement: Measurement,
+  path: string,
+): Promise<readonly number[]> {
+  const { sweep, announced } = measurement;
+  const { values } = await readList(context, path);
+  // The list of an aborted run may end where the frames do.
+  const isCutShort = measurement.missing > 0 && values.length > sweep.numbers[sweep.frames - 1];
+  if (values.length !== announced && !isCutShort) {
+    throw new InputError(
+      `${path} has ${values.length} values, but the input has ${announced} frames.`,
+      { field: 'monitor' },
+    );
+  }
+  return checked(
+    measurement,
+    sweep.numbers.map((number) => values[number]),
+    path,
+  );
+}

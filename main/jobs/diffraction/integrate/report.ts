@@ -1,0 +1,15 @@
+import { counted } from '../../../common/text.js';
+import { took, wrote, type Facts } from '../../report.js';
+import type { IntegrateResult } from './schema.js';
+
+export function report(
+  { frames, bins, azimuthBins, range, unit }: IntegrateResult,
+  facts: Facts,
+): string[] {
+  return [
+    `${counted(frames, 'frame')} in ${azimuthBins > 1 ? `${azimuthBins} x ` : ''}${bins} bins, ` +
+      `${unit} from ${range.map((end) => Number(end.toPrecision(5))).join(' to ')}`,
+    ...wrote(facts),
+    took(facts),
+  ];
+}

@@ -1,0 +1,146 @@
+import { z } from 'zod';
+import type { Ceilings } from '../../../../gpu/lab/ceilings.js';
+import type { Estimate, Summary, Verdict } from '../../../../gpu/lab/statistics.js';
+import type { SideCheck, Verification } from '../../../../gpu/lab/verify.js';
+import type { TimedSide, TimingRecord } from '../../../bridge/runs.js';
+import { field, forceField, integerBetween, optionalPath, text, toggle } from '../../fields.js';
+import type { JobKind } from '../../kind.js';
+import { timingFields } from '../fields.js';
+
+export const MANIFEST_NAME = /\.json$/i;
+
+const runNumber = (): z.ZodOptional<z.ZodType<number>> => integerBetween(1, 2 ** 48).optional();
+
+function sideField(value: string): z.ZodType<string> {
+  return field(text(), {
+    label: value,
+    role: 'input',
+    help: 'a variant or a .wgsl file, perhaps followed by :NAME=VALUE,... for other constants',
+    value,
+    isPath: (given) => /\.wgsl(:|$)/i.test(given),
+  });
+}
+
+const schema = z
+  .strictObject({
+    kernel: field(text(), {
+      label: 'Kernel',
+      role: 'input',
+      help: 'a name from `beambench kernels`, or the .json manifest of a kernel of your own',
+      value: 'KERNEL',
+      isPath: (given) => MANIFEST_NAME.test(given),
+    }),
+    a: sideField('A'),
+    b: sideField('B'),
+    size: field(integerBetween(1, 2 ** 30).optional(), {
+      label: 'Size',
+      role: 'method',
+      help: "of the generated input: a detector's width; by default 2048, or 64 on a software device",
+      value: 'N',
+    }),
+    data: optionalPath({
+      label: 'Data',
+      role: 'measurement',
+      help: 'take the input from a scan, sweep or image of your own',
+    }),
+    poni: optionalPath({
+      label: 'PONI file',
+      role: 'instrument',
+      help: 'the geometry of that sweep, if its header has none',
+    }),
+    run: field(runNumber(), {
+      label: 'Run',
+      role: 'measurement',
+      help: 'take the input from a job in the history, with all its options',
+      value: 'RUN',
+    }),
+    against: field(runNumber(), {
+      label: 'Against',
+      role: 'measurement',
+      help: 'also compare B with the B of an earlier session',
+      value: 'RUN',
+    }),
+    failOnRegression: toggle({
+      label: 'Fail on regression',
+      role: 'method',
+      help: 'end with status 1 if B is slower than A, or than in that session',
+    }),
+    out: optionalPath({
+      label: 'Output',
+      role: 'output',
+      help: 'also write the session as .json, .csv or .md',
+    }),
+    difference: optionalPath({
+      label: 'Difference',
+      role: 'sideOutput',
+      help: 'also write B less A as a TIFF image, around an output where they differ',
+    }),
+    ...timingFields,
+    force: forceField,
+  })
+  .refine(
+    ({ size, data, run }) => [size, data, run].filter((option) => option !== undefined).length <= 1,
+    '--size, --data and --run exclude each other.',
+  )
+  .refine(({ poni, data }) => poni === undefined || data !== undefined, '--poni goes with --data.');
+
+export type AbParams = z.output<typeof schema>;
+
+export interface SideSpeed extends Summary {
+  /** The kernel's `unit` a second, at the median time. */
+  readonly rate: number;
+  /** Of the device's ceilings, for the least bytes and operations that the work needs. */
+  readonly bandwidthShare: number;
+  readonly arithmeticShare: number;
+}
+
+export interface SideResult extends TimedSide, SideCheck {
+  /** In milliseconds. Null if either side is wrong. */
+  readonly speed: SideSpeed | null;
+}
+
+export interface Comparison extends Estimate {
+  readonly run: number;
+  /** `ratios` if both sessions had the same A, which then cancels any change in the device. */
+  readonly basis: 'ratios' | 'times';
+  /** Of B now; the ratio is its time then over its time now. */
+  readonly verdict: Verdict;
+}
+
+export interface AbResult extends Omit<Verification, 'sides' | 'difference'> {
+  readonly kernel: string;
+  readonly unit: string;
+  readonly conditions: TimingRecord['conditions'];
+  readonly a: SideResult;
+  readonly b: SideResult;
+  /** Of B. This and the rest are null if either side is wrong. */
+  readonly verdict: Verdict | null;
+  /** A's time over B's. */
+  readonly ratio: number | null;
+  readonly interval: Estimate['interval'];
+  readonly blocks: number | null;
+  readonly stoppedBy: 'precision' | 'time' | null;
+  /** How much slower the end of the session was than its start, if it drifted. */
+  readonly drift: number | null;
+  readonly ceilings: Ceilings | null;
+  readonly against: Comparison | null;
+}
+
+function failureOf(result: AbResult, { failOnRegression }: AbParams): string | undefined {
+  const wrong = [result.a, result.b].find(({ fault }) => fault !== null);
+  if (wrong) return `${wrong.label} is wrong: ${wrong.fault}.`;
+  if (!failOnRegression) return undefined;
+  if (result.verdict === 'slower') return `${result.b.label} is slower than ${result.a.label}.`;
+  return result.against?.verdict === 'slower'
+    ? `${result.b.label} is slower than in run ${result.against.run}.`
+    : undefined;
+}
+
+export const ab: JobKind<typeof schema> = {
+  summary: 'check two versions of a kernel, and time them against each other',
+  schema,
+  positional: ['kernel', 'a', 'b'],
+  recalls: ['run', 'against'],
+  needsDeviceAlone: true,
+  failureOf: (result, params) => failureOf(result as AbResult, params as AbParams),
+};

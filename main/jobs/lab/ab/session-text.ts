@@ -1,0 +1,106 @@
+// An A/B session in words and a table, for the terminal, Markdown and the window.
+import type { Estimate } from '../../../../gpu/lab/statistics.js';
+import { withPrefix } from '../../../common/text.js';
+import type { AbResult, SideResult, SideSpeed } from './schema.js';
+
+export interface SessionText {
+  readonly title: string;
+  /** The first row is the heading. */
+  readonly rows: readonly (readonly string[])[];
+  readonly findings: readonly string[];
+}
+
+function difference(value: number | null): string {
+  if (value === null) return 'not finite';
+  return value === 0 ? '0' : value.toExponential(1);
+}
+
+function percent(share: number): string {
+  return `${Number((100 * share).toPrecision(2))}%`;
+}
+
+function ratioText({ ratio, interval }: Estimate): string {
+  const range = interval
+    ? `95% interval ${interval.map((end) => end.toFixed(3)).join(' to ')}`
+    : 'too few blocks for an interval';
+  return `${ratio.toFixed(3)} (${range})`;
+}
+
+/** Each row has its name, A's figure and B's. */
+export function figureRows({ a, b, unit, reference }: AbResult): string[][] {
+  const row = (name: string, cell: (side: SideResult) => string): string[] => [
+    name,
+    cell(a),
+    cell(b),
+  ];
+  const isReference = (side: SideResult): boolean => reference === 'A' && side === a;
+  const checks = [
+    row(reference === 'A' ? 'error against A' : 'error against float64', (side) =>
+      isReference(side) ? 'the reference' : difference(side.error),
+    ),
+    row('change on a rerun', ({ rerun }) => difference(rerun)),
+    row('tolerance', ({ tolerance }) => difference(tolerance)),
+  ];
+  if (!a.speed || !b.speed) return checks;
+  const speeds = [a.speed, b.speed];
+  const timed = (name: string, cell: (speed: SideSpeed) => string): string[] => [
+    name,
+    ...speeds.map(cell),
+  ];
+  const time = (milliseconds: number): string => milliseconds.toPrecision(4);
+  return [
+    ...checks,
+    timed('median, ms', ({ median }) => time(median)),
+    timed('minimum', ({ minimum }) => time(minimum)),
+    timed('quartiles', (speed) => `${time(speed.lowerQuartile)} to ${time(speed.upperQuartile)}`),
+    timed(`${unit}/s`, ({ rate }) => withPrefix(rate)),
+    timed('of the bandwidth', ({ bandwidthShare }) => percent(bandwidthShare)),
+    timed('of the arithmetic', ({ arithmeticShare }) => percent(arithmeticShare)),
+  ];
+}
+
+function speedFindings({
+  verdict,
+  ratio,
+  interval,
+  blocks,
+  stoppedBy,
+  drift,
+  ceilings,
+  against,
+}: AbResult): string[] {
+  if (ratio === null || !ceilings) return ['No speed verdict.'];
+  const findings = [
+    `Ceilings: ${withPrefix(ceilings.bytesPerSecond)}B/s, ${withPrefix(ceilings.operationsPerSecond)} operations/s.`,
+    `${blocks} blocks, stopped on ${stoppedBy === 'time' ? 'the time limit' : "the interval's width"}.`,
+    `Verdict on B: ${verdict}. A's time / B's time = ${ratioText({ ratio, interval })}.`,
+  ];
+  if (drift !== null) {
+    findings.push(
+      `Drift: both sides were ${percent(Math.abs(drift))} ${drift > 0 ? 'slower' : 'faster'} at the end than at the start.`,
+    );
+  }
+  if (against) {
+    const basis = against.basis === 'ratios' ? 'relative to A' : 'by bare times';
+    findings.push(
+      `B against run ${against.run}, ${basis}: ${against.verdict}. Then / now = ${ratioText(against)}.`,
+    );
+  }
+  return findings;
+}
+
+export function sessionText(result: AbResult, device: string): SessionText {
+  const { kernel, conditions, a, b, between, checked, outputs } = result;
+  const input = 'size' in conditions ? `size ${conditions.size}` : conditions.data;
+  const clock = conditions.clock === 'wall' ? 'wall time' : 'GPU timestamps';
+  const faults = Object.entries({ A: a.fault, B: b.fault }).filter(([, fault]) => fault !== null);
+  return {
+    title: `${kernel}, ${input}, on ${device}; ${clock}, cache ${conditions.cache}`,
+    rows: [['', `A: ${a.label}`, `B: ${b.label}`], ...figureRows(result)],
+    findings: [
+      `B differs from A by ${difference(between)}. ${Math.min(checked, outputs)} of ${outputs} outputs were compared with the reference.`,
+      ...faults.map(([side, fault]) => `${side} is wrong: ${fault}.`),
+      ...speedFindings(result),
+    ],
+  };
+}

@@ -1,0 +1,69 @@
+import type { Gpu } from '../../../../gpu/core/device.js';
+import { withExecutor } from '../../../../gpu/core/executor.js';
+import { chooseVariant, type Kernel } from '../../../../gpu/core/kernel.js';
+import { CHECKED_OUTPUTS, DEFAULT_SIZE, Trial } from '../../../../gpu/core/trial.js';
+import { kernelNamed, KERNELS } from '../../../../gpu/kernels.js';
+import { GpuError } from '../../../common/errors.js';
+import type { JobContext } from '../../context.js';
+import type { BenchParams, BenchResult, BenchRow } from './schema.js';
+
+function benchKernel(
+  context: JobContext,
+  gpu: Gpu,
+  kernel: Kernel<unknown>,
+  size: number,
+): Promise<BenchRow[]> {
+  return withExecutor(gpu, context.signal, async (executor) => {
+    const example = kernel.example(size);
+    const { problem } = example;
+    const trial = await Trial.prepare(
+      executor,
+      kernel,
+      example,
+      kernel.checkedOutputs ?? CHECKED_OUTPUTS,
+    );
+    const { items, bytes } = kernel.work(problem);
+    const rows: BenchRow[] = [];
+    for (const variant of kernel.variants.filter((candidate) =>
+      candidate.supports(gpu.info, problem),
+    )) {
+      const { name, tolerance } = variant;
+      const error = await trial.error(variant);
+      if (!(error <= tolerance)) {
+        throw new GpuError(
+          `${kernel.name}/${name} gives wrong results on ${gpu.info.name}: ` +
+            `it is ${error} from the float64 reference, and ${tolerance} is allowed.`,
+        );
+      }
+      const milliseconds = await trial.milliseconds(variant);
+      context.addKernelTimes([{ kernel: kernel.name, variant: name, calls: 1, milliseconds }]);
+      rows.push({
+        kernel: kernel.name,
+        variant: name,
+        isDefault: variant === chooseVariant(kernel, gpu.info, problem),
+        milliseconds,
+        rate: (1000 * items) / milliseconds,
+        unit: kernel.unit,
+        bytesPerSecond: (1000 * bytes) / milliseconds,
+        error,
+        tolerance,
+      });
+    }
+    return rows;
+  });
+}
+
+export async function run(params: BenchParams, context: JobContext): Promise<BenchResult> {
+  const kernels = params.kernel?.split(',').map(kernelNamed) ?? KERNELS;
+  const gpu = await context.gpu();
+  const size = params.size ?? DEFAULT_SIZE[gpu.info.software ? 'software' : 'hardware'];
+  if (!gpu.info.features.includes('timestamp-query')) {
+    context.notice(`${gpu.info.name} has no timestamps, so times include the host's overhead.`);
+  }
+  const rows: BenchRow[] = [];
+  for (const [index, kernel] of kernels.entries()) {
+    context.progress('Timing kernels', index, kernels.length);
+    rows.push(...(await benchKernel(context, gpu, kernel, size)));
+  }
+  return { size, kernels: rows };
+}

@@ -1,0 +1,213 @@
+// The parameters that `reconstruct` and `center` share.
+import type { z } from 'zod';
+import {
+  choice,
+  deviceField,
+  field,
+  forceField,
+  integerBetween,
+  isInterval,
+  isSpan,
+  memoryField,
+  numberBetween,
+  numberOr,
+  optionalPath,
+  orArray,
+  path,
+  positiveNumber,
+  text,
+  toggle,
+} from '../fields.js';
+
+function references(label: string, what: string): z.ZodOptional<z.ZodType<string | number>> {
+  return field(numberOr(text(), 'must be a file or a number of counts').optional(), {
+    label,
+    role: 'series',
+    help: `${what} in place of the scan's own: images, another scan, or one value for all pixels`,
+    value: 'FILE|COUNTS',
+    isPath: () => true,
+  });
+}
+
+export const scanFields = {
+  input: orArray(
+    path({
+      label: 'Input',
+      role: 'input',
+      help: 'a Data Exchange or NXtomo file, a TIFF, EDF or NumPy stack, a folder, or one sinogram',
+      value: 'INPUT',
+    }),
+  ),
+  angles: orArray(
+    field(text().optional(), {
+      label: 'Angles',
+      role: 'series',
+      help: "evenly spaced angles, LAST included, or a list; by default the file's, else 0:180",
+      value: 'FIRST:LAST|FILE',
+      unit: 'degrees',
+      isPath: (value) => !isInterval(value),
+    }),
+  ),
+  flats: orArray(references('Flats', 'flat fields')),
+  darks: orArray(references('Darks', 'dark fields')),
+  flatMode: field(choice(['interpolate', 'mean']).default('interpolate'), {
+    label: 'Flat mode',
+    role: 'method',
+    help: 'how flats taken at several times are combined',
+    value: 'interpolate|mean',
+  }),
+  log: toggle(
+    {
+      label: 'Take logarithm',
+      role: 'method',
+      help: 'the input is attenuation already: take no logarithm',
+    },
+    true,
+  ),
+  halfAcquisition: toggle({
+    label: 'Half acquisition',
+    role: 'instrument',
+    help: "a full turn with the axis near the detector's edge",
+  }),
+  axisShifts: orArray(
+    optionalPath({
+      label: 'Axis shifts',
+      role: 'measurement',
+      help: 'a list of columns to add to the centre, one for each projection',
+    }),
+  ),
+};
+
+export const sliceFields = {
+  method: field(choice(['fbp', 'dfi']).default('fbp'), {
+    label: 'Method',
+    role: 'method',
+    help: 'filtered back projection or direct Fourier inversion',
+    value: 'fbp|dfi',
+  }),
+  filter: field(
+    choice(['ramlak', 'shepp-logan', 'cosine', 'hamming', 'hann', 'parzen'], {
+      'ram-lak': 'ramlak',
+      ramp: 'ramlak',
+      shepp: 'shepp-logan',
+    }).default('ramlak'),
+    {
+      label: 'Filter',
+      role: 'method',
+      help: 'ramlak, shepp-logan, cosine, hamming, hann or parzen',
+      value: 'NAME',
+    },
+  ),
+  pad: field(choice(['edge', 'zero']).default('edge'), {
+    label: 'Padding',
+    role: 'method',
+    help: 'how rows are extended before filtering',
+    value: 'edge|zero',
+  }),
+  rings: toggle({
+    label: 'Remove rings',
+    role: 'method',
+    help: 'remove rings, and repair dead columns',
+  }),
+  ringWidth: field(
+    integerBetween(3, 63)
+      .refine((width) => width % 2 === 1, 'must be odd')
+      .optional(),
+    {
+      label: 'Ring width',
+      role: 'method',
+      help: 'the median that removes rings, twice the widest stripe; by default 1% of the detector',
+      value: 'N',
+      unit: 'pixels',
+    },
+  ),
+  outliers: field(positiveNumber().optional(), {
+    label: 'Outliers',
+    role: 'method',
+    help: 'replace pixels whose transmission is this far from their 3 x 3 median, such as 0.1',
+    value: 'T',
+  }),
+  paganin: field(positiveNumber().optional(), {
+    label: 'Paganin δ/β',
+    role: 'method',
+    help: "retrieve phase by Paganin's method, with this delta/beta",
+    value: 'RATIO',
+  }),
+  energy: field(positiveNumber().optional(), {
+    label: 'Energy',
+    role: 'instrument',
+    help: "the photon energy, in place of the file's",
+    value: 'E',
+    unit: 'keV',
+  }),
+  distance: field(positiveNumber().optional(), {
+    label: 'Distance',
+    role: 'instrument',
+    help: "from sample to detector, in place of the file's",
+    value: 'D',
+    unit: 'mm',
+  }),
+  pixelSize: field(positiveNumber().optional(), {
+    label: 'Pixel size',
+    role: 'instrument',
+    help: "an unbinned pixel at the sample, in place of the file's",
+    value: 'P',
+    unit: 'micrometres',
+  }),
+  bin: field(integerBetween(1, 32).default(1), {
+    label: 'Binning',
+    role: 'method',
+    help: 'average N x N pixels first',
+    value: 'N',
+  }),
+  roi: field(
+    text()
+      .refine(
+        (roi) => roi.split(',').length === 2 && roi.split(',').every(isSpan),
+        'must be X0:X1,Y0:Y1',
+      )
+      .optional(),
+    {
+      label: 'Region',
+      role: 'series',
+      help: 'the columns and rows of each slice to keep, ends left out',
+      value: 'X0:X1,Y0:Y1',
+    },
+  ),
+  mask: field(numberBetween(0.01, 2).optional(), {
+    label: 'Mask',
+    role: 'method',
+    help: "zero all outside a circle of this share of the slice's width, such as 1",
+    value: 'RATIO',
+  }),
+  variant: field(text().optional(), {
+    label: 'Variant',
+    role: 'tuning',
+    help: "the method's kernel variant; by default the fastest accurate one",
+    value: 'NAME',
+  }),
+};
+
+export const resourceFields = {
+  device: deviceField,
+  memory: memoryField,
+  gpuMemory: field(integerBetween(1, 2 ** 24).optional(), {
+    label: 'GPU memory',
+    role: 'machine',
+    help: 'device memory for slabs; by default 3072, or 512 on a software device',
+    value: 'MIB',
+    unit: 'MiB',
+  }),
+  cacheSize: field(numberBetween(0, 2 ** 20).default(100), {
+    label: 'Cache size',
+    role: 'machine',
+    help: 'the most disk that decoded scans may take',
+    value: 'GIB',
+    unit: 'GiB',
+  }),
+  force: forceField,
+};
+
+export type ScanParams = z.output<z.ZodObject<typeof scanFields>>;
+export type SliceParams = z.output<z.ZodObject<typeof sliceFields>>;
+export type ResourceParams = z.output<z.ZodObject<typeof resourceFields>>;

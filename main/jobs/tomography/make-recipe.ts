@@ -1,0 +1,113 @@
+import { createGeometry, MAX_WIDTH, sliceSize, type Region } from '../../../gpu/tomo/geometry.js';
+import { defaultMedianWidth } from '../../../gpu/tomo/kernels/rings.js';
+import { decayLength, PaganinFilter } from '../../../gpu/tomo/paganin-filter.js';
+import type { Recipe } from '../../../gpu/tomo/recipe.js';
+import { InputError } from '../../common/errors.js';
+import { lengthOf, parseSpan } from '../../common/numbers.js';
+import type { ScanParams, SliceParams } from './fields.js';
+import type { OpenScan } from './open-scan.js';
+
+/** A kernel longer than this many detector widths comes from a mistaken unit. */
+const MAX_DECAY_WIDTHS = 1;
+
+type Params = ScanParams & SliceParams;
+
+/** The side of an output voxel, if the file or the options give the pixel size. */
+export function voxelMicrons(open: OpenScan, params: SliceParams): number | undefined {
+  const pixel = params.pixelSize ?? (open.pixelMetres && open.pixelMetres * 1e6);
+  return pixel && Number((pixel * params.bin).toPrecision(7));
+}
+
+/** A detector column among binned pixels. */
+export function binnedColumn(column: number, bin: number): number {
+  return (column + 0.5) / bin - 0.5;
+}
+
+/** The binned detector's size. */
+export function binnedDetector(
+  open: OpenScan,
+  { input, bin }: Params,
+): { width: number; height: number } {
+  const { width, height } = open.scan.projections;
+  const binned = { width: Math.floor(width / bin), height: Math.floor(height / bin) };
+  if (binned.height < 1 || binned.width < 2) {
+    throw new InputError(
+      `--bin ${bin} is too much for the ${width} x ${height} pixels of ${input}.`,
+    );
+  }
+  if (binned.width > MAX_WIDTH) {
+    throw new InputError(
+      `${input} is ${width} pixels wide, and the limit is ${MAX_WIDTH}. Use --bin.`,
+    );
+  }
+  return binned;
+}
+
+function paganinFilter(open: OpenScan, params: Params, deltaBeta: number): PaganinFilter {
+  const required = (value: number | undefined, what: string, flag: string): number => {
+    if (value !== undefined) return value;
+    throw new InputError(
+      `--paganin needs the ${what}, which ${params.input} does not give with a unit. Add ${flag}.`,
+    );
+  };
+  if (!params.log)
+    throw new InputError('--paganin works on transmission, and so not with --no-log.');
+  const distance = params.distance === undefined ? open.distanceMetres : params.distance / 1000;
+  const length = decayLength({
+    deltaBeta,
+    energyKeV: required(params.energy ?? open.energyKeV, 'energy', '--energy'),
+    distanceMetres: required(distance, 'distance', '--distance'),
+    pixelMetres: required(voxelMicrons(open, params), 'pixel size', '--pixel-size') / 1e6,
+  });
+  const { width, height } = binnedDetector(open, params);
+  if (!(length <= MAX_DECAY_WIDTHS * width)) {
+    throw new InputError(
+      `--paganin ${deltaBeta} would blur ${params.input} over ${Math.round(length)} pixels, more than ` +
+        'its width. Check that --energy is in keV, --distance in mm and --pixel-size in micrometres.',
+    );
+  }
+  return new PaganinFilter(length, width, height);
+}
+
+function regionOf(roi: string, size: number, input: string): Region {
+  const [columns, rows] = roi.split(',').map((span) => parseSpan(span, size));
+  if ([columns, rows].some(({ start, end }) => start >= size || end > size)) {
+    throw new InputError(`--roi ${roi} reaches outside the ${size} x ${size} slices of ${input}.`);
+  }
+  return { left: columns.start, top: rows.start, columns: lengthOf(columns), rows: lengthOf(rows) };
+}
+
+/** The recipe for float32 slices about a centre, which is an unbinned detector column. */
+export function makeRecipe(open: OpenScan, params: Params, center: number): Recipe {
+  const { input, bin, halfAcquisition } = params;
+  const lastColumn = open.scan.projections.width - 1;
+  if (center < 0 || center > lastColumn) {
+    throw new InputError(
+      `The centre ${center} is outside the columns 0 to ${lastColumn} of ${input}. Check --center.`,
+    );
+  }
+  const { width } = binnedDetector(open, params);
+  const size = sliceSize(width, binnedColumn(center, bin), halfAcquisition);
+  const removesRings = params.rings || params.ringWidth !== undefined;
+  return {
+    geometry: createGeometry({
+      width,
+      angles: open.angles,
+      center: binnedColumn(center, bin),
+      shifts: open.shifts?.map((shift) => shift / bin),
+      halfAcquisition,
+      region: params.roi === undefined ? undefined : regionOf(params.roi, size, input),
+      filter: params.filter,
+      padding: params.pad,
+    }),
+    method: params.method,
+    variant: params.variant,
+    takeLog: params.log,
+    outlierThreshold: params.outliers,
+    binning: bin,
+    paganin: params.paganin === undefined ? undefined : paganinFilter(open, params, params.paganin),
+    ringMedianWidth: removesRings ? (params.ringWidth ?? defaultMedianWidth(width)) : undefined,
+    maskRadius: params.mask === undefined ? undefined : (params.mask * size) / 2,
+    encoding: { type: 'float32' },
+  };
+}

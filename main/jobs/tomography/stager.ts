@@ -1,0 +1,118 @@
+import { haloRows, slabRows, type Recipe, type Scan } from '../../../gpu/tomo/recipe.js';
+import { arraySource, rowBytes, type FrameSource } from '../../common/frame-source.js';
+import { cutAligned, lengthOf, MIB, roundDown, sumOf, type Span } from '../../common/numbers.js';
+import { FileStack } from '../../formats/file-stack.js';
+import { sinogramCacheFolder } from '../../system/home.js';
+import { MEMORY_SHARES, type JobContext } from '../context.js';
+import { decodeRows } from './decode-rows.js';
+import type { ResourceParams } from './fields.js';
+import { SinogramCache, type Store } from './sinogram-cache.js';
+
+/** Bands go through memory if chunks and halos at their borders add no more than a quarter. */
+const LEAST_BAND_TO_BORDER = 4;
+
+/**
+ * Makes a scan's rows cheap to read in slabs. Frames that need decoding are decoded once, into
+ * memory if they fit the budget and else into the sinogram cache; all others are read in place.
+ */
+export class Stager {
+  private readonly cache: SinogramCache;
+  private readonly encoded: FileStack[];
+  /** The decoded bytes of one detector row, over all frames. */
+  private readonly bytesPerRow: number;
+  private readonly rowsInMemory: number;
+  private readonly memory = new Map<FileStack, Uint8Array>();
+  private staged: { rows: Span; scan: Scan } | undefined;
+
+  constructor(
+    private readonly context: JobContext,
+    private readonly scan: Scan,
+    params: ResourceParams,
+  ) {
+    const capBytes = params.cacheSize * 1024 * MIB;
+    this.cache = new SinogramCache(context.files, sinogramCacheFolder(), capBytes, (path) =>
+      context.addTemporary(path),
+    );
+    this.encoded = [scan.projections, scan.darks, ...scan.flats].filter(
+      (source): source is FileStack => source instanceof FileStack && source.needsDecoding,
+    );
+    this.bytesPerRow = sumOf(this.encoded.map((stack) => stack.frames * rowBytes(stack)));
+    // No array can be longer than this on Node 20.
+    const bytes = Math.min(params.memory * MIB * MEMORY_SHARES.decodedFrames, 2 ** 32 - 1);
+    this.rowsInMemory = Math.floor(bytes / this.bytesPerRow);
+  }
+
+  /** Cuts slices into bands that can each be staged whole. Usually there is just one. */
+  async bandsOf(slices: Span, recipe: Recipe): Promise<Span[]> {
+    const needed = lengthOf(slabRows(slices, recipe, this.scan.projections.height).detector);
+    if (needed <= this.rowsInMemory) return [slices];
+
+    const halo = haloRows(recipe);
+    const chunkRows = Math.max(...this.encoded.map((stack) => stack.rowsReadTogether));
+    let rows = this.rowsInMemory;
+    if (rows < LEAST_BAND_TO_BORDER * (chunkRows + halo)) {
+      rows = Math.max(rows, Math.floor((await this.cache.capacity()) / this.bytesPerRow));
+      if (needed <= rows) return [slices];
+      this.context.notice(
+        `The decoded scan takes ${Math.ceil((needed * this.bytesPerRow) / MIB)} MiB, more than ` +
+          'fits in memory or in the sinogram cache, so it is decoded more than once. ' +
+          'Raise --memory or --cache-size, or free some disk.',
+      );
+    }
+    const step = Math.max(roundDown((rows - halo) / recipe.binning, 2), 2);
+    return cutAligned(slices, step, 2);
+  }
+
+  /** The scan, ready for a band of slices until the next band is staged. */
+  async stage(slices: Span, recipe: Recipe): Promise<Scan> {
+    const rows = slabRows(slices, recipe, this.scan.projections.height).detector;
+    if (this.staged && this.staged.rows.start <= rows.start && this.staged.rows.end >= rows.end) {
+      return this.staged.scan;
+    }
+    this.staged = undefined;
+    await this.cache.release();
+    const total = lengthOf(rows) * this.bytesPerRow;
+    const onDisk = lengthOf(rows) > this.rowsInMemory && total <= (await this.cache.capacity());
+    let done = 0;
+    const onDecoded = (bytes: number): void =>
+      this.context.progress('Decoding', (done += bytes), total);
+
+    const sources = new Map<FrameSource, FrameSource>();
+    for (const stack of this.encoded) {
+      sources.set(stack, await this.stageStack(stack, rows, onDisk, onDecoded));
+    }
+    const ready = (source: FrameSource): FrameSource => sources.get(source) ?? source;
+    const { projections, darks, flats, flatPositions } = this.scan;
+    const scan = {
+      projections: ready(projections),
+      darks: ready(darks),
+      flats: flats.map(ready),
+      flatPositions,
+    };
+    this.staged = { rows, scan };
+    return scan;
+  }
+
+  private async stageStack(
+    stack: FileStack,
+    rows: Span,
+    onDisk: boolean,
+    onDecoded: (bytes: number) => void,
+  ): Promise<FrameSource> {
+    const cached = await this.cache.find(stack, rows);
+    if (cached) return cached;
+
+    const { files, signal } = this.context;
+    const decode = (store: Store): Promise<void> =>
+      decodeRows(stack, rows, store, { threads: files.workers.size, signal, onDecoded });
+    if (onDisk) return this.cache.add(stack, rows, decode);
+
+    // Kept from band to band: the collector would free the last one too late.
+    const length = stack.frames * lengthOf(rows) * rowBytes(stack);
+    const kept = this.memory.get(stack);
+    const memory = kept && kept.length >= length ? kept : new Uint8Array(length);
+    this.memory.set(stack, memory);
+    await decode((bytes, offset) => Promise.resolve(memory.set(bytes, offset)));
+    return arraySource(stack, memory.subarray(0, length), rows.start);
+  }
+}

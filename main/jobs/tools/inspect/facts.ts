@@ -1,0 +1,47 @@
+// Puts what has been read into words.
+import type { Geometry } from '../../../../gpu/diffraction/geometry.js';
+import type { Axes } from '../../../formats/axes.js';
+import type { FileStack } from '../../../formats/file-stack.js';
+import type { Fact } from './schema.js';
+
+const AXIS_NAMES = ['frame spacing', 'row spacing', 'column spacing'];
+
+export function figure(value: number): string {
+  return String(Number(value.toPrecision(7)));
+}
+
+/** No fact, if there is no value. */
+export function read(name: string, value: string | 0 | false | undefined, source: string): Fact[] {
+  return value ? [{ name, value, origin: 'read', source }] : [];
+}
+
+export function imageFacts({ name, frames, height, width, type }: FileStack, what: string): Fact[] {
+  return [
+    ...read('shape', `${frames} x ${height} x ${width} (${what}, rows, columns)`, name),
+    ...read('type', type, name),
+  ];
+}
+
+export function axisFacts(axes: Axes): Fact[] {
+  return axes.flatMap((spacing, axis): Fact[] => {
+    if (!spacing) return [];
+    const { step, unit, source, isDefault } = spacing;
+    const origin = isDefault ? 'assumed' : 'read';
+    return [{ name: AXIS_NAMES[axis], value: `${step} ${unit}`, origin, source }];
+  });
+}
+
+export function geometryFacts(geometry: Geometry, source: string): Fact[] {
+  const { distance, poni1, poni2, pixel1, pixel2, rot1, rot2, rot3 } = geometry;
+  const rotations = [rot1, rot2, rot3].map((angle) => figure((angle * 180) / Math.PI));
+  const incidence = `row ${figure(poni1 / pixel1)}, column ${figure(poni2 / pixel2)}`;
+  return [
+    ...read('distance', `${figure(1000 * distance)} mm`, source),
+    ...read('normal incidence', incidence, source),
+    ...read('rotations', `${rotations.join(', ')} degrees`, source),
+  ];
+}
+
+export function wavelengthFacts(metres: number | undefined, source: string): Fact[] {
+  return read('wavelength', metres && `${figure(1e10 * metres)} Å`, source);
+}

@@ -1,0 +1,112 @@
+import { isArrayName } from '../../../common/arrays.js';
+import { InputError } from '../../../common/errors.js';
+import { parseLocation } from '../../../common/location.js';
+import { contentsOf, poniBeside } from '../../../formats/contents.js';
+import { readProfileAxes } from '../../../formats/hdf5/profile-axes.js';
+import { compressionOf } from '../../../formats/pages/decompress.js';
+import { parsePoni } from '../../../formats/poni/poni.js';
+import type { ReadContext } from '../../../formats/read-context.js';
+import { examine, startOf, unknownFormat } from '../../../formats/table.js';
+import { parseNumberList } from '../../../formats/text/number-list.js';
+import { readText } from '../../../io/read-text.js';
+import { isFolder } from '../../../system/paths.js';
+import type { JobContext } from '../../context.js';
+import { figure, geometryFacts, read, wavelengthFacts } from './facts.js';
+import { inspectScan, inspectStack, type Findings } from './images.js';
+import type { Fact, InspectParams, InspectResult } from './schema.js';
+
+/** A text file that is larger is no list or calibration, and is not read to find that out. */
+const MOST_TEXT_MIB = 16;
+
+async function inspectProfiles(context: ReadContext, input: string): Promise<Findings> {
+  const { file } = parseLocation(input);
+  const { label, radial, azimuth, frames } = await readProfileAxes(context, file);
+  const axes = Object.entries({ frames, azimuths: azimuth, bins: radial }).filter(
+    ([, values]) => values,
+  );
+  const shape = axes.map(([, values]) => values?.length ?? 0);
+  const range = `${figure(radial[0])} to ${figure(radial[radial.length - 1])}`;
+  const facts = [
+    ...read(
+      'shape',
+      `${shape.join(' x ')} (${axes.map(([name]) => name).join(', ')})`,
+      `${file}::/entry/data`,
+    ),
+    ...read('radial axis', `${label} from ${range}`, `${file}::/entry/data/radial`),
+  ];
+  return { format: 'HDF5', shape, type: frames ? 'float32' : 'float64', facts };
+}
+
+function inspectPoni(text: string, input: string): InspectResult {
+  const geometry = parsePoni(text, input);
+  const pixel = [geometry.pixel1, geometry.pixel2].map((metres) => figure(1e6 * metres));
+  const facts = [
+    ...read('pixel size', `${pixel.join(' x ')} µm`, input),
+    ...geometryFacts(geometry, input),
+    ...wavelengthFacts(geometry.wavelength, input),
+  ];
+  return { kind: 'poni', format: 'PONI', shape: [], type: 'float64', facts };
+}
+
+function inspectList(values: readonly number[], input: string, format: string): InspectResult {
+  const ends = `${figure(values[0])} to ${figure(values[values.length - 1])}`;
+  const facts = read('values', `${values.length}, from ${ends}`, input);
+  return { kind: 'list', format, shape: [values.length], type: 'float64', facts };
+}
+
+/** For a file that is in no format of images. */
+async function inspectText(input: string): Promise<InspectResult> {
+  const text = await readText(input, MOST_TEXT_MIB).catch(() => '');
+  if (/^\s*poni1\s*:/im.test(text) || /\.poni$/i.test(input)) return inspectPoni(text, input);
+  try {
+    return inspectList(parseNumberList(text, input), input, 'text');
+  } catch {
+    throw new InputError(
+      `${unknownFormat(input).message} Nor is it a PONI file or a list of numbers.`,
+    );
+  }
+}
+
+async function isText(input: string): Promise<boolean> {
+  if (isArrayName(input) || isFolder(input) || parseLocation(input).dataset !== undefined)
+    return false;
+  return examine(input, async (format, reader) => !format && !compressionOf(await startOf(reader)));
+}
+
+export async function run({ input }: InspectParams, context: JobContext): Promise<InspectResult> {
+  if (await isText(input)) {
+    const result = await inspectText(input);
+    return { ...result, facts: [...read('format', result.format, 'its lines'), ...result.facts] };
+  }
+  const poni = poniBeside(input);
+  const contents = await contentsOf(context, input, poni !== undefined);
+  // One dataset of a file of profiles is only its images.
+  const isPart = parseLocation(input).dataset !== undefined && contents.kind === 'profiles';
+  const { kind, evidence } = isPart ? { kind: 'frames' as const, evidence: undefined } : contents;
+  let findings: Findings;
+  if (kind === 'scan') findings = await inspectScan(context, input);
+  else if (kind === 'profiles') findings = await inspectProfiles(context, input);
+  else findings = await inspectStack(context, input, kind === 'volume');
+
+  const facts: Fact[] = [
+    evidence
+      ? { name: 'kind', value: kind, origin: 'inferred', source: evidence }
+      : {
+          name: 'kind',
+          value: kind,
+          origin: 'assumed',
+          source: 'nothing in it says what it is for',
+        },
+    ...read('format', findings.format, isArrayName(input) ? input : 'its first bytes'),
+    ...findings.facts,
+  ];
+  if (poni) {
+    facts.push({
+      name: 'calibration',
+      value: poni,
+      origin: 'inferred',
+      source: 'it has the same name; --poni takes it',
+    });
+  }
+  return { kind, ...findings, facts };
+}

@@ -1,0 +1,61 @@
+import { basename, extname } from 'node:path';
+import { InputError } from '../../common/errors.js';
+import { HDF5_NAME, mainOutputOf } from '../../common/file-names.js';
+import type { Files } from '../../formats/files.js';
+import type { PartKeeper } from '../part-keeper.js';
+import { openNexus } from './nexus.js';
+import { findForeignProfile } from './own-folder.js';
+import { openFolder, openTable, TEXT_FORMATS, type TextFormatName } from './text.js';
+import type { ProfileInfo, ProfileWriter } from './writer.js';
+
+export interface ProfileChoices {
+  readonly sum?: boolean;
+  readonly perFrame?: boolean;
+  readonly isCake?: boolean;
+}
+
+export interface ProfileOutput {
+  /** Whether the format has room for only one profile. */
+  readonly holdsOne: boolean;
+  open(files: Files, info: ProfileInfo): Promise<ProfileWriter>;
+}
+
+export function textFormatOf(path: string): TextFormatName | undefined {
+  const ending = extname(path).slice(1).toLowerCase();
+  return Object.hasOwn(TEXT_FORMATS, ending) ? (ending as TextFormatName) : undefined;
+}
+
+/** The name's ending chooses the format. */
+export async function claimProfiles(
+  parts: PartKeeper,
+  path: string,
+  { sum = false, perFrame = false, isCake = false }: ProfileChoices,
+): Promise<ProfileOutput> {
+  if (HDF5_NAME.test(path)) {
+    if (perFrame)
+      throw new InputError('--per-frame is for text formats; a NeXus file holds every frame.');
+    const output = await parts.claimFile(path);
+    return { holdsOne: false, open: (files, info) => openNexus(files, parts, output, info, sum) };
+  }
+  const format = textFormatOf(path);
+  if (!format)
+    throw new InputError(
+      `Cannot write ${path}: end the name in .dat, .xy, .xye, .chi, .csv or .h5.`,
+    );
+  const { takesMore } = TEXT_FORMATS[format];
+  if (isCake && !takesMore)
+    throw new InputError(`A .${format} file cannot hold a cake. Write .h5, .csv or .dat.`);
+  if (perFrame) {
+    const folder = mainOutputOf({ out: path, perFrame });
+    const output = await parts.claimFolder(folder, findForeignProfile);
+    return {
+      holdsOne: false,
+      open: (_, info) => openFolder(output, basename(folder), format, info, parts),
+    };
+  }
+  const output = await parts.claimFile(path);
+  return {
+    holdsOne: !takesMore,
+    open: (_, info) => openTable(parts, output, format, info, sum || !takesMore),
+  };
+}

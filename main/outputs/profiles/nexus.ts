@@ -1,0 +1,122 @@
+import { constants } from 'node:fs';
+import { binCount, binMiddles } from '../../../gpu/diffraction/binning.js';
+import { RADIAL_UNITS } from '../../../gpu/diffraction/units.js';
+import { clamp, MIB } from '../../common/numbers.js';
+import { viewBytes } from '../../common/samples.js';
+import type { Files } from '../../formats/files.js';
+import type { Hdf5Item } from '../../formats/hdf5/create.js';
+import { nexusFile, nexusGroup, nexusProcess } from '../../formats/hdf5/nexus.js';
+import { OpenFile } from '../../io/open-file.js';
+import { naming } from '../../system/file-errors.js';
+import { blockChecksum, readBlockChecksum } from '../checksums.js';
+import { requireSpace } from '../free-space.js';
+import { createHdf5Output, structureChecksum } from '../hdf5.js';
+import type { Output } from '../output.js';
+import type { PartKeeper } from '../part-keeper.js';
+import type { ProfileInfo, ProfileWriter } from './writer.js';
+
+/** The datasets of an NXdata group, and the fields of a profile that they hold. */
+const FIELDS = [
+  ['intensity', 'intensity'],
+  ['intensity_errors', 'sigma'],
+  ['count', 'count'],
+] as const;
+
+/** With `numbers`, for each of those frames; without, for the sum. */
+function dataGroup({ binning }: ProfileInfo, numbers?: readonly number[]): Hdf5Item {
+  const { quantity, units } = RADIAL_UNITS[binning.unit];
+  const axes = {
+    ...(numbers && { frame: { value: Float64Array.from(numbers) } }),
+    ...(binning.azimuth.bins > 1 && {
+      azimuth: { value: binMiddles(binning.azimuth), attributes: { units: 'degrees' } },
+    }),
+    radial: {
+      value: binMiddles(binning.radial),
+      attributes: { units, long_name: `${quantity} (${units})` },
+    },
+  };
+  const shape = Object.values(axes).map(({ value }) => value.length);
+  const space: Hdf5Item = { reserve: { shape, type: numbers ? 'float32' : 'float64' } };
+  const datasets = Object.fromEntries(FIELDS.map(([name]) => [name, space]));
+  return nexusGroup(
+    'NXdata',
+    { ...datasets, ...axes },
+    { signal: 'intensity', axes: Object.keys(axes) },
+  );
+}
+
+/** `/entry/data` has every frame and `/entry/sum` their sum; with `onlySum`, `/entry/data` has it. */
+export async function openNexus(
+  files: Files,
+  parts: PartKeeper,
+  output: Output,
+  info: ProfileInfo,
+  onlySum: boolean,
+): Promise<ProfileWriter> {
+  const { binning, numbers, record } = info;
+  const tree = nexusFile({
+    title: { value: `Azimuthal integration of ${record.input[0]}` },
+    integration: nexusProcess(record),
+    ...(onlySum
+      ? { data: dataGroup(info) }
+      : { data: dataGroup(info, numbers), sum: dataGroup(info) }),
+  });
+  const bins = binCount(binning);
+  await requireSpace(output, FIELDS.length * bins * (8 + (onlySum ? 0 : 4 * numbers.length)));
+  const offsets = await parts.layOut(
+    'profile offsets',
+    () => createHdf5Output(files, output, tree),
+    (reserved) => structureChecksum(output, tree, reserved),
+  );
+  const readFrame = (place: number): Promise<number> => {
+    const blocks = FIELDS.map(([name]) => {
+      const start = offsets[`/entry/data/${name}`] + 4 * place * bins;
+      return { start, end: start + 4 * bins };
+    });
+    return readBlockChecksum(output.temporary, blocks, place);
+  };
+  const noteWritten = onlySum ? undefined : parts.track({ read: readFrame });
+  const store = (
+    group: string,
+    skip: number,
+    arrays: readonly ArrayBufferView[],
+  ): Promise<void> => {
+    const writing = OpenFile.use(output.temporary, constants.O_WRONLY, async (file) => {
+      for (const [index, [name]] of FIELDS.entries()) {
+        await file.write(offsets[`/entry/${group}/${name}`] + skip, viewBytes(arrays[index]));
+      }
+    });
+    return naming('write', output.name, writing);
+  };
+
+  const room = clamp(Math.floor(MIB / (4 * bins)), 1, numbers.length);
+  const arrays = FIELDS.map(() => new Float32Array(room * bins));
+  const held = { first: 0, frames: 0 };
+  const flush = async (): Promise<void> => {
+    const filled = arrays.map((array) => array.subarray(0, held.frames * bins));
+    if (held.frames > 0) await store('data', 4 * held.first * bins, filled);
+    held.frames = 0;
+  };
+  return {
+    async write(place, profile): Promise<void> {
+      if (onlySum) return;
+      if (held.frames === room || place !== held.first + held.frames) await flush();
+      if (held.frames === 0) held.first = place;
+      let checksum = place;
+      FIELDS.forEach(([, field], index) => {
+        const values = arrays[index].subarray(held.frames * bins, (held.frames + 1) * bins);
+        values.set(profile[field]);
+        checksum = blockChecksum(viewBytes(values), checksum);
+      });
+      noteWritten?.(place, checksum);
+      held.frames++;
+    },
+    flush,
+    finish: (sum) =>
+      store(
+        onlySum ? 'data' : 'sum',
+        0,
+        FIELDS.map(([, field]) => sum[field]),
+      ),
+  };
+}

@@ -1,0 +1,18 @@
+import type { Binning } from '../../../gpu/diffraction/binning.js';
+import type { Profile } from '../../../gpu/diffraction/profiles.js';
+
+export interface ProfileInfo {
+  readonly binning: Binning;
+  /** The number of each frame that will be written. */
+  readonly numbers: readonly number[];
+  /** How the profiles were made. */
+  readonly record: { readonly input: readonly string[] } & Readonly<Record<string, unknown>>;
+}
+
+export interface ProfileWriter {
+  /** Takes the frames of a part in order, by their place among `numbers`, and is done with each when it resolves. */
+  write(place: number, profile: Profile): Promise<void>;
+  /** Writes out its buffer of frames, if it has one. */
+  readonly flush?: () => Promise<void>;
+  finish(sum: Profile): Promise<void>;
+}

@@ -1,0 +1,169 @@
+// A job's options as a form, made from its schema.
+import { computed, type Signal } from '@preact/signals';
+import type { JSX } from 'preact';
+import type { z } from 'zod';
+import { flagOf } from '../../main/common/text.js';
+import { choicesOf, infoOf } from '../../main/jobs/fields.js';
+import type { JobName } from '../../main/jobs/kinds.js';
+import { call } from '../bridge.js';
+import { attempt, jobs, message, say, type Params } from '../state.js';
+import { pick } from '../widgets/file-picker.js';
+import { change, shapeOf } from './values.js';
+
+const SYMBOLS: Readonly<Record<string, string>> = {
+  pixels: 'px',
+  'unbinned pixels': 'px',
+  percent: '%',
+  micrometres: 'µm',
+  degrees: '°',
+  seconds: 's',
+  'attenuation per voxel': '/voxel',
+};
+
+/** The option that the latest error is about. */
+const blamed = computed(() => (message.value ?? jobs.value.at(-1))?.field);
+
+/** The end of a path says more than its start. */
+function showEnd(input: HTMLInputElement | null): void {
+  if (input && input !== document.activeElement)
+    requestAnimationFrame(() => (input.scrollLeft = input.scrollWidth));
+}
+
+interface FieldProps {
+  readonly name: string;
+  readonly type: z.ZodType;
+  readonly values: Signal<Params>;
+}
+
+function Control({ name, type, values }: FieldProps): JSX.Element {
+  const { label, role, value: form, unit, isPath } = infoOf(type);
+  const given = values.value[name] as string | number | boolean | undefined;
+  const initial = type.safeParse(undefined).data as typeof given;
+  const set = (value: unknown): void =>
+    change(values, { [name]: value === '' || value === initial ? undefined : value });
+  if (!form)
+    return (
+      <input
+        type="checkbox"
+        checked={Boolean(given ?? initial)}
+        onChange={(event) => set(event.currentTarget.checked)}
+      />
+    );
+
+  const choices = choicesOf(type);
+  if (choices) {
+    return (
+      <select
+        value={String(given ?? initial ?? '')}
+        onChange={(event) => set(event.currentTarget.value)}
+      >
+        {initial === undefined && <option value="">automatic</option>}
+        {choices.map((choice) => (
+          <option key={choice}>{choice}</option>
+        ))}
+      </select>
+    );
+  }
+  const browse = async (): Promise<void> => {
+    const start = typeof given === 'string' ? given : undefined;
+    const [path] = await pick({
+      title: label,
+      mode: role === 'output' || role === 'sideOutput' ? 'save' : 'file',
+      start,
+    });
+    if (path) set(path);
+  };
+  const hint =
+    initial === undefined ? (/^[A-Z]$/.test(form) ? '' : form.toLowerCase()) : String(initial);
+  return (
+    <span class="entry">
+      <input
+        ref={(input) => showEnd(input)}
+        onBlur={(event) => showEnd(event.currentTarget)}
+        spellcheck={false}
+        value={String(given ?? '')}
+        placeholder={hint}
+        onInput={(event) => set(event.currentTarget.value)}
+      />
+      {unit && <span class="unit">{SYMBOLS[unit] ?? unit}</span>}
+      {isPath && (
+        <button class="quiet" aria-label={`Choose ${name}`} onClick={() => attempt(browse)}>
+          …
+        </button>
+      )}
+    </span>
+  );
+}
+
+function Field(props: FieldProps): JSX.Element {
+  const { name, type, values } = props;
+  const { label, help, unit, value: form } = infoOf(type);
+  const given = values.value[name];
+  const problem = given === undefined ? undefined : type.safeParse(given).error?.issues[0].message;
+  // The help of a switch that is on by default is for the flag that turns it off.
+  const meaning =
+    !form && type.safeParse(undefined).data === true
+      ? `If off: ${help}`
+      : help.replace(/^(?!pyFAI)./, (letter) => letter.toUpperCase());
+  return (
+    <label
+      class={name === blamed.value ? 'field blamed' : 'field'}
+      data-name={name}
+      title={`${meaning}${unit ? ` (${unit})` : ''}. ${flagOf(name)}`}
+    >
+      <span>{label}</span>
+      <Control {...props} />
+      {problem ? (
+        <small class="error">This {problem}.</small>
+      ) : (
+        <small class="help">{meaning}.</small>
+      )}
+    </label>
+  );
+}
+
+interface FormProps {
+  readonly kind: JobName;
+  readonly values: Signal<Params>;
+  readonly names: readonly string[];
+}
+
+export function Fields({ kind, values, names }: FormProps): JSX.Element {
+  return (
+    <div class="fields">
+      {names.map((name) => (
+        <Field key={name} name={name} type={shapeOf(kind)[name]} values={values} />
+      ))}
+    </div>
+  );
+}
+
+/** All options but `names`, folded away. */
+export function MoreFields({ kind, values, names }: FormProps): JSX.Element {
+  const others = Object.keys(shapeOf(kind)).filter((name) => !names.includes(name));
+  const changed = others.filter((name) => values.value[name] !== undefined).length;
+  return (
+    <details>
+      <summary>Advanced{changed > 0 && ` (${changed} set)`}</summary>
+      <Fields kind={kind} values={values} names={others} />
+    </details>
+  );
+}
+
+export function CopyCommand({
+  kind,
+  params,
+}: {
+  kind: JobName;
+  params: () => Params | Promise<Params>;
+}): JSX.Element {
+  const copy = async (): Promise<void> => {
+    const { text } = await call('command', { kind, params: await params() });
+    const isCopied = await navigator.clipboard.writeText(text).then(
+      () => true,
+      () => false,
+    );
+    say(isCopied ? `Copied: ${text}` : text);
+  };
+  return <button onClick={() => attempt(copy)}>Copy as command</button>;
+}

@@ -1,0 +1,79 @@
+// Between places on the detector, scattering angles, and the units of a radial axis.
+import { RADIAL_UNITS, type UnitName } from '../../../gpu/diffraction/units.js';
+import type { Placement, Vector } from '../../../main/bridge/replies.js';
+import type { Point } from '../../widgets/paint-image.js';
+
+const RADIANS = Math.PI / 180;
+
+function dot(a: Vector, b: Vector): number {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+function rayTo({ origin, row, column }: Placement, { x, y }: Point): Vector {
+  const along = (axis: number): number => origin[axis] + y * row[axis] + x * column[axis];
+  return [along(0), along(1), along(2)];
+}
+
+/** 2θ in radians, and the azimuth in degrees. */
+export function anglesAt(
+  placement: Placement,
+  place: Point,
+): { twoTheta: number; azimuth: number } {
+  const [up, sideways, along] = rayTo(placement, place);
+  return {
+    twoTheta: Math.atan2(Math.hypot(up, sideways), along),
+    azimuth: Math.atan2(up, sideways) / RADIANS,
+  };
+}
+
+/** Undefined if that ray leads away from the detector's plane. */
+export function placeOf(
+  { origin, row, column }: Placement,
+  twoTheta: number,
+  azimuth: number,
+): Point | undefined {
+  const across = Math.sin(twoTheta);
+  const ray: Vector = [
+    across * Math.sin(azimuth * RADIANS),
+    across * Math.cos(azimuth * RADIANS),
+    Math.cos(twoTheta),
+  ];
+  const normal: Vector = [
+    row[1] * column[2] - row[2] * column[1],
+    row[2] * column[0] - row[0] * column[2],
+    row[0] * column[1] - row[1] * column[0],
+  ];
+  const reach = dot(origin, normal) / dot(ray, normal);
+  if (!(reach > 0)) return undefined;
+  const along = (axis: Vector): number =>
+    (reach * dot(ray, axis) - dot(origin, axis)) / dot(axis, axis);
+  return { x: along(column), y: along(row) };
+}
+
+export interface RadialAxis {
+  readonly quantity: string;
+  readonly unit: string;
+  readonly of: (twoTheta: number) => number;
+  readonly twoTheta: (radial: number) => number;
+}
+
+/** `name` is a value of --unit. On a tilted detector r is that of one at right angles to the beam. */
+export function radialAxis(name: string, placement: Placement): RadialAxis {
+  const unit = RADIAL_UNITS[name as UnitName];
+  const { wavelength = NaN } = placement;
+  const distance = rayTo(placement, placeOf(placement, 0, 0) ?? { x: 0, y: 0 })[2];
+  const of = (twoTheta: number): number => {
+    const ray = {
+      twoTheta,
+      sinTheta: Math.sin(twoTheta / 2),
+      radius: distance * Math.tan(twoTheta),
+    };
+    return unit.of(ray, wavelength);
+  };
+  return {
+    quantity: unit.symbol,
+    unit: unit.unitSymbol,
+    of,
+    twoTheta: (radial) => unit.twoTheta(radial, wavelength, distance),
+  };
+}

@@ -1,0 +1,32 @@
+import type { Run } from '../../../main/bridge/runs.js';
+import { change, inputsOf, typedParams } from '../../forms/values.js';
+import type { Workspace } from '../../shell/workspaces.js';
+import { openImages, openPair, openStack, pairParams, showAligned, stackParams } from './state.js';
+import { Features } from './workspace.js';
+
+function reopenAlignment({ id, parameters, result }: Run): void {
+  openStack(inputsOf(parameters));
+  stackParams.value = typedParams('align', parameters);
+  if (result && parameters.out !== undefined) showAligned(parameters, result, id);
+}
+
+function reopenMatch({ parameters }: Run): void {
+  openPair(String(parameters.a), String(parameters.b));
+  pairParams.value = typedParams('match', parameters);
+}
+
+function reopenFeatures({ parameters: { input, out, frame, ...others } }: Run): void {
+  openPair(String(input), undefined);
+  change(pairParams, typedParams('match', { ...others, frameA: frame }));
+}
+
+export const features: Workspace = {
+  name: 'features',
+  title: 'Alignment',
+  View: Features,
+  // Nothing in a file says that it is to be aligned.
+  takes: ({ kind, isPicture }, isShown) =>
+    ['scan', 'volume', 'frames'].includes(kind) && (isShown || isPicture),
+  open: ({ paths }) => openImages(paths),
+  reopen: { align: reopenAlignment, match: reopenMatch, features: reopenFeatures },
+};

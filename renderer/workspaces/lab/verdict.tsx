@@ -1,0 +1,98 @@
+import type { JSX } from 'preact';
+import type { AbResult } from '../../../main/jobs/lab/ab/schema.js';
+import { figureRows } from '../../../main/jobs/lab/ab/session-text.js';
+import { shortNumber } from '../../format.js';
+import { Notes } from '../../widgets/controls.js';
+
+const HEADLINES = {
+  faster: 'B is faster',
+  slower: 'B is slower',
+  same: 'A and B are the same',
+  inconclusive: 'Inconclusive',
+};
+
+/** The interval on a logarithmic axis with 1 in its middle. */
+function Interval({
+  ratio,
+  interval,
+}: {
+  ratio: number;
+  interval: readonly [number, number];
+}): JSX.Element {
+  const reach = 1.25 * Math.max(...interval.map((end) => Math.abs(Math.log(end))), 0.01);
+  const place = (value: number): string => `${50 + (50 * Math.log(value)) / reach}%`;
+  return (
+    <svg class="interval" role="img" aria-label="Interval of the ratio">
+      <line class="axis" x1="0" x2="100%" y1="9" y2="9" />
+      <line class="axis" x1="50%" x2="50%" y1="1" y2="17" />
+      <line class="range" x1={place(interval[0])} x2={place(interval[1])} y1="9" y2="9" />
+      <circle cx={place(ratio)} cy="9" r="4" />
+      <text x="0" y="29">
+        B slower
+      </text>
+      <text x="50%" y="29" text-anchor="middle">
+        1
+      </text>
+      <text x="100%" y="29" text-anchor="end">
+        B faster
+      </text>
+    </svg>
+  );
+}
+
+function Figures({ result }: { result: AbResult }): JSX.Element {
+  const { a, b } = result;
+  return (
+    <table class="figures">
+      <thead>
+        <tr>
+          <th />
+          <th title={a.label}>
+            <span class="key accent">A</span>
+          </th>
+          <th title={b.label}>
+            <span class="key second">B</span>
+          </th>
+        </tr>
+      </thead>
+      <tbody>
+        {figureRows(result).map(([name, ofA, ofB]) => (
+          <tr key={name}>
+            <th>{name}</th>
+            <td>{ofA}</td>
+            <td>{ofB}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function Verdict({ result }: { result: AbResult }): JSX.Element {
+  const { a, b, verdict, ratio, interval, drift, against, conditions } = result;
+  const faults = [a, b].filter(({ fault }) => fault !== null);
+  const notes = [
+    ...faults.map(({ label, fault }) => `${label} is wrong: ${fault}.`),
+    drift !== null && `Times drifted by ${shortNumber(100 * drift, 2)}% during the session.`,
+    conditions.clock === 'wall' && "These are wall times, with the host's overhead.",
+    against && `Against run ${against.run}: ${against.verdict}, by ${against.ratio.toFixed(3)}.`,
+  ];
+  return (
+    <div class="page">
+      <p class={`headline ${verdict ?? 'wrong'}`}>
+        {verdict ? HEADLINES[verdict] : 'Wrong result: no speed verdict'}
+      </p>
+      {ratio !== null && (
+        <p>
+          A / B = <b>{ratio.toFixed(3)}</b>
+          {interval && (
+            <span class="caption"> 95%: {interval.map((end) => end.toFixed(3)).join(' to ')}</span>
+          )}
+        </p>
+      )}
+      {ratio !== null && interval && <Interval ratio={ratio} interval={interval} />}
+      <Notes notes={notes.filter((note) => typeof note === 'string')} />
+      <Figures result={result} />
+    </div>
+  );
+}

@@ -1,0 +1,167 @@
+import type { JSX } from 'preact';
+import type { AbResult } from '../../../main/jobs/lab/ab/schema.js';
+import { call } from '../../bridge.js';
+import { fileName } from '../../format.js';
+import { CopyCommand, Fields, MoreFields } from '../../forms/job-form.js';
+import { change } from '../../forms/values.js';
+import { attempt } from '../../state.js';
+import { pick } from '../../widgets/file-picker.js';
+import { useLoad } from '../../widgets/hooks.js';
+import { SessionView } from './session-view.js';
+import { SourceView } from './source-view.js';
+import {
+  compare,
+  jobParams,
+  params,
+  partsOf,
+  reopenSession,
+  session,
+  type SideKey,
+} from './state.js';
+
+const MAIN_FIELDS = ['size', 'data', 'cache', 'timeLimit'];
+const LISTED_SESSIONS = 30;
+const OWN_FILE = '…';
+
+interface ChooserProps {
+  readonly label: string;
+  readonly value: string;
+  readonly options: readonly string[];
+  readonly fileLabel: string;
+  readonly onChange: (value: string) => void;
+}
+
+/** One of the options, or a file of the user's. */
+function Chooser({ label, value, options, fileLabel, onChange }: ChooserProps): JSX.Element {
+  const choose = (select: HTMLSelectElement): void => {
+    if (select.value !== OWN_FILE) return onChange(select.value);
+    select.value = value;
+    attempt(async () =>
+      (await pick({ title: fileLabel, mode: 'file' })).forEach((path) => onChange(path)),
+    );
+  };
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <select aria-label={label} value={value} onChange={(event) => choose(event.currentTarget)}>
+        {[...new Set([...options, value])].map((option) => (
+          <option key={option} value={option}>
+            {fileName(option)}
+          </option>
+        ))}
+        <option value={OWN_FILE}>{fileLabel}…</option>
+      </select>
+    </label>
+  );
+}
+
+function Side({ side, variants }: { side: SideKey; variants: readonly string[] }): JSX.Element {
+  const { base, settings } = partsOf(side);
+  const name = side.toUpperCase();
+  const set = (next: string, constants: string): void =>
+    change(params, { [side]: constants ? `${next}:${constants}` : next });
+  return (
+    <>
+      <Chooser
+        label={`Side ${name}`}
+        value={base}
+        options={variants}
+        fileLabel="A .wgsl file"
+        onChange={(next) => set(next, '')}
+      />
+      <label class="field">
+        <span>Its constants</span>
+        <input
+          aria-label={`Constants of ${name}`}
+          placeholder="NAME=VALUE,…"
+          spellcheck={false}
+          value={settings}
+          onInput={(event) => set(base, event.currentTarget.value)}
+        />
+      </label>
+    </>
+  );
+}
+
+function EarlierSessions(): JSX.Element {
+  const runs = useLoad(
+    session.value?.run,
+    async () => (await call('runs', { search: '', kind: 'ab' })).runs,
+  );
+  const finished = runs.value?.filter(({ result }) => result).slice(0, LISTED_SESSIONS) ?? [];
+  return (
+    <details open>
+      <summary>Earlier sessions</summary>
+      {finished.length === 0 && <p class="caption">None yet.</p>}
+      {finished.map((run) => {
+        const { kernel, a, b, verdict, ratio } = run.result as AbResult;
+        return (
+          <button
+            key={run.id}
+            class="item"
+            aria-pressed={run.id === session.value?.run}
+            title={`${a.label} against ${b.label}`}
+            onClick={() => reopenSession(run)}
+          >
+            <span>
+              {run.id} · {kernel} · {b.label}
+            </span>
+            <span class={verdict ?? 'wrong'}>{ratio?.toFixed(2) ?? 'wrong'}</span>
+          </button>
+        );
+      })}
+    </details>
+  );
+}
+
+export function Lab(): JSX.Element {
+  const kernels = useLoad(0, async () => (await call('kernels', {})).kernels).value ?? [];
+  const kernel = String(params.value.kernel);
+  const variantsOf = (wanted: string): readonly string[] =>
+    kernels.find(({ name }) => name === wanted)?.variants ?? [];
+  const chooseKernel = (next: string): void => {
+    const [fastest, second = fastest] = variantsOf(next);
+    change(params, fastest ? { kernel: next, a: second, b: fastest } : { kernel: next });
+  };
+  return (
+    <>
+      <aside>
+        <div class="subject">
+          <h1>Compare two kernels</h1>
+        </div>
+        <div class="form">
+          <div class="fields">
+            <Chooser
+              label="Kernel"
+              value={kernel}
+              options={kernels.map(({ name }) => name)}
+              fileLabel="A manifest"
+              onChange={chooseKernel}
+            />
+            <Side side="a" variants={variantsOf(kernel)} />
+            <Side side="b" variants={variantsOf(kernel)} />
+          </div>
+          <Fields kind="ab" values={params} names={MAIN_FIELDS} />
+          <MoreFields
+            kind="ab"
+            values={params}
+            names={['kernel', 'a', 'b', 'failOnRegression', ...MAIN_FIELDS]}
+          />
+          <EarlierSessions />
+        </div>
+        <div class="actions">
+          <button class="primary" onClick={() => attempt(compare)}>
+            Compare
+          </button>
+          <CopyCommand kind="ab" params={jobParams} />
+        </div>
+      </aside>
+      <main>
+        <div class="views lab">
+          <SourceView />
+          <SessionView />
+        </div>
+      </main>
+    </>
+  );
+}

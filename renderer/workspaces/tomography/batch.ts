@@ -1,0 +1,52 @@
+import type { Replies } from '../../../main/bridge/replies.js';
+import { forPreview } from '../../../main/jobs/roles.js';
+import { reconstruct } from '../../../main/jobs/tomography/reconstruct/schema.js';
+import { call } from '../../bridge.js';
+import { fileName } from '../../format.js';
+import { withLabels } from '../../forms/labels.js';
+import { message, type Params } from '../../state.js';
+import { pick } from '../../widgets/file-picker.js';
+import { params } from './state.js';
+
+type Row = Replies['batch']['scans'][number];
+
+/** No more files are offered for replacing than the banner names. */
+const MOST_NAMED = 8;
+
+function failureWords({ input, error = '' }: Row): string {
+  const cause = error.replace(/ (Move it away, or add|Add) --force.*/, '');
+  return `${fileName(input)}: ${withLabels('reconstruct', cause)}`;
+}
+
+async function runBatch(inputs: string[], options: Params, replaces?: string[]): Promise<void> {
+  const { scans } = await call('batch', { inputs, params: options, replaces });
+  const having = (status: Row['status']): Row[] => scans.filter((scan) => scan.status === status);
+  const failed = having('failed');
+  const named = failed.slice(0, MOST_NAMED);
+  const existing = named.flatMap((scan) => scan.existing ?? []);
+  const lines = [
+    `Batch: ${having('done').length} reconstructed, ${having('skipped').length} there already, ${failed.length} failed.`,
+    ...named.map(failureWords),
+    ...(failed.length > named.length ? [`And ${failed.length - named.length} more.`] : []),
+    ...(existing.length > 0 ? [`To be replaced: ${existing.map(fileName).join(', ')}`] : []),
+  ];
+  const replace = {
+    label: existing.length > 1 ? 'Replace them' : 'Replace it',
+    run: (): Promise<void> => runBatch(inputs, options, existing),
+  };
+  message.value = {
+    text: lines.join('\n'),
+    isError: failed.length > 0,
+    action: existing.length > 0 ? replace : undefined,
+  };
+}
+
+/** Each scan gets its own centre, and a volume beside it in the format of the form's output. */
+export async function chooseBatch(): Promise<void> {
+  const inputs = await pick({ title: 'Scans to reconstruct with these settings', mode: 'files' });
+  if (inputs.length === 0) return;
+  const { input, center, ...settings } = forPreview(reconstruct, params.value);
+  const ending = /(\.\w+|[/\\])$/.exec(String(params.value.out))?.[0] ?? '.tif';
+  const { resume } = params.value;
+  await runBatch(inputs, { ...settings, resume, out: `{folder}/{name}_volume${ending}` });
+}

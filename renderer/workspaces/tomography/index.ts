@@ -1,0 +1,20 @@
+import type { Run } from '../../../main/bridge/runs.js';
+import { typedParams } from '../../forms/values.js';
+import type { Workspace } from '../../shell/workspaces.js';
+import { openScan, openVolume, params } from './state.js';
+import { Tomography } from './workspace.js';
+
+function reopenReconstruction({ id, parameters, status }: Run): void {
+  openScan(String(parameters.input));
+  params.value = typedParams('reconstruct', parameters);
+  if (status === 'done' && typeof parameters.out === 'string') openVolume(parameters.out, id);
+}
+
+export const tomography: Workspace = {
+  name: 'tomography',
+  title: 'Tomography',
+  View: Tomography,
+  takes: ({ kind }) => kind === 'scan' || kind === 'volume',
+  open: ({ kind, paths: [path] }) => (kind === 'scan' ? openScan(path) : openVolume(path)),
+  reopen: { reconstruct: reopenReconstruction },
+};

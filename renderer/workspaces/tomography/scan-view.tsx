@@ -1,0 +1,114 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Picture, StackInfo } from '../../../main/bridge/replies.js';
+import type { Source } from '../../../main/bridge/requests.js';
+import { forPreview } from '../../../main/jobs/roles.js';
+import {
+  reconstruct,
+  type ReconstructResult,
+} from '../../../main/jobs/tomography/reconstruct/schema.js';
+import { shortNumber } from '../../format.js';
+import { themeColour, type Params } from '../../state.js';
+import { Notes, Slider } from '../../widgets/controls.js';
+import { useLoad } from '../../widgets/hooks.js';
+import { ImageView, type Overlay } from '../../widgets/image-view.js';
+import { toScreen, type Point } from '../../widgets/paint-image.js';
+import { pixelOf, readPlane } from '../../widgets/planes.js';
+import { preview } from '../../widgets/preview.js';
+import { params } from './state.js';
+
+const TYPING_PAUSE_MS = 250;
+/** A picture of fewer rows than this share of its width is stretched. */
+const THIN = 0.1;
+
+export interface ScanProps {
+  readonly source: Source;
+  readonly info: StackInfo;
+  readonly row: number;
+  readonly onRow: (row: number) => void;
+}
+
+/** The options that shape a slice, without those of the output. */
+export function sliceParams(all: Params): Params {
+  const { rows, type, window, percentiles, ...others } = forPreview(reconstruct, all);
+  return others;
+}
+
+async function previewSlice(
+  options: Params,
+): Promise<Picture & ReconstructResult & { notices: readonly string[] }> {
+  const { result, arrays, notices } = await preview('reconstruct', options, 'slice');
+  const [, height, width] = result.shape;
+  return { ...result, notices, height, width, values: arrays.volume as Float32Array };
+}
+
+function lineOverlay(from: Point, to: Point): Overlay {
+  return (context, viewport) => {
+    context.strokeStyle = themeColour('mark');
+    context.moveTo(...toScreen(viewport, from));
+    context.lineTo(...toScreen(viewport, to));
+    context.stroke();
+  };
+}
+
+export function ScanView({ source, info, row, onRow }: ScanProps): JSX.Element {
+  const [frame, setFrame] = useState(0);
+  const { frames, height, width, angles = [] } = info;
+  const projection = useLoad([source, frame], () => readPlane(source, 0, frame, 'projection'));
+  const sinogram = useLoad([source, row], () => readPlane(source, 1, row, 'sinogram'));
+  const options = { ...sliceParams(params.value), rows: `${row}:${row + 1}` };
+  const slice = useLoad(options, () => previewSlice(options), { delay: TYPING_PAUSE_MS });
+  const center = slice.value?.center;
+  const degrees = (index: number): string => `${shortNumber(angles[Math.floor(index)])}°`;
+  return (
+    <div class="views scan">
+      <ImageView
+        title="Projection"
+        area="first"
+        loading={projection}
+        pixel={pixelOf(info)}
+        stretches={height < THIN * width}
+        overlay={lineOverlay({ x: 0, y: row + 0.5 }, { x: width, y: row + 0.5 })}
+        onClick={({ y }) => onRow(Math.floor(y))}
+        controls={
+          <Slider
+            label="Angle"
+            value={frame}
+            count={frames}
+            text={degrees(frame)}
+            onChange={setFrame}
+          />
+        }
+      />
+      <ImageView
+        title="Sinogram"
+        area="second"
+        loading={sinogram}
+        pixel={pixelOf(info)}
+        stretches={true}
+        overlay={
+          center === undefined
+            ? undefined
+            : lineOverlay({ x: center + 0.5, y: 0 }, { x: center + 0.5, y: frames })
+        }
+        describe={({ x, y }) => `column ${Math.floor(x)}, ${degrees(y)}`}
+        onClick={({ y }) => setFrame(Math.floor(y))}
+        controls={<Slider label="Row" value={row} count={height} onChange={onRow} />}
+      />
+      <ImageView
+        title="Preview"
+        area="main"
+        loading={slice}
+        pixel={pixelOf({ pixelMicrons: slice.value?.voxelMicrons })}
+        tools={
+          center !== undefined && (
+            <span class="caption">
+              row {row}, centre {center}
+            </span>
+          )
+        }
+        controls={<Notes notes={slice.value?.notices} />}
+      />
+    </div>
+  );
+}
