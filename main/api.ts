@@ -7,7 +7,7 @@ import type { Arrays } from './common/arrays.js';
 import { InputError } from './common/errors.js';
 import { History } from './history/history.js';
 import { isJobName, JOB_KINDS, jobKind, type JobName, type JobResults } from './jobs/kinds.js';
-import type { Params } from './jobs/params.js';
+import type { ArrayParams, Params } from './jobs/params.js';
 import { JobQueue } from './queue/queue.js';
 import { errorOf } from './runner/messages.js';
 import { historyFile } from './system/home.js';
@@ -16,7 +16,7 @@ import { absolutePath } from './system/paths.js';
 export type { Run } from './bridge/runs.js';
 export type { NdArray, TypedArray } from './common/arrays.js';
 export { VERSION } from './system/installation.js';
-export { InputError, type JobName, type Params, type Progress };
+export { InputError, type ArrayParams, type JobName, type Params, type Progress };
 
 export const JOB_NAMES = Object.keys(JOB_KINDS) as readonly JobName[];
 
@@ -34,7 +34,8 @@ export interface DoneInMemory<Name extends JobName> extends Done<Name> {
   readonly arrays: Arrays;
 }
 
-type WithoutOut<Name extends JobName> = Params<Name> & { readonly out?: undefined };
+type AnyParams<Name extends JobName> = Params<Name> | ArrayParams<Name>;
+type WithoutOut<Name extends JobName> = ArrayParams<Name> & { readonly out?: undefined };
 
 export interface RunOptions {
   /** Cancels the job, which then rejects with the signal's reason. */
@@ -73,12 +74,12 @@ export class Session {
   ): Promise<DoneInMemory<Name>>;
   run<Name extends JobName>(
     name: Name,
-    params: Params<Name>,
+    params: AnyParams<Name>,
     options?: RunOptions,
   ): Promise<Done<Name>>;
   async run<Name extends JobName>(
     name: Name,
-    params: Params<Name>,
+    params: AnyParams<Name>,
     { signal, onProgress, onNotice, onFound }: RunOptions = {},
   ): Promise<Done<Name>> {
     if (this.isClosed) throw new Error('This session has been closed.');
@@ -132,12 +133,12 @@ export function run<Name extends JobName>(
 ): Promise<DoneInMemory<Name>>;
 export function run<Name extends JobName>(
   name: Name,
-  params: Params<Name>,
+  params: AnyParams<Name>,
   options?: RunOptions & SessionOptions,
 ): Promise<Done<Name>>;
 export async function run<Name extends JobName>(
   name: Name,
-  params: Params<Name>,
+  params: AnyParams<Name>,
   options: RunOptions & SessionOptions = {},
 ): Promise<Done<Name>> {
   const session = new Session(options);

@@ -5,9 +5,13 @@ import { OpenFile } from './open-file.js';
 
 /** The largest image, in the widest type. */
 const MAX_PIECE_BYTES = 8 * MAX_PIXELS;
+/** Most headers are many small pieces within this much, which is therefore read once. */
+const START_BYTES = 4096;
 
 /** Reads pieces of a file whose own headers say where they are, and may be wrong. */
 export class HeaderReader {
+  private start: Promise<Buffer> | undefined;
+
   private constructor(
     readonly path: string,
     readonly size: number,
@@ -59,7 +63,14 @@ export class HeaderReader {
   async bytes(position: number, length: number): Promise<Buffer> {
     if (!(this.source instanceof OpenFile)) return this.bytesSync(position, length);
     const bytes = this.bufferFor(position, length);
-    await this.source.read(bytes, position);
+    if (position + length > START_BYTES) await this.source.read(bytes, position);
+    else (await (this.start ??= this.readStart(this.source))).copy(bytes, 0, position);
+    return bytes;
+  }
+
+  private async readStart(file: OpenFile): Promise<Buffer> {
+    const bytes = Buffer.alloc(Math.min(this.size, START_BYTES));
+    await file.read(bytes, 0);
     return bytes;
   }
 

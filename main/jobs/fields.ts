@@ -136,15 +136,21 @@ export function optionalPath(description: Description): z.ZodOptional<z.ZodType<
   return field(text().optional(), ofPath(description));
 }
 
-/** The `out` of a job whose result can be arrays as well as a file. */
-export function resultPath(help: string, value = 'FILE'): z.ZodOptional<z.ZodType<string>> {
-  const info = ofPath({ label: 'Output', role: 'output', help, value });
-  return field(text().optional(), { ...info, givesArrays: true });
+/** These two exist only for the compiler, which works out a script's parameters from them. */
+export interface GivesArrays {
+  readonly givesArrays: true;
 }
 
-/** Exists only for the compiler, which works out a script's parameters from it. */
 export interface TakesArray {
   readonly takesArray: true;
+}
+
+type OptionalText = z.ZodOptional<z.ZodType<string>>;
+
+/** The `out` of a job whose result can be arrays as well as a file. */
+export function resultPath(help: string, value = 'FILE'): OptionalText & GivesArrays {
+  const info = ofPath({ label: 'Output', role: 'output', help, value });
+  return field(text().optional(), { ...info, givesArrays: true }) as OptionalText & GivesArrays;
 }
 
 /** Lets a script give `{ data, shape }` for a field that names images or a list of numbers. */

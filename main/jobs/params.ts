@@ -1,7 +1,7 @@
 // A job's parameters as a script gives them, worked out from its schema.
 import type { z } from 'zod';
 import type { NdArray } from '../common/arrays.js';
-import type { TakesArray } from './fields.js';
+import type { GivesArrays, TakesArray } from './fields.js';
 import type { JOB_KINDS, JobName, JobParams } from './kinds.js';
 
 type Shape<Name extends JobName> = (typeof JOB_KINDS)[Name]['schema']['shape'];
@@ -29,15 +29,33 @@ type OrArrays<Value> = Value extends string[]
 
 type Parsed<Name extends JobName, Key> = JobParams<Name>[Key & keyof JobParams<Name>];
 
-type Values<Name extends JobName> = {
+type FileValues<Name extends JobName> = {
+  readonly [Key in keyof Shape<Name>]: Shape<Name>[Key] extends GivesArrays
+    ? string
+    : Given<Parsed<Name, Key>>;
+};
+
+type AnyValues<Name extends JobName> = {
   readonly [Key in keyof Shape<Name>]: Shape<Name>[Key] extends TakesArray
     ? OrArrays<Parsed<Name, Key>>
     : Given<Parsed<Name, Key>>;
 };
 
+/** `out`, if a job with files needs it. */
+type OutKey<Name extends JobName> = {
+  [Key in keyof Shape<Name>]: Shape<Name>[Key] extends GivesArrays ? Key : never;
+}[keyof Shape<Name>];
+
+type Requiring<Values, Keys extends keyof Values> = [keyof Values] extends [never]
+  ? Record<string, never>
+  : Partial<Values> & Pick<Values, Keys>;
+
 /** The command's options in camelCase. */
 export type Params<Name extends JobName> = Name extends JobName
-  ? [keyof Shape<Name>] extends [never]
-    ? Record<string, never>
-    : Partial<Values<Name>> & Pick<Values<Name>, RequiredKeys<Name>>
+  ? Requiring<FileValues<Name>, RequiredKeys<Name> | OutKey<Name>>
+  : never;
+
+/** The same, with arrays in place of files where a job takes them, and `out` left to choice. */
+export type ArrayParams<Name extends JobName> = Name extends JobName
+  ? Requiring<AnyValues<Name>, RequiredKeys<Name>>
   : never;

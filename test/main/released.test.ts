@@ -1,6 +1,6 @@
 // Programs that were written for the first release keep working.
-import { pathToFileURL } from 'node:url';
 import { execFileSync } from 'node:child_process';
+import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { builtScript } from '../../main/system/installation.js';
 import { RELEASED_MODULES } from '../../resources/scripts/released-modules.js';

@@ -128,6 +128,7 @@ test("a consumer's compiler knows every job's parameters and results", async () 
     (await run('integrate', options)).result.center;
     // @ts-expect-error
     const limit: string = (await run('devices', {})).result.devices[0].limits.maxBufferSize;
+    const named: string[] = [options.out, options.mask ?? ''];
     const frames = { data: new Uint16Array(8), shape: [2, 2, 2] };
     const length: number = (await run('integrate', { input: [frames, 'b.h5'], mask: frames })).arrays.radial.shape[0];
     // @ts-expect-error
