@@ -48,7 +48,7 @@ async function expandFolders(context: ReadContext, inputs: readonly string[]): P
   const names: (readonly string[])[] = [];
   for (const input of inputs) {
     const folder = isFolder(input) ? await listImages(input, 'frames') : undefined;
-    if (folder?.notice) context.notice(folder.notice);
+    for (const notice of folder?.notices ?? []) context.notice(notice);
     names.push(folder?.paths ?? [input]);
   }
   return names.flat();

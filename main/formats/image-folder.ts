@@ -3,6 +3,7 @@ import { readdir } from 'node:fs/promises';
 import { basename, extname, join } from 'node:path';
 import { InputError } from '../common/errors.js';
 import { HDF5_NAME } from '../common/file-names.js';
+import { median } from '../common/numbers.js';
 import { allFinished } from '../common/pool.js';
 import { naturalOrder } from '../io/folder.js';
 import { HeaderReader } from '../io/header-reader.js';
@@ -22,6 +23,8 @@ const PICTURE = /\.(png|jpe?g)$/i;
 /** Names of what lies beside a measurement. */
 const COMPANION =
   /(^|[^a-z])(masks?|background|preview|volume|aligned|(dark|flat|white)s?(fields?)?)([^a-z]|$)/i;
+/** Those of them that are never part of it. */
+const NOT_MEASURED = /(^|[^a-z])(masks?|preview)([^a-z]|$)/i;
 /** Pictures beside a detector's files are taken to be previews of them. */
 const PREFERENCE: readonly Format['holds'][] = ['detector frames', 'pictures', 'arrays'];
 /** A run that was cut off may have left a file empty, so one is not enough to judge by. */
@@ -43,8 +46,8 @@ export interface ImageFolder {
   readonly paths: readonly string[];
   /** Images of other kinds whose names call them a mask, a dark or the like. */
   readonly companions: readonly string[];
-  /** Says which other images were left out, if any were. */
-  readonly notice?: string;
+  /** Say which images were left out, and which may not belong. */
+  readonly notices: readonly string[];
 }
 
 /** Some detectors count their frames in the ending, as in `lysozyme.0001`. */
@@ -70,15 +73,15 @@ async function imagesIn(path: string): Promise<Format['holds'] | undefined> {
   return found && PREFERENCE.includes(found) ? found : undefined;
 }
 
-async function groupOf(ending: string, named: readonly string[]): Promise<Group | undefined> {
+async function groupOf(ending: string, all: readonly string[]): Promise<Group | undefined> {
   const group = (paths: string[], holds: Group['holds']): Group => {
     const measured = paths.filter((path) => !COMPANION.test(basename(path))).length;
     return { paths, ending, holds, measured };
   };
-  if (ending === 'usual') return group([...named], 'detector frames');
+  if (ending === 'usual') return group([...all], 'detector frames');
   // A numbered file stays even if it is damaged, so that it is reported and not passed over.
-  const numbered = named.filter((path) => /\d/.test(basename(path)));
-  const others = named.filter((path) => !/\d/.test(basename(path)));
+  const numbered = all.filter((path) => /\d/.test(basename(path)));
+  const others = all.filter((path) => !/\d/.test(basename(path)));
   const [ofNumbered, ofOthers] = [numbered.slice(0, FILES_TRIED), others].map((paths) =>
     allFinished(paths.map(imagesIn)),
   );
@@ -91,7 +94,7 @@ async function groupOf(ending: string, named: readonly string[]): Promise<Group 
   return (
     holds &&
     group(
-      named.filter((path) => images.has(path)),
+      all.filter((path) => images.has(path)),
       holds,
     )
   );
@@ -103,11 +106,21 @@ function described({ paths, ending }: Group): string {
   return `${paths.length} files ${kind === '' ? 'without an ending' : `ending in ${kind}`}`;
 }
 
-function choose(folder: string, groups: readonly Group[]): Group {
+/** Whether a group has no more than one image of its own, such as a snapshot or a sum. */
+async function isStray({ paths, measured }: Group): Promise<boolean> {
+  const path = paths.find((candidate) => !COMPANION.test(basename(candidate)));
+  if (measured > 1 || path === undefined) return measured === 0;
+  const query = { channel: 0, wantsMask: false };
+  const described = await examine(path, (format, reader) => format?.describe?.(reader, query));
+  return described?.frames.length === 1;
+}
+
+async function choose(folder: string, groups: readonly Group[]): Promise<Group> {
   const usual = groups.find(({ ending }) => ending === 'usual');
   const isSeries = ({ holds, measured }: Group): boolean =>
     holds === 'detector frames' && measured > 1;
-  if (usual && (usual.measured > 0 || !groups.some(isSeries))) return usual;
+  const hasRival = groups.some((group) => group !== usual && isSeries(group));
+  if (usual && !(hasRival && (await isStray(usual)))) return usual;
 
   const measured = groups.filter((group) => group.measured > 0);
   const candidates = measured.length > 0 ? measured : groups;
@@ -120,6 +133,31 @@ function choose(folder: string, groups: readonly Group[]): Group {
     `${folder} holds several kinds of images: ${[chosen, ...rivals].map(described).join(', and ')}. ` +
       'Move one kind into a folder of its own.',
   );
+}
+
+function named(paths: readonly string[]): string {
+  return paths.length > 1 ? `${paths[0]} and ${paths.length - 1} more` : paths[0];
+}
+
+/** The files of a series without its mask or preview. A scan knows its darks and flats itself. */
+function withoutCompanions({ paths, measured }: Group, use: Use): Omit<ImageFolder, 'companions'> {
+  const matching = (pattern: RegExp): string[] =>
+    paths.filter((path) => pattern.test(basename(path)));
+  const strays = matching(NOT_MEASURED);
+  // If most files are so named, that is the name of the sample.
+  if (measured < 2 || strays.length > measured) return { paths, notices: [] };
+  const doubtful =
+    use === 'scan' ? [] : matching(COMPANION).filter((path) => !strays.includes(path));
+  const notices: string[] = [];
+  if (strays.length > 0)
+    notices.push(`Left out, as named like a mask or a preview: ${named(strays)}.`);
+  if (doubtful.length > 0) {
+    notices.push(
+      `Taken as frames, although named like darks, flats or backgrounds: ${named(doubtful)}. ` +
+        'Name only the files of the frames to leave them out.',
+    );
+  }
+  return { paths: paths.filter((path) => !strays.includes(path)), notices };
 }
 
 /** Hidden files and subfolders do not count. HDF5 files must be named, as they link to each other. */
@@ -141,18 +179,32 @@ export async function listImages(folder: string, use: Use): Promise<ImageFolder>
     throw new InputError(`${folder} holds no TIFF, CBF, EDF, NumPy, PNG or JPEG files.${hint}`);
   }
 
-  const chosen = choose(folder, groups);
+  const chosen = await choose(folder, groups);
+  const { paths, notices } = withoutCompanions(chosen, use);
   const others = groups.filter((group) => group !== chosen && group.holds !== 'pictures');
   const leftOut = others.filter(({ measured }) => measured > 0).map(described);
+  const choice = `${folder} holds several kinds of images. Used: ${described(chosen)}. Left out: ${leftOut.join(', and ')}.`;
+  const companions = chosen.ending === 'usual' ? [] : others.flatMap((group) => group.paths);
   return {
-    paths: chosen.paths,
-    companions:
-      chosen.ending === 'usual'
-        ? []
-        : others.flatMap(({ paths }) => paths).filter((path) => COMPANION.test(basename(path))),
-    notice:
-      leftOut.length > 0
-        ? `${folder} holds several kinds of images. Used: ${described(chosen)}. Left out: ${leftOut.join(', and ')}.`
-        : undefined,
+    paths,
+    companions: companions.filter((path) => COMPANION.test(basename(path))),
+    notices: leftOut.length > 0 ? [choice, ...notices] : notices,
   };
+}
+
+/** Why files may not be one unbroken series, going by the last number in their names. */
+export function breakInSeries(paths: readonly string[]): string | undefined {
+  const files = paths.map((path) => {
+    const name = basename(path);
+    const [, stem = name, digits] = /^(.*?)(\d+)(\.[a-z].*|\D*)$/i.exec(name) ?? [];
+    return { name, stem: stem.replace(/\d+/g, '0'), number: Number(digits) };
+  });
+  const other = files.find(({ stem }) => stem !== files[0].stem);
+  if (other) return `${files[0].name} and ${other.name} are not named alike`;
+  const steps = files.slice(1).map(({ number }, place) => number - files[place].number);
+  const usual = median(steps);
+  const place = steps.findIndex((step) => step > 1.5 * usual);
+  return usual > 0 && place >= 0
+    ? `the numbers jump from ${files[place].name} to ${files[place + 1].name}`
+    : undefined;
 }

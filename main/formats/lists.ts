@@ -3,11 +3,13 @@ import { InputError } from '../common/errors.js';
 import { checkCount, MAX_FRAMES } from '../common/limits.js';
 import { parseLocation } from '../common/location.js';
 import type { Quantity } from '../common/units.js';
+import { HeaderReader } from '../io/header-reader.js';
+import { readNpyList } from './npy/npy.js';
 import type { ReadContext } from './read-context.js';
 import { examine, HDF5 } from './table.js';
 import { readNumberList } from './text/number-list.js';
 
-/** Numbers from a text file, from `file.h5::/path`, or from a script's array. */
+/** Numbers from a text or .npy file, from `file.h5::/path`, or from a script's array. */
 export async function readList(context: ReadContext, name: string): Promise<Quantity> {
   if (isArrayName(name)) {
     const { data, shape } = context.files.array(name);
@@ -20,7 +22,10 @@ export async function readList(context: ReadContext, name: string): Promise<Quan
   const location = parseLocation(name);
   const { file, dataset } = location;
   context.addInputs([file]);
-  if (dataset === undefined) return { values: await readNumberList(name) };
+  if (dataset === undefined) {
+    const isNumPy = /\.npy$/i.test(file);
+    return { values: await (isNumPy ? HeaderReader.use(file, readNpyList) : readNumberList(file)) };
+  }
   if (await examine(file, (format) => format !== HDF5)) {
     throw new InputError(`${file} is not an HDF5 file, so it has no ${dataset}.`);
   }

@@ -10,7 +10,7 @@ import { describeEach, readAxes, type Described } from './describe.js';
 import { FileStack } from './file-stack.js';
 import { joinShapes, type StoredFrame } from './frame-file.js';
 import { openSelection } from './hdf5/stack.js';
-import { listImages } from './image-folder.js';
+import { breakInSeries, listImages, type ImageFolder } from './image-folder.js';
 import type { ReadContext } from './read-context.js';
 import { examine, HDF5 } from './table.js';
 
@@ -102,22 +102,28 @@ async function bareImages(
 }
 
 /** All the files of a folder that a scan is read from. */
-export async function scanFilesIn(folder: string): Promise<{ paths: string[]; notice?: string }> {
-  const { paths, companions, notice } = await listImages(folder, 'scan');
+export async function scanFilesIn(folder: string): Promise<Omit<ImageFolder, 'companions'>> {
+  const { paths, companions, notices } = await listImages(folder, 'scan');
   const { darks, flats } = referencesAmong(companions);
-  return { paths: [...paths, ...darks, ...flats], notice };
+  return { paths: [...paths, ...darks, ...flats], notices };
 }
 
 /** Files named as darks or flats are those, unless nothing else is in the folder. */
 async function folderParts(context: ReadContext, folder: string): Promise<ScanParts> {
-  const { paths, notice } = await scanFilesIn(folder);
-  if (notice) context.notice(notice);
+  const { paths, notices } = await scanFilesIn(folder);
+  for (const notice of notices) context.notice(notice);
   context.addInputs(paths);
   const { darks, flats, unused } = referencesAmong(paths);
   const references = new Set([...darks, ...flats, ...unused]);
   const projections = paths.filter((path) => !references.has(path));
   if (projections.length === 0 && (darks.length === 0 || flats.length === 0)) {
     return { ...(await bareImages(context, folder, paths)), flats: [], isBare: true };
+  }
+  const doubt = projections.length > 1 && breakInSeries(projections);
+  if (doubt) {
+    context.notice(
+      `The ${projections.length} files in ${folder} are taken as one series, but ${doubt}.`,
+    );
   }
   const summed = darks.length === 0 && unused.find((path) => ESRF_DARK.test(basename(path)));
   if (summed) {

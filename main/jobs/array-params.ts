@@ -1,4 +1,5 @@
 // Takes a script's arrays out of its parameters, and leaves their names there.
+import { isDeepStrictEqual } from 'node:util';
 import type { z } from 'zod';
 import { arrayName, arrayTypeOf, valueCount, type Arrays, type NdArray } from '../common/arrays.js';
 import { InputError } from '../common/errors.js';
@@ -7,19 +8,31 @@ import { nameOfField, type JobKind } from './kind.js';
 
 type Values = Readonly<Record<string, unknown>>;
 
-function isMeantAsArray(value: unknown): value is object {
+function isMeantAsArray(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false;
+  if (Array.isArray(value)) return value.some((item) => typeof item === 'number');
   return ArrayBuffer.isView(value) || 'data' in value || 'shape' in value;
 }
 
 /** What is wrong with an array, to follow its field's name. */
-function faultOf({ data, shape }: { data?: unknown; shape?: unknown }): string | undefined {
+function faultOf({
+  data,
+  shape,
+  stride,
+  strides = stride,
+  offset,
+}: Record<string, unknown>): string | undefined {
   if (!arrayTypeOf(data)) {
     return 'must be { data, shape }, with a typed array such as a Float32Array as its data';
   }
   const isLength = (length: unknown): boolean => Number.isInteger(length) && Number(length) > 0;
   if (!Array.isArray(shape) || shape.length === 0 || !shape.every(isLength)) {
     return 'needs a shape of whole numbers above 0, such as [frames, rows, columns]';
+  }
+  // Libraries of arrays have these for a transposed or cropped view.
+  const inOrder = shape.map((_, axis) => valueCount(shape.slice(axis + 1) as number[]));
+  if (offset || (strides !== undefined && !isDeepStrictEqual(strides, inOrder))) {
+    return 'must have its values in C order, without an offset or other strides';
   }
   const [wanted, found] = [valueCount(shape as number[]), (data as NdArray['data']).length];
   if (wanted === found) return undefined;
@@ -31,7 +44,11 @@ export function separateArrays(kind: JobKind, given: Values): { params: Values; 
   const named = (key: string, value: unknown, place?: number): unknown => {
     const type = kind.schema.shape[key] as z.ZodType | undefined;
     if (!type || !isMeantAsArray(value)) return value;
-    const fault = infoOf(type).takesArray ? faultOf(value) : 'cannot be an array';
+    // The schema says what such a field takes in place of a list.
+    if (Array.isArray(value) && !infoOf(type).takesArray) return value;
+    const fault = infoOf(type).takesArray
+      ? faultOf(value as Record<string, unknown>)
+      : 'cannot be an array';
     if (fault) throw new InputError(`${nameOfField(kind, key)} ${fault}.`, { field: key });
     const { data, shape } = value as NdArray;
     arrays[arrayName(key, place)] = { data, shape: [...shape] };
@@ -39,7 +56,9 @@ export function separateArrays(kind: JobKind, given: Values): { params: Values; 
   };
   const entries = Object.entries(given).map(([key, value]) => [
     key,
-    Array.isArray(value) ? value.map((item, place) => named(key, item, place)) : named(key, value),
+    Array.isArray(value) && !isMeantAsArray(value)
+      ? value.map((item, place) => named(key, item, place))
+      : named(key, value),
   ]);
   return { params: Object.fromEntries(entries) as Values, arrays };
 }

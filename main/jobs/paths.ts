@@ -39,3 +39,18 @@ export function withAbsolutePaths(
     (file) => absolutePath(file, folder) + (/[/\\]$/.test(file) ? sep : ''),
   );
 }
+
+/** The parameter whose file or array a message names first. */
+export function fieldNamedIn(message: string, kind: JobKind, params: Params): string | undefined {
+  const mentions = Object.entries<z.ZodType>(kind.schema.shape).flatMap(([key, type]) =>
+    [params[key]].flat().flatMap((value) => {
+      if (typeof value !== 'string' || !infoOf(type).isPath?.(value)) return [];
+      const { file } = parseLocation(value);
+      return message.includes(file)
+        ? [{ key, at: message.indexOf(file), length: file.length }]
+        : [];
+    }),
+  );
+  // A folder's name is also the start of its files' names.
+  return mentions.sort((a, b) => a.at - b.at || b.length - a.length).at(0)?.key;
+}

@@ -2,11 +2,12 @@ import { setTimeout } from 'node:timers/promises';
 import type { Gpu } from '../../gpu/core/device.js';
 import type { Ending } from '../bridge/runs.js';
 import type { Arrays } from '../common/arrays.js';
-import { messageOf } from '../common/errors.js';
+import { InputError, messageOf } from '../common/errors.js';
 import { takeDevice } from '../device/device-lock.js';
 import { openDevice } from '../device/devices.js';
 import { loadTunings } from '../device/tunings.js';
 import { jobKind } from '../jobs/kinds.js';
+import { fieldNamedIn } from '../jobs/paths.js';
 import { removeTemporaries } from '../outputs/leftovers.js';
 import { EarlierParts } from '../parts/earlier-parts.js';
 import { ShareMade, type Order } from '../parts/splitting.js';
@@ -20,6 +21,12 @@ import { failureOf, type Assignment, type Report } from './messages.js';
 const RETRY_SECONDS = [1, 4, 15, 60];
 /** After this long without an error, the count of retries starts again. */
 const RECOVERED_MS = 600_000;
+
+/** Readers know their file, but not the parameter that has named it. */
+function withField(error: unknown, { kind, params }: Assignment): unknown {
+  if (!(error instanceof InputError) || error.field) return error;
+  return Object.assign(error, { field: fieldNamedIn(error.message, jobKind(kind), params) });
+}
 
 /** Runs jobs one at a time, and keeps the device open between them. */
 export class Runner {
@@ -55,7 +62,7 @@ export class Runner {
         if (performance.now() - began > RECOVERED_MS) faults = 0;
         const seconds =
           isTransient(error) && !this.committing ? RETRY_SECONDS.at(faults) : undefined;
-        if (seconds === undefined) return failureOf(error);
+        if (seconds === undefined) return failureOf(withField(error, assignment));
         this.report({ type: 'notice', text: `${messageOf(error)} Trying again in ${seconds} s.` });
         this.report({ type: 'progress', progress: { stage: 'Waiting', done: 0, total: 2 } });
         await setTimeout(1000 * seconds, undefined, { signal }).catch(() => undefined);

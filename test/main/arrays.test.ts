@@ -120,6 +120,23 @@ describe('a scan', () => {
     );
   });
 
+  test('takes its angles from a NumPy file', async () => {
+    const [angles, data] = [
+      newPath('angles.npy'),
+      Float64Array.from(scan.degrees, (angle) => angle + 0.1),
+    ];
+    const image = writeNpy(
+      { frames: 1, height: 1, width: 72, type: 'float64', images: [data] },
+      { bigEndian: true },
+    );
+    writeFileSync(angles, image.toString('latin1').replace('(1,72)', '(72, )'), 'latin1');
+    const params = { ...options, input: { data: counts, shape: scan.shape } };
+    expect((await session.run('reconstruct', { ...params, angles })).arrays).toEqual(
+      (await session.run('reconstruct', { ...params, angles: { data, shape: [72] } })).arrays,
+    );
+    expect((await session.run('inspect', { input: angles })).result.shape).toEqual([72]);
+  });
+
   test('gives trial slices only for a sweep of centres', async () => {
     const params = { input: { data: counts, shape: scan.shape }, ...options };
     expect((await session.run('center', params)).arrays).toEqual({});
@@ -136,10 +153,13 @@ describe('a scan', () => {
       'input',
       /6912 values, but its shape 2 x 2 needs 4/,
     ],
-    [{ input: { data: counts, shape: [6912] } }, undefined, /Images are \[rows, columns\]/],
+    [{ input: { data: counts, shape: [6912] } }, 'input', /Images are \[rows, columns\]/],
     [{ flats: { data: new Uint8Array(4), shape: [2, 2] } }, 'flats', /are 2 x 2 pixels/],
-    [{ angles: { data: new Uint8Array(72), shape: [8, 9] } }, undefined, /must be a list/],
+    [{ angles: { data: new Uint8Array(72), shape: [8, 9] } }, 'angles', /must be a list/],
     [{ filter: { data: counts, shape: [6912] } }, 'filter', /^--filter cannot be an array/],
+    [{ angles: [1, 2] }, 'angles', /must be \{ data, shape \}/],
+    [{ input: { data: counts, shape: [72, 96], stride: [1, 72] } }, 'input', /in C order/],
+    [{ flats: '/no/such.tif' }, 'flats', /no such file/],
     [{ center: 'middle' }, 'center', /^--center must be auto/],
     [{ center: 500 }, 'center', /centre 500 is outside.*--center/],
     [{ rows: '7:9' }, 'rows', /^--rows 7:9 is outside/],

@@ -55,7 +55,9 @@ export function readAxes({ file, dataset }: Location, shape: readonly number[]):
         const own = data?.dataset && shapeOf(data);
         if (!data || !own || String(own.length === 2 ? [1, ...own] : own) !== String(shape))
           continue;
-        candidates.push(nexusAxes(group, data, own), attributeAxes(data));
+        const [depth, row, column] = firstKnown(nexusAxes(group, data, own), attributeAxes(data));
+        // The slices of a sweep of centres have labels, and are all at one height.
+        candidates.push([data.attribute('labels') ? undefined : depth, row, column]);
       }
     }
     return firstKnown(...candidates);

@@ -1,10 +1,13 @@
 // NumPy's array files, in which pyFAI and Dioptas users keep masks and flats.
 import type { FrameShape } from '../../../gpu/diffraction/geometry.js';
+import { ARRAY_TYPES } from '../../common/arrays.js';
 import { InputError } from '../../common/errors.js';
-import { checkCount, MAX_IMAGES } from '../../common/limits.js';
+import { checkCount, MAX_FRAMES, MAX_IMAGES } from '../../common/limits.js';
 import { roundUp } from '../../common/numbers.js';
 import { bytesPerSample } from '../../common/samples.js';
 import type { HeaderReader } from '../../io/header-reader.js';
+import { swapBytes } from '../pages/byte-order.js';
+import { widenHalves } from '../pages/half-float.js';
 import { plainPage, storedBytes, type Page, type StoredType } from '../pages/page.js';
 
 export const NPY_MAGIC = '\x93NUMPY';
@@ -40,7 +43,16 @@ function transposed(stored: Page): Page {
   return { shape: { height, width, type }, fields: stored.fields, decode };
 }
 
-export async function readNpy(reader: HeaderReader): Promise<Page[]> {
+interface NpyHeader {
+  readonly type: StoredType;
+  readonly bigEndian: boolean;
+  readonly shape: readonly number[];
+  readonly byColumn: boolean;
+  /** Of the first value. */
+  readonly offset: number;
+}
+
+export async function readNpyHeader(reader: HeaderReader): Promise<NpyHeader> {
   const prefix = await reader.bytes(0, 12);
   const lengthBytes = prefix[6] === 1 ? 2 : 4;
   const length = prefix.readUIntLE(8, lengthBytes);
@@ -50,20 +62,53 @@ export async function readNpy(reader: HeaderReader): Promise<Page[]> {
   // Python 2 wrote an L after a long number.
   const shape = /'shape':\s*\(([\d\s,L]*)\)/.exec(header)?.[1].match(/\d+/g)?.map(Number) ?? [];
   const [, fortranOrder] = /'fortran_order':\s*(True|False)/.exec(header) ?? [];
-  const byColumn = fortranOrder === 'True';
-  const isImages = shape.length === 2 || (shape.length === 3 && !byColumn && shape[0] > 0);
-  if (!(code in TYPES) || !isImages || !fortranOrder) {
+  if (!(code in TYPES) || !fortranOrder || shape.length < 1 || shape.length > 3 || shape[0] === 0) {
     throw new InputError(
       `${reader.path} holds no images: its header is ${JSON.stringify(header.trim().slice(0, 100))}.`,
     );
   }
+  const offset = 8 + lengthBytes + length;
+  return {
+    type: TYPES[code],
+    bigEndian: order === '>',
+    shape,
+    byColumn: fortranOrder === 'True',
+    offset,
+  };
+}
+
+/** The numbers of a file with one axis, in their full precision. */
+export async function readNpyList(reader: HeaderReader): Promise<number[]> {
+  const { type, bigEndian, shape, offset } = await readNpyHeader(reader);
+  if (shape.length > 1) {
+    throw new InputError(`${reader.path} has the shape [${shape.join(', ')}], and must be a list.`);
+  }
+  checkCount(reader.path, shape[0], 'values', MAX_FRAMES);
+  const bytes = await reader.bytes(offset, storedBytes({ type, height: 1, width: shape[0] }));
+  if (bigEndian) swapBytes(bytes, bytes.length / shape[0]);
+  const { buffer } = new Uint8Array(bytes);
+  const values =
+    type === 'float16' ? widenHalves(new Uint16Array(buffer)) : new ARRAY_TYPES[type](buffer);
+  return Array.from(values as ArrayLike<number | bigint>, Number);
+}
+
+export async function readNpy(reader: HeaderReader): Promise<Page[]> {
+  const { type, bigEndian, shape, byColumn, offset: first } = await readNpyHeader(reader);
+  if (shape.length === 1)
+    throw new InputError(`${reader.path} holds no images, but a list of numbers.`);
+  if (shape.length === 3 && byColumn) {
+    throw new InputError(
+      `${reader.path} holds no images that can be read one by one, since it is in Fortran order. ` +
+        'Save it through numpy.ascontiguousarray.',
+    );
+  }
   const [height, width] = byColumn ? shape.toReversed() : shape.slice(-2);
-  const image = { height, width, type: TYPES[code], bigEndian: order === '>' };
+  const image = { height, width, type, bigEndian };
   const count = shape.length === 3 ? shape[0] : 1;
   checkCount(reader.path, count, 'images', MAX_IMAGES);
   const pages: Page[] = [];
   while (pages.length < count) {
-    const offset = 8 + lengthBytes + length + pages.length * storedBytes(image);
+    const offset = first + pages.length * storedBytes(image);
     pages.push(plainPage(reader, { ...image, offset }));
   }
   return byColumn ? pages.map(transposed) : pages;

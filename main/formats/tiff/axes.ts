@@ -7,28 +7,31 @@ const CENTIMETRE = 3;
 /** What programs write for a screen or a printer, in pixels an inch. */
 const DISPLAY_RESOLUTIONS = [72, 96, 150, 300, 600];
 
-/** The attributes of the first image's `Pixels` element. */
-async function omePixels(xml: string): Promise<Readonly<Record<string, string | undefined>>> {
+/** The attributes of each image's `Pixels` element. */
+async function omePixels(xml: string): Promise<Record<string, string | undefined>[]> {
   const { default: sax } = await import('sax');
   const parser = sax.parser(true);
-  let pixels: Record<string, string> | undefined;
+  const pixels: Record<string, string>[] = [];
   parser.onopentag = ({ name, attributes }): void => {
-    if (/(^|:)Pixels$/.test(name)) pixels ??= attributes as Record<string, string>;
+    if (/(^|:)Pixels$/.test(name)) pixels.push(attributes as Record<string, string>);
   };
   // A fault elsewhere in the metadata takes nothing from these attributes.
   parser.onerror = (): void => void parser.resume();
   parser.write(xml);
-  return pixels ?? {};
+  return pixels;
 }
 
 async function omeAxes(xml: string): Promise<Axes> {
-  const pixels = await omePixels(xml);
+  const [pixels = {}, ...others] = await omePixels(xml);
   const along = (axis: string): Spacing | undefined => {
     const name = `PhysicalSize${axis}`;
+    const differs = (key: string): boolean => others.some((other) => other[key] !== pixels[key]);
+    if (differs(name) || differs(`${name}Unit`)) return undefined;
     return spacingOf(Number(pixels[name]), pixels[`${name}Unit`] ?? 'µm', `OME's ${name}`);
   };
-  // With several channels or times, the next page is not the next slice.
-  const isOnlyZ = Number(pixels.SizeC ?? 1) * Number(pixels.SizeT ?? 1) === 1;
+  // With several images, channels or times, the next page is not the next slice.
+  const isOnlyZ =
+    others.length === 0 && Number(pixels.SizeC ?? 1) * Number(pixels.SizeT ?? 1) === 1;
   return [isOnlyZ ? along('Z') : undefined, along('Y'), along('X')];
 }
 
@@ -46,7 +49,8 @@ function imageJAxes(description: string, { xResolution, yResolution }: Directory
   const count = (key: string): number => Number(entries.get(key) ?? 1);
   const unitOf = (axis: string): string | undefined =>
     entries.get(`${axis}unit`) ?? entries.get('unit');
-  const isOnlyZ = count('channels') * count('frames') === 1;
+  // The slices of a sweep of centres have labels, and are all at one height.
+  const isOnlyZ = count('channels') * count('frames') === 1 && !entries.has('labels');
   const stated = spacingOf(Number(entries.get('spacing')), unitOf('z'), "ImageJ's spacing");
   const usual = spacingOf(1, unitOf('z'), 'ImageJ leaves out a spacing of 1');
   const depth =

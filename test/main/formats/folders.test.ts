@@ -47,8 +47,8 @@ test.each([
   ['frames', '1.npy=N 2.npy=N', '1.npy 2.npy'],
   ['scan', '1.edf=E 2.edf=E volume.tif=T', '1.edf 2.edf'],
 ])('as %s, %s gives %s', async (use, listing, expected) => {
-  const { paths, notice } = await listImages(folderOf(listing), use);
-  expect([paths.map((path) => basename(path)).join(' '), notice]).toEqual([expected, undefined]);
+  const { paths, notices } = await listImages(folderOf(listing), use);
+  expect([paths.map((path) => basename(path)).join(' '), notices]).toEqual([expected, []]);
 });
 
 test('other images that are left out are named', async () => {
@@ -62,6 +62,27 @@ test('other images that are left out are named', async () => {
   expect(context.notices.join()).toMatch(
     /Used: 2 files ending in .tif. Left out: 3 files ending in .edf/,
   );
+});
+
+test.each([
+  [
+    'scan',
+    'p1.tif=T p2.tif=T preview.tif=T mask.tif=T',
+    2,
+    /like a mask or a preview: .*mask.tif and 1 more/,
+  ],
+  ['scan', 'mask_1.tif=T mask_2.tif=T mask_3.tif=T', 3, /^$/],
+  ['scan', '1.edf=E 2.edf=E snapshot.tif=T', 2, /Left out: snapshot.tif/],
+  ['scan', 'p1.tif=T p2.tif=T p3.tif=T p7.tif=T', 4, /jump from p3.tif to p7.tif/],
+  ['scan', 's2_0.tif=T s2_10.tif=T s2_20.tif=T flat_77.tif=T', 3, /^$/],
+  ['scan', 'p1.tif=T p2.tif=T q1.tif=T', 3, /p1.tif and q1.tif are not named alike/],
+  ['frames', '1.tif=T 2.tif=T dark.tif=T', 3, /Taken as frames, although.*dark.tif/],
+])('as %s, %s has %i images and its notice', async (use, listing, frames, notice) => {
+  const [context, folder] = [readContext(files), folderOf(listing)];
+  const { projections, images = projections } = await (use === 'scan'
+    ? openStack(context, folder, 'scan')
+    : openStack(context, [folder]));
+  expect([images.frames, context.notices.join()]).toEqual([frames, expect.stringMatching(notice)]);
 });
 
 test('darks and flats may be in another format than the projections', async () => {

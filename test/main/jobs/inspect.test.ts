@@ -56,6 +56,12 @@ test.each(['volume.tif', 'volume.h5', 'slices/'])(
   },
 );
 
+test.each(['trials.tif', 'trials.h5'])('the centres of %s are no length apart', async (name) => {
+  const [out, { center, ...scan }] = [newPath(name), asTiff(simulate({ width: 16 }))];
+  await succeed('center', { ...scan, out, sweep: `${center}:${center + 1}`, pixelSize: 0.65 });
+  expect((await inspect(out)).voxelSize).toEqual([null, 0.65, 0.65]);
+});
+
 test('a volume without a pixel size has none', async () => {
   const { out } = await reconstruct(asTiff(simulate({ width: 16 })));
   expect((await inspect(out)).voxelSize).toBeUndefined();

@@ -18,7 +18,7 @@ export function read(name: string, value: string | 0 | false | undefined, source
 export function imageFacts({ name, frames, height, width, type }: FileStack, what: string): Fact[] {
   return [
     ...read('shape', `${frames} x ${height} x ${width} (${what}, rows, columns)`, name),
-    ...read('type', type, name),
+    ...read('type', type, type === 'float32' ? `${name}, or converted from 16 or 64 bits` : name),
   ];
 }
 

@@ -5,6 +5,7 @@ import { counted } from '../../../common/text.js';
 import { inKeV, inMetres } from '../../../common/units.js';
 import { NO_AXES, voxelSizeOf, type Axes } from '../../../formats/axes.js';
 import type { FileStack } from '../../../formats/file-stack.js';
+import type { Stack } from '../../../formats/frame-stack.js';
 import { countUnwritten } from '../../../formats/hdf5/stack.js';
 import { openStack } from '../../../formats/open-stack.js';
 import type { ReadContext } from '../../../formats/read-context.js';
@@ -22,12 +23,23 @@ function findings(images: FileStack, format = '', axes: Axes, facts: readonly Fa
   return { format, shape: [frames, height, width], type, voxelSize: voxelSizeOf(axes), facts };
 }
 
+/** Only 64-bit integers have a lowest value of their own, and their saturation may be a guess. */
+function saturationFacts({ saturation, lowest }: Stack, header: string): Fact[] {
+  const facts = read('saturation', saturation && `${saturation} counts`, header);
+  if (lowest === undefined) return facts;
+  return facts.map((fact) => ({
+    ...fact,
+    origin: 'inferred',
+    source: `${header}, or else 32 bits`,
+  }));
+}
+
 export async function inspectStack(
   context: ReadContext,
   input: string,
   isVolume: boolean,
 ): Promise<Findings> {
-  const stack = await openStack(context, [input]);
+  const stack = await openStack(context, [input], { channel: 0 });
   const { images, geometry, mask, missing, announced, channels = 1 } = stack;
   const axes = await stack.axes();
   const header = `the header of ${images.name}`;
@@ -39,7 +51,7 @@ export async function inspectStack(
     ...read('channels', channels > 1 && String(channels), images.name),
     ...(geometry ? geometryFacts(geometry, header) : []),
     ...wavelengthFacts(stack.wavelength, header),
-    ...read('saturation', stack.saturation && `${stack.saturation} counts`, header),
+    ...saturationFacts(stack, header),
     ...read('mask', masked && counted(masked, 'pixel'), header),
   ]);
 }

@@ -3,6 +3,7 @@ import { InputError } from '../../../common/errors.js';
 import { parseLocation } from '../../../common/location.js';
 import { contentsOf, poniBeside } from '../../../formats/contents.js';
 import { readProfileAxes } from '../../../formats/hdf5/profile-axes.js';
+import { readNpyHeader, readNpyList } from '../../../formats/npy/npy.js';
 import { compressionOf } from '../../../formats/pages/decompress.js';
 import { parsePoni } from '../../../formats/poni/poni.js';
 import type { ReadContext } from '../../../formats/read-context.js';
@@ -41,6 +42,7 @@ function inspectPoni(text: string, input: string): InspectResult {
   const geometry = parsePoni(text, input);
   const pixel = [geometry.pixel1, geometry.pixel2].map((metres) => figure(1e6 * metres));
   const facts = [
+    ...read('format', 'PONI', 'its contents'),
     ...read('pixel size', `${pixel.join(' x ')} µm`, input),
     ...geometryFacts(geometry, input),
     ...wavelengthFacts(geometry.wavelength, input),
@@ -50,7 +52,10 @@ function inspectPoni(text: string, input: string): InspectResult {
 
 function inspectList(values: readonly number[], input: string, format: string): InspectResult {
   const ends = `${figure(values[0])} to ${figure(values[values.length - 1])}`;
-  const facts = read('values', `${values.length}, from ${ends}`, input);
+  const facts = [
+    ...read('format', format, 'its contents'),
+    ...read('values', `${values.length}, from ${ends}`, input),
+  ];
   return { kind: 'list', format, shape: [values.length], type: 'float64', facts };
 }
 
@@ -73,11 +78,19 @@ async function isText(input: string): Promise<boolean> {
   return examine(input, async (format, reader) => !format && !compressionOf(await startOf(reader)));
 }
 
+/** Undefined unless the input is a NumPy file with one axis. */
+async function numPyList(input: string): Promise<number[] | undefined> {
+  if (!/\.npy$/i.test(input) || isFolder(input)) return undefined;
+  return examine(input, async (format, reader) => {
+    const isList = format?.name === 'NumPy' && (await readNpyHeader(reader)).shape.length === 1;
+    return isList ? readNpyList(reader) : undefined;
+  });
+}
+
 export async function run({ input }: InspectParams, context: JobContext): Promise<InspectResult> {
-  if (await isText(input)) {
-    const result = await inspectText(input);
-    return { ...result, facts: [...read('format', result.format, 'its lines'), ...result.facts] };
-  }
+  if (await isText(input)) return inspectText(input);
+  const list = await numPyList(input);
+  if (list) return inspectList(list, input, 'NumPy');
   const poni = poniBeside(input);
   const contents = await contentsOf(context, input, poni !== undefined);
   // One dataset of a file of profiles is only its images.

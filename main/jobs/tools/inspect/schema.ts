@@ -7,7 +7,7 @@ const schema = z.strictObject({
     path({
       label: 'Input',
       role: 'input',
-      help: 'images of any format or a folder of them, profiles, a .poni file or a list of numbers',
+      help: 'images of any format or a folder of them, NeXus profiles, a .poni file or a list of numbers',
       value: 'INPUT',
     }),
   ),

@@ -13,10 +13,10 @@ import {
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { describe, expect, test } from 'vitest';
-import { keptParts } from '../../../main/outputs/stores.js';
-import { cutOffWithAllParts } from '../../support/crashes.js';
-import { queue, succeed } from '../../support/jobs.js';
-import { contentsOf, jobInParts } from '../../support/parts.js';
+import { keptParts } from '../../main/outputs/stores.js';
+import { cutOffWithAllParts } from '../support/crashes.js';
+import { queue, succeed } from '../support/jobs.js';
+import { contentsOf, jobInParts } from '../support/parts.js';
 
 function cutShort(path, share = 0.8) {
   truncateSync(path, Math.floor(share * statSync(path).size));
