@@ -19,6 +19,11 @@ export default typescript.config(
             'ObjectExpression > SpreadElement > ObjectExpression, JSXSpreadAttribute > ObjectExpression',
           message: 'Write the members out, and leave their layout to the formatter.',
         },
+        {
+          selector:
+            "ImportDeclaration[source.value='zod'][importKind='value'] > ImportSpecifier[imported.name='z']",
+          message: 'Use `import * as z`. This form makes every program load all of zod.',
+        },
       ],
       'prefer-const': ['error', { destructuring: 'all' }],
     },

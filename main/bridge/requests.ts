@@ -1,5 +1,5 @@
 // All that a window may ask, whether it is Electron's or a browser's. Every request is checked.
-import { z } from 'zod';
+import * as z from 'zod';
 
 const path = z.string().min(1).max(4096);
 const index = z.number().int().nonnegative();

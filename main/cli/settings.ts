@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, messageOf } from '../common/errors.js';
 import { readJson } from '../formats/text/json.js';
 import { parseParams, type JobKind } from '../jobs/kind.js';

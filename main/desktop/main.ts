@@ -10,7 +10,7 @@ import {
   type IpcMainInvokeEvent,
   type Rectangle,
 } from 'electron';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { WorkspaceTitle } from '../bridge/replies.js';
 import { counted } from '../common/text.js';
 import { workbenchFolder } from '../system/home.js';

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { DeviceInfo, Tuning } from '../../gpu/core/device-info.js';
 import { errorCode, naming } from '../system/file-errors.js';
 import { tuningFolder } from '../system/home.js';

@@ -1,6 +1,6 @@
 // The pieces from which job schemas are made. Each takes its value typed or as typed text, and
 // carries what flags, forms and the reference page need. No Node imports: forms use these too.
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseSpan } from '../common/numbers.js';
 
 /** What a field is about. roles.ts says what follows from that. */

@@ -1,5 +1,5 @@
 // The options of every job that is made in parts.
-import { z } from 'zod';
+import * as z from 'zod';
 import { MOST_PARTS } from '../common/limits.js';
 import { field, integerBetween, text } from './fields.js';
 const MOST_DEVICES = 16;

@@ -3,7 +3,7 @@
 import { readFileSync, rmSync, statSync, utimes, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../common/errors.js';
 import { errorCode, fileError } from '../system/file-errors.js';
 import { identityOf, identitySchema, isAlive } from '../system/processes.js';

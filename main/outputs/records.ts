@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { stampOf, type Stamps } from '../io/stamps.js';
 import { recordFolder } from '../system/home.js';
 import { realPath } from '../system/paths.js';

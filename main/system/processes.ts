@@ -1,6 +1,6 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname, uptime } from 'node:os';
-import { z } from 'zod';
+import * as z from 'zod';
 import { errorCode } from './file-errors.js';
 
 /** Clocks are set, so the time of the last boot is known only roughly. */

@@ -1,6 +1,6 @@
 // Keeps what is typed in the kernel lab. Any number of windows may be open, and no text is lost
 // when two edit one source.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Replies, ShaderEdits } from '../bridge/replies.js';
 import type { Request } from '../bridge/requests.js';
 import { workbenchFolder } from '../system/home.js';

@@ -35,6 +35,9 @@ const PROGRAMS = [
 /** A kind of job names its run.js, which only the device process loads. */
 const RUN_MODULES = ['*/run.js'];
 
+/** Packages of plain JavaScript that every start would load as many small files. */
+const JOINED = ['zod', 'fast-png', 'jsonc-parser', 'seek-bzip', 'wgsl_reflect'];
+
 function embedShaders() {
   const folder = join(root, 'shaders');
   const entries = readdirSync(folder, { recursive: true })
@@ -75,7 +78,7 @@ function stripTypes() {
  * program is joined into a few files. The modules stay where they are, for those who import them.
  */
 function joinPrograms() {
-  const packages = Object.keys(manifest.dependencies).filter((name) => name !== 'zod');
+  const packages = Object.keys(manifest.dependencies).filter((name) => !JOINED.includes(name));
   for (const program of PROGRAMS) {
     buildSync({
       absWorkingDir: root,
@@ -85,6 +88,7 @@ function joinPrograms() {
       bundle: true,
       external: program === DEVICE_PROCESS ? packages : [...packages, ...RUN_MODULES],
       platform: 'node',
+      mainFields: ['module', 'main'],
       format: 'esm',
       target: 'node20',
       // What is imported on demand stays so.

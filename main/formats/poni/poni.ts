@@ -1,5 +1,5 @@
 // pyFAI's geometry files, versions 1 to 3.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { FrameShape, Geometry } from '../../../gpu/diffraction/geometry.js';
 import { attenuationOf, KNOWN_SENSORS, type Sensor } from '../../../gpu/diffraction/parallax.js';
 import { InputError } from '../../common/errors.js';

@@ -1,5 +1,5 @@
 // The options that `integrate` and `spots` share.
-import { z } from 'zod';
+import * as z from 'zod';
 import { RADIAL_UNITS, type UnitName } from '../../../gpu/diffraction/units.js';
 import {
   anyNumber,

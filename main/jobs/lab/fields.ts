@@ -1,5 +1,5 @@
 // The options that `ab` and `tune` share, and what both keep of a session.
-import { z } from 'zod';
+import * as z from 'zod';
 import { choice, deviceField, field, numberBetween } from '../fields.js';
 
 export const timingFields = {

@@ -1,5 +1,5 @@
 // The options and results that the three slime jobs share.
-import { z } from 'zod';
+import * as z from 'zod';
 import { WORLD_EDGE, type Shape } from '../../../gpu/slime/rule.js';
 import { deviceField, field, forceField, integerBetween, text, toggle } from '../fields.js';
 import { partFields } from '../part-fields.js';

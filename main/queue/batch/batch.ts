@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { basename, dirname, extname } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { BatchRow } from '../../bridge/runs.js';
 import { InputError, messageOf } from '../../common/errors.js';
 import { parseLocation } from '../../common/location.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { field, integerBetween, orArray, path, resultPath, toggle } from '../../fields.js';
 import type { JobKind } from '../../kind.js';
 import { detectionFields, frameField, IMAGE_HELP, resourceFields } from '../fields.js';

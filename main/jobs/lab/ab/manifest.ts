@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { BufferSpec, Manifest } from '../../../../gpu/lab/own-kernel.js';
 import { InputError, messageOf } from '../../../common/errors.js';
 import { readSamples } from '../../../common/frame-source.js';

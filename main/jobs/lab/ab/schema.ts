@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Ceilings } from '../../../../gpu/lab/ceilings.js';
 import type { Estimate, Summary, Verdict } from '../../../../gpu/lab/statistics.js';
 import type { SideCheck, Verification } from '../../../../gpu/lab/verify.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { field, integerBetween, text, toggle } from '../../fields.js';
 import type { JobKind } from '../../kind.js';
 import { timingFields } from '../fields.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { RING_CHUNKS } from '../../../../gpu/slime/ring.js';
 import { choice, field, integerBetween, resultPath } from '../../fields.js';
 import type { JobKind } from '../../kind.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Shape } from '../../../../gpu/slime/rule.js';
 import { resultPath } from '../../fields.js';
 import type { JobKind } from '../../kind.js';

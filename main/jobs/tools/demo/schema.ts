@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { deviceField, field, forceField, text } from '../../fields.js';
 import type { JobKind } from '../../kind.js';
 

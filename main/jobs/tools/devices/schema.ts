@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { DeviceInfo } from '../../../../gpu/core/device-info.js';
 import type { JobKind } from '../../kind.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { memoryField, orArray, path } from '../../fields.js';
 import type { JobKind } from '../../kind.js';
 
