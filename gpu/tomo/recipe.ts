@@ -27,6 +27,8 @@ export interface Recipe {
   readonly binning: number;
   readonly paganin?: PaganinFilter;
   readonly ringMedianWidth?: number;
+  /** Counts only with `ringMedianWidth`. Default: `sorting`. */
+  readonly ringMethod?: 'all' | 'sorting';
   readonly maskRadius?: number;
   readonly encoding: Encoding;
 }

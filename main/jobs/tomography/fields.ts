@@ -109,6 +109,12 @@ export const sliceFields = {
     role: 'method',
     help: 'remove rings, and repair dead columns',
   }),
+  ringMethod: field(choice(['all', 'sorting']).optional(), {
+    label: 'Ring method',
+    role: 'method',
+    help: 'all kinds of stripes, which is the default, or a median of sorted columns alone',
+    value: 'all|sorting',
+  }),
   ringWidth: field(
     integerBetween(3, 63)
       .refine((width) => width % 2 === 1, 'must be odd')
@@ -116,7 +122,7 @@ export const sliceFields = {
     {
       label: 'Ring width',
       role: 'method',
-      help: 'the median that removes rings, twice the widest stripe; by default 1% of the detector',
+      help: 'for sorting, which it implies: twice the widest stripe; by default 1% of the detector',
       value: 'N',
       unit: 'pixels',
     },

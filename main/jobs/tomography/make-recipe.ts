@@ -88,7 +88,7 @@ export function makeRecipe(open: OpenScan, params: Params, center: number): Reci
   }
   const { width } = binnedDetector(open, params);
   const size = sliceSize(width, binnedColumn(center, bin), halfAcquisition);
-  const removesRings = params.rings || params.ringWidth !== undefined;
+  const removesRings = params.rings || (params.ringWidth ?? params.ringMethod) !== undefined;
   return {
     geometry: createGeometry({
       width,
@@ -107,6 +107,7 @@ export function makeRecipe(open: OpenScan, params: Params, center: number): Reci
     binning: bin,
     paganin: params.paganin === undefined ? undefined : paganinFilter(open, params, params.paganin),
     ringMedianWidth: removesRings ? (params.ringWidth ?? defaultMedianWidth(width)) : undefined,
+    ringMethod: params.ringMethod ?? (params.ringWidth === undefined ? 'all' : 'sorting'),
     maskRadius: params.mask === undefined ? undefined : (params.mask * size) / 2,
     encoding: { type: 'float32' },
   };
