@@ -16,10 +16,12 @@ import { correctKernel } from './tomo/kernels/correct.js';
 import { exportKernel } from './tomo/kernels/export.js';
 import { filterKernel } from './tomo/kernels/filter.js';
 import { fourierKernel } from './tomo/kernels/fourier.js';
+import { gainKernel } from './tomo/kernels/gain.js';
 import { outlierKernel } from './tomo/kernels/outliers.js';
 import { paganinKernel } from './tomo/kernels/paganin.js';
 import { ringKernel } from './tomo/kernels/rings.js';
 import { simulateKernel } from './tomo/kernels/simulate.js';
+import { tiltKernel } from './tomo/kernels/tilt.js';
 
 type Kernels = readonly Kernel<unknown>[];
 
@@ -28,8 +30,10 @@ export const ENGINES = {
   tomography: [
     averageKernel,
     correctKernel,
+    gainKernel,
     outlierKernel,
     binningKernel,
+    tiltKernel,
     paganinKernel,
     attenuationKernel,
     ringKernel,

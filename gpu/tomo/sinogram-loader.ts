@@ -8,8 +8,10 @@ import { averageKernel } from './kernels/average.js';
 import { binnedShape, binningKernel } from './kernels/binning.js';
 import { correctKernel } from './kernels/correct.js';
 import type { Frames } from './kernels/frames.js';
+import { gainKernel } from './kernels/gain.js';
 import { outlierKernel } from './kernels/outliers.js';
 import { paganinKernel } from './kernels/paganin.js';
+import { tiltKernel, uprightShape } from './kernels/tilt.js';
 import { slabRows, type Recipe, type Scan, type SlabRows } from './recipe.js';
 import type { SlabPlan } from './slab-plan.js';
 
@@ -116,8 +118,8 @@ export class SinogramLoader {
     sinograms: GPUBuffer,
   ): Promise<void> {
     const { executor, counts, references, defectsInRow } = this;
-    const { takeLog, outlierThreshold, binning, paganin, geometry } = this.recipe;
-    const { flatPositions, projections: source } = this.scan;
+    const { takeLog, outlierThreshold, binning, tilt, paganin, geometry } = this.recipe;
+    const { flatPositions, gains, projections: source } = this.scan;
     let [projections, next] = this.stages;
     // The row of the stage's input at which the slab's binned rows, or later its own, begin.
     let firstRow = rows.binned.start * binning - rows.detector.start;
@@ -132,6 +134,14 @@ export class SinogramLoader {
     const corrected = projections;
     await executor.run(correctKernel, correcting, { counts, references, defectsInRow, corrected });
 
+    if (gains) {
+      await executor.run(
+        gainKernel,
+        { shape, firstFrame, gains },
+        { projections, normalized: next },
+      );
+      [projections, next] = [next, projections];
+    }
     if (outlierThreshold !== undefined) {
       const problem = { shape, threshold: outlierThreshold };
       await executor.run(outlierKernel, problem, { projections, despeckled: next });
@@ -142,7 +152,13 @@ export class SinogramLoader {
       await executor.run(binningKernel, problem, { projections, binned: next });
       [projections, next, shape, firstRow] = [next, projections, binnedShape(problem), 0];
     }
-    firstRow += rows.paired.start - rows.binned.start;
+    const { upright = rows.binned } = rows;
+    if (tilt) {
+      const problem = { shape, tilt, inputRow: rows.binned.start - firstRow, output: upright };
+      await executor.run(tiltKernel, problem, { projections, upright: next });
+      [projections, next, shape, firstRow] = [next, projections, uprightShape(problem), 0];
+    }
+    firstRow += rows.paired.start - upright.start;
     if (paganin) {
       const problem = { shape, filter: paganin, firstRow, outputRows: lengthOf(rows.paired) };
       await executor.run(paganinKernel, problem, { projections, retrieved: next });

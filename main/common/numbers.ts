@@ -33,6 +33,17 @@ export function indicesOf(span: Span): number[] {
   return Array.from({ length: lengthOf(span) }, (_, offset) => span.start + offset);
 }
 
+/** The runs of consecutive numbers among rising ones. */
+export function runsIn(numbers: readonly number[]): Span[] {
+  const runs: { start: number; end: number }[] = [];
+  for (const number of numbers) {
+    const latest = runs.at(-1);
+    if (latest?.end === number) latest.end++;
+    else runs.push({ start: number, end: number + 1 });
+  }
+  return runs;
+}
+
 export function divideUp(value: number, divisor: number): number {
   return Math.ceil(value / divisor);
 }
@@ -65,6 +76,10 @@ export function sumOf(values: Iterable<number>): number {
   let sum = 0;
   for (const value of values) sum += value;
   return sum;
+}
+
+export function meanOf(values: ArrayLike<number> & Iterable<number>): number {
+  return sumOf(values) / values.length;
 }
 
 /** Linearly interpolated quantile of values that are already in ascending order. */

@@ -1,15 +1,17 @@
 // Tells what an input is for: a scan, a volume, a detector's frames, or profiles.
 import { existsSync } from 'node:fs';
 import { isArrayName } from '../common/arrays.js';
+import { InputError } from '../common/errors.js';
 import { stemOf } from '../common/file-names.js';
 import { parseLocation } from '../common/location.js';
 import type { HeaderReader } from '../io/header-reader.js';
 import { isFolder } from '../system/paths.js';
 import { NO_AXES, type Axes } from './axes.js';
-import { listImages } from './image-folder.js';
+import { listImages, NoImages } from './image-folder.js';
 import { openStack } from './open-stack.js';
 import type { ReadContext } from './read-context.js';
-import { referencesAmong } from './scan-stacks.js';
+import { findScanFiles } from './scan-folder/find-files.js';
+import { referencesAmong } from './scan-folder/roles.js';
 import { examine, HDF5 } from './table.js';
 import { readTiffAxes } from './tiff/axes.js';
 import { readPages } from './tiff/pages.js';
@@ -21,7 +23,7 @@ export interface Contents {
 }
 
 const HDF5_EVIDENCE: Record<Contents['kind'], string | undefined> = {
-  scan: 'it is laid out as Data Exchange or NXtomo',
+  scan: 'it is laid out as Data Exchange or NXtomo, or has image keys',
   volume: 'it is laid out as NXtomoproc',
   profiles: 'it has /entry/data/radial',
   frames: undefined,
@@ -60,11 +62,21 @@ async function ofHdf5(context: ReadContext, path: string): Promise<Contents> {
 }
 
 async function ofFolder(context: ReadContext, folder: string, hasPoni: boolean): Promise<Contents> {
-  const { paths, companions } = await listImages(folder, 'frames');
-  const { darks, flats } = referencesAmong([...paths, ...companions]);
-  const images = paths.filter((path) => ![...darks, ...flats].includes(path));
-  const first = await contentsOf(context, images.at(0) ?? paths[0], hasPoni);
-  if (first.evidence || hasPoni || flats.length === 0 || images.length === 0) return first;
+  const scan = await findScanFiles(folder).catch((error: unknown) => {
+    if (!(error instanceof InputError) || error instanceof NoImages) throw error;
+  });
+  if (scan?.elsewhere.length) {
+    return { kind: 'scan', evidence: 'it has folders that are named as flats or darks' };
+  }
+  const own = await listImages(folder, 'frames').catch((error: unknown) => {
+    if (!(error instanceof NoImages && scan)) throw error;
+  });
+  if (!own) return { kind: 'scan' };
+  const { darks, flats } = referencesAmong([...own.paths, ...own.companions]);
+  const references = new Set([...darks, ...flats]);
+  const image = own.paths.find((path) => !references.has(path));
+  const first = await contentsOf(context, image ?? own.paths[0], hasPoni);
+  if (first.evidence || hasPoni || !scan?.flats.length || !scan.projections.length) return first;
   return { kind: 'scan', evidence: 'some of its files are named as flats' };
 }
 

@@ -48,6 +48,11 @@ export class FileStack implements FrameSource {
     return this.stored.length;
   }
 
+  /** Empty unless it is a view, which shows the stored frames in some other way. */
+  get arrangement(): string {
+    return '';
+  }
+
   get needsDecoding(): boolean {
     return this.stored.some((frame) => frame.kind !== 'raw');
   }

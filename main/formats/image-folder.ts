@@ -3,7 +3,6 @@ import { readdir } from 'node:fs/promises';
 import { basename, extname, join } from 'node:path';
 import { InputError } from '../common/errors.js';
 import { HDF5_NAME } from '../common/file-names.js';
-import { median } from '../common/numbers.js';
 import { allFinished } from '../common/pool.js';
 import { naturalOrder } from '../io/folder.js';
 import { HeaderReader } from '../io/header-reader.js';
@@ -31,6 +30,8 @@ const PREFERENCE: readonly Format['holds'][] = ['detector frames', 'pictures', '
 const FILES_TRIED = 3;
 /** A block of bzip2 is at most 900 kB. */
 const PACKED_START_BYTES = 2 ** 20;
+
+export class NoImages extends InputError {}
 
 /** The files with one ending. */
 interface Group {
@@ -176,7 +177,7 @@ export async function listImages(folder: string, use: Use): Promise<ImageFolder>
   }
   if (groups.length === 0) {
     const hint = names.some((name) => HDF5_NAME.test(name)) ? ' Name an HDF5 file itself.' : '';
-    throw new InputError(`${folder} holds no TIFF, CBF, EDF, NumPy, PNG or JPEG files.${hint}`);
+    throw new NoImages(`${folder} holds no TIFF, CBF, EDF, FITS, NumPy, PNG or JPEG files.${hint}`);
   }
 
   const chosen = await choose(folder, groups);
@@ -190,21 +191,4 @@ export async function listImages(folder: string, use: Use): Promise<ImageFolder>
     companions: companions.filter((path) => COMPANION.test(basename(path))),
     notices: leftOut.length > 0 ? [choice, ...notices] : notices,
   };
-}
-
-/** Why files may not be one unbroken series, going by the last number in their names. */
-export function breakInSeries(paths: readonly string[]): string | undefined {
-  const files = paths.map((path) => {
-    const name = basename(path);
-    const [, stem = name, digits] = /^(.*?)(\d+)(\.[a-z].*|\D*)$/i.exec(name) ?? [];
-    return { name, stem: stem.replace(/\d+/g, '0'), number: Number(digits) };
-  });
-  const other = files.find(({ stem }) => stem !== files[0].stem);
-  if (other) return `${files[0].name} and ${other.name} are not named alike`;
-  const steps = files.slice(1).map(({ number }, place) => number - files[place].number);
-  const usual = median(steps);
-  const place = steps.findIndex((step) => step > 1.5 * usual);
-  return usual > 0 && place >= 0
-    ? `the numbers jump from ${files[place].name} to ${files[place + 1].name}`
-    : undefined;
 }

@@ -1,6 +1,7 @@
 import { openFrames, type Selection, type Stack } from './frame-stack.js';
 import type { ReadContext } from './read-context.js';
-import { openScanStacks, type ScanParts } from './scan-stacks.js';
+import type { ScanParts } from './scan-parts.js';
+import { openScanStacks, type ScanQuery } from './scan-stacks.js';
 
 /**
  * Opens images for every job and view: files of any format in table.ts, `file.h5::/path`, folders,
@@ -12,13 +13,19 @@ export function openStack(
   selection?: Selection,
 ): Promise<Stack>;
 /** As a scan, one input gives its projections, darks and flats apart. */
-export function openStack(context: ReadContext, input: string, as: 'scan'): Promise<ScanParts>;
+export function openStack(
+  context: ReadContext,
+  input: string,
+  as: 'scan',
+  query?: ScanQuery,
+): Promise<ScanParts>;
 export function openStack(
   context: ReadContext,
   inputs: string | readonly string[],
   how: Selection | 'scan' = {},
+  query?: ScanQuery,
 ): Promise<Stack | ScanParts> {
   return how === 'scan'
-    ? openScanStacks(context, inputs as string)
+    ? openScanStacks(context, inputs as string, query)
     : openFrames(context, inputs as readonly string[], how);
 }

@@ -6,6 +6,7 @@ import { naming } from '../system/file-errors.js';
 import type { Axes } from './axes.js';
 import { readCbf } from './cbf/cbf.js';
 import { readEdf } from './edf/edf.js';
+import { FITS_MAGIC, readFits } from './fits/fits.js';
 import type { FrameFile, FrameQuery } from './frame-file.js';
 import { findSuperblock } from './hdf5/object-header.js';
 import { FIT2D_MAGIC, readFit2dMask } from './masks/fit2d.js';
@@ -63,6 +64,12 @@ const FORMATS: readonly Format[] = [
     readPages: readEdf,
   },
   {
+    name: 'FITS',
+    holds: 'detector frames',
+    matches: (start) => start.startsWith(FITS_MAGIC),
+    readPages: readFits,
+  },
+  {
     name: 'NumPy',
     holds: 'arrays',
     matches: (start) => start.startsWith(NPY_MAGIC),
@@ -113,5 +120,5 @@ export async function examine<Result>(
 }
 
 export function unknownFormat(path: string): InputError {
-  return new InputError(`${path} is not an HDF5, TIFF, CBF, EDF, NumPy, PNG or JPEG file.`);
+  return new InputError(`${path} is not an HDF5, TIFF, CBF, EDF, FITS, NumPy, PNG or JPEG file.`);
 }

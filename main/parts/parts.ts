@@ -95,6 +95,11 @@ export class Parts implements PartKeeper {
     await (this.opened ??= this.journal?.open());
   }
 
+  /** Whether this or an earlier run has made a decision. It is known from the first `decide` on. */
+  hasDecided(name: string): boolean {
+    return this.journal?.decisions.has(name) ?? false;
+  }
+
   /** Calls `choose` once in the life of a job, however many processes and restarts that takes. */
   async decide<Value>(name: string, choose: () => Promise<Value> | Value): Promise<Value> {
     await this.open();

@@ -3,7 +3,7 @@ import { voxelSizeOf } from '../formats/axes.js';
 import { contentsOf, type Contents } from '../formats/contents.js';
 import { openStack } from '../formats/open-stack.js';
 import type { ReadContext } from '../formats/read-context.js';
-import type { ScanParts } from '../formats/scan-stacks.js';
+import type { ScanParts } from '../formats/scan-parts.js';
 import { openMeasurement } from '../jobs/diffraction/open-measurement.js';
 
 export const openImages = openMeasurement;

@@ -1,5 +1,6 @@
 import { reading } from './library.js';
 import { Hdf5Node, walk } from './node.js';
+import { keyedGroupsAmong } from './scan-layout.js';
 
 export interface Hdf5Contents {
   readonly kind: 'scan' | 'volume' | 'frames' | 'profiles';
@@ -17,7 +18,7 @@ export function classify(file: string): Hdf5Contents {
     if (root.findIfSound('exchange/data')) return { kind: 'scan' };
     for (const node of walk(root)) {
       const definition = node.findIfSound('definition')?.text();
-      if (definition === 'NXtomo') return { kind: 'scan' };
+      if (definition === 'NXtomo' || keyedGroupsAmong([node]).length > 0) return { kind: 'scan' };
       if (definition !== 'NXtomoproc') continue;
       const size = node.findIfSound('data/data')?.attribute('voxel_size_um');
       return { kind: 'volume', voxelMicrons: size === undefined ? undefined : Number(size) };

@@ -1,4 +1,4 @@
-// Finds the parts of a tomography scan in Data Exchange and NXtomo files.
+// Finds the parts of a tomography scan in Data Exchange, NXtomo and other NeXus files.
 import { InputError } from '../../common/errors.js';
 import { checkFrames, PROJECTION_WEIGHT } from '../../common/limits.js';
 import type { Location } from '../../common/location.js';
@@ -8,7 +8,13 @@ import { describeDataset, linkedFiles, type DatasetInfo } from './dataset.js';
 import { reading } from './library.js';
 import { noticeOfMoved } from './linked-file.js';
 import { Hdf5Node, walk } from './node.js';
-import { firstQuantity, quantityOf, readList } from './raw-values.js';
+import { quantityOf, readList } from './raw-values.js';
+import {
+  angleListsUnder,
+  exchangeRecords,
+  nexusRecords,
+  type ScanRecords,
+} from './scan-records.js';
 import { shapeOf } from './virtual-dataset.js';
 import { requireWholeSources } from './virtual-sources.js';
 
@@ -21,21 +27,21 @@ export interface Selection {
 }
 
 /** What a file says of a scan; any part but the projections may be missing. */
-export interface ScanLayout {
+export interface ScanLayout extends ScanRecords {
   readonly projections?: Selection;
   readonly darks?: Selection;
   /** Each series, with the number of projections taken before it. */
   readonly flats: readonly (Selection & { readonly after: number })[];
-  /** One for each projection, or for each frame of their dataset. */
-  readonly angles?: Quantity;
-  readonly energy?: Quantity;
-  readonly distance?: Quantity;
-  readonly pixelSize?: Quantity;
   /** The file and all it links to. */
   readonly files: readonly string[];
   /** Says so, if files were not where it names them. */
   readonly moved?: string;
 }
+
+/** Datasets that the user names, in place of those that would be found. */
+export type ScanPaths = Partial<
+  Record<'dataPath' | 'keyPath' | 'flatsPath' | 'darksPath' | 'anglesPath', string>
+>;
 
 type Parts = Omit<ScanLayout, 'files'>;
 
@@ -78,39 +84,23 @@ function dataExchange(exchange: Hdf5Node, data: Hdf5Node | undefined, most: numb
   };
   const flats = references('data_white');
   const angles = quantityOf(exchange.find('theta'));
-  const instrument = (...paths: string[]): Quantity | undefined =>
-    firstQuantity(
-      exchange,
-      paths.map((path) => `/measurement/instrument/${path}`),
-    );
   return {
+    ...exchangeRecords(exchange),
     projections,
     darks: references('data_dark'),
     flats: flats ? exchangeFlats(exchange, flats, angles) : [],
     angles,
-    energy: instrument('monochromator/energy', 'source/energy'),
-    distance: instrument(
-      'detector/distance',
-      'sample/detector_distance',
-      'detector_motor_stack/setup/z',
-      'camera_motor_stack/setup/camera_distance',
-    ),
-    pixelSize: instrument(
-      'detection_system/objective/resolution',
-      'detector/actual_pixel_size_x',
-      'detector/x_pixel_size',
-    ),
   };
 }
 
-function nxTomo(entry: Hdf5Node, most: number): Parts {
-  const either = (usual: string, linked: string): Hdf5Node | undefined =>
-    entry.find(usual) ?? entry.find(linked);
-  const all = everyFrame(
-    either('instrument/detector/data', 'data/data') ?? entry.require('instrument/detector/data'),
-    most,
-  );
-  const keyNode = either('instrument/detector/image_key', 'data/image_key');
+/** A dataset of all frames, parted by its keys. Without any, all are projections. */
+function byKeys(
+  data: Hdf5Node,
+  keyNode: Hdf5Node | undefined,
+  detector: Hdf5Node | undefined,
+  most: number,
+): Parts {
+  const all = everyFrame(data, most);
   const keys = keyNode ? readList(keyNode) : all.frames.map(() => IMAGE_KEYS.projection);
   if (keys.length !== all.frames.length) {
     throw new InputError(
@@ -118,7 +108,7 @@ function nxTomo(entry: Hdf5Node, most: number): Parts {
     );
   }
   // ESRF marks the projections taken again for alignment here, and as 0 in image_key.
-  const control = quantityOf(entry.findIfSound('instrument/detector/image_key_control'))?.values;
+  const control = quantityOf(detector?.findIfSound('image_key_control'))?.values;
   const withKey = (key: number): number[] =>
     all.frames.filter((frame) => keys[frame] === key && control?.[frame] !== -1);
   const select = (frames: number[]): Selection | undefined =>
@@ -135,51 +125,138 @@ function nxTomo(entry: Hdf5Node, most: number): Parts {
       frames,
       after: takenBefore(frames[0]),
     })),
-    angles: quantityOf(either('sample/rotation_angle', 'data/rotation_angle')),
-    energy: firstQuantity(entry, [
-      'instrument/beam/incident_energy',
-      'beam/incident_energy',
-      'instrument/monochromator/energy',
-    ]),
-    distance: firstQuantity(entry, ['sample/propagation_distance', 'instrument/detector/distance']),
-    pixelSize: firstQuantity(entry, ['sample/x_pixel_size', 'instrument/detector/x_pixel_size']),
   };
 }
 
-/** The scan at or below a group. */
-function scanUnder(start: Hdf5Node, most: number): Parts {
-  const nodes = [...walk(start)];
-  const entries = nodes.filter((node) => node.findIfSound('definition')?.text() === 'NXtomo');
-  const distinct = entries.filter(
-    (entry) => !entries.some((other) => other.path.startsWith(`${entry.path}/`)),
-  );
-  if (distinct.length > 1) {
-    const names = distinct.map(({ path }) => path).join(', ');
+function nxTomo(entry: Hdf5Node, { keyPath, anglesPath }: ScanPaths, most: number): Parts {
+  const either = (usual: string, linked: string): Hdf5Node | undefined =>
+    entry.find(usual) ?? entry.find(linked);
+  const data =
+    either('instrument/detector/data', 'data/data') ?? entry.require('instrument/detector/data');
+  const keys = keyPath
+    ? entry.require(keyPath)
+    : either('instrument/detector/image_key', 'data/image_key');
+  const detector = entry.findIfSound('instrument/detector');
+  return {
+    ...byKeys(data, keys, detector, most),
+    ...nexusRecords(entry, detector),
+    angles: anglesPath
+      ? undefined
+      : quantityOf(either('sample/rotation_angle', 'data/rotation_angle')),
+  };
+}
+
+/** Images in a file that follows no definition, with an `image_key` beside them or a named one. */
+function keyed(
+  entry: Hdf5Node,
+  group: Hdf5Node,
+  data: Hdf5Node,
+  paths: ScanPaths,
+  most: number,
+): Parts {
+  const keys = paths.keyPath ? entry.require(paths.keyPath) : group.find('image_key');
+  const parts = byKeys(data, keys, group, most);
+  if (!keys || !parts.projections) return parts;
+  const lengths = [parts.projections.frames.length, parts.projections.dataset.frames];
+  const lists = paths.anglesPath ? [] : angleListsUnder(entry, lengths);
+  // A motor has both the positions that it was sent to and those that it reached.
+  const [first, ...others] = lists.map(readList);
+  const differs = (values: number[]): boolean =>
+    values.length !== first.length || values.some((value, at) => Math.abs(value - first[at]) > 0.1);
+  if (others.some(differs)) {
+    const names = lists.map(({ path }) => path).join(', ');
     throw new InputError(
-      `${start.file} holds several scans (${names}). Name one, as in ${distinct[0].name}.`,
+      `${data.file} holds several lists of angles (${names}). Name one with --angles-path.`,
     );
   }
-  if (distinct.length === 1) return nxTomo(distinct[0], most);
+  const angles = quantityOf(lists.at(0));
+  return { ...parts, ...nexusRecords(entry, group), angles, anglesFrom: lists.at(0)?.name };
+}
+
+/** The dataset at a path, with the entry and the group on the way to it, whatever links lie between. */
+function keyedAt(root: Hdf5Node, path: string, paths: ScanPaths, most: number): Parts {
+  const data = root.require(path);
+  if (!data.dataset)
+    throw new InputError(`${data.name} is a group, and --data-path must name images.`);
+  const steps = path.split('/').filter((step) => step !== '');
+  const entry = steps.length > 1 ? root.require(steps[0]) : root;
+  return keyed(entry, root.require(steps.slice(0, -1).join('/')), data, paths, most);
+}
+
+function isImages(node: Hdf5Node | undefined, axes = 2): boolean {
+  return (node?.dataset?.shape?.length ?? 0) >= axes;
+}
+
+function onlyOne(start: Hdf5Node, scans: readonly Hdf5Node[]): Hdf5Node | undefined {
+  if (scans.length <= 1) return scans.at(0);
+  const names = scans.map(({ path }) => path).join(', ');
+  throw new InputError(
+    `${start.file} holds several scans (${names}). Name one, as in ${scans[0].name}.`,
+  );
+}
+
+/** The groups with an `image_key` beside their `data`, and not those that only link to the same. */
+export function keyedGroupsAmong(nodes: readonly Hdf5Node[]): Hdf5Node[] {
+  const groups = nodes.filter(
+    (node) => node.keys().includes('image_key') && node.keys().includes('data'),
+  );
+  const identityOf = (group: Hdf5Node): string => {
+    const data = group.findIfSound('data') ?? group;
+    return `${data.file} ${data.address}`;
+  };
+  const identities = groups.map(identityOf);
+  return groups.filter((_, index) => identities.indexOf(identities[index]) === index);
+}
+
+/** The scan at or below a group. */
+function scanUnder(start: Hdf5Node, paths: ScanPaths, most: number): Parts {
+  const nodes = [...walk(start)];
+  const entries = nodes.filter((node) => node.findIfSound('definition')?.text() === 'NXtomo');
+  const entry = onlyOne(
+    start,
+    entries.filter(({ path }) => !entries.some((other) => other.path.startsWith(`${path}/`))),
+  );
+  if (entry) return nxTomo(entry, paths, most);
 
   const exchange = /\/exchange[^/]*$/.test(start.path) ? start : start.find('exchange');
+  if (exchange && paths.keyPath)
+    return keyedAt(Hdf5Node.root(exchange.file), `${exchange.path}/data`, paths, most);
   if (exchange) return dataExchange(exchange, exchange.find('data'), most);
 
+  const group = onlyOne(start, keyedGroupsAmong(nodes));
+  if (group) return keyedAt(Hdf5Node.root(group.file), `${group.path}/data`, paths, most);
+
+  const images = nodes.filter((node) => isImages(node));
   // The scan may be behind a link that dangles, and then that is the thing to report.
-  for (const node of nodes) node.keys().forEach((key) => node.find(key));
-  const images = nodes.filter((node) => (node.dataset?.shape?.length ?? 0) >= 2);
+  if (!images.some((node) => isImages(node, 3))) {
+    for (const node of nodes) node.keys().forEach((key) => node.find(key));
+  }
   const remedy = images.length > 0 ? ` Name the images, as in ${images[0].name}.` : '';
   throw new InputError(`${start.file} is neither a Data Exchange nor an NXtomo scan.${remedy}`);
 }
 
-/** The scan in a file. A location that names a dataset gives that, with no darks or flats. */
-export function describeScan({ file, dataset }: Location, mostFrames = Infinity): ScanLayout {
+/** The scan in a file. A dataset that is named has darks and flats only if keys say so. */
+export function describeScan(
+  { file, dataset }: Location,
+  mostFrames = Infinity,
+  paths: ScanPaths = {},
+): ScanLayout {
   return reading(file, () => {
-    const node = Hdf5Node.root(file).require(dataset ?? '/');
-    const parts = node.dataset
-      ? { projections: everyFrame(node, mostFrames), flats: [] }
-      : scanUnder(node, mostFrames);
-    const moved = noticeOfMoved(parts.projections?.dataset.files ?? []);
-    return { ...parts, files: linkedFiles(file), moved };
+    const root = Hdf5Node.root(file);
+    const start = root.require(dataset ?? '/');
+    const { dataPath = start.dataset && dataset, flatsPath, darksPath, anglesPath } = paths;
+    const parts = dataPath
+      ? keyedAt(root, dataPath, paths, mostFrames)
+      : scanUnder(start, paths, mostFrames);
+    const images = (path: string): Selection => everyFrame(root.require(path), mostFrames);
+    return {
+      ...parts,
+      ...(flatsPath && { flats: [{ ...images(flatsPath), after: 0 }] }),
+      ...(darksPath && { darks: images(darksPath) }),
+      ...(anglesPath && { angles: quantityOf(root.require(anglesPath)), anglesFrom: undefined }),
+      files: linkedFiles(file),
+      moved: noticeOfMoved(parts.projections?.dataset.files ?? []),
+    };
   });
 }
 

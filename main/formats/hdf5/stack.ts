@@ -30,15 +30,18 @@ async function writtenIn({ files }: FileStack, dataset: DatasetInfo): Promise<Is
 }
 
 /** The frames that a dataset has room for, but that never came. HDF5 gives zeros for those. */
-export async function countUnwritten(source: FrameSource): Promise<number> {
-  if (!(source instanceof FileStack)) return 0;
+export async function unwrittenIn(stack: FileStack): Promise<number[]> {
   const tests = new Map<DatasetInfo, IsWritten>();
-  let unwritten = 0;
-  for (const frame of source.stored) {
+  const unwritten: number[] = [];
+  for (const [place, frame] of stack.stored.entries()) {
     if (frame.kind !== 'hdf5') continue;
-    const isWritten = tests.get(frame.dataset) ?? (await writtenIn(source, frame.dataset));
+    const isWritten = tests.get(frame.dataset) ?? (await writtenIn(stack, frame.dataset));
     tests.set(frame.dataset, isWritten);
-    if (!isWritten(frame.index)) unwritten++;
+    if (!isWritten(frame.index)) unwritten.push(place);
   }
   return unwritten;
+}
+
+export async function countUnwritten(source: FrameSource): Promise<number> {
+  return source instanceof FileStack ? (await unwrittenIn(source)).length : 0;
 }

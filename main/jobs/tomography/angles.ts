@@ -1,15 +1,12 @@
+// Lists with a value for each projection.
 import { InputError } from '../../common/errors.js';
-import { indicesOf, upTo } from '../../common/numbers.js';
-import { readList } from '../../formats/lists.js';
 import type { ReadContext } from '../../formats/read-context.js';
-import type { ScanParts } from '../../formats/scan-stacks.js';
-import { isInterval, parseInterval } from '../fields.js';
-import type { ScanParams } from './fields.js';
+import type { ScanParts } from '../../formats/scan-parts.js';
 
-const DEGREE = Math.PI / 180;
+export const DEGREE = Math.PI / 180;
 
 /** One value for each projection, from a list of just those or of every stored frame. */
-function perProjection(
+export function perProjection(
   values: readonly number[],
   parts: ScanParts,
   count: number,
@@ -31,8 +28,8 @@ function spreadOf(values: readonly number[]): number {
   return sorted[sorted.length - 1] - sorted[0];
 }
 
-function toRadians(
-  context: ReadContext,
+export function toRadians(
+  context: Pick<ReadContext, 'notice'>,
   values: number[],
   units: string | undefined,
   name: string,
@@ -54,48 +51,22 @@ function toRadians(
   return values.map((degrees) => degrees * DEGREE);
 }
 
-/** The angle of each of `count` projections, in radians. */
-export async function resolveAngles(
-  context: ReadContext,
-  params: ScanParams,
-  parts: ScanParts,
-  count: number,
-): Promise<number[]> {
-  let { angles } = params;
-  if (angles === undefined && !parts.angles?.values.length) {
-    angles = params.halfAcquisition ? '0:360' : '0:180';
-    context.notice(`${params.input} has no angles: taking ${angles} degrees, both ends included.`);
+/** In radians, for frames at some places of a series that runs from one angle in degrees to another. */
+export function evenlySpaced(
+  [first, last]: readonly number[],
+  places: readonly number[],
+  typed = `${first}:${last}`,
+): number[] {
+  if (first === last || !Number.isFinite(last - first)) {
+    throw new InputError(`--angles ${typed} covers no range of angles.`);
   }
-  if (angles !== undefined && isInterval(angles)) {
-    const [first, last] = parseInterval(angles);
-    if (first === last || !Number.isFinite(last - first)) {
-      throw new InputError(`--angles ${angles} covers no range of angles.`);
-    }
-    return indicesOf(upTo(count)).map(
-      (at) => (first + (at * (last - first)) / (count - 1)) * DEGREE,
-    );
-  }
-  const name = angles ?? `The angle list of ${params.input}`;
-  const list = angles === undefined ? parts.angles : await readList(context, angles);
-  return toRadians(
-    context,
-    perProjection(list?.values ?? [], parts, count, name),
-    list?.units,
-    name,
-  );
+  const steps = places[places.length - 1];
+  return places.map((place) => (first + (place * (last - first)) / steps) * DEGREE);
 }
 
-/** How far the axis has moved in each projection, in detector columns. */
-export async function readShifts(
-  context: ReadContext,
-  name: string,
-  parts: ScanParts,
-  { frames, width }: { frames: number; width: number },
-): Promise<number[]> {
-  const shifts = perProjection((await readList(context, name)).values, parts, frames, name);
+export function checkShifts(shifts: readonly number[], width: number, name: string): void {
   const wild = shifts.find((shift) => Math.abs(shift) > width / 2);
   if (wild !== undefined) {
     throw new InputError(`${name} moves the axis by ${wild} columns, on a detector of ${width}.`);
   }
-  return shifts;
 }

@@ -18,6 +18,7 @@ import {
   text,
   toggle,
 } from '../fields.js';
+import { planFields } from './plan/fields.js';
 
 function references(label: string, what: string): z.ZodOptional<z.ZodType<string | number>> {
   return field(numberOr(text(), 'must be a file or a number of counts').optional(), {
@@ -34,7 +35,7 @@ export const scanFields = {
     path({
       label: 'Input',
       role: 'input',
-      help: 'a Data Exchange or NXtomo file, a TIFF, EDF or NumPy stack, a folder, or one sinogram',
+      help: 'a Data Exchange or NXtomo file, a TIFF, EDF, FITS or NumPy stack, a folder, or one sinogram',
       value: 'INPUT',
     }),
   ),
@@ -42,7 +43,7 @@ export const scanFields = {
     field(text().optional(), {
       label: 'Angles',
       role: 'series',
-      help: "evenly spaced angles, LAST included, or a list; by default the file's, else 0:180",
+      help: "evenly spaced angles, LAST included, or a list; by default the scan's, else inferred",
       value: 'FIRST:LAST|FILE',
       unit: 'degrees',
       isPath: (value) => !isInterval(value),
@@ -76,6 +77,7 @@ export const scanFields = {
       help: 'a list of columns to add to the centre, one for each projection',
     }),
   ),
+  ...planFields,
 };
 
 export const sliceFields = {

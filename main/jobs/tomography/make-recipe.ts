@@ -4,6 +4,7 @@ import { decayLength, PaganinFilter } from '../../../gpu/tomo/paganin-filter.js'
 import type { Recipe } from '../../../gpu/tomo/recipe.js';
 import { InputError } from '../../common/errors.js';
 import { lengthOf, parseSpan } from '../../common/numbers.js';
+import { DEGREE } from './angles.js';
 import type { ScanParams, SliceParams } from './fields.js';
 import type { OpenScan } from './open-scan.js';
 
@@ -16,6 +17,10 @@ type Params = ScanParams & SliceParams;
 export function voxelMicrons(open: OpenScan, params: SliceParams): number | undefined {
   const pixel = params.pixelSize ?? (open.pixelMetres && open.pixelMetres * 1e6);
   return pixel && Number((pixel * params.bin).toPrecision(7));
+}
+
+export function takesLog({ plan }: OpenScan, { log }: ScanParams): boolean {
+  return plan?.takeLog ?? log;
 }
 
 /** A detector column among binned pixels. */
@@ -50,7 +55,7 @@ function paganinFilter(open: OpenScan, params: Params, deltaBeta: number): Pagan
       `--paganin needs the ${what}, which ${params.input} does not give with a unit. Add ${flag}.`,
     );
   };
-  if (!params.log)
+  if (!takesLog(open, params))
     throw new InputError('--paganin works on transmission, and so not with --no-log.');
   const distance = params.distance === undefined ? open.distanceMetres : params.distance / 1000;
   const length = decayLength({
@@ -77,23 +82,27 @@ function regionOf(roi: string, size: number, input: string): Region {
   return { left: columns.start, top: rows.start, columns: lengthOf(columns), rows: lengthOf(rows) };
 }
 
-/** The recipe for float32 slices about a centre, which is an unbinned detector column. */
+/** The recipe for float32 slices about a centre, which is an unbinned detector column. Only a tilt that is a number counts. */
 export function makeRecipe(open: OpenScan, params: Params, center: number): Recipe {
   const { input, bin, halfAcquisition } = params;
-  const lastColumn = open.scan.projections.width - 1;
-  if (center < 0 || center > lastColumn) {
+  const { firstColumn = 0 } = open;
+  const lastColumn = firstColumn + open.scan.projections.width - 1;
+  if (center < firstColumn || center > lastColumn) {
     throw new InputError(
-      `The centre ${center} is outside the columns 0 to ${lastColumn} of ${input}. Check --center.`,
+      `The centre ${center} is outside the columns ${firstColumn} to ${lastColumn} of ${input}. Check --center.`,
     );
   }
-  const { width } = binnedDetector(open, params);
-  const size = sliceSize(width, binnedColumn(center, bin), halfAcquisition);
+  const { width, height } = binnedDetector(open, params);
+  const axis = binnedColumn(center - firstColumn, bin);
+  const middleRow = binnedColumn((open.scan.projections.height - 1) / 2, bin);
+  const tilt = typeof params.tilt === 'number' && height > 1 ? params.tilt * DEGREE : 0;
+  const size = sliceSize(width, axis, halfAcquisition);
   const removesRings = params.rings || (params.ringWidth ?? params.ringMethod) !== undefined;
   return {
     geometry: createGeometry({
       width,
       angles: open.angles,
-      center: binnedColumn(center, bin),
+      center: axis,
       shifts: open.shifts?.map((shift) => shift / bin),
       halfAcquisition,
       region: params.roi === undefined ? undefined : regionOf(params.roi, size, input),
@@ -102,9 +111,10 @@ export function makeRecipe(open: OpenScan, params: Params, center: number): Reci
     }),
     method: params.method,
     variant: params.variant,
-    takeLog: params.log,
+    takeLog: takesLog(open, params),
     outlierThreshold: params.outliers,
     binning: bin,
+    tilt: tilt === 0 ? undefined : { angle: tilt, center: axis, middleRow, width, height },
     paganin: params.paganin === undefined ? undefined : paganinFilter(open, params, params.paganin),
     ringMedianWidth: removesRings ? (params.ringWidth ?? defaultMedianWidth(width)) : undefined,
     ringMethod: params.ringMethod ?? (params.ringWidth === undefined ? 'all' : 'sorting'),

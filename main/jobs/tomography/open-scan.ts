@@ -1,17 +1,20 @@
-import { angleCoverage } from '../../../gpu/tomo/angle-weights.js';
-import { findCenter, type CenterEstimate } from '../../../gpu/tomo/center/find-center.js';
+// A scan as its plan says that it is to be read.
 import type { Scan } from '../../../gpu/tomo/recipe.js';
 import { InputError } from '../../common/errors.js';
+import { constantSource, type FrameSource } from '../../common/frame-source.js';
 import { inKeV, inMetres } from '../../common/units.js';
-import { openStack } from '../../formats/open-stack.js';
+import type { FileStack } from '../../formats/file-stack.js';
 import type { ReadContext } from '../../formats/read-context.js';
-import { readShifts, resolveAngles } from './angles.js';
+import { concatenated, pickFrames, withRowRepeated } from '../../formats/stack-views.js';
 import type { ScanParams } from './fields.js';
-import { resolveReferences, rowsAsFrames } from './references.js';
+import { arrange } from './plan/arrange.js';
+import { makePlan } from './plan/make-plan.js';
+import { chooseReferences, type Piece } from './plan/roles.js';
+import type { ScanPlan } from './plan/scan-plan.js';
+import { openStored, type StoredScan } from './plan/stored-scan.js';
+import { flatPositions } from './references.js';
 
-const MIN_WIDTH = 4;
-
-/** A scan with everything that its file and the options say about it. */
+/** A scan with everything that its file, its frames and the options say about it. */
 export interface OpenScan {
   readonly scan: Scan;
   /** In radians. */
@@ -20,50 +23,76 @@ export interface OpenScan {
   readonly energyKeV?: number;
   readonly distanceMetres?: number;
   readonly pixelMetres?: number;
+  /** The detector column of the scan's first. Default: 0. */
+  readonly firstColumn?: number;
+  /** Set if it is one sinogram, whose row is there so many times in order to fill a bin. */
+  readonly rowCopies?: number;
+  readonly plan?: ScanPlan;
 }
 
-export async function openScan(context: ReadContext, params: ScanParams): Promise<OpenScan> {
-  const { input } = params;
-  const parts = await openStack(context, input, 'scan');
-  if (!parts.projections) throw new InputError(`${input} holds no projections.`);
-  const isSinogram = parts.isBare && parts.projections.frames === 1;
-  const projections = isSinogram ? await rowsAsFrames(parts.projections) : parts.projections;
-  const { frames, width } = projections;
-  if (frames < 2) throw new InputError(`${input} holds a single projection.`);
-  if (width < MIN_WIDTH) throw new InputError(`${input} is only ${width} pixels wide.`);
+export interface PlannedScan extends OpenScan {
+  readonly plan: ScanPlan;
+}
 
-  const angles = await resolveAngles(context, params, parts, frames);
-  if (params.halfAcquisition && angleCoverage(angles, 2 * Math.PI).missing > Math.PI / 2) {
-    throw new InputError(`--half-acquisition needs a full turn, and ${input} covers much less.`);
-  }
-  const { axisShifts } = params;
+export function applyPlan(
+  stored: StoredScan,
+  plan: ScanPlan,
+  params: ScanParams & { readonly bin?: number },
+): PlannedScan {
+  const arranged = arrange(stored, plan.arrangement, params);
+  const { frames, height, width } = arranged.projections;
+  const { bin = 1 } = params;
+  const rowCopies = height === 1 && bin > 1 ? bin : undefined;
+  const filled = (stack: FileStack): FileStack =>
+    rowCopies ? withRowRepeated(stack, rowCopies) : stack;
+  const sourceOf = (pieces: readonly Piece[] | number): FrameSource =>
+    typeof pieces === 'number'
+      ? constantSource(pieces, rowCopies ?? height, width)
+      : filled(concatenated(pieces.map((piece) => pickFrames(piece.stack, piece.frames))));
+
+  const { darks = 0, flats = plan.openBeam } = chooseReferences(
+    arranged,
+    plan.roles,
+    params.flatMode,
+  );
+  const series = typeof flats === 'number' ? [{ after: 0, pieces: flats }] : flats;
+  const positions = flatPositions(
+    series.map(({ after }) => after),
+    frames,
+  );
+  const { energy, distance, pixelSize } = stored.parts;
   return {
-    scan: await resolveReferences(context, params, parts, projections),
-    angles,
-    shifts: axisShifts ? await readShifts(context, axisShifts, parts, projections) : undefined,
-    energyKeV: inKeV(parts.energy),
-    distanceMetres: inMetres(parts.distance),
-    pixelMetres: inMetres(parts.pixelSize),
+    scan: {
+      projections: filled(pickFrames(arranged.projections, plan.roles.projections)),
+      darks: sourceOf(darks),
+      flats: series.map(({ pieces }) => sourceOf(pieces)),
+      flatPositions: Float32Array.from(plan.roles.projections, (frame) => positions[frame]),
+      gains: plan.gains && Float32Array.from(plan.gains),
+    },
+    angles: plan.angles,
+    shifts: plan.shifts,
+    energyKeV: inKeV(energy),
+    distanceMetres: inMetres(distance),
+    pixelMetres: inMetres(pixelSize),
+    firstColumn: arranged.columns.start,
+    rowCopies,
+    plan,
   };
 }
 
-/** Finds the rotation centre, to a hundredth of a column, and warns if it is unsure. */
-export async function estimateCenter(
-  context: ReadContext,
-  { scan, angles, shifts }: OpenScan,
-  { log, halfAcquisition }: ScanParams,
-): Promise<CenterEstimate> {
-  const estimate = await findCenter(scan, { angles, shifts, takeLog: log, halfAcquisition });
-  const center = Math.round(100 * estimate.center) / 100;
-  if (estimate.doubt) {
-    context.notice(
-      `The automatic centre, ${center}, is unsure: ${estimate.doubt}. ` +
-        'Check it with `beambench center --out`, and give it with --center.',
-    );
-  }
-  const offMiddle = Math.abs(center / (scan.projections.width - 1) - 0.5);
-  if (!halfAcquisition && offMiddle > 0.25 && angleCoverage(angles, 2 * Math.PI).missing === 0) {
-    context.notice('The axis is near the edge on a full turn: --half-acquisition may be wanted.');
-  }
-  return { ...estimate, center, confidence: Math.round(100 * estimate.confidence) / 100 };
+/** Throws if no volume can be made by a plan. */
+export function accepted(plan: ScanPlan): ScanPlan {
+  if (plan.refusal) throw new InputError(plan.refusal.text);
+  return plan;
+}
+
+export function tellOf({ notices }: ScanPlan, context: Pick<ReadContext, 'notice'>): void {
+  for (const { text } of notices) context.notice(text);
+}
+
+export async function openScan(context: ReadContext, params: ScanParams): Promise<PlannedScan> {
+  const stored = await openStored(context, params);
+  const plan = accepted(await makePlan(context, stored, params));
+  tellOf(plan, context);
+  return applyPlan(stored, plan, params);
 }

@@ -31,6 +31,7 @@ async function keyOf(stack: FileStack): Promise<string> {
   const filesOf = (frame: StoredFrame): readonly string[] =>
     frame.kind === 'hdf5' ? frame.dataset.files : [frame.file];
   const hash = createHash('sha256').update(JSON.stringify(shapeOf(stack)));
+  hash.update(stack.arrangement);
   for (const frame of stack.stored) {
     hash.update(JSON.stringify(frame.kind === 'hdf5' ? [frame.dataset.path, frame.index] : frame));
   }

@@ -1,6 +1,14 @@
 import { haloRows, slabRows, type Recipe, type Scan } from '../../../gpu/tomo/recipe.js';
 import { arraySource, rowBytes, type FrameSource } from '../../common/frame-source.js';
-import { cutAligned, lengthOf, MIB, roundDown, sumOf, type Span } from '../../common/numbers.js';
+import {
+  cutAligned,
+  lengthOf,
+  MIB,
+  roundDown,
+  sumOf,
+  upTo,
+  type Span,
+} from '../../common/numbers.js';
 import { FileStack } from '../../formats/file-stack.js';
 import { sinogramCacheFolder } from '../../system/home.js';
 import { MEMORY_SHARES, type JobContext } from '../context.js';
@@ -10,6 +18,12 @@ import { SinogramCache, type Store } from './sinogram-cache.js';
 
 /** Bands go through memory if chunks and halos at their borders add no more than a quarter. */
 const LEAST_BAND_TO_BORDER = 4;
+
+/** The memory that decoded frames may take. */
+export function decodedBytes({ memory }: ResourceParams): number {
+  // No array can be longer than this on Node 20.
+  return Math.min(memory * MIB * MEMORY_SHARES.decodedFrames, 2 ** 32 - 1);
+}
 
 /**
  * Makes a scan's rows cheap to read in slabs. Frames that need decoding are decoded once, into
@@ -37,9 +51,7 @@ export class Stager {
       (source): source is FileStack => source instanceof FileStack && source.needsDecoding,
     );
     this.bytesPerRow = sumOf(this.encoded.map((stack) => stack.frames * rowBytes(stack)));
-    // No array can be longer than this on Node 20.
-    const bytes = Math.min(params.memory * MIB * MEMORY_SHARES.decodedFrames, 2 ** 32 - 1);
-    this.rowsInMemory = Math.floor(bytes / this.bytesPerRow);
+    this.rowsInMemory = Math.floor(decodedBytes(params) / this.bytesPerRow);
   }
 
   /** Cuts slices into bands that can each be staged whole. Usually there is just one. */
@@ -64,8 +76,27 @@ export class Stager {
   }
 
   /** The scan, ready for a band of slices until the next band is staged. */
-  async stage(slices: Span, recipe: Recipe): Promise<Scan> {
-    const rows = slabRows(slices, recipe, this.scan.projections.height).detector;
+  stage(slices: Span, recipe: Recipe): Promise<Scan> {
+    return this.stageRows(slabRows(slices, recipe, this.scan.projections.height).detector);
+  }
+
+  /** All rows of the projections, if an earlier job has left them in the cache. */
+  async findWhole(): Promise<FrameSource | undefined> {
+    const { projections } = this.scan;
+    return projections instanceof FileStack
+      ? this.cache.find(projections, upTo(projections.height))
+      : undefined;
+  }
+
+  /** All rows of the projections, if they fit in memory or in the cache. */
+  async stageWhole(): Promise<FrameSource | undefined> {
+    const { height } = this.scan.projections;
+    const fits =
+      height <= this.rowsInMemory || height * this.bytesPerRow <= (await this.cache.capacity());
+    return fits ? (await this.stageRows(upTo(height))).projections : undefined;
+  }
+
+  private async stageRows(rows: Span): Promise<Scan> {
     if (this.staged && this.staged.rows.start <= rows.start && this.staged.rows.end >= rows.end) {
       return this.staged.scan;
     }
@@ -82,12 +113,12 @@ export class Stager {
       sources.set(stack, await this.stageStack(stack, rows, onDisk, onDecoded));
     }
     const ready = (source: FrameSource): FrameSource => sources.get(source) ?? source;
-    const { projections, darks, flats, flatPositions } = this.scan;
+    const { projections, darks, flats } = this.scan;
     const scan = {
+      ...this.scan,
       projections: ready(projections),
       darks: ready(darks),
       flats: flats.map(ready),
-      flatPositions,
     };
     this.staged = { rows, scan };
     return scan;

@@ -1,6 +1,6 @@
 // Tells whether a volume that is there already is what a batch would make of a scan.
 import { statSync } from 'node:fs';
-import { scanFilesIn } from '../../formats/scan-stacks.js';
+import { scanFilesIn } from '../../formats/scan-folder/find-files.js';
 import { stampOf } from '../../io/stamps.js';
 import { isAsRecorded, readRecord, type Origin } from '../../outputs/records.js';
 import { changedInput } from '../../parts/plan.js';

@@ -9,10 +9,10 @@ import { Files } from '../../formats/files.js';
 import type { ReadContext } from '../../formats/read-context.js';
 import { naturalOrder } from '../../io/folder.js';
 import { mapPaths } from '../../jobs/paths.js';
-import { estimateCenter, openScan } from '../../jobs/tomography/open-scan.js';
+import { openScan } from '../../jobs/tomography/open-scan.js';
+import { chooseAxis } from '../../jobs/tomography/plan/chosen-axis.js';
 import { reconstruct } from '../../jobs/tomography/reconstruct/schema.js';
 import { slicesOf } from '../../jobs/tomography/reconstruct/slices.js';
-import { gapIn } from '../../jobs/tomography/unwritten.js';
 import { hasPartialNote } from '../../outputs/partial-note.js';
 import { stampsIn } from '../../outputs/records.js';
 import { volumeFormat } from '../../outputs/volume/files.js';
@@ -21,6 +21,8 @@ import { absolutePath, realPath } from '../../system/paths.js';
 import { changedSettings, type Verdict, type VolumeParams } from './volume-settings.js';
 
 const NEXUS_RECORD = '/entry/reconstruction/parameters/json';
+/** In pixels. A volume without an account had its centre found in another way. */
+const EARLIER_CENTER_TOLERANCE = 0.5;
 
 interface Volume {
   readonly record: Readonly<Record<string, unknown>>;
@@ -91,20 +93,24 @@ async function judge(files: Files, params: VolumeParams): Promise<Verdict> {
   const newer = inputs.find((path) => changedAt(path) > writtenAt);
   if (newer !== undefined)
     return { clash: `${newer} has changed since, in its contents, place or permissions` };
-  const gap = record.partial ?? (await gapIn(open.scan, params.input));
+  const gap = record.partial ?? open.plan.gap;
   if (gap !== undefined || (await hasPartialNote(absolutePath(params.out)))) {
     return { clash: 'it is partial' };
   }
   const wanted = lengthOf(slicesOf(open, params));
   if ((slices ?? wanted) !== wanted) return { clash: `it has ${slices} of ${wanted} slices` };
-  const center =
-    params.center === 'auto' ? (await estimateCenter(context, open, params)).center : params.center;
-  if (center !== record.center) {
+  const { center, tilt } = chooseAxis(open, open.plan, params);
+  const hasAccount = 'account' in record;
+  if (!hasAccount && (open.plan.corrects || tilt)) {
+    return { clash: 'it was made without the corrections that its scan needs' };
+  }
+  const tolerance = hasAccount || params.center !== 'auto' ? 0 : EARLIER_CENTER_TOLERANCE;
+  if (Math.abs(center - volume.record.center) > tolerance) {
     return { clash: `it was made about the centre ${String(record.center)}, not ${center}` };
   }
   const warning =
     'There is no record of it, so it was judged by its own parameters and file times.';
-  return { center, warnings: [warning] };
+  return { center: volume.record.center, warnings: [warning] };
 }
 
 export async function judgeByContents(params: VolumeParams): Promise<Verdict> {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findCenter } from '../../../gpu/tomo/center/find-center.js';
+import { findCenter } from '../../../main/released/center/find-center.js';
 import { phantom } from '../../../gpu/tomo/phantom.js';
 import { arraySource, constantSource } from '../../../main/common/frame-source.js';
 import { noise } from '../../../main/common/random.js';

@@ -10,9 +10,12 @@ import type { JobContext } from '../../context.js';
 import { parseInterval } from '../../fields.js';
 import { sinkFor } from '../../sink-for.js';
 import { binnedColumn, binnedDetector, makeRecipe, voxelMicrons } from '../make-recipe.js';
-import { estimateCenter, openScan, type OpenScan } from '../open-scan.js';
+import { accepted, applyPlan, tellOf, type OpenScan } from '../open-scan.js';
+import { chooseAxis } from '../plan/chosen-axis.js';
+import { makePlan } from '../plan/make-plan.js';
+import { recentPlan } from '../plan/recent-plans.js';
+import { openStored } from '../plan/stored-scan.js';
 import { Slicer } from '../slicer.js';
-import { gapIn } from '../unwritten.js';
 import type { CenterParams, CenterResult } from './schema.js';
 import { stampNumber } from './stamp.js';
 
@@ -22,8 +25,9 @@ const MAX_TRIALS = 1000;
 function trialCenters(
   { sweep, step, input }: CenterParams,
   found: number,
-  width: number,
+  { scan, firstColumn = 0 }: OpenScan,
 ): number[] {
+  const lastColumn = firstColumn + scan.projections.width - 1;
   const middle = Math.round(found / step) * step;
   const reach = Math.ceil(DEFAULT_REACH / step) * step;
   const [first, last] =
@@ -35,10 +39,10 @@ function trialCenters(
     );
   }
   const centers = indicesOf(upTo(count)).map((index) => Number((first + index * step).toFixed(2)));
-  const inside = centers.filter((center) => center >= 0 && center <= width - 1);
+  const inside = centers.filter((center) => center >= firstColumn && center <= lastColumn);
   if (inside.length === 0 || (sweep !== undefined && inside.length < count)) {
     throw new InputError(
-      `The sweep ${first}:${last} leaves the columns 0 to ${width - 1} of ${input}.`,
+      `The sweep ${first}:${last} leaves the columns ${firstColumn} to ${lastColumn} of ${input}.`,
       { field: 'sweep' },
     );
   }
@@ -49,7 +53,11 @@ function trialCenters(
 function commonRegions(open: OpenScan, params: CenterParams, centers: readonly number[]): string[] {
   const { width } = binnedDetector(open, params);
   const sizes = centers.map((center) =>
-    sliceSize(width, binnedColumn(center, params.bin), params.halfAcquisition),
+    sliceSize(
+      width,
+      binnedColumn(center - (open.firstColumn ?? 0), params.bin),
+      params.halfAcquisition,
+    ),
   );
   const smallest = Math.min(...sizes);
   const spans = (params.roi ?? ':,:').split(',').map((span) => parseSpan(span, smallest));
@@ -100,19 +108,25 @@ async function writeSweep(
 }
 
 export async function run(params: CenterParams, context: JobContext): Promise<CenterResult> {
-  const open = await openScan(context, params);
+  const stored = await openStored(context, params);
   const wantsSlices = (params.out ?? params.sweep) !== undefined;
   const volume = wantsSlices ? await sinkFor(context, params.out).volume() : undefined;
-  const gap = await gapIn(open.scan, params.input);
-  if (gap) {
-    context.notice(gap);
-    context.markPartial(gap);
-  }
-  const { center, confidence, doubt } = await estimateCenter(context, open, params);
-  const found = { center, confidence, sure: doubt === undefined };
+  const plan = await recentPlan(stored, params, () => makePlan(context, stored, params));
+  // A sample that changes leaves the centre where it is.
+  if (plan.refusal?.topic === 'turns' && !volume) context.notice(plan.refusal.text);
+  else accepted(plan);
+  tellOf(plan, context);
+  if (plan.gap) context.markPartial(plan.gap);
+
+  const open = applyPlan(stored, plan, params);
+  const axis = chooseAxis(open, plan, params);
+  for (const text of axis.notices) context.notice(text);
+  const { center, confidence, doubt, tilt } = plan.axis;
+  const facts = [...plan.facts, ...(axis.facts ?? [])];
+  const found = { center, confidence, sure: doubt === undefined, tilt, facts };
   if (!volume) return found;
 
-  const sweep = trialCenters(params, center, open.scan.projections.width);
-  await writeSweep(context, open, params, volume, sweep);
+  const sweep = trialCenters(params, center, open);
+  await writeSweep(context, open, { ...params, tilt: axis.tilt }, volume, sweep);
   return { ...found, sweep };
 }

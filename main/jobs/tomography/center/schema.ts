@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Fact } from '../../../common/fact.js';
 import {
   field,
   integerBetween,
@@ -44,11 +45,16 @@ const schema = z.strictObject({
 export type CenterParams = z.output<typeof schema>;
 
 export interface CenterResult {
-  /** An unbinned detector column. */
+  /** An unbinned detector column, in the middle row. */
   readonly center: number;
   /** From 0 to 1: how well opposite projections mirror each other about it. */
   readonly confidence: number;
+  /** Whether it is within a pixel. */
   readonly sure: boolean;
+  /** In degrees, above 0 if the centre rises with the row. 0 if the axis cannot be told from upright. */
+  readonly tilt?: number;
+  /** What was found of the scan, and how. */
+  readonly facts?: readonly Fact[];
   /** The centre of each trial slice, in order. */
   readonly sweep?: readonly number[];
 }

@@ -7,25 +7,11 @@ import { percentileWindow, thinned, type Window } from '../../../formats/picture
 import type { Parts } from '../../../parts/parts.js';
 import type { JobContext } from '../../context.js';
 import { parseInterval } from '../../fields.js';
-import { estimateCenter, type OpenScan } from '../open-scan.js';
 import type { Slicer } from '../slicer.js';
 import type { ReconstructParams } from './schema.js';
 
 /** The window of integer output comes from this many slices, spread over the volume. */
 const WINDOW_SLICES = 5;
-
-/** The doubts about it are part of the choice, so that a resumed run repeats them. */
-export async function chooseCenter(
-  context: JobContext,
-  open: OpenScan,
-  params: ReconstructParams,
-): Promise<{ center: number; confidence?: number; notices: string[] }> {
-  const notices: string[] = [];
-  if (params.center !== 'auto') return { center: params.center, notices };
-  const noting = { ...context, notice: (text: string): void => void notices.push(text) };
-  const { center, confidence } = await estimateCenter(noting, open, params);
-  return { center, confidence, notices };
-}
 
 async function findWindow(
   context: JobContext,

@@ -2,11 +2,19 @@ import { took, wrote, type Facts } from '../../report.js';
 import type { ReconstructResult } from './schema.js';
 
 export function report(
-  { center, centerConfidence, shape, type, voxelMicrons, window }: ReconstructResult,
+  {
+    center,
+    centers = [center],
+    centerConfidence,
+    shape,
+    type,
+    voxelMicrons,
+    window,
+  }: ReconstructResult,
   facts: Facts,
 ): string[] {
   return [
-    `Centre ${center}${centerConfidence === undefined ? '' : ', found automatically'}`,
+    `Centre ${centers.join(', ')}${centerConfidence === undefined ? '' : ', found automatically'}`,
     `Volume ${shape.join(' x ')}, ${type}${voxelMicrons ? `, voxels of ${voxelMicrons} µm` : ''}`,
     ...(window ? [`Window ${window.low.toPrecision(4)} to ${window.high.toPrecision(4)}`] : []),
     ...wrote(facts),

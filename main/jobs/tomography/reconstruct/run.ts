@@ -1,123 +1,99 @@
-import { lengthOf } from '../../../common/numbers.js';
-import type { Output } from '../../../outputs/output.js';
+import { InputError } from '../../../common/errors.js';
 import { writeOutput } from '../../../outputs/outputs.js';
-import type { VolumeTarget } from '../../../outputs/sink.js';
-import type { VolumeInfo, VolumeWriter } from '../../../outputs/volume/files.js';
 import { Parts } from '../../../parts/parts.js';
-import { VERSION } from '../../../system/installation.js';
 import type { JobContext } from '../../context.js';
-import { withoutPartFields } from '../../part-fields.js';
 import { forSettings } from '../../roles.js';
 import { sinkFor } from '../../sink-for.js';
-import { makeRecipe, voxelMicrons } from '../make-recipe.js';
-import { openScan, type OpenScan } from '../open-scan.js';
-import { Slicer } from '../slicer.js';
-import { gapIn } from '../unwritten.js';
-import { chooseCenter, chooseEncoding } from './decisions.js';
-import { makeSlices, type SlicesMade } from './make-slices.js';
+import { decodingOnce } from '../decode-once.js';
+import { accepted, applyPlan, tellOf } from '../open-scan.js';
+import { chooseAxis } from '../plan/chosen-axis.js';
+import { makePlan } from '../plan/make-plan.js';
+import { recentPlan } from '../plan/recent-plans.js';
+import type { ScanPlan } from '../plan/scan-plan.js';
+import { openStored, type StoredScan } from '../plan/stored-scan.js';
 import { reconstruct, type ReconstructParams, type ReconstructResult } from './schema.js';
-import { slicesOf } from './slices.js';
-
-function reportDefects(
-  context: JobContext,
-  params: ReconstructParams,
-  defects: number,
-  samples: number,
-): void {
-  if (defects === 0) return;
-  const causes = params.log
-    ? 'at or below the dark, under a dead flat, or not a number'
-    : 'not a number';
-  const hint =
-    params.log && defects > samples / 10
-      ? ' If the input is attenuation already, add --no-log.'
-      : '';
-  context.notice(
-    `${defects} ${defects === 1 ? 'pixel' : 'pixels'} of the projections had no usable value ` +
-      `(${causes}). Neighbouring pixels stand in.${hint}`,
-  );
-}
+import { turnName } from './turn-name.js';
+import { reconstructScan, type Claimed } from './volume.js';
 
 function settingsText(params: ReconstructParams): string {
   return `${JSON.stringify(forSettings(reconstruct, params), null, 2)}\n`;
 }
 
-/** Reconstructs an open scan into outputs that have been claimed. */
-export async function reconstructScan(
+async function claim(
   context: JobContext,
-  open: OpenScan,
-  params: ReconstructParams,
-  volume: VolumeTarget,
-  preview: Output | undefined,
-  parts = new Parts(context),
-): Promise<ReconstructResult> {
-  const slices = slicesOf(open, params);
-  const gap = await parts.decide('gap', () => gapIn(open.scan, params.input));
-  if (gap) {
-    context.notice(gap);
-    context.markPartial(gap);
-  }
-  const { center, confidence, notices } = await parts.decide('center', () =>
-    chooseCenter(context, open, params),
-  );
-  for (const text of notices) context.notice(text);
-  const record = await parts.decide('record', () => ({
-    ...withoutPartFields(params),
-    center,
-    version: VERSION,
-    partial: gap,
-  }));
-  const floatRecipe = makeRecipe(open, params, center);
-  const { region, missingWedge } = floatRecipe.geometry;
-  if (missingWedge > 0) {
-    const degrees = Math.round((missingWedge * 180) / Math.PI);
-    context.notice(`The angles of ${params.input} leave a wedge of ${degrees} degrees unmeasured.`);
-  }
-
-  const slicer = new Slicer(context, open.scan, params);
-  const encoding = await chooseEncoding(context, parts, params, slicer, slices, floatRecipe);
-  const window =
-    encoding.type === 'float32' ? undefined : { low: encoding.low, high: encoding.high };
-  const info: VolumeInfo = {
-    frames: lengthOf(slices),
-    height: region.rows,
-    width: region.columns,
-    type: encoding.type,
-    firstSlice: slices.start,
-    voxelMicrons: voxelMicrons(open, params),
-    window,
-    record,
-  };
-
-  let defects = 0;
-  const recipe = { ...floatRecipe, encoding };
-  const makeAll = (writer: VolumeWriter): Promise<void> =>
-    parts.make<SlicesMade>(
-      {
-        stage: 'Reconstructing',
-        items: slices,
-        // Two slices share a transform.
-        unit: 2,
-        make: (run) => makeSlices(run, { slicer, recipe, writer, info, wantsPreview: !!preview }),
-      },
-      async (made) => {
-        defects += made.defects;
-        if (preview && made.preview) await writeOutput(preview, made.preview);
-      },
-    );
-  await volume.fill(info, makeAll);
-  const { frames, width } = open.scan.projections;
-  reportDefects(context, params, defects, frames * width * info.frames * params.bin);
-
+  { out, preview }: ReconstructParams,
+  parts?: Parts,
+): Promise<Claimed> {
   return {
-    center,
-    centerConfidence: confidence,
-    shape: [info.frames, info.height, info.width],
-    type: info.type,
-    voxelMicrons: info.voxelMicrons,
-    window,
-    defects,
+    volume: await sinkFor(context, out).volume(parts),
+    preview: preview === undefined ? undefined : await context.outputs.claimFile(preview),
+    parts,
+  };
+}
+
+async function makeVolume(
+  context: JobContext,
+  stored: StoredScan,
+  params: ReconstructParams,
+  claimed: Claimed,
+): Promise<ReconstructResult> {
+  const { parts = new Parts(context) } = claimed;
+  const planAnew = async (): Promise<ScanPlan> => {
+    // A leader makes no slices.
+    if (!parts.isShared) stored = await decodingOnce(context, stored, params);
+    return makePlan(context, stored, params);
+  };
+  const plan = await parts.decide('plan', async () => {
+    const made = await (params.out === undefined
+      ? recentPlan(stored, params, planAnew)
+      : planAnew());
+    if (made.corrects && parts.hasDecided('center')) {
+      throw new InputError(
+        `The finished parts were made without the corrections that ${params.input} needs. ` +
+          'Begin again, with --force in place of --resume.',
+      );
+    }
+    return { ...accepted(made), frames: [] };
+  });
+  tellOf(plan, context);
+  if (plan.gap) context.markPartial(plan.gap);
+  const open = applyPlan(stored, plan, params);
+  const axis = await parts.decide('center', () => chooseAxis(open, plan, params));
+  return reconstructScan(context, { open, axis, gap: plan.gap }, params, claimed);
+}
+
+/** One volume for each turn. The result is the first's. */
+async function makeTurns(
+  context: JobContext,
+  opened: StoredScan,
+  params: ReconstructParams,
+): Promise<ReconstructResult> {
+  const { out, preview } = params;
+  if (out === undefined) throw new InputError('--turn each needs --out, for its volumes.');
+  const stored = await decodingOnce(context, opened, params);
+  const { turns } = accepted(await makePlan(context, stored, { ...params, turn: 0 }));
+  const jobs: [ReconstructParams, Claimed][] = [];
+  for (let turn = 0; turn < turns; turn++) {
+    const own = {
+      ...params,
+      turn,
+      out: turnName(out, turn, turns),
+      preview: preview && turnName(preview, turn, turns),
+    };
+    jobs.push([own, await claim(context, own)]);
+  }
+  const said = new Set<string>();
+  const notice = (text: string): void => {
+    if (!said.has(text)) context.notice(text);
+    said.add(text);
+  };
+  const results: ReconstructResult[] = [];
+  for (const [own, claimed] of jobs)
+    results.push(await makeVolume({ ...context, notice }, stored, own, claimed));
+  return {
+    ...results[0],
     bytesRead: context.files.bytesRead,
+    centers: results.map(({ center }) => center),
   };
 }
 
@@ -126,21 +102,20 @@ export async function run(
   context: JobContext,
 ): Promise<ReconstructResult> {
   context.progress('Opening', 0, 1);
-  const opening = openScan(context, params);
+  const opening = openStored(context, params);
   // Opening the device holds this thread, so it begins once a worker is busy with the file. Its
   // failure is reported when it is first needed.
   void Promise.race([opening, context.files.workers.started])
     .then(() => context.gpu())
     .catch(() => undefined);
-  const open = await opening;
+  const stored = await opening;
 
-  const { outputs } = context;
-  const parts = new Parts(context);
-  const volume = await sinkFor(context, params.out).volume(parts);
-  const preview =
-    params.preview === undefined ? undefined : await outputs.claimFile(params.preview);
+  const claimed =
+    params.turn === 'each' ? undefined : await claim(context, params, new Parts(context));
   if (params.saveSettings !== undefined) {
-    await writeOutput(await outputs.claimFile(params.saveSettings), settingsText(params));
+    await writeOutput(await context.outputs.claimFile(params.saveSettings), settingsText(params));
   }
-  return reconstructScan(context, open, params, volume, preview, parts);
+  return claimed
+    ? makeVolume(context, stored, params, claimed)
+    : makeTurns(context, stored, params);
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Fact } from '../../../common/fact.js';
 import {
   choice,
   field,
@@ -72,6 +73,11 @@ const schema = z
   .refine(
     ({ window, type }) => window === undefined || type !== 'float32',
     '--window is for integer output: add --type uint16 or --type uint8.',
+  )
+  .refine(
+    ({ turn, resume, devices, slurm }) =>
+      turn !== 'each' || (!resume && (devices ?? slurm) === undefined),
+    '--turn each cannot be resumed or shared out. Run each turn by its number.',
   );
 
 export type ReconstructParams = z.output<typeof schema>;
@@ -81,6 +87,10 @@ export interface ReconstructResult {
   readonly center: number;
   /** From 0 to 1, if the centre was found automatically. */
   readonly centerConfidence?: number;
+  /** In degrees, if a tilt of the axis was corrected. */
+  readonly tilt?: number;
+  /** With `--turn each`, the centre of each turn. All else is the first turn's. */
+  readonly centers?: readonly number[];
   /** Slices, rows and columns. */
   readonly shape: readonly [number, number, number];
   readonly type: string;
@@ -90,6 +100,8 @@ export interface ReconstructResult {
   /** Samples that had no usable value. */
   readonly defects: number;
   readonly bytesRead: number;
+  /** What was found of the scan, and how. */
+  readonly facts?: readonly Fact[];
 }
 
 export const reconstruct: JobKind<typeof schema> = {

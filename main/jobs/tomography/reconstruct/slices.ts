@@ -6,7 +6,7 @@ import type { ReconstructParams } from './schema.js';
 
 /** The slices that hold the wanted detector rows. */
 export function slicesOf(open: OpenScan, params: ReconstructParams): Span {
-  const { height } = open.scan.projections;
+  const height = open.rowCopies ? 1 : open.scan.projections.height;
   const rows = params.rows === undefined ? upTo(height) : parseSpan(params.rows, height);
   const start = Math.floor(rows.start / params.bin);
   const end = Math.min(divideUp(rows.end, params.bin), binnedDetector(open, params).height);

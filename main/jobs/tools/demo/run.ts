@@ -10,7 +10,8 @@ import { naming } from '../../../system/file-errors.js';
 import type { JobContext } from '../../context.js';
 import { parseParams } from '../../kind.js';
 import { openScan } from '../../tomography/open-scan.js';
-import { reconstructScan } from '../../tomography/reconstruct/run.js';
+import { chooseAxis } from '../../tomography/plan/chosen-axis.js';
+import { reconstructScan } from '../../tomography/reconstruct/volume.js';
 import { reconstruct } from '../../tomography/reconstruct/schema.js';
 import { writeTomoScan, type SimulatedScan } from '../sample/tomo-scan.js';
 import { powderDemo } from './powder.js';
@@ -56,7 +57,11 @@ export async function run({ out }: DemoParams, context: JobContext): Promise<Dem
   const own = { ...context, addInputs: (): void => undefined };
   const open = await openScan(own, { ...params, input: scan.temporary });
   const target = volumeTarget(context.files, volume);
-  const { shape, center } = await reconstructScan(context, open, params, target, preview);
+  const axis = chooseAxis(open, open.plan, params);
+  const { shape, center } = await reconstructScan(context, { open, axis }, params, {
+    volume: target,
+    preview,
+  });
   const error = await errorAgainstPhantom(own, volume.temporary);
   return { shape, trueCenter: SCAN.center, center, error, powder: await powderDemo(context, out) };
 }

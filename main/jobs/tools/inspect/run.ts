@@ -1,3 +1,4 @@
+import type { z } from 'zod';
 import { isArrayName } from '../../../common/arrays.js';
 import { InputError } from '../../../common/errors.js';
 import { parseLocation } from '../../../common/location.js';
@@ -12,8 +13,10 @@ import { parseNumberList } from '../../../formats/text/number-list.js';
 import { readText } from '../../../io/read-text.js';
 import { isFolder } from '../../../system/paths.js';
 import type { JobContext } from '../../context.js';
+import { scanFields } from '../../tomography/fields.js';
 import { figure, geometryFacts, read, wavelengthFacts } from './facts.js';
-import { inspectScan, inspectStack, type Findings } from './images.js';
+import { inspectStack, type Findings } from './images.js';
+import { inspectScan } from './scan.js';
 import type { Fact, InspectParams, InspectResult } from './schema.js';
 
 /** A text file that is larger is no list or calibration, and is not read to find that out. */
@@ -78,6 +81,10 @@ async function isText(input: string): Promise<boolean> {
   return examine(input, async (format, reader) => !format && !compressionOf(await startOf(reader)));
 }
 
+function formatFacts(input: string, { format }: Findings): Fact[] {
+  return read('format', format, isArrayName(input) ? input : 'its first bytes');
+}
+
 /** Undefined unless the input is a NumPy file with one axis. */
 async function numPyList(input: string): Promise<number[] | undefined> {
   if (!/\.npy$/i.test(input) || isFolder(input)) return undefined;
@@ -87,7 +94,19 @@ async function numPyList(input: string): Promise<number[] | undefined> {
   });
 }
 
-export async function run({ input }: InspectParams, context: JobContext): Promise<InspectResult> {
+function asksForScan(params: InspectParams): boolean {
+  const isGiven = ([key, type]: [string, z.ZodType]): boolean =>
+    key !== 'input' && params[key as keyof InspectParams] !== type.parse(undefined);
+  return params.scan ?? Object.entries(scanFields).some(isGiven);
+}
+
+export async function run(params: InspectParams, context: JobContext): Promise<InspectResult> {
+  const { input } = params;
+  if (asksForScan(params)) {
+    const found = await inspectScan(context, params);
+    const kind: Fact = { name: 'kind', value: 'scan', origin: 'typed', source: 'the options' };
+    return { kind: 'scan', ...found, facts: [kind, ...formatFacts(input, found), ...found.facts] };
+  }
   if (await isText(input)) return inspectText(input);
   const list = await numPyList(input);
   if (list) return inspectList(list, input, 'NumPy');
@@ -97,7 +116,7 @@ export async function run({ input }: InspectParams, context: JobContext): Promis
   const isPart = parseLocation(input).dataset !== undefined && contents.kind === 'profiles';
   const { kind, evidence } = isPart ? { kind: 'frames' as const, evidence: undefined } : contents;
   let findings: Findings;
-  if (kind === 'scan') findings = await inspectScan(context, input);
+  if (kind === 'scan') findings = await inspectScan(context, params);
   else if (kind === 'profiles') findings = await inspectProfiles(context, input);
   else findings = await inspectStack(context, input, kind === 'volume');
 
@@ -110,7 +129,7 @@ export async function run({ input }: InspectParams, context: JobContext): Promis
           origin: 'assumed',
           source: 'nothing in it says what it is for',
         },
-    ...read('format', findings.format, isArrayName(input) ? input : 'its first bytes'),
+    ...formatFacts(input, findings),
     ...findings.facts,
   ];
   if (poni) {

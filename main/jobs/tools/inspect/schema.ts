@@ -1,8 +1,12 @@
 import * as z from 'zod';
-import { memoryField, orArray, path } from '../../fields.js';
+import type { Fact } from '../../../common/fact.js';
+import { field, memoryField, orArray, path } from '../../fields.js';
 import type { JobKind } from '../../kind.js';
+import { scanFields } from '../../tomography/fields.js';
+import type { Arrangement, FrameEntry } from '../../tomography/plan/scan-plan.js';
 
 const schema = z.strictObject({
+  ...scanFields,
   input: orArray(
     path({
       label: 'Input',
@@ -11,21 +15,17 @@ const schema = z.strictObject({
       value: 'INPUT',
     }),
   ),
+  scan: field(z.boolean({ error: 'must be true or false' }).optional(), {
+    label: 'As a scan',
+    role: 'series',
+    help: 'check it as a tomography scan, whatever it seems to be; any option for scans implies this',
+  }),
   memory: memoryField,
 });
 
 export type InspectParams = z.output<typeof schema>;
 
-/** One thing that is known of an input. */
-export interface Fact {
-  readonly name: string;
-  /** In words, with its unit. */
-  readonly value: string;
-  /** Whether the input says so, or it follows from what the input holds, or it is a mere default. */
-  readonly origin: 'read' | 'inferred' | 'assumed';
-  /** Where it was read, or what it follows from. */
-  readonly source: string;
-}
+export type { Fact };
 
 export interface InspectResult {
   readonly kind: 'scan' | 'volume' | 'frames' | 'profiles' | 'poni' | 'list';
@@ -37,6 +37,12 @@ export interface InspectResult {
   /** In micrometres, in the order of `shape`, with null for an axis that is no known length. */
   readonly voxelSize?: readonly (number | null)[];
   readonly facts: readonly Fact[];
+  /** Of a scan: how it is read, what becomes of each stored frame, and why no volume can be made, if none can. */
+  readonly scan?: {
+    readonly arrangement: Arrangement;
+    readonly frames: readonly FrameEntry[];
+    readonly refusal?: string;
+  };
 }
 
 export const inspect: JobKind<typeof schema> = {

@@ -1,5 +1,5 @@
-import { clamp, nextPowerOfTwo } from '../../../main/common/numbers.js';
-import { inverseFft, spectrumOf, zeroSignal } from '../../fft/host-fft.js';
+import { clamp, nextPowerOfTwo } from '../../common/numbers.js';
+import { inverseFft, spectrumOf, zeroSignal } from '../../../gpu/fft/host-fft.js';
 
 /** Two detector rows, of which the second should be the first's mirror image. */
 export type ProfilePair = readonly [Float64Array, Float64Array];

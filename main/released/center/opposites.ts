@@ -1,4 +1,4 @@
-import { median, modulo } from '../../../main/common/numbers.js';
+import { median, modulo } from '../../common/numbers.js';
 
 const TURN = 2 * Math.PI;
 /** Angles closer than this, in radians, are the same. */

@@ -1,5 +1,5 @@
-import { clamp } from '../../../main/common/numbers.js';
-import type { Scan } from '../recipe.js';
+import { clamp } from '../../common/numbers.js';
+import type { Scan } from '../../../gpu/tomo/recipe.js';
 import { matchMirror, type MirrorMatch, type ProfilePair } from './mirror-match.js';
 import { findOpposites, type View } from './opposites.js';
 import { readProfiles, type BandedSource } from './profiles.js';

@@ -1,7 +1,7 @@
-import { readSamples, type FrameSource } from '../../../main/common/frame-source.js';
-import { clamp, cut, indicesOf, lengthOf, upTo, type Span } from '../../../main/common/numbers.js';
-import { LEAST_TRANSMISSION } from '../kernels/attenuation.js';
-import type { Scan } from '../recipe.js';
+import { readSamples, type FrameSource } from '../../common/frame-source.js';
+import { clamp, cut, indicesOf, lengthOf, upTo, type Span } from '../../common/numbers.js';
+import { LEAST_TRANSMISSION } from '../../../gpu/tomo/kernels/attenuation.js';
+import type { Scan } from '../../../gpu/tomo/recipe.js';
 
 /** The detector is sampled in this many bands of rows, each averaged into one profile. */
 const BANDS = 12;

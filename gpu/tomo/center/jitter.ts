@@ -1,0 +1,119 @@
+// Measures sideways jumps of the sample from one projection to the next.
+import { dot, nearestCombination, shortestSolution } from '../../../main/common/least-squares.js';
+import { meanOf, median, sumOf } from '../../../main/common/numbers.js';
+import { derivativeOf, halved, levelsOf, meanProfile, movedBack } from './filters.js';
+import type { Sinograms } from './sinograms.js';
+import type { Taken } from './views.js';
+
+/** The level of the pyramid at which jumps are measured: coarse enough for several columns. */
+const LEVEL = 2;
+/** The two halves of the sample must agree on the jumps by this many standard errors. */
+const LEAST_SIGNIFICANCE = 3;
+/** The variance of a third difference of independent values. */
+const THIRD_DIFFERENCE = 20;
+/** The share of the columns at each side that is taken for air. */
+const AIR_SHARE = 0.03;
+/** Aligning must leave less than this share of the jitter. */
+const MOST_LEFT = 0.35;
+/** How much more the centre of mass may stray from its path than its jumps account for. */
+const MOST_STRAYING = 1.5;
+
+/** The shift from each projection to the next, as seen by the sample's left half and its right. */
+function jumpsIn(profiles: readonly Float32Array[]): { jumps: number[][]; strength: number } {
+  const slopes = profiles.map((profile) => derivativeOf(profile, 1));
+  const bends = profiles.map((profile) => derivativeOf(profile, 2));
+  const shared = meanProfile(
+    bends.slice(1).map((bend, index) => bend.map((value, at) => value * bends[index][at])),
+  );
+  const strength = sumOf(shared);
+  let middle = 0;
+  for (let sum = 0; middle < shared.length && sum < strength / 2; middle++) sum += shared[middle];
+  const jumps = [shared.subarray(0, middle), shared.subarray(middle)].map((half, side) =>
+    slopes.slice(1).map((after, index) => {
+      let pull = 0;
+      for (let at = side * middle; at < side * middle + half.length; at++) {
+        pull += ((slopes[index][at] - after[at]) * (bends[index][at] + bends[index + 1][at])) / 2;
+      }
+      return pull / sumOf(half);
+    }),
+  );
+  return { jumps, strength };
+}
+
+/** The root mean square of the jitter, in columns; 0 if there is none that noise cannot explain. */
+export function measureJitter({ bands, width, step }: Sinograms, taken: readonly Taken[]): number {
+  const level = Math.min(LEVEL, levelsOf(width) - 1);
+  const coarse = (profile: Float32Array, steps = level): Float32Array =>
+    steps === 0 ? profile : coarse(halved(profile), steps - 1);
+  const { jumps } = jumpsIn(
+    taken.map(({ projection }) =>
+      coarse(meanProfile(bands.map(({ profiles }) => profiles[projection]))),
+    ),
+  );
+  // Rotation moves the sample too, but smoothly, so it drops out of the jumps' second difference.
+  const products = taken.slice(3).flatMap(({ angle }, first) => {
+    if (angle - taken[first].angle > 3.5 * step) return [];
+    const [left, right] = jumps.map((side) => side[first] - 2 * side[first + 1] + side[first + 2]);
+    return [left * right];
+  });
+  const mean = meanOf(products);
+  const spread = Math.sqrt(meanOf(products.map((product) => (product - mean) ** 2)));
+  const isReal = mean * Math.sqrt(products.length / 2) > LEAST_SIGNIFICANCE * spread;
+  return isReal ? 2 ** level * Math.sqrt(mean / THIRD_DIFFERENCE) : 0;
+}
+
+function centerOfMass(profile: Float32Array): number {
+  const edge = Math.ceil(AIR_SHARE * profile.length);
+  const air = median([...profile.subarray(0, edge), ...profile.subarray(-edge)]);
+  let [mass, moment] = [0, 0];
+  profile.forEach((value, column) => {
+    mass += value - air;
+    moment += (value - air) * column;
+  });
+  return moment / mass;
+}
+
+export function withoutShifts(sinograms: Sinograms, shifts: readonly number[]): Sinograms {
+  const bands = sinograms.bands.map(({ height, profiles }) => ({
+    height,
+    profiles: profiles.map((profile, index) => movedBack(profile, shifts[index])),
+  }));
+  return { ...sinograms, bands };
+}
+
+export interface Alignment {
+  /** Of each projection, in columns. */
+  readonly shifts: readonly number[];
+  readonly aligned: Sinograms;
+  /** Of the centre: some of any jitter looks just like another centre and another place of the sample. */
+  readonly variance: number;
+}
+
+/**
+ * The centre of mass of a sample that stays in view follows a sinusoid, and what it strays from that
+ * is the jitter. Undefined if taking that out does not end the jitter.
+ */
+export function alignByMass(
+  sinograms: Sinograms,
+  taken: readonly Taken[],
+  jitter: number,
+): Alignment | undefined {
+  const { angles, bands } = sinograms;
+  const masses = angles.map((_, projection) =>
+    centerOfMass(meanProfile(bands.map(({ profiles }) => profiles[projection]))),
+  );
+  const terms = [angles.map(() => 1), angles.map(Math.cos), angles.map(Math.sin)];
+  const path = nearestCombination(terms, masses);
+  const shifts = masses.map((mass, projection) => mass - path[projection]);
+  const straying = dot(shifts, shifts) / shifts.length;
+  const jumps = taken
+    .slice(1)
+    .map(({ projection }, before) => shifts[projection] - shifts[taken[before].projection]);
+  if (!(straying <= (MOST_STRAYING * dot(jumps, jumps)) / jumps.length / 2)) return undefined;
+  if (straying > (3 * jitter) ** 2) return undefined;
+
+  const aligned = withoutShifts(sinograms, shifts);
+  if (measureJitter(aligned, taken) > MOST_LEFT * jitter) return undefined;
+  const weights = shortestSolution(terms, [1, 0, 0]);
+  return { shifts, aligned, variance: straying * dot(weights, weights) };
+}

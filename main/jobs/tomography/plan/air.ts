@@ -1,0 +1,67 @@
+// Measures the beam in columns that the sample never covers.
+import { meanProfile } from '../../../../gpu/tomo/center/filters.js';
+import { InputError } from '../../../common/errors.js';
+import { parseSpan, type Span } from '../../../common/numbers.js';
+import type { Planning } from './planning.js';
+import { levelOf, quantile, robustSpread, spreadOver } from './profiles.js';
+
+/** The share of the lit columns at each side that is taken for air. */
+const EDGE_SHARE = 0.03;
+/** How far two stretches of air may differ, beyond their noise. */
+const TOLERANCE = 0.01;
+const SAMPLED_FRAMES = 64;
+
+export interface Air {
+  /** The transmission of the air in each projection. */
+  readonly levels: readonly number[];
+  /** False if the sample seems to reach into the columns. */
+  readonly isClear: boolean;
+}
+
+function levelIn(profile: Float32Array, { start, end }: Span): number {
+  return levelOf(profile.subarray(start, end));
+}
+
+function typedAir({ params, scan, survey }: Planning, typed: string): Span {
+  const { columns } = scan;
+  const { start, end } = parseSpan(typed, columns.end);
+  if (start < columns.start || end > columns.end || start >= end) {
+    throw new InputError(
+      `--air ${typed} is outside the columns ${columns.start}:${columns.end} of ${params.input}.`,
+    );
+  }
+  const first = Math.min(Math.floor((start - columns.start) / survey.bin), survey.width - 1);
+  return { start: first, end: Math.max(Math.floor((end - columns.start) / survey.bin), first + 1) };
+}
+
+/** `profiles` are the transmission of the projections. */
+export function measureAir(planning: Planning, profiles: readonly Float32Array[]): Air {
+  if (planning.params.air !== undefined) {
+    const columns = typedAir(planning, planning.params.air);
+    return { levels: profiles.map((profile) => levelIn(profile, columns)), isClear: true };
+  }
+  const sampled = spreadOver(profiles, SAMPLED_FRAMES);
+  const mean = meanProfile(sampled);
+  const [first, last] = [mean.findIndex(Number.isFinite), mean.findLastIndex(Number.isFinite)];
+  const length = Math.max(Math.round(EDGE_SHARE * (last - first)), 2);
+  const from = (start: number): Span => ({ start, end: start + length });
+  const [left, right] = [from(first), from(last + 1 - length)];
+  const levels = profiles.map((profile) => (levelIn(profile, left) + levelIn(profile, right)) / 2);
+
+  // Air is level, as bright at one side as at the other in every frame, and brighter than the sample.
+  const agree = (a: Span, b: Span): boolean => {
+    const ratios = sampled.map((profile) => levelIn(profile, a) / levelIn(profile, b) - 1);
+    const noise = robustSpread(ratios.slice(1).map((ratio, at) => ratio - ratios[at]));
+    const isLevel = Math.abs(quantile(ratios, 0.5)) < 2 * TOLERANCE;
+    return (
+      isLevel &&
+      ratios.every((ratio) => Math.abs(ratio) < 2 * TOLERANCE + 3 * Math.min(noise, TOLERANCE))
+    );
+  };
+  const isBrightest = levelIn(mean, left) > quantile(mean.filter(Number.isFinite), 0.9) - TOLERANCE;
+  const isLevel = agree(left, from(left.end)) || agree(right, from(right.start - length));
+  return {
+    levels,
+    isClear: last - first > 8 * length && isBrightest && isLevel && agree(left, right),
+  };
+}

@@ -1,0 +1,177 @@
+// Finds the rotation axis from as few frames as settle it.
+import { findAxis, type Axis } from '../../../../gpu/tomo/center/find-axis.js';
+import { withoutShifts } from '../../../../gpu/tomo/center/jitter.js';
+import { hasOpposites, inOrder, usualStep } from '../../../../gpu/tomo/center/views.js';
+import { InputError } from '../../../common/errors.js';
+import { indicesOf, lengthOf, sumOf, upTo } from '../../../common/numbers.js';
+import { parseInterval } from '../../fields.js';
+import { DEGREE } from '../angles.js';
+import { rounded } from './findings.js';
+import type { CorrectedPlanning, Series } from './planning.js';
+import { spreadOver } from './profiles.js';
+import type { FoundAxis } from './scan-plan.js';
+
+/** In columns: a narrower detector has no room for mirror images. */
+const LEAST_WIDTH = 16;
+/** Up to so many pixels in the bands of all frames, all are read at once. */
+const FEW_PIXELS = 2 ** 24;
+/** Otherwise so many frames come first: at each end of half a turn, and in runs over a full one. */
+const FIRST_LOOK = { end: 40, runs: 4, run: 6 };
+/** A sure centre has this much evidence on any other, and is within a pixel by so many deviations. */
+const SURE = { lead: 6, deviations: 3.5, match: 0.35 };
+/** In radians. */
+const MOST_SHORTFALL = 0.1;
+/** In rows: the bands are read aslant if an axis that leans moves their ends by more. */
+const MOST_DROP = 1.5;
+
+/** The series, with any known movement of the axis in each projection, in columns. */
+export interface AxisSeries extends Series {
+  readonly shifts?: readonly number[];
+}
+
+/** Places in the series of the frames that mirror each other most directly. */
+function firstLook({ angles }: Series): number[] {
+  const taken = inOrder(angles);
+  const { end, runs, run } = FIRST_LOOK;
+  let chosen = [...taken.slice(0, end), ...taken.slice(-end)];
+  if (hasOpposites(taken)) {
+    const last = taken[taken.length - 1].angle;
+    const fronts = taken.filter(({ angle }) => angle + Math.PI < last);
+    chosen = spreadOver([...fronts.keys()], runs).flatMap((front) => {
+      const back = taken.findIndex(({ angle }) => angle > taken[front].angle + Math.PI);
+      return [...taken.slice(front, front + run), ...taken.slice(back - 1, back + run)];
+    });
+  }
+  return [...new Set(chosen.map(({ projection }) => projection))].sort((a, b) => a - b);
+}
+
+/** A detector column among those of the profiles. */
+export function profileColumn({ scan, survey }: CorrectedPlanning, column: number): number {
+  return (column - scan.columns.start + 0.5) / survey.bin - 0.5;
+}
+
+function searchRange(planning: CorrectedPlanning): [number, number] | undefined {
+  const { params, scan, survey } = planning;
+  if (params.search === undefined) return undefined;
+  const [first, last] = parseInterval(params.search).map((column) =>
+    profileColumn(planning, column),
+  );
+  if (last < 0 || first > survey.width - 2) {
+    throw new InputError(
+      `--search ${params.search} is outside the columns ${scan.columns.start} to ${scan.columns.end - 1} of ${params.input}.`,
+    );
+  }
+  return [Math.max(first, 0), Math.min(last, survey.width - 1)];
+}
+
+/** Along rows that are square to an axis of some slope, in some of the series' frames. */
+async function look(
+  planning: CorrectedPlanning,
+  series: AxisSeries,
+  places: readonly number[],
+  slope: number,
+): Promise<Axis | undefined> {
+  const { survey, scan, correction, params } = planning;
+  const { bin, width } = survey;
+  const strips = survey.bands.map((band) => ({ ...band, slant: -slope || 0 }));
+  const frames = places.map((at) => series.frames[at]);
+  const profiles = await survey.attenuation(correction, strips, frames);
+  const bands = strips.map(({ start, end }, band) => ({
+    height: (start + end - scan.projections.height) / 2 / bin,
+    profiles: profiles[band],
+  }));
+  const whole = inOrder(series.angles);
+  const read = {
+    width,
+    bands,
+    step: usualStep(whole),
+    angles: places.map((at) => series.angles[at]),
+  };
+  const { shifts } = series;
+  const isWhole = places.length === series.frames.length;
+  const axis = findAxis(
+    shifts
+      ? withoutShifts(
+          read,
+          places.map((at) => shifts[at] / bin),
+        )
+      : read,
+    {
+      range: searchRange(planning),
+      slope:
+        typeof params.tilt === 'number' && params.tilt !== 0
+          ? Math.tan(params.tilt * DEGREE)
+          : undefined,
+      widestView: isWhole ? Infinity : hasOpposites(whole) ? FIRST_LOOK.run : FIRST_LOOK.end,
+      firstAngle: whole[0].angle,
+      aligns: isWhole,
+    },
+  );
+  // A slanted strip has its height in the detector's middle, and another where it meets the axis.
+  return axis && { ...axis, center: axis.center + axis.slope * slope * (axis.center - width / 2) };
+}
+
+function doubtOf(axis: Axis, bin: number): string | undefined {
+  const reach = SURE.deviations * bin * Math.sqrt(axis.variance);
+  if (axis.shortfall > MOST_SHORTFALL) {
+    return `the scan stops ${Math.round(axis.shortfall / DEGREE)} degrees short of half a turn`;
+  }
+  if (axis.isAtLimit) return 'it lies at the end of the range that was searched';
+  if (axis.match < SURE.match) return 'opposite projections hardly mirror each other';
+  if (axis.lead < SURE.lead) return 'another centre fits as well';
+  return reach > 1 ? `the data place it only to within ${rounded(reach, 1)} pixels` : undefined;
+}
+
+async function bestLook(
+  planning: CorrectedPlanning,
+  series: AxisSeries,
+): Promise<Axis | undefined> {
+  const { survey, scan } = planning;
+  const { width } = scan.projections;
+  const upright = async (places: readonly number[]): Promise<Axis | undefined> => {
+    const axis = await look(planning, series, places, 0);
+    if (!axis || (Math.abs(axis.slope) * width) / 2 < MOST_DROP) return axis;
+    const slanted = await look(planning, series, places, axis.slope);
+    return slanted && slanted.lead >= SURE.lead && slanted.match > axis.match ? slanted : axis;
+  };
+  const all = indicesOf(upTo(series.frames.length));
+  const few = firstLook(series);
+  if (
+    all.length * sumOf(survey.bands.map(lengthOf)) * width > FEW_PIXELS &&
+    few.length < all.length
+  ) {
+    const axis = await upright(few);
+    if (axis && axis.jitter * survey.bin < LEAST_JITTER && !doubtOf(axis, survey.bin)) return axis;
+  }
+  return upright(all);
+}
+
+/** In unbinned columns, as a root mean square: less jitter than this is left alone. */
+export const LEAST_JITTER = 0.3;
+
+export async function locateAxis(
+  planning: CorrectedPlanning,
+  series: AxisSeries,
+): Promise<FoundAxis> {
+  const { scan, survey } = planning;
+  const { bin, width } = survey;
+  const detectorColumn = (column: number): number =>
+    rounded(scan.columns.start + (column + 0.5) * bin - 0.5, 2);
+  const axis = width >= LEAST_WIDTH ? await bestLook(planning, series) : undefined;
+  if (!axis) {
+    const [first, last] = searchRange(planning) ?? [0, width - 1];
+    const nothing = { confidence: 0, tilt: 0, jitter: 0, evidence: 0, movingMatch: 0 };
+    const doubt = 'the projections show no structure that mirrors';
+    return { ...nothing, center: detectorColumn((first + last) / 2), doubt };
+  }
+  return {
+    center: detectorColumn(axis.center),
+    confidence: rounded(Math.max(axis.match, 0), 2),
+    doubt: doubtOf(axis, bin),
+    tilt: rounded(Math.atan(axis.slope) / DEGREE, 4),
+    jitter: rounded(axis.jitter * bin, 2),
+    shifts: axis.shifts?.map((shift) => rounded(shift * bin, 3)),
+    evidence: axis.movingLead,
+    movingMatch: axis.movingMatch,
+  };
+}

@@ -1,0 +1,42 @@
+// Opens a scan and every list and reference that the options name. No pixel is read.
+import { InputError } from '../../../common/errors.js';
+import type { Quantity } from '../../../common/units.js';
+import type { FileStack } from '../../../formats/file-stack.js';
+import { readList } from '../../../formats/lists.js';
+import { openStack } from '../../../formats/open-stack.js';
+import type { ReadContext } from '../../../formats/read-context.js';
+import type { ScanParts } from '../../../formats/scan-parts.js';
+import { isInterval } from '../../fields.js';
+import type { ScanParams } from '../fields.js';
+import { openReferences, type References } from '../references.js';
+
+export interface StoredScan extends References {
+  readonly parts: ScanParts;
+  readonly projections: FileStack;
+  /** The files that it comes from. */
+  readonly inputs: readonly string[];
+  /** Those that options name. */
+  readonly lists: Partial<Record<'angles' | 'axisShifts' | 'monitor', Quantity>>;
+}
+
+export async function openStored(outer: ReadContext, params: ScanParams): Promise<StoredScan> {
+  const inputs: string[] = [];
+  const addInputs = (paths: readonly string[]): void => {
+    outer.addInputs(paths);
+    for (const path of paths) inputs.push(path);
+  };
+  const context = { ...outer, addInputs };
+  const { input, angles, dataPath, keyPath, flatsPath, darksPath, anglesPath } = params;
+  const paths = { dataPath, keyPath, flatsPath, darksPath, anglesPath };
+  const parts = await openStack(context, input, 'scan', { paths });
+  if (!parts.projections) throw new InputError(`${input} holds no projections.`);
+  const list = async (name: string | undefined): Promise<Quantity | undefined> =>
+    name === undefined ? undefined : readList(context, name);
+  const lists = {
+    angles: await list(angles !== undefined && isInterval(angles) ? undefined : angles),
+    axisShifts: await list(params.axisShifts),
+    monitor: await list(params.monitor),
+  };
+  const references = await openReferences(context, params, parts);
+  return { ...references, parts, projections: parts.projections, inputs, lists };
+}

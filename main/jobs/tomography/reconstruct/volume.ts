@@ -1,0 +1,134 @@
+// Makes the volume of a scan that has been understood.
+import { lengthOf } from '../../../common/numbers.js';
+import type { Output } from '../../../outputs/output.js';
+import { writeOutput } from '../../../outputs/outputs.js';
+import type { VolumeTarget } from '../../../outputs/sink.js';
+import type { VolumeInfo, VolumeWriter } from '../../../outputs/volume/files.js';
+import { Parts } from '../../../parts/parts.js';
+import { VERSION } from '../../../system/installation.js';
+import type { JobContext } from '../../context.js';
+import { withoutPartFields } from '../../part-fields.js';
+import { makeRecipe, voxelMicrons } from '../make-recipe.js';
+import type { OpenScan } from '../open-scan.js';
+import type { ChosenAxis } from '../plan/chosen-axis.js';
+import { Slicer } from '../slicer.js';
+import { chooseEncoding } from './decisions.js';
+import { makeSlices, type SlicesMade } from './make-slices.js';
+import type { ReconstructParams, ReconstructResult } from './schema.js';
+import { slicesOf } from './slices.js';
+
+export interface Understood {
+  readonly open: OpenScan;
+  readonly axis: ChosenAxis;
+  /** Why the scan is incomplete, if it is. */
+  readonly gap?: string;
+}
+
+/** Outputs that have been claimed. */
+export interface Claimed {
+  readonly volume: VolumeTarget;
+  readonly preview?: Output;
+  readonly parts?: Parts;
+}
+
+function reportDefects(
+  context: JobContext,
+  takeLog: boolean,
+  defects: number,
+  samples: number,
+): void {
+  if (defects === 0) return;
+  const causes = takeLog
+    ? 'at or below the dark, under a dead flat, or not a number'
+    : 'not a number';
+  const hint =
+    takeLog && defects > samples / 10 ? ' If the input is attenuation already, add --no-log.' : '';
+  context.notice(
+    `${defects} ${defects === 1 ? 'pixel' : 'pixels'} of the projections had no usable value ` +
+      `(${causes}). Neighbouring pixels stand in.${hint}`,
+  );
+}
+
+export async function reconstructScan(
+  context: JobContext,
+  { open, axis, gap }: Understood,
+  params: ReconstructParams,
+  { volume, preview, parts = new Parts(context) }: Claimed,
+): Promise<ReconstructResult> {
+  const slices = slicesOf(open, params);
+  const { center, confidence, tilt } = axis;
+  for (const text of axis.notices) context.notice(text);
+  const facts = [...(open.plan?.facts ?? []), ...(axis.facts ?? [])];
+  const notices = [...(open.plan?.notices.map(({ text }) => text) ?? []), ...axis.notices];
+  const record = await parts.decide('record', () => ({
+    ...withoutPartFields(params),
+    center,
+    version: VERSION,
+    partial: gap,
+    account: { facts, notices },
+  }));
+  // Parts that were begun before there was an account had their rings removed by sorting.
+  const hadSorting = !Object.hasOwn(record, 'account') && params.rings;
+  const ringMethod = hadSorting ? 'sorting' : params.ringMethod;
+  const floatRecipe = makeRecipe(open, { ...params, tilt, ringMethod }, center);
+  const { region, missingWedge } = floatRecipe.geometry;
+  if (missingWedge > 0) {
+    const degrees = Math.round((missingWedge * 180) / Math.PI);
+    context.notice(`The angles of ${params.input} leave a wedge of ${degrees} degrees unmeasured.`);
+  }
+
+  const slicer = new Slicer(context, open.scan, params);
+  const encoding = await chooseEncoding(context, parts, params, slicer, slices, floatRecipe);
+  const window =
+    encoding.type === 'float32' ? undefined : { low: encoding.low, high: encoding.high };
+  const info: VolumeInfo = {
+    frames: lengthOf(slices),
+    height: region.rows,
+    width: region.columns,
+    type: encoding.type,
+    firstSlice: slices.start,
+    voxelMicrons: voxelMicrons(open, params),
+    window,
+    record,
+  };
+
+  let defects = 0;
+  const recipe = { ...floatRecipe, encoding };
+  const makeAll = (writer: VolumeWriter): Promise<void> =>
+    parts.make<SlicesMade>(
+      {
+        stage: 'Reconstructing',
+        items: slices,
+        // Two slices share a transform.
+        unit: 2,
+        make: (run) => makeSlices(run, { slicer, recipe, writer, info, wantsPreview: !!preview }),
+      },
+      async (made) => {
+        defects += made.defects;
+        if (preview && made.preview) await writeOutput(preview, made.preview);
+      },
+    );
+  await volume.fill(info, makeAll);
+  const { frames, width } = open.scan.projections;
+  const copies = open.rowCopies ?? 1;
+  defects /= copies;
+  reportDefects(
+    context,
+    recipe.takeLog,
+    defects,
+    (frames * width * info.frames * params.bin) / copies,
+  );
+
+  return {
+    center,
+    centerConfidence: confidence,
+    tilt,
+    shape: [info.frames, info.height, info.width],
+    type: info.type,
+    voxelMicrons: info.voxelMicrons,
+    window,
+    defects,
+    bytesRead: context.files.bytesRead,
+    facts,
+  };
+}
