@@ -21,6 +21,7 @@ import { outlierKernel } from './tomo/kernels/outliers.js';
 import { paganinKernel } from './tomo/kernels/paganin.js';
 import { ringKernel } from './tomo/kernels/rings.js';
 import { simulateKernel } from './tomo/kernels/simulate.js';
+import { stripeKernel } from './tomo/kernels/stripes.js';
 import { tiltKernel } from './tomo/kernels/tilt.js';
 
 type Kernels = readonly Kernel<unknown>[];
@@ -37,6 +38,7 @@ export const ENGINES = {
     paganinKernel,
     attenuationKernel,
     ringKernel,
+    stripeKernel,
     filterKernel,
     backprojectKernel,
     fourierKernel,

@@ -7,6 +7,7 @@ import { exportKernel } from './kernels/export.js';
 import { filterKernel } from './kernels/filter.js';
 import { fourierKernel } from './kernels/fourier.js';
 import { ringKernel } from './kernels/rings.js';
+import { stripeKernel } from './kernels/stripes.js';
 import type { Recipe } from './recipe.js';
 
 /** One kernel of the chain from sinograms to stored slices. It reads the output of the last. */
@@ -38,7 +39,8 @@ function stepsOf(recipe: Recipe, firstPair: number, pairs: number, device: Devic
 
   let sinograms = { geometry, firstPair, pairs };
   if (ringMedianWidth !== undefined) {
-    add(ringKernel, { ...sinograms, medianWidth: ringMedianWidth }, 'sinograms');
+    if (recipe.ringMethod === 'all') add(stripeKernel, sinograms, 'sinograms');
+    else add(ringKernel, { ...sinograms, medianWidth: ringMedianWidth }, 'sinograms');
     sinograms = { ...sinograms, firstPair: 0 };
   }
   if (method === 'dfi') {

@@ -126,6 +126,17 @@ fn valueFrom(source: Source, pair: u32, angle: u32) -> vec2f {
   return fma(right - left, source.blend, left);
 }
 
+// For the removal of stripes by other means, which begins with the dead columns too.
+@compute @workgroup_size(ITEM_THREADS)
+fn repair(@builtin(global_invocation_id) thread: vec3u) {
+  let index = itemIndex(thread);
+  let pair = index / params.width / params.angles;
+  if (pair < params.pairs) {
+    let angle = (index / params.width) % params.angles;
+    cleaned[index] = valueFrom(sourceOf(pair, index % params.width), pair, angle);
+  }
+}
+
 // A bitonic network. Component-wise min and max sort both slices at once.
 fn sortKeys(lane: u32) {
   for (var run = 2u; run <= SORT_SIZE; run *= 2u) {

@@ -1,5 +1,12 @@
 // Parts opposite views into what can be compared independently.
-import { halved, levelsOf, meanProfile, weightedSum, withoutSpecks } from './filters.js';
+import {
+  halved,
+  levelsOf,
+  meanProfile,
+  weightedSum,
+  withoutSpecks,
+  withoutSteps,
+} from './filters.js';
 import type { Band } from './sinograms.js';
 import type { Opposites, View } from './views.js';
 
@@ -51,8 +58,9 @@ function partsOf(band: Band, { pairs, isSpeed, jitterGain }: Opposites): Compari
   const still = meanProfile(views.flat());
   const less = (view: Float32Array): Float32Array => weightedSum([view, still], [1, -1]);
   const moving = views.map(([front, back]): ProfilePair => [less(front), less(back)]);
+  const stills = [still, withoutSteps(still)].filter((profile) => profile !== undefined);
   return [
-    comparison('still', [[still, still]], true),
+    ...stills.map((profile) => comparison('still', [[profile, profile]], true)),
     comparison('moving', moving, views.length === 1),
   ];
 }

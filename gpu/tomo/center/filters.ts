@@ -10,6 +10,8 @@ export const MARGIN = 3;
 const LEAST_WIDTH = 20;
 /** A pixel is a speck if it is this many median deviations from its neighbours' median. */
 const SPECK_DEVIATIONS = 8;
+/** A step is this many median bends from the median of the slopes within this reach. */
+const STEP = { deviations: 4, reach: 6 };
 /** The median deviation is taken from about this many columns. */
 const SAMPLED_COLUMNS = 64;
 
@@ -87,6 +89,26 @@ export function withoutSpecks(profile: Float32Array): Float32Array {
     if (Math.abs(profile[column] - medians[column]) <= limit) medians[column] = profile[column];
   }
   return medians;
+}
+
+/**
+ * Without the steps that stand out from the slopes around them, such as a blemish's edges. It treats
+ * both directions alike, and so keeps any symmetry. Undefined if there are none.
+ */
+export function withoutSteps(profile: Float32Array): Float32Array | undefined {
+  const slopes = profile.subarray(1).map((value, column) => value - profile[column]);
+  const bends = slopes.subarray(1).map((slope, column) => Math.abs(slope - slopes[column]));
+  const limit = STEP.deviations * median(bends);
+  const mended = new Float32Array(profile.length);
+  let found = 0;
+  slopes.forEach((slope, column) => {
+    const near = slopes.subarray(Math.max(column - STEP.reach, 0), column + STEP.reach + 1);
+    const usual = Math.abs(slope) > limit ? median(near) : slope;
+    const isStep = Math.abs(slope - usual) > limit;
+    mended[column + 1] = mended[column] + (isStep ? usual : slope);
+    found += Number(isStep);
+  });
+  return found > 0 ? mended : undefined;
 }
 
 /** Catmull-Rom interpolation, with the ends repeated. */

@@ -4,6 +4,7 @@ import { comparisonsIn } from './comparisons.js';
 import { evidenceOf } from './evidence.js';
 import { fitLine, type FittedLine } from './fit-line.js';
 import { alignByMass, measureJitter } from './jitter.js';
+import { massPathOf } from './mass.js';
 import { refineCenter } from './refine.js';
 import { searchLine, type Found } from './search.js';
 import type { Sinograms } from './sinograms.js';
@@ -11,6 +12,8 @@ import { findViews, hasOpposites, inOrder, overlapOf } from './views.js';
 
 /** In columns: less jitter than this is not worth aligning. */
 const LEAST_JITTER = 0.2;
+/** In radians: the ends of a scan that stops further short of half a turn cannot be trusted to meet. */
+export const WIDEST_SEAM = 0.1;
 /** The least share of the detector that must be seen from both sides. */
 const LEAST_OVERLAP = { halfTurn: 1 / 5, fullTurn: 1 / 100 };
 
@@ -23,8 +26,8 @@ export interface AxisSearch {
   readonly widestView: number;
   /** Where the scan begins, if the sinograms hold only some of it. */
   readonly firstAngle?: number;
-  /** Whether they hold enough of it for the jitter to be taken out. */
-  readonly aligns: boolean;
+  /** Whether they hold all of it, so that the centre of mass can be followed. */
+  readonly isWhole: boolean;
 }
 
 /** All lengths are in the sinograms' columns. */
@@ -47,7 +50,7 @@ export function findAxis(given: Sinograms, search: AxisSearch): Axis | undefined
   if (views.length === 0) return undefined;
   const jitter = measureJitter(given, taken);
   const alignment =
-    search.aligns && jitter >= LEAST_JITTER ? alignByMass(given, taken, jitter) : undefined;
+    search.isWhole && jitter >= LEAST_JITTER ? alignByMass(given, taken, jitter) : undefined;
   const bands = (alignment?.aligned ?? given).bands.map((band) => {
     const comparisons = comparisonsIn(band, views);
     return { height: band.height, comparisons, ...evidenceOf(comparisons, width) };
@@ -67,13 +70,17 @@ export function findAxis(given: Sinograms, search: AxisSearch): Axis | undefined
     sumOf(points.map((point) => valueOf(point) / point.variance)) /
     sumOf(points.map(({ variance }) => 1 / variance));
   const common = alignment?.variance ?? mean((point) => point.jitterVariance);
+  const shortfall = Math.max(-overlapOf(taken), 0);
+  const path = search.isWhole && shortfall > WIDEST_SEAM ? massPathOf(given) : undefined;
+  const isMassBetter = path !== undefined && path.variance < 1 && !search.range;
   return {
     ...found,
     ...line,
+    center: isMassBetter ? path.center : line.center,
     variance: line.variance + common,
     match: mean((point) => point.match),
     movingMatch: mean((point) => point.movingMatch),
-    shortfall: Math.max(-overlapOf(taken), 0),
+    shortfall,
     jitter: alignment ? Math.sqrt(meanOf(alignment.shifts.map((shift) => shift ** 2))) : jitter,
     shifts: alignment?.shifts,
   };

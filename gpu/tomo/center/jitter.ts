@@ -1,18 +1,17 @@
 // Measures sideways jumps of the sample from one projection to the next.
-import { dot, nearestCombination, shortestSolution } from '../../../main/common/least-squares.js';
-import { meanOf, median, sumOf } from '../../../main/common/numbers.js';
+import { dot } from '../../../main/common/least-squares.js';
+import { meanOf, sumOf } from '../../../main/common/numbers.js';
 import { derivativeOf, halved, levelsOf, meanProfile, movedBack } from './filters.js';
+import { massPathOf } from './mass.js';
 import type { Sinograms } from './sinograms.js';
 import type { Taken } from './views.js';
 
 /** The level of the pyramid at which jumps are measured: coarse enough for several columns. */
 const LEVEL = 2;
 /** The two halves of the sample must agree on the jumps by this many standard errors. */
-const LEAST_SIGNIFICANCE = 3;
+const LEAST_SIGNIFICANCE = 4;
 /** The variance of a third difference of independent values. */
 const THIRD_DIFFERENCE = 20;
-/** The share of the columns at each side that is taken for air. */
-const AIR_SHARE = 0.03;
 /** Aligning must leave less than this share of the jitter. */
 const MOST_LEFT = 0.35;
 /** How much more the centre of mass may stray from its path than its jumps account for. */
@@ -62,17 +61,6 @@ export function measureJitter({ bands, width, step }: Sinograms, taken: readonly
   return isReal ? 2 ** level * Math.sqrt(mean / THIRD_DIFFERENCE) : 0;
 }
 
-function centerOfMass(profile: Float32Array): number {
-  const edge = Math.ceil(AIR_SHARE * profile.length);
-  const air = median([...profile.subarray(0, edge), ...profile.subarray(-edge)]);
-  let [mass, moment] = [0, 0];
-  profile.forEach((value, column) => {
-    mass += value - air;
-    moment += (value - air) * column;
-  });
-  return moment / mass;
-}
-
 export function withoutShifts(sinograms: Sinograms, shifts: readonly number[]): Sinograms {
   const bands = sinograms.bands.map(({ height, profiles }) => ({
     height,
@@ -89,22 +77,15 @@ export interface Alignment {
   readonly variance: number;
 }
 
-/**
- * The centre of mass of a sample that stays in view follows a sinusoid, and what it strays from that
- * is the jitter. Undefined if taking that out does not end the jitter.
- */
+/** What the centre of mass strays from its path is the jitter. Undefined if taking that out does not end it. */
 export function alignByMass(
   sinograms: Sinograms,
   taken: readonly Taken[],
   jitter: number,
 ): Alignment | undefined {
-  const { angles, bands } = sinograms;
-  const masses = angles.map((_, projection) =>
-    centerOfMass(meanProfile(bands.map(({ profiles }) => profiles[projection]))),
-  );
-  const terms = [angles.map(() => 1), angles.map(Math.cos), angles.map(Math.sin)];
-  const path = nearestCombination(terms, masses);
-  const shifts = masses.map((mass, projection) => mass - path[projection]);
+  const path = massPathOf(sinograms);
+  if (!path) return undefined;
+  const { strayings: shifts, variance } = path;
   const straying = dot(shifts, shifts) / shifts.length;
   const jumps = taken
     .slice(1)
@@ -114,6 +95,5 @@ export function alignByMass(
 
   const aligned = withoutShifts(sinograms, shifts);
   if (measureJitter(aligned, taken) > MOST_LEFT * jitter) return undefined;
-  const weights = shortestSolution(terms, [1, 0, 0]);
-  return { shifts, aligned, variance: straying * dot(weights, weights) };
+  return { shifts, aligned, variance };
 }

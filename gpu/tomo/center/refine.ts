@@ -11,7 +11,7 @@ const FURTHEST = 1.5;
 /** So many neighbouring columns' errors go together, because of the smoothing. */
 const CORRELATED_COLUMNS = 3;
 /** Views that correlate less than this place no centre. */
-const LEAST_MATCH = 0.3;
+const LEAST_MATCH = 0.4;
 /** In a level's columns: what sampling leaves uncertain in even a perfect match. */
 const LEAST_DEVIATION = 0.02;
 
@@ -80,7 +80,8 @@ function fitOf(comparison: Comparison, guess: number, jitter: number): Fit | und
     if (match < LEAST_MATCH) return undefined;
     // Jitter changes the projections too, so their speed says little then.
     const jitterVariance = jitter ** 2 * (part === 'speed' ? 1 : jitterGain);
-    const own = (variance + step * step) * 4 ** level;
+    // In a poor match, noise has made the peak look sharper than it is.
+    const own = ((variance + step * step) * 4 ** level) / match ** 4;
     return {
       part,
       match,
@@ -101,7 +102,7 @@ function weightedMean<Item>(
 
 /** The fits of one part share their data, so the best count, and agreement gains nothing. */
 function bestOf(fits: readonly Fit[]): Fit {
-  const mean = weightedMean(fits, ({ variance }) => variance ** -2);
+  const mean = weightedMean(fits, ({ variance }) => 1 / variance);
   const center = mean((fit) => fit.center);
   const least = Math.min(...fits.map(({ variance }) => variance));
   return {

@@ -7,7 +7,13 @@ import {
   sumOf,
   upTo,
 } from '../../../main/common/numbers.js';
-import { keepingLatest, onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
+import {
+  keepingLatest,
+  onlyVariant,
+  threadPerItem,
+  type Kernel,
+  type Pass,
+} from '../../core/kernel.js';
 import { sinogramExample, type SinogramProblem } from './padded-row.js';
 
 /** The most angles that are sorted together; 16 KiB of workgroup memory on any device. */
@@ -35,7 +41,7 @@ function subsetsOf({ geometry }: RingProblem): { subsets: number; sortSize: numb
   return { subsets, sortSize };
 }
 
-function elementsOf({ geometry, pairs }: RingProblem): number {
+export function elementsOf({ geometry, pairs }: SinogramProblem): number {
   return pairs * geometry.angles.length * geometry.width;
 }
 
@@ -74,15 +80,43 @@ function repairColumns(columns: readonly Float64Array[]): Float64Array[] {
   });
 }
 
+/** The columns of one of the two slices in a pair of the output, with the dead ones repaired. */
+export function repairedColumns(
+  { geometry, firstPair }: SinogramProblem,
+  sinograms: ArrayLike<number>,
+  pair: number,
+  part: number,
+): Float64Array[] {
+  const { width, angles } = geometry;
+  const first = 2 * (firstPair + pair) * angles.length * width + part;
+  const columnOf = (column: number): Float64Array =>
+    Float64Array.from(angles, (_, angle) => sinograms[first + 2 * (angle * width + column)]);
+  return repairColumns(indicesOf(upTo(width)).map(columnOf));
+}
+
+/** The passes that mark the dead columns. `common` names rings.wgsl and its values. */
+export function deadColumnPasses(
+  { geometry, pairs }: SinogramProblem,
+  common: Pick<Pass, 'shader' | 'constants' | 'params'>,
+): Pass[] {
+  const columns = pairs * geometry.width;
+  return [
+    { ...common, entry: 'measure', ...threadPerItem(columns, 8 * geometry.angles.length) },
+    {
+      ...common,
+      entry: 'findDead',
+      constants: { ...common.constants, MEDIAN_COUNT: ACTIVITY_WIDTH },
+      ...threadPerItem(columns, 4 * ACTIVITY_WIDTH ** 2),
+    },
+  ];
+}
+
 function twin(problem: RingProblem, sinograms: ArrayLike<number>): (index: number) => number {
   const { width, angles } = problem.geometry;
   const { subsets } = subsetsOf(problem);
   const slicesOf = keepingLatest((pair) =>
     [0, 1].map((part) => {
-      const first = 2 * (problem.firstPair + pair) * angles.length * width + part;
-      const columnOf = (column: number): Float64Array =>
-        Float64Array.from(angles, (_, angle) => sinograms[first + 2 * (angle * width + column)]);
-      const columns = repairColumns(indicesOf(upTo(width)).map(columnOf));
+      const columns = repairedColumns(problem, sinograms, pair, part);
       const sorted = indicesOf(upTo(subsets)).map((subset) =>
         columns.map((values) => values.filter((_, angle) => angle % subsets === subset).sort()),
       );
@@ -129,13 +163,7 @@ export const ringKernel: Kernel<RingProblem> = {
         ranks: 4 * elements,
       },
       passes: [
-        { ...common, entry: 'measure', ...threadPerItem(columns, 8 * angles) },
-        {
-          ...common,
-          entry: 'findDead',
-          constants: { ...common.constants, MEDIAN_COUNT: ACTIVITY_WIDTH },
-          ...threadPerItem(columns, 4 * ACTIVITY_WIDTH ** 2),
-        },
+        ...deadColumnPasses(problem, common),
         {
           ...common,
           entry: 'sort',

@@ -1,5 +1,5 @@
 // Finds the rotation axis from as few frames as settle it.
-import { findAxis, type Axis } from '../../../../gpu/tomo/center/find-axis.js';
+import { findAxis, WIDEST_SEAM, type Axis } from '../../../../gpu/tomo/center/find-axis.js';
 import { withoutShifts } from '../../../../gpu/tomo/center/jitter.js';
 import { hasOpposites, inOrder, usualStep } from '../../../../gpu/tomo/center/views.js';
 import { InputError } from '../../../common/errors.js';
@@ -19,8 +19,6 @@ const FEW_PIXELS = 2 ** 24;
 const FIRST_LOOK = { end: 40, runs: 4, run: 6 };
 /** A sure centre has this much evidence on any other, and is within a pixel by so many deviations. */
 const SURE = { lead: 6, deviations: 3.5, match: 0.35 };
-/** In radians. */
-const MOST_SHORTFALL = 0.1;
 /** In rows: the bands are read aslant if an axis that leans moves their ends by more. */
 const MOST_DROP = 1.5;
 
@@ -104,7 +102,7 @@ async function look(
           : undefined,
       widestView: isWhole ? Infinity : hasOpposites(whole) ? FIRST_LOOK.run : FIRST_LOOK.end,
       firstAngle: whole[0].angle,
-      aligns: isWhole,
+      isWhole,
     },
   );
   // A slanted strip has its height in the detector's middle, and another where it meets the axis.
@@ -113,7 +111,7 @@ async function look(
 
 function doubtOf(axis: Axis, bin: number): string | undefined {
   const reach = SURE.deviations * bin * Math.sqrt(axis.variance);
-  if (axis.shortfall > MOST_SHORTFALL) {
+  if (axis.shortfall > WIDEST_SEAM) {
     return `the scan stops ${Math.round(axis.shortfall / DEGREE)} degrees short of half a turn`;
   }
   if (axis.isAtLimit) return 'it lies at the end of the range that was searched';

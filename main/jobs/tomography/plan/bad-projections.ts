@@ -3,7 +3,6 @@ import { InputError } from '../../../common/errors.js';
 import { median, sumOf } from '../../../common/numbers.js';
 import type { FileStack } from '../../../formats/file-stack.js';
 import { unwrittenIn } from '../../../formats/hdf5/stack.js';
-import { inOrder } from '../../../../gpu/tomo/center/views.js';
 import type { Planning, Series } from './planning.js';
 import { quantile, robustSpread, runningMedian } from './profiles.js';
 import type { FrameRole } from './scan-plan.js';
@@ -94,7 +93,7 @@ export function rejectJumps(
   levels: readonly number[],
 ): void {
   if (frames.length <= 2 * JUMP.reach) return;
-  const order = inOrder(angles).map(({ projection }) => projection);
+  const order = [...angles.keys()].sort((a, b) => angles[a] - angles[b]);
   const sorted = order.map((at) => levels[at]);
   const usual = runningMedian(sorted, JUMP.reach);
   const offsets = sorted.map((level, at) => level - usual[at]);

@@ -1,11 +1,11 @@
 // Tells a full turn from half a turn by the projections alone.
 import { findAxis } from '../../../../gpu/tomo/center/find-axis.js';
-import { weightedSum } from '../../../../gpu/tomo/center/filters.js';
+import { meanProfile, weightedSum } from '../../../../gpu/tomo/center/filters.js';
 import { dot } from '../../../common/least-squares.js';
 import { indicesOf, median, upTo } from '../../../common/numbers.js';
 import { evenlySpaced } from '../angles.js';
 import { levelAttenuation, type CorrectedPlanning } from './planning.js';
-import { distance } from './profiles.js';
+import { blocksOf, distance } from './profiles.js';
 import { placesOf, scattered, tellOfGaps, type AngleQuery, type Angles } from './stated-angles.js';
 
 const LEAST_FRAMES = 16;
@@ -15,6 +15,7 @@ const SAME_VIEW = 3;
 const MIRRORED = { lead: 10, match: 0.6, closeMatch: 0.9 };
 const MOST_REPEATS = 6;
 const PROBES = 8;
+const COARSE = { runs: 16, blocks: 16 };
 
 /** Frames that are evenly spaced in angle, but for those that are missing. */
 interface Row {
@@ -51,7 +52,17 @@ function closes({ profiles, places, length }: Row): boolean {
   const near = [0, 1, last - steps - 1, last - steps].map((at) =>
     distance(profiles[at], profiles[at + steps]),
   );
-  return distance(profiles[0], profiles[last]) <= SAME_VIEW * Math.max(...near);
+  if (distance(profiles[0], profiles[last]) > SAME_VIEW * Math.max(...near)) return false;
+  // In a faint sample only the means of many frames and columns rise above the noise.
+  const count = Math.ceil(profiles.length / COARSE.runs) + steps - 1;
+  const meanFrom = (start: number): Float32Array =>
+    blocksOf(meanProfile(profiles.slice(start, start + count)), COARSE.blocks);
+  const [first, second] = [meanFrom(0), meanFrom(count)];
+  const [lastButOne, final] = [meanFrom(last + 1 - 2 * count), meanFrom(last + 1 - count)];
+  return (
+    distance(first, final) <=
+    SAME_VIEW * Math.max(distance(first, second), distance(lastButOne, final))
+  );
 }
 
 /** The correlation of what moves, if the scan's second half mirrors its first; else 0. */
@@ -59,7 +70,7 @@ function mirrorMatch({ profiles, places, length }: Row): number {
   const step = (2 * Math.PI) / length;
   const angles = places.map((place) => place * step);
   const sinograms = { width: profiles[0].length, angles, step, bands: [{ height: 0, profiles }] };
-  const axis = findAxis(sinograms, { widestView: length / 32, aligns: false });
+  const axis = findAxis(sinograms, { widestView: length / 32, isWhole: false });
   return axis && axis.movingLead >= MIRRORED.lead ? axis.movingMatch : 0;
 }
 

@@ -1,6 +1,6 @@
 // Plans a scan as it is said to be arranged, or else as its projections show that it is.
 import { InputError } from '../../../common/errors.js';
-import { cut, divideUp, indicesOf, meanOf, upTo } from '../../../common/numbers.js';
+import { cut, divideUp, indicesOf, median, upTo } from '../../../common/numbers.js';
 import { meanProfile } from '../../../../gpu/tomo/center/filters.js';
 import type { ScanParams } from '../fields.js';
 import { statedArrangement } from './arrange.js';
@@ -12,50 +12,52 @@ import { toAttenuation } from './scan-survey.js';
 import type { StoredScan } from './stored-scan.js';
 import { Survey, type Reading } from './survey.js';
 
-/** The correlation of what moves in opposite views, from which an arrangement is believed. */
-const CONVINCING = 0.7;
-/** Another arrangement must have this many times the evidence of the stated one. */
+/** What moves in opposite views must correlate so well, and be such evidence, to be believed. */
+const CONVINCING = { match: 0.7, evidence: 20 };
+/** A stack of sinograms must have this many times the evidence of the same as projections. */
 const LEAST_ADVANTAGE = 3;
 /** In pixels: a lesser side cannot hold a sinogram's angles, or a projection's width. */
 const LEAST_SIDE = 16;
-const SIDEWAYS = { frames: 8, blocks: 16, ratio: 1.5 };
+/** The direction of movement is taken from so many frames, each as so many blocks each way. */
+const PROBE = { frames: 8, blocks: 16, rows: 4 };
+/** How much more must move down than across to try a horizontal axis: at all, and against one that convinces. */
+const SIDEWAYS = { least: 1.5, plain: 5 };
 
 function convinces({ axis }: ScanPlan): boolean {
-  return axis.doubt === undefined && axis.movingMatch >= CONVINCING;
+  return axis.movingMatch >= CONVINCING.match && axis.evidence >= CONVINCING.evidence;
 }
 
-/** Turning moves the sample across its axis, and not along it. */
-async function movesUpAndDown(reading: Reading, { projections }: StoredScan): Promise<boolean> {
+/** Turning moves the sample across its axis, and not along it. Gives the movement down over that across. */
+async function downOverAcross(reading: Reading, { projections }: StoredScan): Promise<number> {
   const { height, frames } = projections;
-  const strips = cut(upTo(height), divideUp(height, SIDEWAYS.blocks));
-  const chosen = spreadOver(indicesOf(upTo(frames)), SIDEWAYS.frames);
+  const strips = cut(upTo(height), divideUp(height, PROBE.blocks)).map(({ start, end }) => ({
+    start,
+    end: Math.min(start + PROBE.rows, end),
+  }));
+  const chosen = spreadOver(indicesOf(upTo(frames)), PROBE.frames);
   const read = await new Survey(reading, projections).profiles(strips, chosen);
   const images = chosen.map((_, frame) =>
-    read.map((profiles) => toAttenuation(blocksOf(profiles[frame], SIDEWAYS.blocks), true)),
+    read.map((profiles) => toAttenuation(blocksOf(profiles[frame], PROBE.blocks), true)),
   );
   const changeOf = (profiles: Float32Array[]): number => {
     const mean = meanProfile(profiles);
-    return meanOf(profiles.map((profile) => distance(profile, mean)));
+    return median(profiles.map((profile) => distance(profile, mean)));
   };
-  const down = changeOf(images.map((rows) => Float32Array.from(rows, levelOf)));
-  return down > SIDEWAYS.ratio * changeOf(images.map(meanProfile));
+  return (
+    changeOf(images.map((rows) => Float32Array.from(rows, levelOf))) /
+    changeOf(images.map(meanProfile))
+  );
 }
 
-/** The other ways in which the images might be meant, unless the options say. */
-async function* alternatives(
-  reading: Reading,
-  stored: StoredScan,
-  params: ScanParams,
-  stated: Arrangement,
-): AsyncGenerator<Arrangement> {
-  const { parts, projections } = stored;
-  if (stated.layout === 'sinograms' || projections.height < LEAST_SIDE) return;
-  const listed = (stored.lists.angles ?? parts.angles)?.values.length;
-  const mayBeSinograms = listed ? listed === projections.height : !parts.series?.angles;
-  if (params.layout === undefined && mayBeSinograms) yield { ...stated, layout: 'sinograms' };
-  if (params.axis === undefined && (await movesUpAndDown(reading, stored))) {
-    yield { ...stated, axis: 'horizontal' };
-  }
+/** Whether the angles or the flats fit the images only as sinograms. */
+function isShapedAsSinograms({ parts, projections, lists, flats }: StoredScan): boolean {
+  const { frames, height, width } = projections;
+  const listed = (lists.angles ?? parts.angles)?.values.length;
+  const counts = [frames, parts.frames?.stored, parts.series?.allFiles];
+  const flat = typeof flats === 'number' ? undefined : flats.at(0)?.stack;
+  const fitsAcross = flat?.frames === frames && flat.width === width;
+  if (flat) return fitsAcross && flat.height !== height;
+  return listed === height && !counts.includes(listed);
 }
 
 /** The plan, beginning with what there is to say of its arrangement. */
@@ -68,7 +70,12 @@ function withArrangement(
   const findings = new Findings();
   const evidence = 'opposite views mirror each other only so';
   if (layout !== stated.layout) {
-    findings.fact('layout', 'one sinogram an image', 'inferred', evidence);
+    findings.fact(
+      'layout',
+      'one sinogram an image',
+      'inferred',
+      'the angles, the flats or opposite views fit only so',
+    );
     findings.correction(
       'layout',
       `${input} is a stack of sinograms, and is read as one. --layout projections overrides this.`,
@@ -104,22 +111,35 @@ export async function makePlan(
   stored: StoredScan,
   params: ScanParams,
 ): Promise<ScanPlan> {
-  const attempt = (arrangement: Arrangement): Promise<ScanPlan | InputError> =>
-    interpret(reading, stored, params, arrangement).catch((error: unknown) => {
-      if (error instanceof InputError) return error;
-      throw error;
-    });
+  const { parts, projections, lists } = stored;
   const stated = statedArrangement(stored, params);
-  const first = await attempt(stated);
-  const isPlan = !(first instanceof InputError);
-  if (isPlan && convinces(first)) return withArrangement(first, stated, params);
+  const planAs = async (change: Partial<Arrangement>): Promise<ScanPlan> =>
+    withArrangement(
+      await interpret(reading, stored, params, { ...stated, ...change }),
+      stated,
+      params,
+    );
+  const attempt = (change: Partial<Arrangement>): Promise<ScanPlan | undefined> =>
+    planAs(change).catch((error: unknown) => {
+      if (!(error instanceof InputError)) throw error;
+      return undefined;
+    });
+  if (stated.layout === 'sinograms' || projections.height < LEAST_SIDE) return planAs({});
+  if (params.layout === undefined && isShapedAsSinograms(stored))
+    return planAs({ layout: 'sinograms' });
 
-  const least = isPlan ? LEAST_ADVANTAGE * first.axis.evidence : 0;
-  for await (const arrangement of alternatives(reading, stored, params, stated)) {
-    const other = await attempt(arrangement);
-    if (other instanceof InputError || !convinces(other) || other.axis.evidence <= least) continue;
-    return withArrangement(other, stated, params);
+  const first = await planAs({});
+  const listed = (lists.angles ?? parts.angles)?.values.length;
+  const mayBeSinograms = listed ? listed === projections.height : !parts.series?.angles;
+  if (params.layout === undefined && mayBeSinograms && (first.axis.doubt || !convinces(first))) {
+    const other = await attempt({ layout: 'sinograms' });
+    if (other && convinces(other) && other.axis.evidence > LEAST_ADVANTAGE * first.axis.evidence)
+      return other;
   }
-  if (!isPlan) throw first;
-  return withArrangement(first, stated, params);
+  const least = convinces(first) && !first.axis.doubt ? SIDEWAYS.plain : SIDEWAYS.least;
+  if (params.axis === undefined && (await downOverAcross(reading, stored)) > least) {
+    const other = await attempt({ axis: 'horizontal' });
+    if (other && convinces(other) && other.axis.evidence > first.axis.evidence) return other;
+  }
+  return first;
 }
