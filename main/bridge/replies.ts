@@ -47,7 +47,7 @@ export interface StackInfo {
   readonly pixelMicrons?: number;
   /** From frame to frame, row to row and column to column, in micrometres; null where unknown. */
   readonly voxelSize?: readonly (number | null)[];
-  /** Of a scan, in degrees. */
+  /** Of a scan, in degrees, as it states them or else over half a turn. */
   readonly angles?: readonly number[];
   /** Of a sweep: its frames' numbers. */
   readonly numbers?: readonly number[];

@@ -9,11 +9,30 @@ const job = { kind: z.string(), params };
 const replaces = z.array(path).optional();
 const code = z.string().max(2 ** 20);
 
+const datasetPath = z.string().max(4096).optional();
+
+/** How a scan is to be read, where its file does not say. */
+const scan = z.strictObject({
+  arrangement: z
+    .strictObject({
+      layout: z.enum(['projections', 'sinograms']),
+      axis: z.enum(['vertical', 'horizontal']),
+      flips: z.strictObject({ x: z.boolean(), y: z.boolean() }),
+    })
+    .optional(),
+  dataPath: datasetPath,
+  keyPath: datasetPath,
+  flatsPath: datasetPath,
+  darksPath: datasetPath,
+  anglesPath: datasetPath,
+});
+
 /** Images to look at: a scan's projections, a volume's slices, or a sweep's frames. */
 const source = z.strictObject({
   role: z.enum(['scan', 'volume', 'frames']),
   paths: z.array(path).min(1),
   channel: index.optional(),
+  scan: scan.optional(),
 });
 
 export type Source = z.output<typeof source>;
@@ -64,6 +83,8 @@ export const OWN_REQUESTS = {
    * temporary file instead, for a result that is too large to take at once.
    */
   preview: z.strictObject({
+    /** The screen that shows it, if that is not its kind's usual one. */
+    screen: z.string().optional(),
     ...job,
     ending: z.enum(['tif', 'h5', 'csv']).optional(),
     view: z.string().regex(/^[a-z]{1,20}$/),

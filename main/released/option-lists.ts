@@ -23,6 +23,7 @@ export const NOT_SETTINGS: readonly string[] = [
   'center',
   'rows',
   'axisShifts',
+  ...['exclude', 'keep', 'asFlats', 'asDarks', 'monitor', 'turn'],
   'preview',
   'saveSettings',
   'variant',

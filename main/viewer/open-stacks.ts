@@ -11,10 +11,8 @@ import { Files } from '../formats/files.js';
 import { openStack } from '../formats/open-stack.js';
 import type { ReadContext } from '../formats/read-context.js';
 import { DEFAULT_MEMORY_MIB } from '../jobs/fields.js';
-import { parseParams } from '../jobs/kind.js';
-import { center } from '../jobs/tomography/center/schema.js';
-import { openScan } from '../jobs/tomography/open-scan.js';
 import { naming } from '../system/file-errors.js';
+import { storedProjections } from './stored-projections.js';
 
 const MOST_OPEN = 6;
 const DECODING_BYTES = 512 * MIB;
@@ -58,17 +56,11 @@ function described(images: FrameSource, more: Partial<StackInfo>): OpenStack {
   return { images, info: { frames, height, width, type, ...more } };
 }
 
-async function open(context: ReadContext, { role, paths, channel }: Source): Promise<OpenStack> {
+async function open(context: ReadContext, source: Source): Promise<OpenStack> {
+  const { role, paths, channel } = source;
   if (role === 'scan') {
-    const { scan, angles, pixelMetres } = await openScan(
-      context,
-      parseParams(center, { input: paths[0] }),
-    );
-    const degrees = angles.map((angle) => (angle * 180) / Math.PI);
-    return described(scan.projections, {
-      angles: degrees,
-      pixelMicrons: pixelMetres && 1e6 * pixelMetres,
-    });
+    const { images, ...more } = await storedProjections(context, source);
+    return described(images, more);
   }
   const stack = await openStack(context, paths, { channel });
   const { images } = stack;

@@ -39,12 +39,19 @@ export class Previews {
     this.queue = new JobQueue(undefined, node);
   }
 
-  async run({ kind, params, ending, view }: Request<'preview'>): Promise<Replies['preview']> {
+  async run({
+    kind,
+    params,
+    ending,
+    view,
+    screen,
+  }: Request<'preview'>): Promise<Replies['preview']> {
     const name = KINDS.find((known) => known === kind);
     if (!name) throw new InputError(`A ${kind} job has no preview.`);
     // Nobody is waiting any more for what another screen has asked for.
-    if (this.screen !== SCREENS[name]) this.queue.cancelAll();
-    this.screen = SCREENS[name];
+    screen ??= SCREENS[name];
+    if (this.screen !== screen) this.queue.cancelAll();
+    this.screen = screen;
     const path = ending && join(this.folder, `${view}-${this.count++}.${ending}`);
     const options = forPreview(jobKind(name), withoutPartFields(params));
     const job = this.queue.submitInMemory(name, path ? { ...options, out: path } : options);

@@ -29,6 +29,7 @@ interface PlotProps {
   readonly empty?: string;
   readonly area?: string;
   readonly tools?: ComponentChildren;
+  readonly footer?: ComponentChildren;
   /** A place on the x axis to mark. */
   readonly marker?: number;
   readonly onHover?: (x: number | undefined) => void;
@@ -164,6 +165,7 @@ export function Plot(props: PlotProps): JSX.Element {
       loading={loading}
       tools={tools}
       area={props.area}
+      footer={props.footer}
       empty={!curves && (props.empty ?? 'Nothing to show yet.')}
     >
       <div ref={host} class="plot" />

@@ -17,8 +17,9 @@ export async function preview<Name extends JobName>(
   kind: Name,
   params: Params,
   view: string,
+  screen?: string,
 ): Promise<Preview<Name>> {
-  const { result, arrays = {}, notices } = await call('preview', { kind, params, view });
+  const { result, arrays = {}, notices } = await call('preview', { kind, params, view, screen });
   const columns = Object.entries(arrays).map(([name, { data }]) => [name, data]);
   return {
     result: result as JobResults[Name],

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { tiffHeader } from '../../main/formats/tiff/header.js';
 import { OpenFile } from '../../main/io/open-file.js';
 import { beambenchJson } from '../support/command.js';
+import { discScan, exchangeOf } from '../support/faulty-scans.js';
 import { newPath, readTiff } from '../support/files.js';
 import { openWindow } from '../support/window.js';
 
@@ -203,4 +204,40 @@ test('a volume of 2048³ opens without being loaded, and its slices come at full
   );
   expect(ours.length).toBeGreaterThan(1);
   expect(Math.max(...ours.map((line) => 1024 * parseInt(line)))).toBeLessThan(1e9);
+});
+
+test('the frames that are left out are marked, their roles can be changed, and typed angles count', async () => {
+  const scan = exchangeOf(discScan({ width: 48, gain: (frame) => Number(frame !== 45) }));
+  const { page, panel, click, field, ready, open, readout, pointAt, download } = await openWindow();
+  const leftOut = async () => {
+    await ready('Frames');
+    const rows = readFileSync(await download('Frames', 'CSV'), 'utf8')
+      .trim()
+      .split('\n')
+      .slice(1);
+    return rows
+      .map((row) => row.split(','))
+      .filter((cells) => cells[2] !== '')
+      .map(([angle]) => Number(angle));
+  };
+  await open(scan);
+  expect(await leftOut()).toEqual([90]);
+  expect(await panel('Account').textContent()).toContain('45 (inferred: no beam)');
+  await page.mouse.click(...(await pointAt('Frames', 0.7, 0.3)));
+  await expect.poll(() => page.getByLabel('Frames to change').inputValue()).toMatch(/^[56]\d$/);
+
+  await page.getByLabel('Frames to change').fill('10:12');
+  await click('Leave out');
+  await expect.poll(leftOut).toEqual([20, 22, 90]);
+  await page.getByLabel('Frames to change').fill('11,45');
+  await click('Use');
+  await expect.poll(leftOut).toEqual([20]);
+  await page.getByText('Advanced').click();
+  expect([await field('exclude').inputValue(), await field('keep').inputValue()]).toEqual([
+    '10',
+    '11,45',
+  ]);
+
+  await field('angles').fill('0:356');
+  await expect.poll(() => readout('Sinogram', 0.01, 0.507)).toMatch(/^column 0, 180°/);
 });

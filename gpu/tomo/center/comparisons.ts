@@ -1,5 +1,6 @@
 // Parts opposite views into what can be compared independently.
 import {
+  derivativeOf,
   halved,
   levelsOf,
   meanProfile,
@@ -29,11 +30,24 @@ export interface Comparison {
   readonly jitterGain: number;
 }
 
+/** A profile that is compared with itself is worked on once. */
+function mapPair(
+  [a, b]: ProfilePair,
+  change: (profile: Float32Array) => Float32Array,
+): ProfilePair {
+  const first = change(a);
+  return [first, a === b ? first : change(b)];
+}
+
+export function derivativesOf(pair: ProfilePair, order: 1 | 2, fraction = 0): ProfilePair {
+  return mapPair(pair, (profile) => derivativeOf(profile, order, fraction));
+}
+
 function atEveryLevel(finest: Comparison): Comparison[] {
   const levels = [finest];
   const count = levelsOf(finest.pairs[0][0].length);
   for (let level = 1; level < count; level++) {
-    const pairs = levels[level - 1].pairs.map(([a, b]): ProfilePair => [halved(a), halved(b)]);
+    const pairs = levels[level - 1].pairs.map((pair) => mapPair(pair, halved));
     levels.push({ ...finest, level, pairs });
   }
   return levels;
@@ -48,7 +62,7 @@ function partsOf(band: Band, { pairs, isSpeed, jitterGain }: Opposites): Compari
   const comparison = (part: Part, profiles: ProfilePair[], isOwnMirror: boolean): Comparison => ({
     part,
     level: 0,
-    pairs: profiles.map(([a, b]) => [withoutSpecks(a), withoutSpecks(b)]),
+    pairs: profiles.map((pair) => mapPair(pair, withoutSpecks)),
     isOwnMirror,
     jitterGain,
   });

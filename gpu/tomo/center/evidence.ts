@@ -1,8 +1,8 @@
 // Scores every centre at once.
 import { clamp, nextPowerOfTwo } from '../../../main/common/numbers.js';
 import { fft, inverseFft, zeroSignal } from '../../fft/host-fft.js';
-import type { Comparison } from './comparisons.js';
-import { cubicAt, derivativeOf, MARGIN, toLevel } from './filters.js';
+import { derivativesOf, type Comparison } from './comparisons.js';
+import { cubicAt, MARGIN, toLevel } from './filters.js';
 
 /** Curves have this many points a column, beginning at column 0. */
 export const POINTS_A_COLUMN = 4;
@@ -29,7 +29,7 @@ function correlate({ pairs, isOwnMirror }: Comparison): Record<'match' | 'count'
   const [squares, signal] = [zeroSignal(length), zeroSignal(length)];
   const [energyBefore, fourthBefore] = [new Float64Array(width + 1), new Float64Array(width + 1)];
   for (const pair of pairs) {
-    const [a, b] = pair.map((profile) => derivativeOf(profile, 1));
+    const [a, b] = derivativesOf(pair, 1);
     signal.real.fill(0).set(a);
     signal.imaginary.fill(0).set(b);
     fft(signal);

@@ -1,9 +1,10 @@
 // Filters along one detector row.
-import { clamp, median } from '../../../main/common/numbers.js';
+import { clamp, median, sumOf } from '../../../main/common/numbers.js';
 
 /** Of the Gaussian with which each level of a pyramid is differentiated, in that level's columns. */
 const SIGMA = 1.3;
 const REACH = 4;
+const TAPS = 2 * REACH + 2;
 /** A derivative this near to either end of a row is spoilt by it, and is set to 0. */
 export const MARGIN = 3;
 /** A pyramid has no narrower level. */
@@ -17,22 +18,23 @@ const SAMPLED_COLUMNS = 64;
 
 /** The first or second derivative of a smoothed profile, `fraction` of a column further on. */
 export function derivativeOf(profile: Float32Array, order: 1 | 2, fraction = 0): Float32Array {
-  const taps = new Float64Array(2 * REACH + 2);
+  const taps = new Float64Array(TAPS);
   for (let tap = 0; tap < taps.length; tap++) {
     const distance = (tap - REACH - fraction) / SIGMA;
     const shape = order === 1 ? distance : (distance * distance - 1) / SIGMA;
     taps[tap] = shape * Math.exp(-0.5 * distance * distance);
   }
-  const last = profile.length - 1;
+  // The beam's level must not come through, so the taps add up to exactly 0.
+  taps[REACH] -= sumOf(taps);
+  const padded = new Float32Array(profile.length + taps.length);
+  padded
+    .fill(profile[0], 0, REACH)
+    .fill(profile[profile.length - 1], REACH)
+    .set(profile, REACH);
   const derivative = new Float32Array(profile.length);
-  for (let column = MARGIN; column <= last - MARGIN; column++) {
-    // The taps do not add up to exactly 0, and the beam's level must not come through.
-    const level = profile[column];
+  for (let column = MARGIN; column < profile.length - MARGIN; column++) {
     let sum = 0;
-    for (let tap = 0; tap < taps.length; tap++) {
-      const at = column + tap - REACH;
-      sum += taps[tap] * (profile[at < 0 ? 0 : at > last ? last : at] - level);
-    }
+    for (let tap = 0; tap < TAPS; tap++) sum += taps[tap] * padded[column + tap];
     derivative[column] = sum;
   }
   return derivative;

@@ -48,7 +48,7 @@ export function findAxis(given: Sinograms, search: AxisSearch): Axis | undefined
   const taken = inOrder(angles, search.firstAngle);
   const views = findViews(taken, step, search.widestView);
   if (views.length === 0) return undefined;
-  const jitter = measureJitter(given, taken);
+  const jitter = measureJitter(given, taken, search.isWhole);
   const alignment =
     search.isWhole && jitter >= LEAST_JITTER ? alignByMass(given, taken, jitter) : undefined;
   const bands = (alignment?.aligned ?? given).bands.map((band) => {

@@ -10,6 +10,7 @@ import type { Taken } from './views.js';
 const LEVEL = 2;
 /** The two halves of the sample must agree on the jumps by this many standard errors. */
 const LEAST_SIGNIFICANCE = 4;
+const LEAST_SUSPICION = 1;
 /** The variance of a third difference of independent values. */
 const THIRD_DIFFERENCE = 20;
 /** Aligning must leave less than this share of the jitter. */
@@ -40,7 +41,11 @@ function jumpsIn(profiles: readonly Float32Array[]): { jumps: number[][]; streng
 }
 
 /** The root mean square of the jitter, in columns; 0 if there is none that noise cannot explain. */
-export function measureJitter({ bands, width, step }: Sinograms, taken: readonly Taken[]): number {
+export function measureJitter(
+  { bands, width, step }: Sinograms,
+  taken: readonly Taken[],
+  isWhole = true,
+): number {
   const level = Math.min(LEVEL, levelsOf(width) - 1);
   const coarse = (profile: Float32Array, steps = level): Float32Array =>
     steps === 0 ? profile : coarse(halved(profile), steps - 1);
@@ -50,14 +55,15 @@ export function measureJitter({ bands, width, step }: Sinograms, taken: readonly
     ),
   );
   // Rotation moves the sample too, but smoothly, so it drops out of the jumps' second difference.
-  const products = taken.slice(3).flatMap(({ angle }, first) => {
+  const sides = taken.slice(3).flatMap(({ angle }, first) => {
     if (angle - taken[first].angle > 3.5 * step) return [];
-    const [left, right] = jumps.map((side) => side[first] - 2 * side[first + 1] + side[first + 2]);
-    return [left * right];
+    return [jumps.map((side) => side[first] - 2 * side[first + 1] + side[first + 2])];
   });
-  const mean = meanOf(products);
-  const spread = Math.sqrt(meanOf(products.map((product) => (product - mean) ** 2)));
-  const isReal = mean * Math.sqrt(products.length / 2) > LEAST_SIGNIFICANCE * spread;
+  const mean = meanOf(sides.map(([left, right]) => left * right));
+  const spread = Math.sqrt(meanOf(sides.map(([left, right]) => (left * right - mean) ** 2)));
+  // A few frames cannot prove any, and need only raise the suspicion.
+  const least = isWhole ? LEAST_SIGNIFICANCE : LEAST_SUSPICION;
+  const isReal = mean * Math.sqrt(sides.length / 2) > least * spread;
   return isReal ? 2 ** level * Math.sqrt(mean / THIRD_DIFFERENCE) : 0;
 }
 

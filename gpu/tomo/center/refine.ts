@@ -1,7 +1,7 @@
 // Finds the centre of one band to a fraction of a column, with its variance.
 import { clamp, sumOf } from '../../../main/common/numbers.js';
-import type { Comparison, Part } from './comparisons.js';
-import { derivativeOf, fromLevel, MARGIN, toLevel } from './filters.js';
+import { derivativesOf, type Comparison, type Part } from './comparisons.js';
+import { fromLevel, MARGIN, toLevel } from './filters.js';
 
 const PARTS: readonly Part[] = ['still', 'moving', 'speed'];
 const MOST_STEPS = 4;
@@ -41,30 +41,30 @@ function stepAt(
 ): { step: number; variance: number; match: number } {
   const whole = Math.floor(center);
   const reach = Math.min(whole, pairs[0][0].length - 1 - whole) - MARGIN;
-  const sums = { pull: 0, pulls: 0, misfit: 0, energy: 0, bend: 0, bends: 0 };
+  let [pull, pulls, misfits, energy, curvature, bends] = [0, 0, 0, 0, 0, 0];
   for (const pair of pairs) {
-    const [a, b] = pair.map((profile) => derivativeOf(profile, 1, center - whole));
-    const [bendA, bendB] = pair.map((profile) => derivativeOf(profile, 2, center - whole));
-    for (let offset = -reach; offset <= reach; offset++) {
-      const [here, there] = [whole + offset, whole - offset];
+    const [a, b] = derivativesOf(pair, 1, center - whole);
+    const [bendA, bendB] = derivativesOf(pair, 2, center - whole);
+    for (let here = whole - reach; here <= whole + reach; here++) {
+      const there = 2 * whole - here;
       const misfit = a[here] + b[there];
       const bend = bendA[here] + bendB[there];
-      sums.pull += misfit * bend;
-      sums.pulls += (misfit * bend) ** 2;
-      sums.misfit += misfit * misfit;
-      sums.energy += a[here] * a[here] + b[there] * b[there];
+      pull += misfit * bend;
+      pulls += misfit * bend * misfit * bend;
+      misfits += misfit * misfit;
+      energy += a[here] * a[here] + b[there] * b[there];
       // The product leaves out the noise, which the two do not share.
-      sums.bend += 4 * bendA[here] * bendB[there];
-      sums.bends += bend * bend;
+      curvature += 4 * bendA[here] * bendB[there];
+      bends += bend * bend;
     }
   }
   // The misfit may be noise, which is spread evenly, or a fault of the views, which is at the edges.
-  const evenPulls = (sums.misfit * sums.bends) / (pairs.length * (2 * reach + 1));
+  const evenPulls = (misfits * bends) / (pairs.length * (2 * reach + 1));
   const repeats = CORRELATED_COLUMNS * (isOwnMirror ? 2 : 1);
   return {
-    step: sums.bend > 0 ? -sums.pull / sums.bend : NaN,
-    variance: (repeats * Math.max(sums.pulls, evenPulls)) / sums.bend ** 2 + LEAST_DEVIATION ** 2,
-    match: 1 - sums.misfit / sums.energy,
+    step: curvature > 0 ? -pull / curvature : NaN,
+    variance: (repeats * Math.max(pulls, evenPulls)) / curvature ** 2 + LEAST_DEVIATION ** 2,
+    match: 1 - misfits / energy,
   };
 }
 
@@ -131,7 +131,12 @@ export function refineCenter(
 
   // The parts are independent, and the variance grows if they disagree by more than they should.
   const mean = weightedMean(parts, ({ variance }) => 1 / variance);
-  const center = mean((part) => part.center);
+  // One that is far from the others counts for less.
+  let center = guess;
+  for (let steps = 0; steps < MOST_STEPS; steps++) {
+    const trust = (part: Fit): number => 1 / (part.variance + ((part.center - center) / 2) ** 2);
+    center = weightedMean(parts, trust)((part) => part.center);
+  }
   const expected = 1 / sumOf(parts.map(({ variance }) => 1 / variance));
   const scatter = mean((part) => (part.center - center) ** 2);
   const jitterVariance = mean((part) => part.jitterVariance);

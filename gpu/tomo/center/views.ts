@@ -9,6 +9,8 @@ const SAME = 1e-4;
 const LEAST_OVERLAP = Math.PI / 9;
 /** How many projections at each end of half a turn are put together, in turn. */
 const SEAM_WINDOWS = [1, 2, 5, 14, 40, 120, 360];
+/** In radians: over a longer window, two terms would shift the centre of a sample that is off the axis. */
+const LONG_WINDOW = 0.4;
 /** Of a full turn: how many pairs of views are compared, and how many projections make each. */
 const MOST_PAIRS = 16;
 const PAIR_WINDOWS = [1, 4, 16, 64];
@@ -115,7 +117,8 @@ function seamViews(taken: readonly Taken[], widest: number): Opposites[] {
   const most = Math.min(taken.length >> 1, widest);
   const windows = new Set(SEAM_WINDOWS.map((window) => Math.min(window, most)));
   return [...windows].flatMap((window) => {
-    const termCounts = window < 5 ? [2] : [2, 4];
+    const isLong = taken[window - 1].angle - taken[0].angle > LONG_WINDOW;
+    const termCounts = window < 5 ? [2] : [isLong ? 3 : 2, 4];
     return [
       ...termCounts.map((terms) => acrossSeam(taken, window, terms, false)),
       window < 5 ? undefined : acrossSeam(taken, window, 2, true),

@@ -10,7 +10,7 @@ import { readList } from '../lists.js';
 import type { ReadContext } from '../read-context.js';
 import type { FlatSeries, ScanParts } from '../scan-parts.js';
 import { findReferenceFiles, findScanFiles, type ScanFiles } from './find-files.js';
-import { numberingOf, placesOf, runningNumber } from './numbering.js';
+import { doubtAbout, numberingOf, placesOf, runningNumber } from './numbering.js';
 import { ESRF_DARK } from './roles.js';
 
 /** The places that the projections may have in a list that counts the references too. */
@@ -92,6 +92,11 @@ export async function folderParts(
   const isStranger = new Set(strangers);
   const series = files.projections.filter((path) => !isStranger.has(path));
   const numbering = series.length > 1 && !isReference ? numberingOf(series) : { paths: series };
+  const doubt = series.length > 1 && !isReference && doubtAbout(numbering);
+  if (doubt)
+    context.notice(
+      `The ${series.length} files in ${folder} are taken as one series, but ${doubt}.`,
+    );
   const next = numbering.paths[Symbol.iterator]();
   const paths = files.projections.map((path) =>
     isStranger.has(path) ? path : (next.next().value as string),

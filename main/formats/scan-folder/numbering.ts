@@ -1,6 +1,7 @@
 // What the numbers in the names of a series say: its order, its gaps and its angles.
 import { basename } from 'node:path';
 import { indicesOf, median, upTo } from '../../common/numbers.js';
+import { wordsOf } from './roles.js';
 
 /** Such as `12`, `_-45.5` or `33p25`. A dash after a letter or digit only separates. */
 const NUMBER = /(?:(?<![a-z0-9])-)?\d+(?:[.p]\d+)?/gi;
@@ -73,6 +74,29 @@ export function runningNumber(path: string): number {
   return Number(/(\d+)\D*$/.exec(basename(path).replace(/\.(bz2|[a-z]\w*)$/i, ''))?.[1]);
 }
 
+function stepsOf(numbers: readonly number[]): number[] {
+  return numbers.slice(1).map((number, index) => number - numbers[index]);
+}
+
+/** Times, or numbers that are as often skipped as not, are no count of frames. */
+function isCount(steps: readonly number[]): boolean {
+  const usual = median(steps);
+  const regular = steps.filter((step) => step === usual);
+  return steps.every((step) => step % usual === 0) && regular.length >= 0.6 * steps.length;
+}
+
+/** Why files may not be one unbroken series, where their numbering does not settle what is missing. */
+export function doubtAbout({ paths, numbers, angles }: Numbering): string | undefined {
+  const names = paths.map((path) => basename(path));
+  const other = names.find((name) => wordsOf(name) !== wordsOf(names[0]));
+  if (other) return `${names[0]} and ${other} are not named alike`;
+  const steps = stepsOf(numbers ?? paths.map(runningNumber));
+  const usual = median(steps);
+  const place = steps.findIndex((step) => step > 1.5 * usual);
+  if (angles || (numbers && isCount(steps)) || !(usual > 0) || place < 0) return undefined;
+  return `the numbers jump from ${names[place]} to ${names[place + 1]}`;
+}
+
 /**
  * Each file's place in a series from which some are missing; undefined if none is. `taken` are
  * numbers that flats or darks have, between the projections'.
@@ -81,12 +105,9 @@ export function placesOf(
   numbers: readonly number[],
   taken: ReadonlySet<number>,
 ): number[] | undefined {
-  const steps = numbers.slice(1).map((number, index) => number - numbers[index]);
+  const steps = stepsOf(numbers);
   const usual = median(steps);
-  // Times, or numbers that are as often skipped as not, are no count of frames.
-  const isCount = steps.every((step) => step % usual === 0);
-  if (!isCount || steps.filter((step) => step === usual).length < 0.6 * steps.length)
-    return undefined;
+  if (!isCount(steps)) return undefined;
   const places = [0];
   steps.forEach((step, index) => {
     const filled = [...(step > usual ? taken : [])].filter(

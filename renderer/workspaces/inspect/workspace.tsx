@@ -22,7 +22,7 @@ function FactTable({ facts }: { facts: readonly Fact[] }): JSX.Element {
       </thead>
       <tbody>
         {facts.map(({ name, value, origin, source }) => (
-          <tr key={name}>
+          <tr key={`${name} ${source}`}>
             <th>{wordsOf(name)}</th>
             <td>{value}</td>
             <td class={origin}>{origin}</td>

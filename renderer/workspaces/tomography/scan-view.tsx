@@ -2,28 +2,34 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Picture, StackInfo } from '../../../main/bridge/replies.js';
 import type { Source } from '../../../main/bridge/requests.js';
+import type { Fact } from '../../../main/common/fact.js';
 import { forPreview } from '../../../main/jobs/roles.js';
 import {
   reconstruct,
   type ReconstructResult,
 } from '../../../main/jobs/tomography/reconstruct/schema.js';
-import { shortNumber } from '../../format.js';
+import { shortNumber, wordsOf } from '../../format.js';
 import { themeColour, type Params } from '../../state.js';
-import { Notes, Slider } from '../../widgets/controls.js';
-import { useLoad } from '../../widgets/hooks.js';
+import { Facts, Notes, Panel, Slider } from '../../widgets/controls.js';
+import { useLoad, type Loading } from '../../widgets/hooks.js';
 import { ImageView, type Overlay } from '../../widgets/image-view.js';
 import { toScreen, type Point } from '../../widgets/paint-image.js';
 import { pixelOf, readPlane } from '../../widgets/planes.js';
-import { preview } from '../../widgets/preview.js';
+import { preview, type Preview } from '../../widgets/preview.js';
+import { FramesPanel } from './frames-panel.js';
 import { params } from './state.js';
 
-const TYPING_PAUSE_MS = 250;
+export const TYPING_PAUSE_MS = 250;
 /** A picture of fewer rows than this share of its width is stretched. */
 const THIN = 0.1;
+/** These are left to the Inspect workspace. */
+const FILE_FACTS = ['kind', 'format', 'type'];
 
 export interface ScanProps {
   readonly source: Source;
   readonly info: StackInfo;
+  /** What is understood of the scan with the form's options. */
+  readonly inspection: Loading<Preview<'inspect'>>;
   readonly row: number;
   readonly onRow: (row: number) => void;
 }
@@ -31,7 +37,7 @@ export interface ScanProps {
 /** The options that shape a slice, without those of the output. */
 export function sliceParams(all: Params): Params {
   const { rows, type, window, percentiles, ...others } = forPreview(reconstruct, all);
-  return others;
+  return others.turn === 'each' ? { ...others, turn: 0 } : others;
 }
 
 async function previewSlice(
@@ -40,6 +46,10 @@ async function previewSlice(
   const { result, arrays, notices } = await preview('reconstruct', options, 'slice');
   const [, height, width] = result.shape;
   return { ...result, notices, height, width, values: arrays.volume as Float32Array };
+}
+
+function factRow({ name, value, origin, source }: Fact): [string, string] {
+  return [wordsOf(name), origin === 'read' ? value : `${value} (${origin}: ${source})`];
 }
 
 function lineOverlay(from: Point, to: Point): Overlay {
@@ -51,15 +61,23 @@ function lineOverlay(from: Point, to: Point): Overlay {
   };
 }
 
-export function ScanView({ source, info, row, onRow }: ScanProps): JSX.Element {
-  const [frame, setFrame] = useState(0);
-  const { frames, height, width, angles = [] } = info;
+export function ScanView({ source, info, inspection, row, onRow }: ScanProps): JSX.Element {
+  const { frames, height, width } = info;
+  const [chosenFrame, setFrame] = useState(0);
+  const frame = Math.min(chosenFrame, frames - 1);
+  const { result, notices } = inspection.value ?? {};
+  const entries = result?.scan?.frames;
+  const projections = entries?.filter(({ stored }) => stored === 'projection');
+  const failure = inspection.error ?? (entries ? undefined : notices?.at(-1));
   const projection = useLoad([source, frame], () => readPlane(source, 0, frame, 'projection'));
   const sinogram = useLoad([source, row], () => readPlane(source, 1, row, 'sinogram'));
   const options = { ...sliceParams(params.value), rows: `${row}:${row + 1}` };
   const slice = useLoad(options, () => previewSlice(options), { delay: TYPING_PAUSE_MS });
   const center = slice.value?.center;
-  const degrees = (index: number): string => `${shortNumber(angles[Math.floor(index)])}°`;
+  const degrees = (index: number): string => {
+    const entry = projections?.at(Math.floor(index));
+    return entry ? `${shortNumber(entry.angle)}°` : `frame ${Math.floor(index)}`;
+  };
   return (
     <div class="views scan">
       <ImageView
@@ -109,6 +127,20 @@ export function ScanView({ source, info, row, onRow }: ScanProps): JSX.Element {
         }
         controls={<Notes notes={slice.value?.notices} />}
       />
+      <FramesPanel
+        frames={{ ...inspection, value: entries, error: failure }}
+        frame={frame}
+        onFrame={setFrame}
+      />
+      <Panel title="Account" area="third" loading={inspection}>
+        {result && (
+          <div class="page">
+            <Facts
+              rows={result.facts.filter(({ name }) => !FILE_FACTS.includes(name)).map(factRow)}
+            />
+          </div>
+        )}
+      </Panel>
     </div>
   );
 }

@@ -1,7 +1,11 @@
 import type { JobState } from '../../../main/bridge/replies.js';
 import { beside } from '../../../main/common/file-names.js';
 import { forAnotherInput } from '../../../main/jobs/roles.js';
-import { reconstruct } from '../../../main/jobs/tomography/reconstruct/schema.js';
+import {
+  reconstruct,
+  type ReconstructResult,
+} from '../../../main/jobs/tomography/reconstruct/schema.js';
+import { turnName } from '../../../main/jobs/tomography/reconstruct/turn-name.js';
 import { onJobDone, remembered, rememberedForm, workspace } from '../../state.js';
 
 export type Step = 'scan' | 'centre' | 'volume';
@@ -26,6 +30,8 @@ export function openVolume(path: string, run?: number): void {
 }
 
 onJobDone((job: JobState) => {
-  if (job.kind === 'reconstruct' && job.params.input === params.value.input)
-    openVolume(String(job.params.out), job.run);
+  if (job.kind !== 'reconstruct' || job.params.input !== params.value.input) return;
+  const out = String(job.params.out);
+  const turns = (job.result as ReconstructResult | undefined)?.centers?.length;
+  openVolume(turns === undefined ? out : turnName(out, 0, turns), job.run);
 });

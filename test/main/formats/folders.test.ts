@@ -73,7 +73,7 @@ test.each([
   ],
   ['scan', 'mask_1.tif=T mask_2.tif=T mask_3.tif=T', 3, /^$/],
   ['scan', '1.edf=E 2.edf=E snapshot.tif=T', 2, /Left out: snapshot.tif/],
-  ['scan', 'p1.tif=T p2.tif=T p3.tif=T p7.tif=T', 4, /jump from p3.tif to p7.tif/],
+  ['scan', 'p0.tif=T p2.tif=T p4.tif=T p11.tif=T', 4, /jump from p4.tif to p11.tif/],
   ['scan', 's2_0.tif=T s2_10.tif=T s2_20.tif=T flat_77.tif=T', 3, /^$/],
   ['scan', 'p1.tif=T p2.tif=T q1.tif=T', 3, /p1.tif and q1.tif are not named alike/],
   ['frames', '1.tif=T 2.tif=T dark.tif=T', 3, /Taken as frames, although.*dark.tif/],

@@ -7,7 +7,7 @@ import { upTo } from '../../../main/common/numbers.js';
 import { Files } from '../../../main/formats/files.js';
 import { openStack } from '../../../main/formats/open-stack.js';
 import { openMeasurement } from '../../../main/jobs/diffraction/open-measurement.js';
-import { gapIn } from '../../../main/jobs/tomography/unwritten.js';
+import { gapIn } from '../../../main/released/scan-steps.js';
 import { framesOf } from '../../support/diffraction.js';
 import { FIXTURES, newFolder, writeHdf5 } from '../../support/files.js';
 

@@ -66,7 +66,9 @@ describe.each(['fbp', 'dfi'])('%s', (method) => {
   test('takes out known movements of the axis', async () => {
     const shifts = noise(72, -2, 2, 1);
     const scan = simulate({ shifts });
-    expect(errorInCircle(await sliceOf(scan), scan.truth(0))).toBeGreaterThan(0.08);
+    expect(errorInCircle(await sliceOf(scan, { jitter: 'ignore' }), scan.truth(0))).toBeGreaterThan(
+      0.08,
+    );
     expect(
       errorInCircle(await sliceOf(scan, { axisShifts: listFile(shifts) }), scan.truth(0)),
     ).toBeLessThan(0.04);

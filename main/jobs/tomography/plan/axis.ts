@@ -10,13 +10,18 @@ import { rounded } from './findings.js';
 import type { CorrectedPlanning, Series } from './planning.js';
 import { spreadOver } from './profiles.js';
 import type { FoundAxis } from './scan-plan.js';
+import type { Strip } from './survey.js';
 
 /** In columns: a narrower detector has no room for mirror images. */
 const LEAST_WIDTH = 16;
 /** Up to so many pixels in the bands of all frames, all are read at once. */
 const FEW_PIXELS = 2 ** 24;
 /** Otherwise so many frames come first: at each end of half a turn, and in runs over a full one. */
-const FIRST_LOOK = { end: 40, runs: 4, run: 6 };
+const FIRST_LOOK = { end: 14, runs: 4, run: 4 };
+/** Before that comes a glance at the same frames, in so many bands and with such narrow views. */
+const GLANCE = { bands: 3, widestView: 2 };
+/** In pixels: a glance must place the ends of the axis with no greater a deviation. */
+const MOST_LEAN_DEVIATION = 0.15;
 /** A sure centre has this much evidence on any other, and is within a pixel by so many deviations. */
 const SURE = { lead: 6, deviations: 3.5, match: 0.35 };
 /** In rows: the bands are read aslant if an axis that leans moves their ends by more. */
@@ -25,6 +30,14 @@ const MOST_DROP = 1.5;
 /** The series, with any known movement of the axis in each projection, in columns. */
 export interface AxisSeries extends Series {
   readonly shifts?: readonly number[];
+}
+
+/** What is read: some places in the series, and some bands. */
+interface Sample {
+  readonly places: readonly number[];
+  readonly rows: readonly Strip[];
+  /** The most projections that are put together into one view. */
+  readonly widestView: number;
 }
 
 /** Places in the series of the frames that mirror each other most directly. */
@@ -66,12 +79,12 @@ function searchRange(planning: CorrectedPlanning): [number, number] | undefined 
 async function look(
   planning: CorrectedPlanning,
   series: AxisSeries,
-  places: readonly number[],
+  { places, rows, widestView }: Sample,
   slope: number,
 ): Promise<Axis | undefined> {
   const { survey, scan, correction, params } = planning;
   const { bin, width } = survey;
-  const strips = survey.bands.map((band) => ({ ...band, slant: -slope || 0 }));
+  const strips = rows.map((band) => ({ ...band, slant: -slope || 0 }));
   const frames = places.map((at) => series.frames[at]);
   const profiles = await survey.attenuation(correction, strips, frames);
   const bands = strips.map(({ start, end }, band) => ({
@@ -100,7 +113,7 @@ async function look(
         typeof params.tilt === 'number' && params.tilt !== 0
           ? Math.tan(params.tilt * DEGREE)
           : undefined,
-      widestView: isWhole ? Infinity : hasOpposites(whole) ? FIRST_LOOK.run : FIRST_LOOK.end,
+      widestView,
       firstAngle: whole[0].angle,
       isWhole,
     },
@@ -120,28 +133,38 @@ function doubtOf(axis: Axis, bin: number): string | undefined {
   return reach > 1 ? `the data place it only to within ${rounded(reach, 1)} pixels` : undefined;
 }
 
+/** Reads more only where less leaves a doubt. */
 async function bestLook(
   planning: CorrectedPlanning,
   series: AxisSeries,
 ): Promise<Axis | undefined> {
-  const { survey, scan } = planning;
-  const { width } = scan.projections;
-  const upright = async (places: readonly number[]): Promise<Axis | undefined> => {
-    const axis = await look(planning, series, places, 0);
+  const { bands, bin } = planning.survey;
+  const { width, height } = planning.scan.projections;
+  const upright = async (sample: Sample): Promise<Axis | undefined> => {
+    const axis = await look(planning, series, sample, 0);
     if (!axis || (Math.abs(axis.slope) * width) / 2 < MOST_DROP) return axis;
-    const slanted = await look(planning, series, places, axis.slope);
+    const slanted = await look(planning, series, sample, axis.slope);
     return slanted && slanted.lead >= SURE.lead && slanted.match > axis.match ? slanted : axis;
   };
+  const settles = (axis: Axis | undefined): axis is Axis =>
+    axis !== undefined && axis.jitter * bin < LEAST_JITTER && doubtOf(axis, bin) === undefined;
   const all = indicesOf(upTo(series.frames.length));
-  const few = firstLook(series);
-  if (
-    all.length * sumOf(survey.bands.map(lengthOf)) * width > FEW_PIXELS &&
-    few.length < all.length
-  ) {
-    const axis = await upright(few);
-    if (axis && axis.jitter * survey.bin < LEAST_JITTER && !doubtOf(axis, survey.bin)) return axis;
+  const places = firstLook(series);
+  if (all.length * sumOf(bands.map(lengthOf)) * width > FEW_PIXELS && places.length < all.length) {
+    const glance = await look(
+      planning,
+      series,
+      { places, rows: spreadOver(bands, GLANCE.bands), widestView: GLANCE.widestView },
+      0,
+    );
+    const isUpright =
+      glance?.slope === 0 && (Math.sqrt(glance.slopeVariance) * height) / 2 < MOST_LEAN_DEVIATION;
+    if (isUpright && settles(glance)) return glance;
+    const widestView = hasOpposites(inOrder(series.angles)) ? FIRST_LOOK.run : FIRST_LOOK.end;
+    const axis = await upright({ places, rows: bands, widestView });
+    if (settles(axis)) return axis;
   }
-  return upright(all);
+  return upright({ places: all, rows: bands, widestView: Infinity });
 }
 
 /** In unbinned columns, as a root mean square: less jitter than this is left alone. */

@@ -74,10 +74,11 @@ export function rejectBlank(
   roles.reject('projection', empty, 'not numbers');
   if (!takeLog) return;
   const bright = quantile(known, 0.9);
+  // Frames that are all alike and all dark hold nothing that an option could bring out.
   if (bright > LEAST_TRANSMISSION) {
     const blank = frames.filter((frame) => levels[frame] < BLANK_SHARE * bright);
     roles.reject('projection', blank, 'no beam');
-  } else if (!roles.keepsAll) {
+  } else if (!roles.keepsAll && bright > quantile(known, 0)) {
     findings.refuse(
       'values',
       `The projections of ${params.input} are no brighter than the darks. If they are attenuation ` +

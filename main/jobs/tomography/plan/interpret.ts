@@ -58,7 +58,7 @@ async function correct(
     roles.inUse('flat').length + correction.roles.asFlats.length > 0;
   const frames = projectionsOf(planning);
   if (hasFlats) {
-    const [profiles] = await survey.transmission(correction, [survey.levelStrip], frames);
+    const profiles = await survey.levelTransmission(correction, frames);
     rejectBlank(
       planning,
       scattered(profiles.map(levelOf), frames, roles.counts.projection),
@@ -67,8 +67,8 @@ async function correct(
   } else {
     rejectBlank(planning, levels.projection, takeLog);
   }
-  const openBeam = takeLog && !hasFlats ? await guessOpenBeam(planning) : 1;
-  return { ...planning, correction: { ...correction, openBeam } };
+  if (hasFlats || !takeLog) return { ...planning, correction };
+  return { ...planning, correction: { ...correction, openBeam: await guessOpenBeam(planning) } };
 }
 
 async function planAngles(
@@ -99,7 +99,7 @@ async function planBeam(
   series: Series,
 ): Promise<number[] | undefined> {
   const { survey, correction, roles } = planning;
-  const [profiles] = await survey.transmission(correction, [survey.levelStrip], series.frames);
+  const profiles = await survey.levelTransmission(correction, series.frames);
   const gains = planGains(planning, series, profiles);
   rejectJumps(
     planning,

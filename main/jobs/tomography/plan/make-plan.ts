@@ -10,7 +10,7 @@ import { blocksOf, distance, levelOf, spreadOver } from './profiles.js';
 import type { Arrangement, ScanPlan } from './scan-plan.js';
 import { toAttenuation } from './scan-survey.js';
 import type { StoredScan } from './stored-scan.js';
-import { Survey, type Reading } from './survey.js';
+import { levelStripOf, Survey, type Reading } from './survey.js';
 
 /** What moves in opposite views must correlate so well, and be such evidence, to be believed. */
 const CONVINCING = { match: 0.7, evidence: 20 };
@@ -19,7 +19,7 @@ const LEAST_ADVANTAGE = 3;
 /** In pixels: a lesser side cannot hold a sinogram's angles, or a projection's width. */
 const LEAST_SIDE = 16;
 /** The direction of movement is taken from so many frames, each as so many blocks each way. */
-const PROBE = { frames: 8, blocks: 16, rows: 4 };
+const PROBE = { frames: 8, blocks: 16 };
 /** How much more must move down than across to try a horizontal axis: at all, and against one that convinces. */
 const SIDEWAYS = { least: 1.5, plain: 5 };
 
@@ -29,11 +29,10 @@ function convinces({ axis }: ScanPlan): boolean {
 
 /** Turning moves the sample across its axis, and not along it. Gives the movement down over that across. */
 async function downOverAcross(reading: Reading, { projections }: StoredScan): Promise<number> {
-  const { height, frames } = projections;
-  const strips = cut(upTo(height), divideUp(height, PROBE.blocks)).map(({ start, end }) => ({
-    start,
-    end: Math.min(start + PROBE.rows, end),
-  }));
+  const { height, width, frames } = projections;
+  const strips = cut(upTo(height), divideUp(height, PROBE.blocks)).map((rows) =>
+    levelStripOf(rows, width),
+  );
   const chosen = spreadOver(indicesOf(upTo(frames)), PROBE.frames);
   const read = await new Survey(reading, projections).profiles(strips, chosen);
   const images = chosen.map((_, frame) =>

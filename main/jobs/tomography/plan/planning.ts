@@ -2,7 +2,7 @@ import type { ScanParams } from '../fields.js';
 import type { ArrangedScan } from './arrange.js';
 import type { Findings } from './findings.js';
 import type { FrameRoles } from './frame-roles.js';
-import type { Correction, ScanSurvey } from './scan-survey.js';
+import { toAttenuation, type Correction, type ScanSurvey } from './scan-survey.js';
 import type { StoredScan } from './stored-scan.js';
 
 /** What every step of planning has at hand. */
@@ -35,5 +35,6 @@ export async function levelAttenuation(
   { survey, correction }: CorrectedPlanning,
   frames: readonly number[],
 ): Promise<Float32Array[]> {
-  return (await survey.attenuation(correction, [survey.levelStrip], frames))[0];
+  const profiles = await survey.levelTransmission(correction, frames);
+  return profiles.map((profile) => toAttenuation(profile, correction.takeLog));
 }

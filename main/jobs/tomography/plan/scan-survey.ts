@@ -34,6 +34,7 @@ export class ScanSurvey {
   readonly width: number;
   /** The rows that are read of every frame. */
   levelStrip: Strip;
+  private readonly transmissions = new WeakMap<Correction, Float32Array[]>();
   private readonly surveys = new Map<FileStack, Survey>();
 
   constructor(
@@ -89,6 +90,21 @@ export class ScanSurvey {
         return divided(profile, dark[strip], flat, LEAST_FLAT * brightest);
       }),
     );
+  }
+
+  /** The same in the rows that are read of every frame. */
+  async levelTransmission(
+    correction: Correction,
+    frames: readonly number[],
+  ): Promise<Float32Array[]> {
+    const known = this.transmissions.get(correction) ?? [];
+    this.transmissions.set(correction, known);
+    const missing = frames.filter((frame) => !(frame in known));
+    if (missing.length > 0) {
+      const [profiles] = await this.transmission(correction, [this.levelStrip], missing);
+      missing.forEach((frame, at) => (known[frame] = profiles[at]));
+    }
+    return frames.map((frame) => known[frame]);
   }
 
   /** The same as attenuation, with no gaps. */

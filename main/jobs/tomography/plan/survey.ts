@@ -1,15 +1,6 @@
 // Reads a few strips of rows of a stack's frames, each averaged into one profile.
 import { readSamples, rowBytes } from '../../../common/frame-source.js';
-import {
-  clamp,
-  cut,
-  indicesOf,
-  lengthOf,
-  MIB,
-  runsIn,
-  upTo,
-  type Span,
-} from '../../../common/numbers.js';
+import { clamp, cut, indicesOf, lengthOf, MIB, upTo, type Span } from '../../../common/numbers.js';
 import { allFinished } from '../../../common/pool.js';
 import type { Samples } from '../../../common/samples.js';
 import type { FileStack } from '../../../formats/file-stack.js';
@@ -19,8 +10,10 @@ import { pickFrames } from '../../../formats/stack-views.js';
 const PROFILE = { columns: 1024, mostBin: 4 };
 const BANDS = { most: 9, rows: 8, mostRows: 16 };
 /** The strip that is read of every frame has about so many pixels. */
-const LEVEL_PIXELS = 4096;
+const LEVEL_PIXELS = 2048;
 const READ_BYTES = 4 * MIB;
+/** Decoding more than this is shown as progress. */
+const LONG_BYTES = 64 * MIB;
 const MOST_FRAMES_A_READ = 64;
 /** Strips that were not asked for are kept from a decoded frame while all of them fit in this. */
 const SPARE_BYTES = 256 * MIB;
@@ -56,7 +49,7 @@ export function bandsOf(height: number): Strip[] {
 
 /** The rows of a band that are enough to judge a frame by. */
 export function levelStripOf(band: Strip, width: number): Strip {
-  return middleOf(band, Math.max(Math.floor(LEVEL_PIXELS / width), 2));
+  return middleOf(band, Math.max(Math.floor(LEVEL_PIXELS / width), 1));
 }
 
 function rowsOf({ start, end, slant = 0 }: Strip, { width, height }: FileStack): Span {
@@ -64,11 +57,26 @@ function rowsOf({ start, end, slant = 0 }: Strip, { width, height }: FileStack):
   return { start: Math.max(start - reach, 0), end: Math.min(end + reach, height) };
 }
 
+function addBinned(sums: Float32Array, counts: Samples, start: number, bin: number): void {
+  for (let column = 0, at = start; column < sums.length; column++) {
+    let sum = 0;
+    for (const end = at + bin; at < end; at++) sum += counts[at];
+    sums[column] += sum;
+  }
+}
+
 /** `frame` holds the rows `held`. Values that are no numbers are passed over. */
 function profileOf(frame: Samples, held: Span, strip: Strip, width: number): Float32Array {
   const bin = binOf(width);
   const profile = new Float32Array(Math.floor(width / bin));
   const slant = strip.slant ?? 0;
+  if (slant === 0 && !(frame instanceof Float32Array)) {
+    for (let row = strip.start; row < strip.end; row++)
+      addBinned(profile, frame, (row - held.start) * width, bin);
+    const scale = 1 / (lengthOf(strip) * bin);
+    for (let column = 0; column < profile.length; column++) profile[column] *= scale;
+    return profile;
+  }
   const lastRow = lengthOf(held) - 1;
   for (let column = 0; column < profile.length; column++) {
     const down = Math.round(slant * (column * bin - width / 2)) - held.start;
@@ -99,6 +107,16 @@ function readsOf(stack: FileStack, rows: Span): Span[] {
     starts.add(start);
   }
   return [...starts].map((start, index, all) => ({ start, end: all[index + 1] ?? stack.frames }));
+}
+
+/** Rising frames, with those that lie between two of one chunk, so that one read takes them all. */
+function withChunkMates(stack: FileStack, frames: readonly number[]): number[] {
+  return frames.flatMap((frame, at) => {
+    const next = frames[at + 1] ?? frame;
+    let end = frame + 1;
+    while (end <= next && !stack.beginsChunk(end)) end++;
+    return end > next && next > frame ? indicesOf({ start: frame, end: next }) : [frame];
+  });
 }
 
 export class Survey {
@@ -143,9 +161,11 @@ export class Survey {
   private async read(strips: readonly Strip[], rows: Span, frames: number[]): Promise<void> {
     if (frames.length === 0) return;
     const { width, files, needsDecoding } = this.stack;
+    const wanted = new Set(frames);
+    frames = withChunkMates(this.stack, frames);
     const stack = pickFrames(this.stack, frames);
     const waiting = readsOf(stack, rows);
-    const isLong = needsDecoding && runsIn(frames).length === 1 && waiting.length > 1;
+    const isLong = needsDecoding && frames.length * lengthOf(rows) * rowBytes(stack) > LONG_BYTES;
     const length = lengthOf(rows) * width;
     let done = 0;
     const work = async (): Promise<void> => {
@@ -154,6 +174,7 @@ export class Survey {
           this.reading.signal.throwIfAborted();
           const samples = await readSamples(stack, some, rows);
           frames.slice(some.start, some.end).forEach((frame, index) => {
+            if (!wanted.has(frame)) return;
             const image = samples.subarray(index * length, (index + 1) * length);
             for (const strip of strips) {
               this.keptOf(strip)[frame] ??= profileOf(image, rows, strip, width);
