@@ -94,6 +94,12 @@ export function median(values: ArrayLike<number>): number {
   return quantileOfSorted(Float64Array.from(values).sort(), 0.5);
 }
 
+/** A standard deviation that outliers do not raise. */
+export function robustSpread(values: ArrayLike<number>): number {
+  const middle = median(values);
+  return 1.4826 * median(Float64Array.from(values, (value) => Math.abs(value - middle)));
+}
+
 /** |actual - expected| / |expected| in the L2 norm; NaN if either holds a NaN. */
 export function relativeError(actual: ArrayLike<number>, expected: ArrayLike<number>): number {
   let difference = 0;

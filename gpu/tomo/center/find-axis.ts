@@ -31,7 +31,8 @@ export interface AxisSearch {
 }
 
 /** All lengths are in the sinograms' columns. */
-export interface Axis extends FittedLine, Pick<Found, 'lead' | 'movingLead' | 'isAtLimit'> {
+export interface Axis
+  extends FittedLine, Pick<Found, 'lead' | 'movingLead' | 'ripple' | 'isAtLimit'> {
   /** The correlation of the mirror images, and of what moves in them. */
   readonly match: number;
   readonly movingMatch: number;

@@ -105,10 +105,12 @@ function bestOf(fits: readonly Fit[]): Fit {
   const mean = weightedMean(fits, ({ variance }) => 1 / variance);
   const center = mean((fit) => fit.center);
   const least = Math.min(...fits.map(({ variance }) => variance));
+  // The many fits over long windows would otherwise raise a doubt that the best ones do not share.
+  const meanOfBest = weightedMean(fits, ({ variance }) => 1 / variance ** 2);
   return {
     part: fits[0].part,
     center,
-    variance: least + mean((fit) => (fit.center - center) ** 2),
+    variance: least + meanOfBest((fit) => (fit.center - center) ** 2),
     jitterVariance: Math.min(
       mean((fit) => fit.jitterVariance),
       least,

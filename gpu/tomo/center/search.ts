@@ -1,5 +1,5 @@
 // Chooses the line through the bands along which the evidence is greatest.
-import { median } from '../../../main/common/numbers.js';
+import { median, robustSpread } from '../../../main/common/numbers.js';
 import { POINTS_A_COLUMN, weigh, type Evidence } from './evidence.js';
 
 /** In columns a row: ten degrees. */
@@ -22,6 +22,8 @@ export interface Found extends Line {
   /** By how much its evidence exceeds that of any other peak: in all, and without the still part. */
   readonly lead: number;
   readonly movingLead: number;
+  /** The standard deviation of the evidence for wrong centres, which noise alone can make large. */
+  readonly ripple: number;
   readonly isAtLimit: boolean;
 }
 
@@ -117,6 +119,7 @@ export function searchLine(
     slope,
     lead: leadOf(total, peak, first, last),
     movingLead: leadOf(evidence.moving, peak, first, last),
+    ripple: robustSpread(total),
     isAtLimit: peak === first || peak === last,
   };
 }

@@ -60,11 +60,15 @@ function pair(edges: readonly number[]): Paired[] {
   for (let first = 0; first + 1 < edges.length; first++) {
     if (edges[first] === 0) continue;
     const last = closingEdge(edges, first);
-    const rest = sumOf(edges.slice(first, last + 1));
+    const own = edges.slice(first, last + 1);
+    const rest = sumOf(own);
+    const [rise, fall] = [Math.max(...own), Math.min(...own)].map(
+      (edge) => first + own.indexOf(edge),
+    );
     for (let column = first; column < last; column++) {
       const height =
         sumOf(edges.slice(first, column + 1)) - (rest * (column - first + 0.5)) / (last - first);
-      stripes[column + 1] = { height, border: [first, last] };
+      stripes[column + 1] = { height, border: [rise, fall] };
     }
     first = last;
   }

@@ -8,7 +8,7 @@
 
 // [slice][sector][column]: from 0 to 1, how much of a switching step is there.
 @group(0) @binding(6) var<storage, read_write> shares: array<f32>;
-// [slice][column]: the first and the last edge of the stripe that a column is in.
+// [slice][column]: the greatest rise and fall of the stripe that a column is in.
 @group(0) @binding(7) var<storage, read_write> borders: array<vec2u>;
 // The root mean square of each slice's thin stripes.
 @group(0) @binding(8) var<storage, read_write> levels: array<f32>;
@@ -147,15 +147,20 @@ fn pair(@builtin(global_invocation_id) thread: vec3u) {
     }
     let last = closingEdge(row, first);
     var rest = 0.0;
+    var rise = first;
+    var fall = first;
     for (var column = first; column <= last; column++) {
-      rest += edges[row + column];
+      let edge = edges[row + column];
+      rest += edge;
+      rise = select(rise, column, edge > edges[row + rise]);
+      fall = select(fall, column, edge < edges[row + fall]);
     }
     // What the edges leave over is shared out between them.
     var height = 0.0;
     for (var column = first; column < last; column++) {
       height += edges[row + column];
       heights[row + column + 1u] = height - rest * (f32(column - first) + 0.5) / f32(last - first);
-      borders[row + column + 1u] = vec2u(first, last);
+      borders[row + column + 1u] = vec2u(rise, fall);
     }
     first = last;
   }

@@ -37,14 +37,15 @@ test.each([0, 2])('a capillary %i pixels from the axis is not harmed', async (of
     [offset, 0, 47, -0.018],
     [20, 10, 8, 0.01],
   ];
-  const input = exchangeOf(discScan({ ...shape, sample }));
-  const plain = await reconstruct({ input, center: shape.center });
-  expect((await against(plain, { input, center: shape.center, rings: true })).error).toBeLessThan(
-    0.01,
-  );
-  expect(
-    (await against(plain, { input, center: shape.center, ringWidth: 11 })).error,
-  ).toBeGreaterThan(0.1);
+  const scan = discScan({ ...shape, sample });
+  const data = { data: scan.attenuation, shape: scan.shape };
+  const { center } = shape;
+  const exact = await reconstruct({ input: exchangeOf(scan, { data }), center, log: false });
+  const input = exchangeOf(scan);
+  const errorWith = async (options) => (await against(exact, { input, center, ...options })).error;
+  const plain = await errorWith({});
+  expect(await errorWith({ rings: true })).toBeLessThan(plain + 0.002);
+  expect(await errorWith({ ringWidth: 11 })).toBeGreaterThan(plain + 0.1);
 });
 
 test('a half acquisition of a dense plate loses its rings and gains no mirror image', async () => {

@@ -1,11 +1,12 @@
 // The centre, the tilt and the jitter.
 import { describe, expect, test } from 'vitest';
 import { relativeError } from '../../../main/common/numbers.js';
+import { noise } from '../../../main/common/random.js';
 import { discs, discScan, exchangeOf, randomOf, times } from '../../support/faulty-scans.js';
 import { reconstruct } from '../../support/jobs.js';
 import { against, centerOf } from '../../support/planned.js';
 import { tableScan } from '../../support/scan-table.js';
-import { evenDegrees } from '../../support/scans.js';
+import { evenDegrees, writeExchange } from '../../support/scans.js';
 
 test.each(times(12, 0).map((_, seed) => seed))(
   'scan %i of the table has its centre found',
@@ -40,6 +41,13 @@ test('a scan of nothing, or one whose centre is outside the search, is unsure', 
   });
   const { center, sure } = await centerOf(input, { search: '30:40' });
   expect([sure, center < 42]).toEqual([false, true]);
+});
+
+test.each([3, 5, 7])('white noise %i has no sure centre', async (seed) => {
+  const shape = [96, 64, 128];
+  const counts = Uint16Array.from(noise(96 * 64 * 128, 1000, 30000, seed));
+  const input = writeExchange({ shape, counts, degrees: evenDegrees(96) });
+  expect((await centerOf(input)).sure).toBe(false);
 });
 
 test('a scan that stops short has its centre from the centre of mass', async () => {

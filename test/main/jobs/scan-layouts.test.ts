@@ -19,8 +19,10 @@ beforeAll(async () => {
   clean = await reconstruct({ input: exchangeOf(scan), center });
 });
 
-async function expectClean(params, ...notices) {
-  const outcome = await against(clean, params);
+const expectClean = (params, ...notices) => expectLike(clean, params, ...notices);
+
+async function expectLike(expected, params, ...notices) {
+  const outcome = await against(expected, params);
   expect(outcome.notices).toEqual(notices.map((notice) => expect.stringMatching(notice)));
   expect(outcome.error).toBeLessThan(NOISE);
 }
@@ -154,6 +156,10 @@ describe('a folder', () => {
   const golden = discScan({
     degrees: times(144, 0).map((_, frame) => Number(((frame * 111.2461) % 180).toFixed(4))),
   });
+  let cleanGolden;
+  beforeAll(async () => {
+    cleanGolden = await reconstruct({ input: exchangeOf(golden), center });
+  });
   const listOf = (values, path = newPath('angles.txt')) => (
     writeFileSync(path, values.join('\n')),
     path
@@ -161,9 +167,9 @@ describe('a folder', () => {
 
   test('has its angles in its names, whatever the order of a list of them', async () => {
     const input = folderOf(golden, (frame, angle) => `scan_${angle}_${frame}.tif`);
-    await expectClean({ input, ...levels }, /angles are read from the names/);
+    await expectLike(cleanGolden, { input, ...levels }, /angles are read from the names/);
     for (const values of [golden.degrees, golden.degrees.toSorted((a, b) => a - b)]) {
-      await expectClean({ input, ...levels, angles: listOf(values) });
+      await expectLike(cleanGolden, { input, ...levels, angles: listOf(values) });
     }
   });
 
@@ -179,7 +185,7 @@ describe('a folder', () => {
       'flat_2.tif': 1,
     });
     listOf([0, 0, 0, ...golden.degrees], join(input, 'angles.txt'));
-    await expectClean({ input, center }, /read from .*angles.txt/);
+    await expectLike(cleanGolden, { input, center }, /read from .*angles.txt/);
   });
 
   test('leaves out a file that is named unlike the rest', async () => {

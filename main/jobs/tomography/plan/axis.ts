@@ -22,8 +22,8 @@ const FIRST_LOOK = { end: 14, runs: 4, run: 4 };
 const GLANCE = { bands: 3, widestView: 2 };
 /** In pixels: a glance must place the ends of the axis with no greater a deviation. */
 const MOST_LEAN_DEVIATION = 0.15;
-/** A sure centre has this much evidence on any other, and is within a pixel by so many deviations. */
-const SURE = { lead: 6, deviations: 3.5, match: 0.35 };
+/** A sure centre leads any other by this much evidence and so many ripples, and is within a pixel by so many deviations. */
+const SURE = { lead: 6, ripples: 3.5, deviations: 3.5, match: 0.35 };
 /** In rows: the bands are read aslant if an axis that leans moves their ends by more. */
 const MOST_DROP = 1.5;
 
@@ -129,7 +129,8 @@ function doubtOf(axis: Axis, bin: number): string | undefined {
   }
   if (axis.isAtLimit) return 'it lies at the end of the range that was searched';
   if (axis.match < SURE.match) return 'opposite projections hardly mirror each other';
-  if (axis.lead < SURE.lead) return 'another centre fits as well';
+  if (axis.lead < Math.max(SURE.lead, SURE.ripples * axis.ripple))
+    return 'another centre fits as well';
   return reach > 1 ? `the data place it only to within ${rounded(reach, 1)} pixels` : undefined;
 }
 

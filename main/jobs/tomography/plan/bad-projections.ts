@@ -1,10 +1,10 @@
 // Finds the projections that were never written, that have no beam, or that stand out.
 import { InputError } from '../../../common/errors.js';
-import { median, sumOf } from '../../../common/numbers.js';
+import { median, sumOf, robustSpread } from '../../../common/numbers.js';
 import type { FileStack } from '../../../formats/file-stack.js';
 import { unwrittenIn } from '../../../formats/hdf5/stack.js';
 import type { Planning, Series } from './planning.js';
-import { quantile, robustSpread, runningMedian } from './profiles.js';
+import { quantile, runningMedian } from './profiles.js';
 import type { FrameRole } from './scan-plan.js';
 
 const LEAST_WRITTEN_SHARE = 0.01;

@@ -1,8 +1,8 @@
 // Finds the darks that saw the beam, and the flats that did not.
-import { clamp, meanOf, median } from '../../../common/numbers.js';
+import { clamp, meanOf, median, robustSpread } from '../../../common/numbers.js';
 import { rounded } from './findings.js';
 import type { Planning } from './planning.js';
-import { quantile, robustSpread } from './profiles.js';
+import { quantile } from './profiles.js';
 import type { FrameRole } from './scan-plan.js';
 
 /** How far a frame may be off, as shares of the beam. In between, five times its series' spread. */
@@ -51,7 +51,9 @@ function rejectFlats({ roles, scan }: Planning, levels: readonly number[], dark:
   const odd: number[] = [];
   let first = 0;
   for (const { stack } of scan.flats) {
-    const series = roles.inUse('flat').filter((at) => at >= first && at < first + stack.frames);
+    const series = roles
+      .inUse('flat')
+      .filter((at) => at >= first && at < first + stack.frames && !unlit.includes(at));
     first += stack.frames;
     if (series.length < 3) continue;
     const usual = series.map(signal).sort((a, b) => a - b)[series.length >> 1];

@@ -1,12 +1,12 @@
 // Makes up for a beam that is not in the projections what it was in the flats.
 import { InputError } from '../../../common/errors.js';
-import { median } from '../../../common/numbers.js';
+import { median, robustSpread } from '../../../common/numbers.js';
 import { inOrder } from '../../../../gpu/tomo/center/views.js';
 import { measureAir, type Air } from './air.js';
 import { beamRecordOf, reachOf, type BeamRecord } from './beam-records.js';
 import { percent, rounded } from './findings.js';
 import type { CorrectedPlanning, Series } from './planning.js';
-import { levelOf, quantile, robustSpread } from './profiles.js';
+import { levelOf, quantile } from './profiles.js';
 
 /** Changes of the beam below these are left alone: recorded ones, and those seen in the air. */
 const LEAST_CHANGE = { recorded: 0.01, seen: 0.03 };

@@ -78,7 +78,7 @@ export function chooseAxis(
   }
   let tilt = wanted === 'auto' ? axis.tilt : wanted;
   if (wanted === undefined && lean >= LEAST_LEAN) {
-    const subject = `The axis of ${input} leans by ${rounded(axis.tilt, 2)} degrees, or ${rounded(lean, 1)} pixels at its ends`;
+    const subject = `The axis of ${input} ${isSure ? 'leans' : 'may lean'} by ${rounded(axis.tilt, 2)} degrees, or ${rounded(lean, 1)} pixels at its ends`;
     if (isSure && agrees) tilt = axis.tilt;
     notices.push(
       tilt

@@ -44,12 +44,6 @@ export function distance(a: Float32Array, b: Float32Array): number {
   return squares / a.length - (sum / a.length) ** 2;
 }
 
-/** A standard deviation that outliers do not raise. */
-export function robustSpread(values: readonly number[]): number {
-  const middle = median(values);
-  return 1.4826 * median(values.map((value) => Math.abs(value - middle)));
-}
-
 /** The median of each value's neighbourhood, which is moved inwards at the ends. */
 export function runningMedian(values: readonly number[], reach: number): number[] {
   const lastStart = Math.max(values.length - 2 * reach - 1, 0);

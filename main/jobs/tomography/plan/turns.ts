@@ -43,7 +43,9 @@ export function turnsIn({ params }: Planning, { frames, angles }: Series): numbe
   steps.forEach((own, at) => {
     const latest = turns[turns.length - 1];
     const isNearlyWhole = latest.angle + step >= LEAST.share * span;
-    const goesBack = isNearlyWhole && (Math.abs(own) > Math.PI / 2 || own * steps[at - 1] < 0);
+    // A stage that turns back may take its last angle twice, once for each turn.
+    const reverses = (own || steps[at + 1]) * steps[at - 1] < 0;
+    const goesBack = isNearlyWhole && (Math.abs(own) > Math.PI / 2 || reverses);
     if (goesBack || latest.angle + Math.abs(own) > span - step / 2) {
       turns.push({ frames: [frames[at + 1]], angle: 0 });
     } else {
