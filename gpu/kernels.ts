@@ -4,6 +4,7 @@ import { gatherKernel } from './diffraction/kernels/gather.js';
 import { integrateKernel } from './diffraction/kernels/integrate.js';
 import { listKernel } from './diffraction/kernels/list.js';
 import { strongKernel } from './diffraction/kernels/strong.js';
+import { tallyKernel } from './diffraction/kernels/tally.js';
 import { unpackKernel } from './diffraction/kernels/unpack.js';
 import { FEATURE_KERNELS } from './features/kernels/all.js';
 import { copyKernel, multiplyAddKernel } from './lab/ceilings.js';
@@ -45,7 +46,14 @@ export const ENGINES = {
     exportKernel,
     simulateKernel,
   ] as Kernels,
-  diffraction: [unpackKernel, integrateKernel, gatherKernel, strongKernel, listKernel] as Kernels,
+  diffraction: [
+    unpackKernel,
+    integrateKernel,
+    gatherKernel,
+    strongKernel,
+    listKernel,
+    tallyKernel,
+  ] as Kernels,
   features: FEATURE_KERNELS,
   slime: SLIME_KERNELS,
   lab: [copyKernel, multiplyAddKernel] as Kernels,

@@ -12,6 +12,7 @@ import { Integrator, sumBytes, type Integration } from './integrator.js';
 import { batchBytes, type ValidRange } from './kernels/batch.js';
 import { SpotFinder, type SpotSearch } from './spot-finder.js';
 import { streamSweep, type Sweep } from './sweep.js';
+import { Tallier, type Tallying } from './tallier.js';
 
 /** Decoding has a fixed cost for each batch, which about eight large frames make small. */
 const BATCH_BYTES = { hardware: 256 * MIB, software: 16 * MIB };
@@ -26,6 +27,7 @@ export interface Analysis {
   readonly spots?: SpotSearch;
   /** For spots without integration: the pixels to look at, from `ringsOfMask`. */
   readonly rings?: Uint16Array;
+  readonly tallying?: Tallying;
 }
 
 export interface Supervision {
@@ -43,9 +45,20 @@ export function areCounts(type: SampleType, { lowest, highest, dummy }: ValidRan
   return type !== 'float32' && lowest === 0 && highest >= 0 && !hasDummy;
 }
 
-function tablesOf({ integration, rings, dark }: Analysis): Record<string, ArrayBufferView> {
+function tablesOf({
+  integration,
+  rings,
+  dark,
+  tallying,
+}: Analysis): Record<string, ArrayBufferView> {
   const map = integration?.map;
-  const arrays = { rings: map?.rings ?? rings, norms: map?.norms, ...map?.lists, darks: dark };
+  const arrays = {
+    rings: map?.rings ?? rings,
+    norms: map?.norms,
+    ...map?.lists,
+    darks: dark,
+    masked: tallying?.masked,
+  };
   const given = Object.entries(arrays).filter(([, array]) => array !== undefined);
   return Object.fromEntries(given) as Record<string, ArrayBufferView>;
 }
@@ -89,7 +102,7 @@ async function analyseInBatches(
   supervision: Supervision,
   batchFrames: number,
 ): Promise<KernelTime[]> {
-  const { valid, dark, integration, spots } = analysis;
+  const { valid, dark, integration, spots, tallying } = analysis;
   const tables = await uploadTables(executor, analysis);
   const integrator =
     integration && new Integrator(executor, sweep, valid, integration, tables, batchFrames);
@@ -100,15 +113,20 @@ async function analyseInBatches(
     dark,
   };
   const finder = spots && new SpotFinder(executor, sweep, spots, inputs, batchFrames);
+  const tallier =
+    tallying && new Tallier(executor, valid, tallying.sink, tables.masked, batchFrames);
   try {
-    await streamSweep(executor, sweep, { ...supervision, batchFrames }, async (batch) => {
+    await streamSweep(executor, sweep, { ...supervision, batchFrames }, async (loaded) => {
+      const batch = (await tallier?.add(loaded)) ?? loaded;
       await integrator?.launch(batch);
       await finder?.add(batch);
       await integrator?.collect(batch);
       supervision.onProgress?.(batch.span.end);
     });
+    await tallier?.downloads.finish();
     await integrator?.finish();
   } finally {
+    await tallier?.downloads.idle();
     await integrator?.idle();
   }
   return executor.timer.collect();

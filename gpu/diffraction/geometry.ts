@@ -1,4 +1,31 @@
+import { dot } from '../../main/common/least-squares.js';
+import type { Span } from '../../main/common/numbers.js';
 import { entryRadius, type Sensor } from './parallax.js';
+
+/** In metres, along the axes that an untilted detector has: rows, columns and the beam. */
+export type Vector = [number, number, number];
+
+export interface Plane {
+  /** The outer corner of the first pixel. */
+  readonly origin: Vector;
+  /** The steps to the next row and the next column. */
+  readonly row: Vector;
+  readonly column: Vector;
+}
+
+/** A rectangle of the frame that has a place of its own. Its origin is that of the whole frame's grid. */
+export interface Panel extends Plane {
+  readonly rows: Span;
+  readonly columns: Span;
+}
+
+export function cross(a: Vector, b: Vector): Vector {
+  return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+}
+
+function holds({ rows, columns }: Panel, row: number, column: number): boolean {
+  return row >= rows.start && row < rows.end && column >= columns.start && column < columns.end;
+}
 
 /** A flat detector's place, in pyFAI's terms: metres and radians, with axis 1 along the rows. */
 export interface Geometry {
@@ -17,6 +44,8 @@ export interface Geometry {
   readonly flipColumns: boolean;
   /** Set if parallax is corrected. */
   readonly sensor?: Sensor;
+  /** Set if the pixels are not on one grid. The numbers above then describe the first panel. */
+  readonly panels?: readonly Panel[];
 }
 
 export interface FrameShape {
@@ -49,6 +78,9 @@ export class Ray {
   /** The square of the distance from the point of normal incidence. */
   private offsetSquared = NaN;
   private readonly matrix: Float64Array;
+  /** The panel that was last hit, and the volume of the pyramid from the sample to one of its pixels, times three. */
+  private panel: Panel | undefined;
+  private pixelVolume = NaN;
 
   constructor(
     private readonly geometry: Geometry,
@@ -60,7 +92,8 @@ export class Ray {
   /** `row` and `column` are in the frame as stored; the first pixel's middle is (0.5, 0.5). */
   aim(row: number, column: number): this {
     const { geometry, shape, matrix } = this;
-    const { distance, sensor } = geometry;
+    const { distance, sensor, panels } = geometry;
+    if (panels) return this.aimAtPanel(panels, row, column);
     let p1 = (geometry.flipRows ? shape.height - row : row) * geometry.pixel1 - geometry.poni1;
     let p2 =
       (geometry.flipColumns ? shape.width - column : column) * geometry.pixel2 - geometry.poni2;
@@ -107,7 +140,11 @@ export class Ray {
 
   /** Relative to a pixel at the point of normal incidence. */
   get solidAngle(): number {
-    const { distance } = this.geometry;
+    const { distance, pixel1, pixel2 } = this.geometry;
+    if (this.panel) {
+      const length = Math.hypot(this.up, this.sideways, this.along);
+      return (this.pixelVolume * distance ** 2) / (pixel1 * pixel2 * length ** 3);
+    }
     const cosine = distance / Math.sqrt(distance * distance + this.offsetSquared);
     return cosine * cosine * cosine;
   }
@@ -118,5 +155,18 @@ export class Ray {
     const lengthSquared = up * up + sideways * sideways + along * along;
     const anisotropy = factor * (sideways * sideways - up * up);
     return (1 + (along * along - anisotropy) / lengthSquared) / 2;
+  }
+
+  /** A place between the panels is taken on the one that was last hit. */
+  private aimAtPanel(panels: readonly Panel[], row: number, column: number): this {
+    if (!this.panel || !holds(this.panel, row, column)) {
+      this.panel = panels.find((panel) => holds(panel, row, column)) ?? this.panel ?? panels[0];
+      this.pixelVolume = Math.abs(dot(this.panel.origin, cross(this.panel.row, this.panel.column)));
+    }
+    const { origin, row: down, column: right } = this.panel;
+    this.up = origin[0] + row * down[0] + column * right[0];
+    this.sideways = origin[1] + row * down[1] + column * right[1];
+    this.along = origin[2] + row * down[2] + column * right[2];
+    return this;
   }
 }

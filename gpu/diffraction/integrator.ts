@@ -3,7 +3,8 @@ import { chooseVariant } from '../core/kernel.js';
 import { DownloadRing } from '../core/staging.js';
 import { binCount } from './binning.js';
 import type { ValidRange } from './kernels/batch.js';
-import { BIN_FLOATS, gatherKernel, type Clipping } from './kernels/gather.js';
+import { BIN_FLOATS, gatherKernel } from './kernels/gather.js';
+import type { Statistics } from './kernels/gather-reference.js';
 import { integrateKernel, ringWords } from './kernels/integrate.js';
 import type { PixelMap } from './pixel-map.js';
 import { emptyProfile, readBinSums, readRingSums, type Profile } from './profiles.js';
@@ -14,10 +15,9 @@ const DOWNLOADS = 4;
 /** Gets the frames in order. The profile is its to change, but only until it resolves. */
 export type ProfileSink = (frame: number, profile: Profile) => Promise<void> | void;
 
-export interface Integration {
+export interface Integration extends Statistics {
   /** With lists the gather kernel is used; without, the integrate kernel. */
   readonly map: PixelMap;
-  readonly clipping?: Clipping;
   /** Of the kernel that is used. */
   readonly variant?: string;
   /** Without one, only the rings' backgrounds are wanted. */
@@ -77,7 +77,7 @@ export class Integrator {
 
   launch({ frames, pixels, type, buffer }: LoadedBatch): Promise<void> {
     const { executor, tables, sums, valid } = this;
-    const { map, clipping, variant } = this.integration;
+    const { map, variant, clipping, quantiles, noise, measuresScatter } = this.integration;
     const shape = { frames, pixels, type, bins: binCount(map.binning) };
     if (!map.lists) {
       const problem = { ...shape, highest: Math.floor(valid.highest) };
@@ -88,6 +88,9 @@ export class Integrator {
       ...shape,
       valid,
       clipping,
+      quantiles,
+      noise,
+      measuresScatter,
       entries: map.lists.members.length,
       hasShares: 'shares' in tables,
       hasDarks: 'darks' in tables,

@@ -1,5 +1,5 @@
 import { InputError } from '../../main/common/errors.js';
-import { upTo, type Span } from '../../main/common/numbers.js';
+import { indicesOf, upTo, type Span } from '../../main/common/numbers.js';
 import { Ray } from './geometry.js';
 import type { Detector, MapRequest } from './map-request.js';
 import { RADIAL_UNITS, radialMeasure } from './units.js';
@@ -40,9 +40,11 @@ export function radialExtent(detector: Detector, request: MapRequest): [number, 
   for (let row = 0; row < detector.height; row++) {
     const radialAt = (column: number): number => measure(ray.aim(row + 0.5, column + 0.5));
     for (const run of unmaskedRuns(detector, row)) {
-      const radials = extremeColumns(run, radialAt).map(radialAt);
-      low = Math.min(low, ...radials);
-      high = Math.max(high, ...radials);
+      const columns = request.geometry.panels ? indicesOf(run) : extremeColumns(run, radialAt);
+      for (const radial of columns.map(radialAt)) {
+        low = Math.min(low, radial);
+        high = Math.max(high, radial);
+      }
     }
   }
   if (!(low < high)) throw new InputError('The mask leaves no pixels to integrate.');

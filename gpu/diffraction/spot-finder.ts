@@ -3,7 +3,7 @@ import { DownloadRing } from '../core/staging.js';
 import { strideOf, type ValidRange } from './kernels/batch.js';
 import { listKernel, listWords } from './kernels/list.js';
 import { markWords, strongKernel, type StrongTests } from './kernels/strong.js';
-import { SpotAssembler, type Spot } from './spots.js';
+import { SpotAssembler, type Crossings, type Spot } from './spots.js';
 import type { LoadedBatch, Sweep } from './sweep.js';
 
 /** Strong pixels that one download brings. A batch with more takes several. */
@@ -13,6 +13,9 @@ export interface SpotSearch {
   readonly tests: StrongTests;
   readonly fewestPixels: number;
   readonly mostPixels: number;
+  readonly crossings?: Crossings;
+  /** Gets each strong pixel, and may keep it out of the spots. */
+  readonly accepts?: (pixel: number) => boolean;
   /** Gets every frame, in order. */
   readonly sink: (frame: number, spots: Spot[]) => Promise<void> | void;
 }
@@ -61,7 +64,10 @@ export class SpotFinder {
     };
     await this.executor.run(strongKernel, problem, { ...tables, frames: batch.buffer, marks });
 
-    const assemblers = Array.from({ length: batch.frames }, () => new SpotAssembler(sweep.width));
+    const assemblers = Array.from(
+      { length: batch.frames },
+      () => new SpotAssembler(sweep.width, search.crossings),
+    );
     for (let first = 0, total = 1; first < total; first += LIST_CAPACITY) {
       total = await this.fetchList(batch, first);
       this.assemble(Math.min(total - first, LIST_CAPACITY), strideOf(batch.pixels), assemblers);
@@ -93,6 +99,7 @@ export class SpotFinder {
     for (let entry = 0; entry < entries; entry++) {
       const index = this.words[1 + 2 * entry];
       const pixel = index % stride;
+      if (this.search.accepts?.(pixel) === false) continue;
       const signal = this.floats[2 + 2 * entry] - (dark ? dark[pixel] : 0);
       assemblers[(index - pixel) / stride].add(pixel, signal);
     }

@@ -9,6 +9,9 @@ export interface Spot {
   readonly pixels: number;
 }
 
+/** For each pixel beside a dead line, those that face it across the line. */
+export type Crossings = ReadonlyMap<number, readonly number[]>;
+
 interface Blob {
   intensity: number;
   momentX: number;
@@ -51,7 +54,13 @@ export class SpotAssembler {
   private current: Run[] = [];
   private row = 0;
 
-  constructor(private readonly width: number) {}
+  /** The blobs of the pixels so far that lie beside a dead line. */
+  private readonly beside = new Map<number, Blob>();
+
+  constructor(
+    private readonly width: number,
+    private readonly crossings?: Crossings,
+  ) {}
 
   /** `signal` must be above 0. */
   add(pixel: number, signal: number): void {
@@ -69,10 +78,12 @@ export class SpotAssembler {
       this.blobs.push(run.blob);
     }
     run.last = column;
-    run.blob.intensity += signal;
-    run.blob.momentX += signal * (column + 0.5);
-    run.blob.momentY += signal * (row + 0.5);
-    run.blob.pixels++;
+    const blob = rootOf(run.blob);
+    blob.intensity += signal;
+    blob.momentX += signal * (column + 0.5);
+    blob.momentY += signal * (row + 0.5);
+    blob.pixels++;
+    this.cross(pixel, blob);
   }
 
   /** The spots of `fewest` to `most` pixels, brightest first. */
@@ -87,6 +98,13 @@ export class SpotAssembler {
         pixels,
       }))
       .sort((one, other) => other.intensity - one.intensity);
+  }
+
+  private cross(pixel: number, blob: Blob): void {
+    const opposite = this.crossings?.get(pixel);
+    if (!opposite) return;
+    this.beside.set(pixel, blob);
+    for (const other of opposite) join(this.beside.get(other) ?? blob, blob);
   }
 
   private endRow(next: number): void {

@@ -1,5 +1,6 @@
 // What a window is told. A reply is JSON, but for its `values` and `arrays`, which travel as binary.
 import type { Arrays } from '../common/arrays.js';
+import type { Fact } from '../common/fact.js';
 import type { Method, Request } from './requests.js';
 import type { BatchRow, PartCount, Progress, Run, TimingRecord } from './runs.js';
 
@@ -59,6 +60,8 @@ export interface Placement {
   readonly row: Vector;
   readonly column: Vector;
   readonly wavelength?: number;
+  /** Set if this is only the first of several panels that are not on one grid. */
+  readonly hasPanels?: boolean;
 }
 
 export interface DetectorInfo {
@@ -67,8 +70,16 @@ export interface DetectorInfo {
   readonly geometryError?: string;
   readonly lowest: number;
   readonly highest: number;
+  readonly dummy?: readonly [number, number];
+  /** Set if the geometry changes: all that there are, and each frame's place among them. */
+  readonly moving?: {
+    readonly placements: readonly Placement[];
+    readonly places: readonly number[];
+  };
   /** As in the request `writeMask`. */
   readonly maskRuns: readonly number[];
+  readonly facts: readonly Fact[];
+  readonly notices: readonly string[];
 }
 
 export interface Profiles extends Picture {
@@ -76,6 +87,8 @@ export interface Profiles extends Picture {
   readonly label: string;
   /** Of each row. */
   readonly frames: readonly number[];
+  /** Set for a map: its slow axis and its fast one. */
+  readonly mesh?: readonly { name: string; values: readonly number[]; units?: string }[];
 }
 
 /** What has been typed over kernels' sources, by kernel and side. */
@@ -115,6 +128,7 @@ export interface Replies extends Record<Method, object> {
   /** One value for every `step` voxels along each axis. */
   level: Picture & { depth: number; step: Vector };
   profiles: Profiles;
+  profileMap: Picture;
   table: { columns: Record<string, readonly number[]> };
   detector: DetectorInfo;
   writeMask: { path: string };

@@ -32,6 +32,10 @@ const source = z.strictObject({
   role: z.enum(['scan', 'volume', 'frames']),
   paths: z.array(path).min(1),
   channel: index.optional(),
+  mesh: z.boolean().optional(),
+  /** Files in a folder of frames that are none. */
+  apart: z.array(path).optional(),
+  apartIfOdd: path.optional(),
   scan: scan.optional(),
 });
 
@@ -51,6 +55,7 @@ export const VIEW_REQUESTS = {
   }),
   level: z.strictObject({ source, side: z.number().int().min(8).max(256) }),
   profiles: z.strictObject({ path, mostFrames: z.number().int().min(1).max(2048) }),
+  profileMap: z.strictObject({ path, low: z.number(), high: z.number() }),
   table: z.strictObject({ path }),
   detector: z.strictObject({ params }),
   /** `runs` are the lengths of pixels kept and left out in turn. Without `out`, beambench keeps it. */

@@ -44,6 +44,12 @@ export function runsIn(numbers: readonly number[]): Span[] {
   return runs;
 }
 
+/** Up to `most` of the items, evenly spread. */
+export function spreadOver<Item>(items: readonly Item[], most: number): Item[] {
+  const count = Math.min(items.length, most);
+  return indicesOf(upTo(count)).map((at) => items[Math.floor(((at + 0.5) * items.length) / count)]);
+}
+
 export function divideUp(value: number, divisor: number): number {
   return Math.ceil(value / divisor);
 }

@@ -28,6 +28,13 @@ const SECONDS: Factors = [
   [/^(ns|nanoseconds?)$/, 1e-9],
 ];
 
+const RADIANS: Factors = [
+  [/^(rad|radians?)$/, 1],
+  [/^(mrad|milliradians?)$/, 1e-3],
+  [/^([uµμ]rad|microradians?)$/, 1e-6],
+  [/^(°|degs?|degrees?)$/, Math.PI / 180],
+];
+
 function factorOf(units: string, factors: Factors): number | undefined {
   return factors.find(([pattern]) => pattern.test(units.toLowerCase()))?.[1];
 }
@@ -45,6 +52,10 @@ export function metresIn(units: string): number | undefined {
 
 export function secondsIn(units: string): number | undefined {
   return factorOf(units, SECONDS);
+}
+
+export function radiansIn(units: string): number | undefined {
+  return factorOf(units, RADIANS);
 }
 
 export function inMetres(quantity: Quantity | undefined): number | undefined {

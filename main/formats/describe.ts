@@ -54,29 +54,67 @@ async function describeFile(
   return described ?? workers.run('images', 'describeImages', file, query);
 }
 
+/** For a caller that needs only some of the files. */
+export interface Sparing {
+  /** Whether no more are needed. */
+  isEnough(): boolean;
+  /** Whether the next file, which cannot be read, can be done without. */
+  spares(name: string): boolean;
+}
+
+/** A file, or each of its scans if it has several. */
+async function describeInput(
+  context: ReadContext,
+  name: string,
+  query: FrameQuery,
+): Promise<Described[]> {
+  const found = isArrayName(name)
+    ? describeArray(context, name)
+    : await describeFile(context, name, query);
+  if (query.channel > 0 && found.format !== HDF5.name) {
+    throw new InputError(`${name} has no channel ${query.channel}, only one image a frame.`, {
+      field: 'channel',
+    });
+  }
+  const { scans, otherScans } = found;
+  if (!scans) return [{ name, ...found }];
+  const each = await allFinished(scans.map((scan) => describeFile(context, scan, query)));
+  return each.map((own, at) => ({
+    ...own,
+    name: scans[at],
+    ...(at === 0 && { scans, otherScans }),
+  }));
+}
+
 /** `onEach` gets them in order, and may refuse one before more are opened. */
 export async function describeEach(
   context: ReadContext,
   names: readonly string[],
   query: FrameQuery,
   onEach: (described: Described) => void,
+  sparing?: Sparing,
 ): Promise<void> {
   let announced = 0;
-  const describe = async (name: string): Promise<Described> => {
-    const found = isArrayName(name)
-      ? describeArray(context, name)
-      : await describeFile(context, name, query);
-    if (query.channel > 0 && found.format !== HDF5.name) {
-      throw new InputError(`${name} has no channel ${query.channel}, only one image a frame.`, {
-        field: 'channel',
-      });
-    }
-    checkFrames(`The input up to ${name}`, (announced += found.frames.length), query.mostFrames);
-    return { name, ...found };
-  };
   for (const { start, end } of cut(upTo(names.length), FILES_AT_ONCE)) {
     context.signal.throwIfAborted();
-    (await allFinished(names.slice(start, end).map(describe))).forEach(onEach);
+    const outcomes = await Promise.allSettled(
+      names.slice(start, end).map((name) => describeInput(context, name, query)),
+    );
+    for (const [place, outcome] of outcomes.entries()) {
+      if (outcome.status === 'rejected') {
+        if (outcome.reason instanceof InputError && sparing?.spares(names[start + place])) continue;
+        throw outcome.reason;
+      }
+      for (const part of outcome.value) {
+        checkFrames(
+          `The input up to ${part.name}`,
+          (announced += part.frames.length),
+          query.mostFrames,
+        );
+        onEach(part);
+      }
+      if (sparing?.isEnough()) return;
+    }
   }
 }
 

@@ -7,12 +7,29 @@ import type { DatasetInfo } from './hdf5/dataset.js';
 export interface FrameQuery {
   /** Which to take, if a frame has several. */
   readonly channel: number;
+  /** Whether four axes are a mesh of frames, and not frames of channels. By default as the file suggests. */
+  readonly mesh?: boolean;
   /** `exposure`, `monitor`, or the name of any other figure that there is for each frame. */
   readonly counter?: string;
   readonly wantsMask: boolean;
   /** The most that the file may announce. */
   readonly mostFrames?: number;
 }
+
+/** Where the detector was for a frame, and the wavelength in metres. */
+export interface Setting {
+  readonly geometry?: Geometry;
+  readonly wavelength?: number;
+}
+
+export interface MeshAxis {
+  readonly name: string;
+  readonly values: readonly number[];
+  readonly units?: string;
+}
+
+/** The axes of a map, whose frames are numbered line by line: the slow one, then the fast one. */
+export type Mesh = readonly [MeshAxis, MeshAxis];
 
 /** A detector's file of any format, as plain data. What it does not say is left out. */
 export interface FrameFile {
@@ -27,7 +44,18 @@ export interface FrameFile {
   /** Says so, if files were not where it names them. */
   readonly moved?: string;
   readonly channels?: number;
+  readonly mesh?: Mesh;
+  /** Set if it holds several scans of such frames, which are then to be opened in its place. */
+  readonly scans?: readonly string[];
+  /** Scans in it that are not used. */
+  readonly otherScans?: readonly string[];
   readonly geometry?: Geometry;
+  /** Why there is no geometry, if the header tries to give one. */
+  readonly geometryDoubt?: string;
+  /** For each frame, if they may differ. */
+  readonly settings?: readonly Setting[];
+  /** In seconds: for each frame, or one for all. */
+  readonly exposures?: readonly number[];
   /** From row to row, and from column to column. */
   readonly pixelMetres?: readonly number[];
   /** In metres. */

@@ -1,19 +1,26 @@
 // Files, folders and arrays as one list of frames, with what their headers say.
 import { InputError } from '../common/errors.js';
-import { checkSides } from '../common/limits.js';
+import type { FrameSpan } from '../common/frame-span.js';
+import { parseLocation } from '../common/location.js';
 import { parseSpan } from '../common/numbers.js';
 import { isFolder } from '../system/paths.js';
 import type { Axes } from './axes.js';
-import { describeEach, readAxes, type Described } from './describe.js';
+import { readAxes, type Described } from './describe.js';
 import { FileSweep } from './file-sweep.js';
-import { joinShapes, type FrameFile, type StoredFrame } from './frame-file.js';
+import type { FrameFile, Setting, StoredFrame } from './frame-file.js';
+import { withoutExtras, type Extras } from './folder-extras.js';
 import { listImages } from './image-folder.js';
 import type { ReadContext } from './read-context.js';
+import { openSweepFiles, type Part } from './sweep-files.js';
 
-export interface Selection {
+const SCANS_NAMED = 8;
+
+export interface Selection extends Extras {
   /** A:B, counted through all inputs. */
   readonly frames?: string;
   readonly channel?: number;
+  /** Takes four axes as a map, whatever the file suggests. */
+  readonly mesh?: boolean;
   /** A figure to read for each frame; see FrameQuery. */
   readonly counter?: string;
 }
@@ -21,13 +28,15 @@ export interface Selection {
 /** What the first file's header says, for all of them. */
 type Header = Pick<
   FrameFile,
-  'format' | 'channels' | 'geometry' | 'wavelength' | 'lowest' | 'dummy'
+  'format' | 'channels' | 'mesh' | 'geometry' | 'geometryDoubt' | 'wavelength' | 'lowest' | 'dummy'
 >;
 
 export interface Stack extends Header {
   readonly images: FileSweep;
   /** How many frames the files announce, whether or not they exist and were chosen. */
   readonly announced: number;
+  /** Set if files after the chosen frames were counted as one frame each, and may have more. */
+  readonly mayHoldMore: boolean;
   /** Chosen frames that do not exist. */
   readonly missing: number;
   /** Why the stack is incomplete, if it is. */
@@ -40,36 +49,31 @@ export interface Stack extends Header {
   readonly mask?: Uint8Array;
   /** For each of `images`; NaN where the header lacks it. */
   readonly counters: readonly number[];
+  readonly exposures: readonly number[];
+  /** For each of `images`. */
+  readonly settings: readonly Setting[];
+  /** Those of all files that were opened, whether or not their frames were chosen. */
+  readonly allSettings: readonly Setting[];
+  /** The files that hold `images`. */
+  readonly sources: readonly FrameSpan[];
   /** On demand, since it takes another look into the file and most jobs work in pixels. */
   axes(): Promise<Axes>;
 }
 
-async function expandFolders(context: ReadContext, inputs: readonly string[]): Promise<string[]> {
+async function expandFolders(
+  context: ReadContext,
+  inputs: readonly string[],
+  extras: Extras,
+): Promise<string[]> {
   const names: (readonly string[])[] = [];
   for (const input of inputs) {
-    const folder = isFolder(input) ? await listImages(input, 'frames') : undefined;
+    const folder = isFolder(input)
+      ? await listImages(input, 'frames', (paths) => withoutExtras(context, paths, extras))
+      : undefined;
     for (const notice of folder?.notices ?? []) context.notice(notice);
     names.push(folder?.paths ?? [input]);
   }
   return names.flat();
-}
-
-/** The masks are merged as they come, so that only one is kept. */
-async function describeAll(
-  context: ReadContext,
-  names: readonly string[],
-  { channel = 0, counter }: Selection,
-): Promise<{ parts: Described[]; mask?: Uint8Array }> {
-  const query = { channel, counter, wantsMask: true, mostFrames: context.files.mostFrames };
-  const parts: Described[] = [];
-  let merged: Uint8Array | undefined;
-  await describeEach(context, names, query, ({ mask, ...part }) => {
-    checkSides(part.name, part.shape.height, part.shape.width);
-    parts.push(part);
-    joinShapes([parts[0], part]);
-    merged = merged && mask ? merged.map((flag, pixel) => flag | mask[pixel]) : (merged ?? mask);
-  });
-  return { parts, mask: merged };
 }
 
 /** A pattern such as `*.h5` names a master along with its own data files. */
@@ -109,35 +113,84 @@ function select(
   return { numbers, missing: end - start - numbers.length };
 }
 
+function listed(names: readonly string[]): string {
+  const more = names.length > SCANS_NAMED ? ` and ${names.length - SCANS_NAMED} more` : '';
+  return names.slice(0, SCANS_NAMED).join(', ') + more;
+}
+
+/** Says which frames were taken where a file can be read in several ways. */
+function noteChoices(context: ReadContext, parts: readonly Part[], selection: Selection): void {
+  const [first] = parts;
+  const moved = parts.find((part) => part.moved !== undefined)?.moved;
+  if (moved) context.notice(moved);
+  if (selection.channel === undefined && (first.channels ?? 1) > 1) {
+    context.notice(
+      `${first.name} has ${first.channels} channels; channel 0 is used. See --channel, or --mesh if it is a map.`,
+    );
+  }
+  for (const { name, scans, otherScans = [] } of parts) {
+    const { file } = parseLocation(name);
+    const entries = scans?.map((scan) => parseLocation(scan).dataset ?? '');
+    if (entries) {
+      context.notice(
+        `${file} holds ${entries.length} scans, which are taken one after the other: ${listed(entries)}. ` +
+          `Name one to take it alone, as in ${name}.`,
+      );
+    }
+    if (otherScans.length === 0) continue;
+    context.notice(
+      `${file} also holds images in ${listed(otherScans)}, which are not used. ` +
+        `Name one to take it, as in ${file}::${otherScans[0]}.`,
+    );
+  }
+}
+
+/** What each file says of each of its frames, by the frame's number in the sweep. */
+function byFrame<Value>(
+  parts: readonly Part[],
+  valueOf: (part: Part, frame: number) => Value,
+): (Value | undefined)[] {
+  const values: (Value | undefined)[] = [];
+  for (const part of parts) {
+    while (values.length < part.first) values.push(undefined);
+    for (let frame = 0; frame < part.frames.length; frame++) values.push(valueOf(part, frame));
+  }
+  return values;
+}
+
+function settingsIn(part: Described): readonly Setting[] {
+  return part.settings ?? [part];
+}
+
 export async function openFrames(
   context: ReadContext,
   inputs: readonly string[],
   selection: Selection,
 ): Promise<Stack> {
-  const { parts, mask } = await describeAll(
+  const { channel, counter, mesh = channel === undefined ? undefined : false } = selection;
+  const { mostFrames } = context.files;
+  const { parts, unopened, last, mask } = await openSweepFiles(
     context,
-    await expandFolders(context, inputs),
-    selection,
+    await expandFolders(context, inputs, selection),
+    { channel: channel ?? 0, mesh, counter, wantsMask: true, mostFrames },
+    parseSpan(selection.frames ?? ':', Infinity),
   );
   const [first] = parts;
   refuseRepeats(parts);
-  context.addInputs([...new Set(parts.flatMap(({ files }) => files))]);
-  const moved = parts.find((part) => part.moved !== undefined)?.moved;
-  if (moved) context.notice(moved);
-  if (selection.channel === undefined && (first.channels ?? 1) > 1) {
-    context.notice(
-      `${first.name} has ${first.channels} channels; channel 0 is used. See --channel.`,
-    );
+  context.addInputs([...new Set([...parts.flatMap(({ files }) => files), ...unopened])]);
+  noteChoices(context, parts, selection);
+  if (selection.mesh && !first.mesh) {
+    throw new InputError(`--mesh needs HDF5 data of four axes, which ${first.name} does not hold.`);
   }
 
-  const frames = parts.flatMap((part) => part.frames);
-  const counters = parts.flatMap((part) =>
-    part.frames.map((_, frame) => part.counters?.[frame] ?? NaN),
-  );
+  const frames = byFrame(parts, (part, frame) => part.frames[frame]);
   const { numbers, missing } = select(frames, selection.frames);
   const gap = gapOf(parts, numbers.length, missing);
   if (gap) context.notice(gap);
 
+  const owners = byFrame(parts, (part) => part) as Part[];
+  const chosen = <Value>(valueOf: (part: Part, frame: number) => Value): Value[] =>
+    numbers.map((number) => valueOf(owners[number], number - owners[number].first));
   const placement = ({ geometry, wavelength }: Described): string =>
     JSON.stringify([geometry, wavelength]);
   const saturation = parts.reduce(
@@ -145,21 +198,35 @@ export async function openFrames(
     Infinity,
   );
   const stored = numbers.map((number) => frames[number] as StoredFrame);
+  const areSingle = parts.every((part) => part.frames.length === 1);
   return {
     images: new FileSweep(context.files, first.name, first.shape, stored, numbers),
-    announced: frames.length,
+    announced: frames.length + unopened.length,
+    mayHoldMore: unopened.length > 0 && !areSingle,
     missing,
     gap,
     format: first.format,
     channels: first.channels,
+    mesh: parts.length === 1 ? first.mesh : undefined,
     geometry: first.geometry,
+    geometryDoubt: first.geometryDoubt,
     wavelength: first.wavelength,
     geometryVaries: parts.some((part) => placement(part) !== placement(first)),
+    settings: chosen((part, frame) => part.settings?.[frame] ?? part),
+    allSettings: [...parts, ...(last ? [last] : [])].flatMap(settingsIn),
     lowest: first.lowest,
     saturation: saturation < Infinity ? saturation : undefined,
     dummy: first.dummy,
     mask,
-    counters: numbers.map((number) => counters[number]),
+    counters: chosen((part, frame) => part.counters?.[frame] ?? NaN),
+    exposures: chosen(
+      ({ exposures }, frame) => exposures?.[exposures.length > 1 ? frame : 0] ?? NaN,
+    ),
+    sources: [...new Set(chosen((part) => part))].map((part) => ({
+      file: part.name,
+      first: part.first,
+      frames: part.frames.length,
+    })),
     axes: () => readAxes(context, first),
   };
 }

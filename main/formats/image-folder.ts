@@ -74,11 +74,17 @@ async function imagesIn(path: string): Promise<Format['holds'] | undefined> {
   return found && PREFERENCE.includes(found) ? found : undefined;
 }
 
+function measuredIn(paths: readonly string[]): number {
+  return paths.filter((path) => !COMPANION.test(basename(path))).length;
+}
+
 async function groupOf(ending: string, all: readonly string[]): Promise<Group | undefined> {
-  const group = (paths: string[], holds: Group['holds']): Group => {
-    const measured = paths.filter((path) => !COMPANION.test(basename(path))).length;
-    return { paths, ending, holds, measured };
-  };
+  const group = (paths: string[], holds: Group['holds']): Group => ({
+    paths,
+    ending,
+    holds,
+    measured: measuredIn(paths),
+  });
   if (ending === 'usual') return group([...all], 'detector frames');
   // A numbered file stays even if it is damaged, so that it is reported and not passed over.
   const numbered = all.filter((path) => /\d/.test(basename(path)));
@@ -162,7 +168,11 @@ function withoutCompanions({ paths, measured }: Group, use: Use): Omit<ImageFold
 }
 
 /** Hidden files and subfolders do not count. HDF5 files must be named, as they link to each other. */
-export async function listImages(folder: string, use: Use): Promise<ImageFolder> {
+export async function listImages(
+  folder: string,
+  use: Use,
+  sift = (paths: string[]): Promise<string[]> => Promise.resolve(paths),
+): Promise<ImageFolder> {
   const names = await naming('read', folder, readdir(folder));
   const byEnding = new Map<string, string[]>();
   for (const name of names.filter((entry) => !entry.startsWith('.')).sort(naturalOrder)) {
@@ -172,8 +182,10 @@ export async function listImages(folder: string, use: Use): Promise<ImageFolder>
   }
   const groups: Group[] = [];
   for (const [ending, paths] of byEnding) {
-    const group = await groupOf(ending, paths);
-    if (group) groups.push(group);
+    const found = await groupOf(ending, paths);
+    const kept = found ? await sift(found.paths) : [];
+    if (found && kept.length > 0)
+      groups.push({ ...found, paths: kept, measured: measuredIn(kept) });
   }
   if (groups.length === 0) {
     const hint = names.some((name) => HDF5_NAME.test(name)) ? ' Name an HDF5 file itself.' : '';

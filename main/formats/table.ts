@@ -5,7 +5,7 @@ import { HeaderReader } from '../io/header-reader.js';
 import { naming } from '../system/file-errors.js';
 import type { Axes } from './axes.js';
 import { readCbf } from './cbf/cbf.js';
-import { readEdf } from './edf/edf.js';
+import { isOwnEdf, readEdf } from './edf/edf.js';
 import { FITS_MAGIC, readFits } from './fits/fits.js';
 import type { FrameFile, FrameQuery } from './frame-file.js';
 import { findSuperblock } from './hdf5/object-header.js';
@@ -15,7 +15,7 @@ import type { Page } from './pages/page.js';
 import { JPEG_MAGIC, PNG_MAGIC, readJpeg, readPng } from './pictures/pictures.js';
 import { readTiffAxes } from './tiff/axes.js';
 import { isTiff } from './tiff/directories.js';
-import { describeTiff, readTiff } from './tiff/frames.js';
+import { describeTiff, isOwnTiff, readTiff } from './tiff/frames.js';
 
 const MAGIC_BYTES = 16;
 
@@ -31,6 +31,8 @@ export interface Format {
   readonly describe?: (reader: HeaderReader, query: FrameQuery) => Promise<FrameFile>;
   /** Set if it keeps its calibration elsewhere than in a detector's header. */
   readonly readAxes?: (reader: HeaderReader) => Promise<Axes>;
+  /** Set if beambench writes it: whether a file is one of its outputs. */
+  readonly isOwn?: (reader: HeaderReader) => Promise<boolean>;
 }
 
 export const HDF5: Format = {
@@ -48,6 +50,7 @@ const FORMATS: readonly Format[] = [
     readPages: readTiff,
     describe: describeTiff,
     readAxes: readTiffAxes,
+    isOwn: isOwnTiff,
   },
   {
     name: 'CBF',
@@ -62,6 +65,7 @@ const FORMATS: readonly Format[] = [
     holds: 'detector frames',
     matches: (start) => /^\s*\{\s*[^"\s\\]/.test(start),
     readPages: readEdf,
+    isOwn: isOwnEdf,
   },
   {
     name: 'FITS',

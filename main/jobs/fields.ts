@@ -117,6 +117,11 @@ export function toggle(description: Description, initially = false): z.ZodType<b
   return field(z.boolean({ error: 'must be true or false' }).default(initially), description);
 }
 
+/** A switch that leaves no trace in the parameters unless it is given. */
+export function optionalToggle(description: Description): z.ZodOptional<z.ZodBoolean> {
+  return field(z.boolean({ error: 'must be true or false' }).optional(), description);
+}
+
 function ofPath(description: Description): FieldInfo {
   return { value: 'FILE', ...description, isPath: () => true };
 }

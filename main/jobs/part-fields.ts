@@ -1,7 +1,7 @@
 // The options of every job that is made in parts.
 import * as z from 'zod';
 import { MOST_PARTS } from '../common/limits.js';
-import { field, integerBetween, text } from './fields.js';
+import { field, optionalToggle, integerBetween, text } from './fields.js';
 const MOST_DEVICES = 16;
 
 function isDeviceList(list: string): boolean {
@@ -23,7 +23,7 @@ export const sbatchFields = {
 };
 
 export const partFields = {
-  resume: field(z.boolean({ error: 'must be true or false' }).optional(), {
+  resume: optionalToggle({
     label: 'Resume',
     role: 'run',
     help: 'go on from the parts that a cancelled or crashed run has finished',

@@ -1,12 +1,12 @@
 import { constants } from 'node:buffer';
 import { totalmem } from 'node:os';
-import { binMiddles } from '../../gpu/diffraction/binning.js';
 import type { Profile } from '../../gpu/diffraction/profiles.js';
 import { ARRAY_TYPES, valueCount, type ArrayType, type NdArray } from '../common/arrays.js';
 import { InputError } from '../common/errors.js';
 import { rowBytes } from '../common/frame-source.js';
 import { divideUp, MIB, sumOf } from '../common/numbers.js';
 import { byteSize } from '../common/text.js';
+import { layoutOf } from './profiles/axes.js';
 import type { ProfileChoices, ProfileOutput } from './profiles/claim.js';
 import type { ProfileInfo, ProfileWriter } from './profiles/writer.js';
 import type { Sink, VolumeTarget } from './sink.js';
@@ -117,20 +117,19 @@ export class MemorySink implements Sink {
   }
 
   /** The arrays have the shapes and types of a NeXus file's. */
-  private profileWriter({ binning, numbers }: ProfileInfo, onlySum: boolean): ProfileWriter {
-    const axes: Record<string, ArrayLike<number>> = {
-      ...(!onlySum && { frame: numbers }),
-      ...(binning.azimuth.bins > 1 && { azimuth: binMiddles(binning.azimuth) }),
-      radial: binMiddles(binning.radial),
-    };
-    const shape = Object.values(axes).map(({ length }) => length);
+  private profileWriter(info: ProfileInfo, onlySum: boolean): ProfileWriter {
+    const { shape, coordinates } = layoutOf(info, onlySum);
     const type = onlySum ? 'float64' : 'float32';
     const valueBytes = ARRAY_TYPES[type].BYTES_PER_ELEMENT;
     this.requireRoom(PROFILE_ARRAYS.length * valueCount(shape) * valueBytes);
-    for (const [name, values] of Object.entries(axes)) {
-      this.add(name, 'float64', [values.length]).set(values);
+    for (const { name, values, along } of coordinates) {
+      this.add(
+        name,
+        'float64',
+        along.map((axis) => shape[axis]),
+      ).set(values);
     }
-    const targets = PROFILE_ARRAYS.map((name) => this.add(name, type, shape));
+    const targets = PROFILE_ARRAYS.map((name) => this.add(name, type, [...shape]));
     const store = (place: number, profile: Profile): Promise<void> => {
       PROFILE_ARRAYS.forEach((name, index) => {
         targets[index].set(profile[name], place * profile[name].length);

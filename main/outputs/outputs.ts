@@ -54,6 +54,7 @@ export class Outputs {
   private readonly claims: Claim[] = [];
   /** Folders of parts, which are deleted once the outputs are renamed. */
   private readonly stores = new Set<string>();
+  private readonly notes: string[] = [];
 
   /** `onTemporary` is called with each hidden name, and must hand it to `removeTemporaries` after the job. */
   constructor(
@@ -77,6 +78,20 @@ export class Outputs {
     const claim = await this.add(name);
     await naming('write', name, writeFile(claim.temporary, '', { flag: 'wx' }));
     return claim;
+  }
+
+  /**
+   * A note beside the main output, which needs no consent to replace an earlier one. `wanted` gets
+   * its name, and tells whether to write it.
+   */
+  async claimNote(
+    ending: string,
+    wanted: (name: string) => Promise<boolean>,
+  ): Promise<Output | undefined> {
+    const main = this.claims.at(0)?.name;
+    if (main === undefined || !(await wanted(main + ending))) return undefined;
+    this.notes.push(main + ending);
+    return this.claimFile(main + ending);
   }
 
   /** An existing folder is replaced as a whole, so it may hold nothing but an earlier result. */
@@ -187,7 +202,10 @@ export class Outputs {
 
   private mayReplace(name: string): boolean {
     const target = realPath(name);
-    return this.force || (this.options.replaces ?? []).some((path) => realPath(path) === target);
+    return (
+      this.force ||
+      [...(this.options.replaces ?? []), ...this.notes].some((path) => realPath(path) === target)
+    );
   }
 
   private requireConsent(name: string): void {

@@ -203,7 +203,7 @@ export class Parts implements PartKeeper {
   }
 
   /** A helper takes up its leader's plan too, but leaves the checks to it. */
-  private get isResumed(): boolean {
+  get isResumed(): boolean {
     return this.journal?.isResumed === true && !this.context.splitting?.share;
   }
 

@@ -10,6 +10,7 @@ export const SIDE_OUTPUTS: readonly string[] = [
   'saveSettings',
   'saveMask',
   'hits',
+  'cxi',
   'profiles',
   'difference',
   'transforms',

@@ -8,7 +8,7 @@ import { examine } from '../formats/table.js';
 import { isFolder } from '../system/paths.js';
 
 export async function identify(context: ReadContext, path: string): Promise<Replies['identify']> {
-  if (/\.poni$/i.test(path)) return { kind: 'poni' };
+  if (/\.(poni|geom)$/i.test(path)) return { kind: 'poni' };
   if (/\.wgsl$/i.test(path)) return { kind: 'shader' };
   const poni = poniBeside(path);
   const { kind } = await contentsOf(context, path, poni !== undefined);

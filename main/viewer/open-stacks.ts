@@ -57,12 +57,12 @@ function described(images: FrameSource, more: Partial<StackInfo>): OpenStack {
 }
 
 async function open(context: ReadContext, source: Source): Promise<OpenStack> {
-  const { role, paths, channel } = source;
+  const { role, paths, channel, mesh, apart, apartIfOdd } = source;
   if (role === 'scan') {
     const { images, ...more } = await storedProjections(context, source);
     return described(images, more);
   }
-  const stack = await openStack(context, paths, { channel });
+  const stack = await openStack(context, paths, { channel, mesh, apart, apartIfOdd });
   const { images } = stack;
   const voxelSize = voxelSizeOf(await stack.axes());
   if (role === 'frames') return described(images, { numbers: images.numbers, voxelSize });

@@ -4,8 +4,9 @@ import { startingPoint } from '../../gpu/lab/starting-point.js';
 import type { Handlers, Replies } from '../bridge/replies.js';
 import type { ViewMethod } from '../bridge/requests.js';
 import { readText } from '../io/read-text.js';
-import { describeDetector, readProfiles, writeMask } from './diffraction.js';
+import { describeDetector, writeMask } from './diffraction.js';
 import { identify } from './identify.js';
+import { readMap, readProfiles } from './profiles.js';
 import { keep } from './kept-files.js';
 import { withContext, withStack } from './open-stacks.js';
 import { readLevel, readPlane } from './planes.js';
@@ -28,6 +29,7 @@ export const VIEWS: Handlers<ViewMethod> = {
     return withStack(source, ({ images }) => readPlane(images, axis, index, signal));
   },
   level: ({ source, side }) => withStack(source, ({ images }) => readLevel(images, side)),
+  profileMap: (request) => withContext((context) => readMap(context, request)),
   profiles: (request) => withContext((context) => readProfiles(context, request)),
   table: ({ path }) => readTable(path),
   detector: ({ params }) => withContext((context) => describeDetector(context, params)),

@@ -8,7 +8,7 @@ import { shown, workspaces, type Opened } from './workspaces.js';
 
 const MOST_RECENT = 8;
 const IS_PICTURE = /\.(png|jpe?g)$/i;
-const IS_PONI = /\.poni$/i;
+const IS_PONI = /\.(poni|geom)$/i;
 /** A master's own data files come with it in a drop. */
 const IS_MASTER = /_master\.h5$/i;
 

@@ -2,7 +2,8 @@
 // bins, darks, flats and floats. A workgroup of LANES threads owns one bin of one frame.
 //
 // It can first find the bin's background by sigma clipping: the mean and spread of the normalised
-// values, taken again without the outliers until no more are found.
+// values, taken again without the outliers until no more are found. Or it can keep only the
+// members between two quantiles.
 //
 // The sums are 64-bit fixed point. Their unit is 2^-30 of the bin's largest term, so they cannot
 // overflow, and are exact for integer counts.
@@ -10,6 +11,7 @@
 // #include lib/grid.wgsl
 // #include diffraction/pixels.wgsl
 // #include diffraction/outlier.wgsl
+// #include diffraction/quantiles.wgsl
 
 struct Params {
   bins: u32,
@@ -17,6 +19,10 @@ struct Params {
   // How often the background is measured.
   rounds: u32,
   cutoff: f32,
+  // What one photon adds to a pixel, and the variance without any.
+  gain: f32,
+  varianceFloor: f32,
+  quantiles: vec2f,
 }
 
 struct Member {
@@ -52,6 +58,11 @@ override HAS_SHARES: bool;
 override HAS_DARKS: bool;
 // Whether the sums leave the outliers out as well.
 override CLIPS_SUMS: bool;
+// Whether the values are something other than counts.
+override HAS_NOISE = false;
+override HAS_QUANTILES = false;
+// Whether the variance is the members' scatter about their mean.
+override MEASURES_SCATTER = false;
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> starts: array<u32>;
@@ -69,6 +80,8 @@ var<workgroup> highWords: array<atomic<i32>, 4>;
 var<private> firstPixel: u32;
 var<private> firstEntry: u32;
 var<private> endEntry: u32;
+// The normalised mean of the members that count, once it is known.
+var<private> binMean: f32;
 
 fn memberAt(entry: u32, background: Background) -> Member {
   let listed = min(entry, endEntry - 1u);
@@ -84,7 +97,8 @@ fn memberAt(entry: u32, background: Background) -> Member {
   var isKept = pixel.isValid && entry < endEntry;
   if (background.isKnown) {
     let expected = background.mean * member.norm;
-    let allowed = allowedDeviation(expected, background.spread * member.norm, params.cutoff);
+    let spread = background.spread * member.norm;
+    let allowed = allowedAtGain(expected, spread, params.cutoff, params.gain);
     isKept &= abs(member.value - member.dark - expected) <= allowed;
   }
   member.share = select(0.0, member.share, isKept);
@@ -135,9 +149,26 @@ fn findBackground(lane: u32) -> Background {
   return background;
 }
 
+fn varianceOf(member: Member) -> f32 {
+  let signal = member.value - member.dark;
+  if (MEASURES_SCATTER) {
+    let offset = signal - binMean * member.norm;
+    return offset * offset;
+  }
+  if (HAS_NOISE) {
+    let least = select(params.gain, 0.0, params.varianceFloor > 0.0);
+    return params.gain * max(signal, least) + params.varianceFloor;
+  }
+  return max(member.value, 1.0);
+}
+
 fn termsOf(member: Member) -> vec4f {
-  let variance = member.share * max(member.value, 1.0);
-  return member.share * vec4f(member.value - member.dark, variance, member.norm, 1.0);
+  let variance = member.share * varianceOf(member);
+  let terms = member.share * vec4f(member.value - member.dark, variance, member.norm, 1.0);
+  if (HAS_QUANTILES) {
+    return partWithinQuantiles(member) * terms;
+  }
+  return terms;
 }
 
 // The power of two above the largest term of each sum.
@@ -185,6 +216,16 @@ fn totalOf(sum: u32, exponent: i32) -> f32 {
   return ldexp(f32(high) * 4294967296.0 + f32(low), exponent - TERM_BITS);
 }
 
+fn clearSums(lane: u32) {
+  workgroupBarrier();
+  for (var sum = lane; sum < 4u; sum += LANES) {
+    atomicStore(&largestTerms[sum], 0u);
+    atomicStore(&lowWords[sum], 0u);
+    atomicStore(&highWords[sum], 0);
+  }
+  workgroupBarrier();
+}
+
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   // The frames of one bin run side by side, and so share its list in the cache.
@@ -199,8 +240,17 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   if (CLIPS_SUMS) {
     applied = background;
   }
-  let exponents = findExponents(applied);
+  if (HAS_QUANTILES) {
+    findQuantiles(lane);
+  }
+  var exponents = findExponents(applied);
   addTerms(applied, exponents);
+  if (MEASURES_SCATTER) {
+    binMean = totalOf(0u, exponents[0]) / max(totalOf(2u, exponents[2]), 1.0e-30);
+    clearSums(lane);
+    exponents = findExponents(applied);
+    addTerms(applied, exponents);
+  }
   if (lane == 0u) {
     var result = Bin(array<f32, 4>(), background.mean, background.spread);
     for (var sum = 0u; sum < 4u; sum++) {

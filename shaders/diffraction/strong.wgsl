@@ -15,6 +15,7 @@ struct Params {
   threshold: f32,
   // Sigmas above the ring's background.
   cutoff: f32,
+  gain: f32,
   // Sigmas above the square of pixels within `radius`.
   signalToNoise: f32,
   radius: u32,
@@ -56,7 +57,7 @@ fn exceedsRing(frame: u32, index: u32, signal: f32) -> bool {
   let bin = frame * params.bins + ringOf(index);
   let background = bins[bin].mean * norms[index];
   let spread = bins[bin].spread * norms[index];
-  return signal - background > allowedDeviation(background, spread, params.cutoff);
+  return signal - background > allowedAtGain(background, spread, params.cutoff, params.gain);
 }
 
 fn exceedsWindow(frame: u32, index: u32, signal: f32) -> bool {

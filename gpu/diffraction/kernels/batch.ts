@@ -21,6 +21,8 @@ export interface ValidRange {
   readonly lowest: number;
   readonly highest: number;
   readonly dummy?: readonly [number, number];
+  /** Values above `highest` are saturated up to this one, and markers beyond it. */
+  readonly lastSaturated?: number;
 }
 
 export interface Batch {
@@ -55,7 +57,8 @@ function keyOf(type: SampleType, value: number): number {
   return floatBits[0] >= SIGN_BIT ? ~floatBits[0] >>> 0 : floatBits[0] + SIGN_BIT;
 }
 
-function keysOf(type: SampleType, [low, high]: readonly [number, number]): [number, number] {
+/** The first and the last key of the values in a range. */
+export function keysOf(type: SampleType, [low, high]: readonly [number, number]): [number, number] {
   const [least, greatest] = extremesOf(type);
   const isFloat = type === 'float32';
   const first = Math.max(isFloat ? low : Math.ceil(low), least);

@@ -1,17 +1,10 @@
-import { clamp, nextPowerOfTwo, sumOf } from '../../../main/common/numbers.js';
+import { clamp, nextPowerOfTwo } from '../../../main/common/numbers.js';
 import { sampleTypeCode } from '../../../main/common/samples.js';
-import { keepingLatest, type Inputs, type Kernel, type Variant } from '../../core/kernel.js';
+import { keepingLatest, type Kernel, type Variant } from '../../core/kernel.js';
 import type { BinLists } from '../bin-lists.js';
-import {
-  batchBytes,
-  batchParams,
-  isValid,
-  strideOf,
-  type Batch,
-  type ValidRange,
-} from './batch.js';
+import { batchBytes, batchParams, type Batch, type ValidRange } from './batch.js';
 import { EXAMPLE_VALID, exampleBatch, exampleBins, exampleFrame, exampleMap } from './examples.js';
-import { allowedDeviation } from './outlier.js';
+import { binOf, type Statistics } from './gather-reference.js';
 
 /** The floats of a bin, as in gather.wgsl. */
 export const BIN_FIELDS = { signal: 0, variance: 1, norm: 2, count: 3, mean: 4, spread: 5 };
@@ -19,26 +12,21 @@ export const BIN_FLOATS = 6;
 
 const MEMBERS_PER_LANE = 16;
 
-export interface Clipping {
-  /** In sigmas. */
-  readonly cutoff: number;
-  readonly rounds: number;
-  /** Whether the sums leave outliers out, or only the background does. */
-  readonly clipsSums: boolean;
-}
+export type { Clipping } from './gather-reference.js';
 
-export interface GatherProblem extends Batch {
+export interface GatherProblem extends Batch, Statistics {
   readonly bins: number;
   /** The length of all lists together. */
   readonly entries: number;
   readonly valid: ValidRange;
   readonly hasShares: boolean;
   readonly hasDarks: boolean;
-  readonly clipping?: Clipping;
 }
 
-function operationsOf({ frames, entries, bins, clipping }: GatherProblem): number {
-  return frames * (entries + 32 * bins) * 40 * (2 + (clipping?.rounds ?? 0));
+function operationsOf(problem: GatherProblem): number {
+  const { frames, entries, bins, clipping, quantiles, measuresScatter } = problem;
+  const passes = (measuresScatter ? 4 : 2) + (clipping?.rounds ?? 0) + (quantiles ? 8 : 0);
+  return frames * (entries + (quantiles ? 256 : 32) * bins) * 40 * passes;
 }
 
 function variant(
@@ -51,7 +39,7 @@ function variant(
     tolerance: 1e-5,
     supports: () => true,
     plan(problem) {
-      const { frames, bins, hasShares, hasDarks, clipping } = problem;
+      const { frames, bins, hasShares, hasDarks, clipping, noise, quantiles } = problem;
       const { cutoff = 0, rounds = 0, clipsSums = false } = clipping ?? {};
       return {
         passes: [
@@ -63,8 +51,21 @@ function variant(
               HAS_SHARES: Number(hasShares),
               HAS_DARKS: Number(hasDarks),
               CLIPS_SUMS: Number(clipsSums),
+              // A user's copy of the shader may lack these.
+              ...(noise && { HAS_NOISE: 1 }),
+              ...(quantiles && { HAS_QUANTILES: 1 }),
+              ...(problem.measuresScatter && { MEASURES_SCATTER: 1 }),
             },
-            params: { ...batchParams(problem, problem.valid), bins, frames, rounds, cutoff },
+            params: {
+              ...batchParams(problem, problem.valid),
+              bins,
+              frames,
+              rounds,
+              cutoff,
+              gain: noise?.gain ?? 1,
+              varianceFloor: noise?.floor ?? 0,
+              quantiles: quantiles ?? [0, 1],
+            },
             // What is not read must still be bound.
             bind: { shares: hasShares ? 'shares' : 'norms', darks: hasDarks ? 'darks' : 'norms' },
             workgroups: frames * bins,
@@ -74,56 +75,6 @@ function variant(
       };
     },
   };
-}
-
-interface Member {
-  readonly value: number;
-  readonly dark: number;
-  readonly norm: number;
-  readonly share: number;
-}
-
-function validMembers(
-  problem: GatherProblem,
-  inputs: Inputs,
-  frame: number,
-  bin: number,
-): Member[] {
-  const { frames, starts, members, shares, norms, darks } = inputs;
-  return Array.from(members.subarray(starts[bin], starts[bin + 1]), (pixel, place) => ({
-    value: frames[frame * strideOf(problem.pixels) + pixel],
-    dark: problem.hasDarks ? darks[pixel] : 0,
-    norm: norms[pixel],
-    share: problem.hasShares ? shares[starts[bin] + place] : 1,
-  })).filter(({ value }) => isValid(value, problem.valid));
-}
-
-function binOf(members: readonly Member[], clipping: Clipping | undefined): number[] {
-  const total = (some: readonly Member[], term: (member: Member) => number): number =>
-    sumOf(some.map((member) => member.share * term(member)));
-  const normalised = ({ value, dark, norm }: Member): number => (value - dark) / norm;
-
-  let kept = members;
-  let mean = 0;
-  let spread = 0;
-  for (let round = 0; clipping && round < clipping.rounds && kept.length > 0; round++) {
-    const count = total(kept, () => 1);
-    mean = total(kept, normalised) / count;
-    spread = Math.sqrt(total(kept, (member) => (normalised(member) - mean) ** 2) / count);
-    kept = members.filter(({ value, dark, norm }) => {
-      const allowed = allowedDeviation(mean * norm, spread * norm, clipping.cutoff);
-      return Math.abs(value - dark - mean * norm) <= allowed;
-    });
-  }
-  const summed = clipping?.clipsSums ? kept : members;
-  return [
-    total(summed, ({ value, dark }) => value - dark),
-    total(summed, ({ value, share }) => share * Math.max(value, 1)),
-    total(summed, ({ norm }) => norm),
-    total(summed, () => 1),
-    mean,
-    spread,
-  ];
 }
 
 /** Frames of any type to sums by bin, and each bin's background, from lists of the bins' pixels. */
@@ -175,7 +126,7 @@ export const gatherKernel: Kernel<GatherProblem> = {
   twin(problem, inputs) {
     const binAt = keepingLatest((index) => {
       const frame = Math.floor(index / problem.bins);
-      return binOf(validMembers(problem, inputs, frame, index % problem.bins), problem.clipping);
+      return binOf(problem, inputs, frame, index % problem.bins);
     });
     return (index) => binAt(Math.floor(index / BIN_FLOATS))[index % BIN_FLOATS];
   },

@@ -29,6 +29,8 @@ export interface StrongTests {
   readonly threshold: number;
   /** Sigmas above its ring's background. */
   readonly cutoff?: number;
+  /** What one photon adds to a pixel; by default 1. */
+  readonly gain?: number;
   /** Sigmas above the other pixels of a square around it. */
   readonly window?: { readonly signalToNoise: number; readonly radius: number };
 }
@@ -62,7 +64,9 @@ function strongTest(
     const bin = (frame * problem.bins + rings[pixel]) * BIN_FLOATS;
     const background = bins[bin + BIN_FIELDS.mean] * norms[pixel];
     const spread = bins[bin + BIN_FIELDS.spread] * norms[pixel];
-    return signalAt(pixel) - background > allowedDeviation(background, spread, cutoff);
+    return (
+      signalAt(pixel) - background > allowedDeviation(background, spread, cutoff, problem.gain)
+    );
   };
   const exceedsWindow = (pixel: number): boolean => {
     if (!window) return true;
@@ -109,6 +113,7 @@ export const strongKernel: Kernel<StrongProblem> = {
         bins,
         threshold,
         cutoff: cutoff ?? 0,
+        gain: problem.gain ?? 1,
         signalToNoise,
         radius,
       },

@@ -140,6 +140,10 @@ export async function readEdf(reader: HeaderReader): Promise<Page[]> {
   return pages;
 }
 
+export async function isOwnEdf(reader: HeaderReader): Promise<boolean> {
+  return parseFields(await headAt(reader, 0)).get('program') === 'beambench';
+}
+
 /** A file of one image of bytes. */
 export function encodeEdf(pixels: Uint8Array, { height, width }: FrameShape): Buffer {
   const entries = {
@@ -150,6 +154,7 @@ export function encodeEdf(pixels: Uint8Array, { height, width }: FrameShape): Bu
     Dim_1: width,
     Dim_2: height,
     Size: pixels.length,
+    Program: 'beambench',
   };
   const text = `{\n${Object.entries(entries)
     .map(([key, value]) => `${key} = ${value} ;\n`)

@@ -1,5 +1,7 @@
+import type { Mesh } from '../frame-file.js';
 import { reading } from './library.js';
 import { Hdf5Node, walk } from './node.js';
+import { quantityOf } from './raw-values.js';
 import { keyedGroupsAmong } from './scan-layout.js';
 
 export interface Hdf5Contents {
@@ -7,6 +9,15 @@ export interface Hdf5Contents {
   readonly voxelMicrons?: number;
   /** Of profiles: their radial axis's name and unit. */
   readonly label?: string;
+  readonly mesh?: Mesh;
+}
+
+function meshIn(group: Hdf5Node | undefined): Mesh | undefined {
+  const axes = group
+    ?.attribute('axes')
+    ?.split(':')
+    .map((name) => ({ name, values: [], ...quantityOf(group.findIfSound(name)) }));
+  return axes && [axes[0], axes[1]];
 }
 
 /** What a file is for. One that says nothing else is taken to be a detector's. */
@@ -14,7 +25,7 @@ export function classify(file: string): Hdf5Contents {
   return reading(file, () => {
     const root = Hdf5Node.root(file);
     const label = root.findIfSound('entry/data/radial')?.attribute('long_name');
-    if (label) return { kind: 'profiles', label };
+    if (label) return { kind: 'profiles', label, mesh: meshIn(root.findIfSound('entry/mesh')) };
     if (root.findIfSound('exchange/data')) return { kind: 'scan' };
     for (const node of walk(root)) {
       const definition = node.findIfSound('definition')?.text();

@@ -18,12 +18,15 @@ const DTYPES: Readonly<Record<ElementType, string>> = {
   float64: '<d',
 };
 
-type Attributes = Readonly<Record<string, string | number | string[] | number[]>>;
+type Attributes = Readonly<Record<string, string | number | string[] | number[] | Int32Array>>;
 
 /** A file's contents, as plain data. */
 export type Hdf5Item = { readonly attributes?: Attributes } & (
   | { readonly members: Readonly<Record<string, Hdf5Item>> }
-  | { readonly value: string | number | Float64Array }
+  | {
+      readonly value: string | string[] | number | Float64Array | Samples;
+      readonly shape?: readonly number[];
+    }
   /** Space that the caller fills by writing straight to the file. */
   | { readonly reserve: { readonly shape: readonly number[]; readonly type: ElementType } }
   /** Compressed as detectors do it. Frames that are not given here come through `writeFrame`. */
@@ -77,8 +80,12 @@ function fill(target: Group | Dataset, item: Hdf5Item, headers: Map<string, numb
     if ('members' in member) {
       fill(group.create_group(name), member, headers);
     } else if ('value' in member) {
-      const dtype = typeof member.value === 'string' ? null : '<d';
-      fill(group.create_dataset({ name, data: member.value, dtype }), member, headers);
+      const { value: data } = member;
+      const [dtype, shape] = [
+        typeof data === 'number' ? '<d' : null,
+        member.shape && [...member.shape],
+      ];
+      fill(group.create_dataset({ name, data, dtype, shape }), member, headers);
     } else if ('images' in member) {
       fill(createImages(group, name, member.images.shape, member.images.first), member, headers);
     } else {

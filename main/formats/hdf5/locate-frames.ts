@@ -42,14 +42,15 @@ function wholeSteps(chunks: Chunks, chunksEach: number): Set<number> {
   return new Set([...counts].filter(([, count]) => count === most).map(([step]) => step));
 }
 
+/** `view` is the same dataset with another channel. */
+export type Locate = (index: number, view?: DatasetInfo) => StoredFrame | undefined;
+
 /** Tells how each frame of a dataset is best read; undefined if it was never written. */
-export async function locateFrames(
-  dataset: DatasetInfo,
-): Promise<(index: number) => StoredFrame | undefined> {
-  const { file, direct, chunk, channel } = dataset;
-  const viaLibrary = (index: number): StoredFrame & { kind: 'hdf5' } => ({
+export async function locateFrames(dataset: DatasetInfo): Promise<Locate> {
+  const { file, direct, chunk } = dataset;
+  const viaLibrary = (index: number, view = dataset): StoredFrame & { kind: 'hdf5' } => ({
     kind: 'hdf5',
-    dataset,
+    dataset: view,
     index,
   });
   const storage = direct && (await findStorage(file, direct.header, direct.grid));
@@ -58,8 +59,10 @@ export async function locateFrames(
   const frameBytes = dataset.height * rowBytes(dataset);
   if (storage.kind === 'contiguous') {
     if (direct.encoding !== 'raw') return viaLibrary;
-    const place = (index: number): number => index * (channel?.count ?? 1) + (channel?.index ?? 0);
-    return (index) => ({ kind: 'raw', file, offset: storage.offset + place(index) * frameBytes });
+    return (index, { channel } = dataset) => {
+      const place = index * (channel?.count ?? 1) + (channel?.index ?? 0);
+      return { kind: 'raw', file, offset: storage.offset + place * frameBytes };
+    };
   }
 
   const { chunks } = storage;
@@ -67,11 +70,11 @@ export async function locateFrames(
   const written = wholeSteps(chunks, chunksEach);
   const blockBytes =
     direct.encoding === 'bitshuffle-lz4' ? await blockBytesOf(dataset, chunks) : undefined;
-  const channelOffset = channel ? (channel.index * chunksEach) / direct.grid[0] : 0;
-  return (index) => {
+  return (index, view = dataset) => {
+    const channelOffset = view.channel ? (view.channel.index * chunksEach) / direct.grid[0] : 0;
     const step = Math.floor(index / chunk.frames);
     if (!written.has(step)) return undefined;
-    if (direct.encoding === 'other') return viaLibrary(index);
+    if (direct.encoding === 'other') return viaLibrary(index, view);
     const own = chunks.get(step * chunksEach + channelOffset);
     if (!own) return undefined;
     if (direct.encoding === 'raw' || own.skipped !== 0) {
@@ -79,7 +82,7 @@ export async function locateFrames(
     }
     const { offset, bytes = Infinity } = own;
     const isPlausible = bytes >= CHUNK_HEADER_BYTES && bytes < 2 * frameBytes + 1024;
-    if (blockBytes === undefined || !isPlausible) return viaLibrary(index);
-    return { ...viaLibrary(index), packed: { offset, bytes, blockBytes } };
+    if (blockBytes === undefined || !isPlausible) return viaLibrary(index, view);
+    return { ...viaLibrary(index, view), packed: { offset, bytes, blockBytes } };
   };
 }

@@ -3,14 +3,15 @@ import { InputError } from '../../common/errors.js';
 import { checkFrames, checkSides } from '../../common/limits.js';
 import { sumOf } from '../../common/numbers.js';
 import { naturalOrder } from '../../io/folder.js';
-import type { StoredFrame } from '../frame-file.js';
+import type { Mesh, StoredFrame } from '../frame-file.js';
 import { describeDataset, type DatasetInfo } from './dataset.js';
 import { noticeOfMoved } from './linked-file.js';
 import { locateFrames } from './locate-frames.js';
+import { meshOf } from './mesh.js';
 import { MissingLink, walk, type Hdf5Node } from './node.js';
 import { storedType } from './raw-values.js';
 import { framesIn, type Mapping } from './virtual.js';
-import { loopAt, MAX_NESTING, shapeOf, sourceOf, virtualOf } from './virtual-dataset.js';
+import { isVirtual, loopAt, MAX_NESTING, shapeOf, sourceOf, virtualOf } from './virtual-dataset.js';
 import { writtenFrames } from './written-frames.js';
 
 const NUMBERED_DATA = /^data_\d+$/;
@@ -22,7 +23,10 @@ export interface FrameList {
   /** Those that hold the frames. */
   readonly datasets: readonly DatasetInfo[];
   readonly missingFiles: readonly string[];
+  readonly mesh?: Mesh;
 }
+
+export class NoFrames extends InputError {}
 
 function isImages(node: Hdf5Node | undefined): node is Hdf5Node {
   return (
@@ -43,22 +47,63 @@ export class FrameFinder {
   constructor(
     private readonly channel: number,
     private readonly mostFrames = Infinity,
+    private readonly wantsMesh?: boolean,
   ) {}
 
   /** `node` is a dataset, a group of numbered links, or an entry. */
   async framesOf(node: Hdf5Node): Promise<FrameList> {
-    if (node.dataset) return this.ofDataset(node, 0);
-    const data = node.findIfSound('data');
+    if (node.dataset) return this.ofImages(node.parent, node);
+    // CXI numbers its groups.
+    const data = node.findIfSound('data') ?? node.findIfSound('data_1');
     const group = data && !data.dataset ? data : node;
     const links = group.keys().filter((key) => NUMBERED_DATA.test(key));
     const signal = group.attribute('signal') ?? 'data';
     const named = [signal, 'data'].filter((key) => !links.includes(key));
     const stack = named.map((key) => group.findIfSound(key)).find(isImages);
-    if (stack) return this.ofDataset(stack, 0);
+    if (stack) return this.ofImages(group, stack);
     if (links.length > 0) return this.ofLinks(group, links);
     // This names the file that a link to the frames lacks.
     for (const key of named) group.find(key);
-    return this.ofDataset(this.search(node), 0);
+    const found = this.search(node);
+    const shows = (child: Hdf5Node): boolean =>
+      child.findIfSound(child.attribute('signal') ?? '')?.name === found.name;
+    return this.ofImages(node.children().find(shows) ?? found.parent, found);
+  }
+
+  private async ofImages(group: Hdf5Node, node: Hdf5Node): Promise<FrameList> {
+    const mesh = meshOf(group, node, this.wantsMesh);
+    if (!mesh) return this.ofDataset(node, 0);
+    const [lines, points] = mesh.map(({ values }) => values.length);
+    checkFrames(node.name, lines * points, this.mostFrames);
+    const lists = await this.byChannel(node, points);
+    return {
+      frames: Array.from(
+        { length: lines * points },
+        (_, frame) => lists[frame % points].frames[Math.floor(frame / points)],
+      ),
+      datasets: lists[0].datasets,
+      missingFiles: lists.flatMap(({ missingFiles }) => missingFiles),
+      mesh,
+    };
+  }
+
+  /** The frames at each place along the second of four axes. */
+  private async byChannel(node: Hdf5Node, count: number): Promise<FrameList[]> {
+    const lists: FrameList[] = [];
+    if (isVirtual(node)) {
+      for (let index = 0; index < count; index++) {
+        lists.push(await new FrameFinder(index, this.mostFrames).ofDataset(node, 0));
+      }
+      return lists;
+    }
+    const dataset = describeDataset(node, 0);
+    checkSides(node.name, dataset.height, dataset.width);
+    const locate = await locateFrames(dataset);
+    return Array.from({ length: count }, (_, index) => {
+      const view = { ...dataset, channel: { index, count } };
+      const frames = Array.from({ length: dataset.frames }, (_, line) => locate(line, view));
+      return { frames, datasets: [dataset], missingFiles: [] };
+    });
   }
 
   private search(entry: Hdf5Node): Hdf5Node {
@@ -67,7 +112,7 @@ export class FrameFinder {
     const all = [...walk(entry)].filter(isImages);
     const found = all.length === 1 ? all : all.filter(({ path }) => !NOT_FRAMES.test(path));
     if (found.length === 1) return found[0];
-    if (found.length === 0) throw new InputError(`${entry.name} holds no detector frames.`);
+    if (found.length === 0) throw new NoFrames(`${entry.name} holds no detector frames.`);
     const paths = found.slice(0, 5).map(({ path }) => path);
     throw new InputError(
       `${entry.file} holds several sets of images (${paths.join(', ')}). ` +

@@ -1,23 +1,32 @@
 // What a detector's HDF5 file holds: its frames, and what it says about them.
+import { isDeepStrictEqual } from 'node:util';
 import type { FrameShape } from '../../../gpu/diffraction/geometry.js';
 import { InputError } from '../../common/errors.js';
-import type { Location } from '../../common/location.js';
+import { formatLocation, type Location } from '../../common/location.js';
 import { upTo } from '../../common/numbers.js';
 import { secondsIn } from '../../common/units.js';
+import { naturalOrder } from '../../io/folder.js';
 import { joinShapes, type FrameFile, type FrameQuery } from '../frame-file.js';
 import type { DatasetInfo } from './dataset.js';
-import { geometryOf, wavelengthOf } from './detector-geometry.js';
+import { placementIn } from './detector-geometry.js';
 import { reading, readingLater } from './library.js';
 import { noticeOfMoved } from './linked-file.js';
 import { Hdf5Node } from './node.js';
 import { firstQuantity, readNumbers, storedType } from './raw-values.js';
-import { FrameFinder, type FrameList } from './sweep-frames.js';
+import { FrameFinder, NoFrames, type FrameList } from './sweep-frames.js';
 
 /** The upper bits of a NeXus pixel mask only tag a pixel. */
 const REJECTING_BITS = 0xffff;
 const CUTOFF = 'countrate_correction_count_cutoff';
 /** The largest float32 below 2^32 - 1. */
 const BELOW_32_BIT_MARKER = 2 ** 32 - 256;
+
+/** An entry of a file with several. One that cannot be read as it is has no frames here. */
+interface Scan {
+  readonly name: string;
+  readonly key: string;
+  readonly found?: FrameFile;
+}
 
 function ofClass(group: Hdf5Node | undefined, nexusClass: string): Hdf5Node[] {
   return group?.children().filter((node) => node.attribute('NX_class') === nexusClass) ?? [];
@@ -26,7 +35,10 @@ function ofClass(group: Hdf5Node | undefined, nexusClass: string): Hdf5Node[] {
 function entryOf({ file, dataset }: Location): Hdf5Node {
   const root = Hdf5Node.root(file);
   const named = dataset?.split('/').find((key) => key !== '') ?? root.attribute('default');
-  const entry = root.findIfSound(named ?? 'entry') ?? ofClass(root, 'NXentry').at(0);
+  const entry =
+    root.findIfSound(named ?? 'entry') ??
+    ofClass(root, 'NXentry').at(0) ??
+    root.findIfSound('entry_1');
   return entry && !entry.dataset ? entry : root;
 }
 
@@ -106,7 +118,7 @@ function describe(
   list: FrameList,
   { channel, counter, wantsMask }: FrameQuery,
 ): FrameFile {
-  const { frames, datasets, missingFiles } = list;
+  const { frames, datasets, missingFiles, mesh } = list;
   if (!frames.some((frame) => frame !== undefined)) {
     const cause = missingFiles.length > 0 ? `${missingFiles[0]} is missing` : 'none was written';
     throw new InputError(`${location.file} has no frames: ${cause}.`);
@@ -121,7 +133,8 @@ function describe(
     (limit) => limit !== undefined,
   );
   const counters = counter === undefined ? undefined : countersOf(entry, detector, counter);
-  const geometry = detector && geometryOf(detector, shape);
+  const placement = placementIn(entry, detector, shape, frames.length);
+  const { geometry } = placement;
   return {
     format: 'HDF5',
     shape,
@@ -129,10 +142,11 @@ function describe(
     files: [...new Set([location.file, ...datasets.flatMap(({ files }) => files)])],
     missingFiles: [...new Set(missingFiles)],
     moved: noticeOfMoved(datasets.flatMap(({ files }) => files)),
-    channels: datasets[0].channel?.count,
-    geometry,
+    channels: mesh ? undefined : datasets[0].channel?.count,
+    mesh,
+    ...placement,
+    exposures: countersOf(entry, detector, 'exposure'),
     pixelMetres: geometry && [geometry.pixel1, geometry.pixel2],
-    wavelength: wavelengthOf(entry),
     lowest: wide.lowest,
     saturation: limits.length > 0 ? Math.min(...limits) : undefined,
     mask: wantsMask && detector ? maskOf(detector, shape, channel) : undefined,
@@ -140,14 +154,56 @@ function describe(
   };
 }
 
+async function describeNode(location: Location, query: FrameQuery): Promise<FrameFile> {
+  const { file, dataset } = location;
+  const node = dataset === undefined ? entryOf(location) : Hdf5Node.root(file).require(dataset);
+  const finder = new FrameFinder(query.channel, query.mostFrames, query.mesh);
+  return describe(location, await finder.framesOf(node), query);
+}
+
+/** The entries that hold frames of their own, in the order of their names. */
+async function scansIn(file: string, query: FrameQuery): Promise<Scan[]> {
+  const root = Hdf5Node.root(file);
+  const isEntry = (key: string): boolean => {
+    const node = root.findIfSound(key);
+    return node?.attribute('NX_class') === 'NXentry' || (/^entry/.test(key) && !node?.dataset);
+  };
+  const keys = root.keys().filter(isEntry).sort(naturalOrder);
+  const scans = new Map<string, Scan>();
+  for (const key of keys.length > 1 ? keys : []) {
+    const location = { file, dataset: `/${key}` };
+    const name = formatLocation(location);
+    try {
+      const found = await describeNode(location, { ...query, wantsMask: false });
+      const identity = JSON.stringify(found.frames.find(Boolean));
+      if (!scans.has(identity)) scans.set(identity, { name, key, found });
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      if (!(error instanceof NoFrames)) scans.set(name, { name, key });
+    }
+  }
+  return [...scans.values()];
+}
+
+/** A file that calls one of its scans the default gives that one, and any other all that are alike. */
+async function describeFile(file: string, query: FrameQuery): Promise<FrameFile> {
+  const scans = await scansIn(file, query);
+  const preferred = Hdf5Node.root(file).attribute('default');
+  const readable = scans.filter(({ found }) => found);
+  const main = readable.find(({ key }) => key === (preferred ?? 'entry')) ?? readable.at(0);
+  if (!main?.found) return describeNode({ file }, query);
+  const isAlike = ({ found }: Scan): boolean => isDeepStrictEqual(found?.shape, main.found?.shape);
+  const used = main.key === preferred ? [main] : scans.filter(isAlike);
+  return {
+    ...(await describeNode({ file, dataset: `/${main.key}` }, query)),
+    scans: used.length > 1 ? used.map(({ name }) => name) : undefined,
+    otherScans: scans.filter((scan) => !used.includes(scan)).map(({ key }) => `/${key}`),
+  };
+}
+
 export function describeSweep(location: Location, query: FrameQuery): Promise<FrameFile> {
-  return readingLater(location.file, async () => {
-    const { file, dataset } = location;
-    const node = dataset === undefined ? entryOf(location) : Hdf5Node.root(file).require(dataset);
-    return describe(
-      location,
-      await new FrameFinder(query.channel, query.mostFrames).framesOf(node),
-      query,
-    );
-  });
+  const { file, dataset } = location;
+  return readingLater(file, () =>
+    dataset === undefined ? describeFile(file, query) : describeNode(location, query),
+  );
 }

@@ -2,7 +2,7 @@
 import type { Geometry } from '../../../gpu/diffraction/geometry.js';
 import { alignedGeometry } from '../../../gpu/diffraction/placement.js';
 import { metresIn } from '../../common/units.js';
-import type { FrameFile } from '../frame-file.js';
+import type { FrameFile, Setting } from '../frame-file.js';
 import type { Fields } from './page.js';
 
 const NUMBER = /[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?/gi;
@@ -96,12 +96,19 @@ export function headerFacts(
   counter: string | undefined,
 ): Partial<FrameFile> {
   const first = fieldsOf(0);
-  const counters =
-    counter === undefined
-      ? []
-      : Array.from({ length: count }, (_, image) => counterOf(fieldsOf(image), counter));
+  const each = <Value>(read: (fields: Fields) => Value): Value[] =>
+    Array.from({ length: count }, (_, image) => read(fieldsOf(image)));
+  const settingOf = (fields: Fields): Setting => {
+    const { geometry, wavelength } = readHeader(fields);
+    return { geometry, wavelength };
+  };
+  const exposure = (fields: Fields): number => counterOf(fields, 'exposure');
+  const counters = counter === undefined ? [] : each((fields) => counterOf(fields, counter));
+  const header = readHeader(first);
   return {
-    ...readHeader(first),
+    ...header,
+    settings: count > 1 && (header.geometry ?? header.wavelength) ? each(settingOf) : undefined,
+    exposures: exposure(first) > 0 ? each(exposure) : undefined,
     pixelMetres: pixelMetresIn(first),
     counters: counters.some(Number.isFinite) ? counters : undefined,
   };

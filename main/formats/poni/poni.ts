@@ -3,8 +3,9 @@ import * as z from 'zod';
 import type { FrameShape, Geometry } from '../../../gpu/diffraction/geometry.js';
 import { attenuationOf, KNOWN_SENSORS, type Sensor } from '../../../gpu/diffraction/parallax.js';
 import { InputError } from '../../common/errors.js';
-import { detectorModel, isIrregular } from './detectors.js';
+import { detectorModel, isCurved, isIrregular, type DetectorModel } from './detectors.js';
 import { Entries } from './entries.js';
+import { binningFor, type StatedPixels } from './pixel-size.js';
 
 const NEWEST_VERSION = 3;
 /** In metres; infrared. One above it is in another unit, or has lost its exponent. */
@@ -44,6 +45,11 @@ function refuseDistortion(entries: Entries, config: DetectorConfig, detector: st
         'which beambench cannot apply. Correct the frames first, and calibrate without it.',
     );
   }
+  if (isCurved(detector) || config.radius) {
+    throw new InputError(
+      `${entries.name} is for ${detector}, a curved detector whose pixels do not lie on one regular grid.`,
+    );
+  }
   if (isIrregular(detector)) {
     throw new InputError(
       `${entries.name} is for ${detector}, whose pixels do not lie on one regular grid.`,
@@ -51,12 +57,12 @@ function refuseDistortion(entries: Entries, config: DetectorConfig, detector: st
   }
 }
 
-function pixelSizes(
+function statedPixels(
   entries: Entries,
   config: DetectorConfig,
   detector: string,
   frame: FrameShape | undefined,
-): [number, number] {
+): StatedPixels {
   const model = detectorModel(detector, frame ?? { height: 0, width: 0 });
   const [pixel1, pixel2] = [config.pixel1, config.pixel2].map((configured, axis) => {
     const key = `PixelSize${axis + 1}`;
@@ -68,17 +74,24 @@ function pixelSizes(
         'Add "pixel1" and "pixel2", in metres, to its Detector_config.',
     );
   }
-  const expected = config.max_shape ?? (model && [model.height, model.width]);
-  if (!expected || !frame) return [pixel1, pixel2];
-  // A binned frame has fewer and larger pixels on the same area.
-  const fits = (length: number, whole: number, pixel: number): boolean =>
-    length === whole ||
-    (model !== undefined && Math.abs((length * pixel) / model.pixel - whole) < 0.5);
-  if (fits(frame.height, expected[0], pixel1) && fits(frame.width, expected[1], pixel2))
-    return [pixel1, pixel2];
-  throw new InputError(
-    `${entries.name} is for ${detector} with ${expected.join(' x ')} pixels (rows x columns), ` +
-      `but the frames have ${frame.height} x ${frame.width}.`,
+  return { sizes: [pixel1, pixel2], whole: config.max_shape ?? undefined, model };
+}
+
+function misfit(
+  name: string,
+  detector: string,
+  stated: StatedPixels,
+  frame: FrameShape,
+): InputError {
+  const { whole, model } = stated;
+  const expected = whole ?? [model?.height, model?.width];
+  const isTurned = expected[0] === frame.width && expected[1] === frame.height;
+  return new InputError(
+    `${name} is for ${detector} with ${expected.join(' x ')} pixels (rows x columns), ` +
+      `but the frames have ${frame.height} x ${frame.width}.` +
+      (isTurned
+        ? ' Their rows and columns are exchanged: calibrate on the frames as they are stored.'
+        : ''),
   );
 }
 
@@ -102,13 +115,22 @@ function sensorOf(
   );
 }
 
+export interface Poni {
+  /** With the pixel sizes that the file gives. */
+  readonly geometry: Geometry;
+  readonly detector: string;
+  readonly model?: DetectorModel;
+  /** What those must be multiplied by for the frames, from row to row and from column to column. */
+  readonly binning: readonly [number, number];
+}
+
 /** `name` is for messages. A `frame` must fit the detector. A `wavelength` in metres replaces the file's. */
-export function parsePoni(
+export function readPoni(
   text: string,
   name: string,
   frame?: FrameShape,
   wavelength?: number,
-): Geometry {
+): Poni {
   const entries = new Entries(text, name);
   if (entries.isSet('poni_version') && entries.number('poni_version') > NEWEST_VERSION) {
     throw new InputError(
@@ -123,9 +145,12 @@ export function parsePoni(
   const config = configOf(entries);
   const detector = entries.text('Detector') ?? 'Detector';
   refuseDistortion(entries, config, detector);
-  const [pixel1, pixel2] = pixelSizes(entries, config, detector, frame);
+  const stated = statedPixels(entries, config, detector, frame);
+  const binning = frame ? binningFor(stated, frame) : ([1, 1] as const);
+  if (!binning) throw misfit(name, detector, stated, frame as FrameShape);
+  const [pixel1, pixel2] = stated.sizes;
   wavelength ??= wavelengthOf(entries);
-  return {
+  const geometry = {
     pixel1,
     pixel2,
     distance,
@@ -139,6 +164,22 @@ export function parsePoni(
     flipColumns: config.orientation === 1 || config.orientation === 4,
     sensor: entries.isSet('Parallax') ? sensorOf(entries, config, wavelength) : undefined,
   };
+  return { geometry, detector, model: stated.model, binning };
+}
+
+export function binned(geometry: Geometry, [down, across]: readonly [number, number]): Geometry {
+  return { ...geometry, pixel1: geometry.pixel1 * down, pixel2: geometry.pixel2 * across };
+}
+
+/** The geometry of `readPoni`, for the frame's binning. */
+export function parsePoni(
+  text: string,
+  name: string,
+  frame?: FrameShape,
+  wavelength?: number,
+): Geometry {
+  const { geometry, binning } = readPoni(text, name, frame, wavelength);
+  return binned(geometry, binning);
 }
 
 /** Version 2.1, which has no parallax. */

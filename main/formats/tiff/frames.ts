@@ -39,3 +39,8 @@ export async function describeTiff(reader: HeaderReader, query: FrameQuery): Pro
     files: [path],
   };
 }
+
+export async function isOwnTiff(reader: HeaderReader): Promise<boolean> {
+  const [{ description }] = await readPages(reader);
+  return /^(beambench=|mask\0?$)/m.test(description);
+}

@@ -48,15 +48,22 @@ export function mapOnDemand(
 export async function decideProfiles(
   parts: Parts,
   params: { readonly input: readonly string[] },
-  { sweep, missing, gap }: Measurement,
+  { sweep, missing, gap, sources, mesh }: Measurement,
   geometry: Geometry,
   map: () => Promise<PixelMap>,
+  more: object = {},
 ): Promise<ProfileInfo> {
   const decided = await parts.decide('profiles', async () => ({
     binning: (await map()).binning,
-    record: { ...withoutPartFields(params), geometry, missingFrames: missing, partial: gap },
+    record: {
+      ...withoutPartFields(params),
+      geometry,
+      missingFrames: missing,
+      partial: gap,
+      ...more,
+    },
   }));
-  return { ...decided, numbers: sweep.numbers };
+  return { ...decided, numbers: sweep.numbers, sources, mesh };
 }
 
 /** How a sweep is cut. With `binning`, its parts keep sums of profiles. */

@@ -1,37 +1,43 @@
-// Gathers what is known of the detector: its masks, dark and flat, and its place.
+// Reads a detector's mask, dark and flat, and writes its mask.
 import type { FrameShape, Geometry } from '../../../gpu/diffraction/geometry.js';
 import { isValid } from '../../../gpu/diffraction/kernels/batch.js';
 import type { Detector } from '../../../gpu/diffraction/map-request.js';
 import { InputError } from '../../common/errors.js';
 import { readSamples } from '../../common/frame-source.js';
-import { upTo } from '../../common/numbers.js';
+import { median, upTo } from '../../common/numbers.js';
 import { isDioptasMask, maskEncoder, withRowsReversed } from '../../formats/masks/mask.js';
-import { parsePoni } from '../../formats/poni/poni.js';
 import type { ReadContext } from '../../formats/read-context.js';
-import { readText } from '../../io/read-text.js';
 import { writeOutput } from '../../outputs/outputs.js';
 import type { JobContext } from '../context.js';
-import type { DetectorParams } from './fields.js';
-import { openMeasurement, type Measurement, type Selection } from './open-measurement.js';
+import type { DetectorParams, PlanParams } from './fields.js';
+import { openCompanion, type Measurement, type Selection } from './open-measurement.js';
+import { Account, rough } from './plan/account.js';
+import { readCalibration } from './plan/calibration.js';
+import { findValidRange } from './plan/markers.js';
+import { Masks } from './plan/masks.js';
+import { readSample } from './plan/sample.js';
 
-const ANGSTROM = 1e-10;
+export const FILE_MASK = "the file's mask";
+/** Exposure times within this share of each other are the same. */
+export const SAME_EXPOSURE = 0.01;
 
-/** Opens frames that must have the sweep's size. `role` is for the message. */
-export async function openCompanion(
+export { openCompanion };
+
+/** The same, with its markers told from its measurements as the sweep's are. */
+export async function openChecked(
   context: ReadContext,
   role: string,
   path: string,
-  { height, width }: FrameShape,
+  shape: FrameShape,
   selection: Selection = {},
 ): Promise<Measurement> {
-  const measurement = await openMeasurement(context, [path], selection);
-  const { sweep } = measurement;
-  if (sweep.height === height && sweep.width === width) return measurement;
-  throw new InputError(
-    `The ${role} ${path} has ${sweep.height} x ${sweep.width} pixels (rows x columns), ` +
-      `but the frames have ${height} x ${width}.`,
-    { field: role },
-  );
+  const opened = await openCompanion(context, role, path, shape, selection);
+  const stated = {
+    lowest: selection.lowest ?? opened.lowest,
+    saturation: selection.saturation ?? opened.saturation,
+  };
+  const sample = await readSample(context, opened.sweep);
+  return { ...opened, valid: findValidRange(sample, opened.valid, stated, new Account(context)) };
 }
 
 export async function readMask(
@@ -52,11 +58,8 @@ export async function readMask(
 /** Each pixel's mean over the frames in which it is valid, and NaN if there are none. */
 async function readMean(
   context: ReadContext,
-  role: string,
-  path: string,
-  shape: FrameShape,
+  { sweep, valid }: Measurement,
 ): Promise<Float32Array> {
-  const { sweep, valid } = await openCompanion(context, role, path, shape);
   const sums = new Float64Array(sweep.height * sweep.width);
   const terms = new Uint32Array(sums.length);
   for (let frame = 0; frame < sweep.frames; frame++) {
@@ -71,78 +74,93 @@ async function readMean(
   return new Float32Array(sums.length).map((_, pixel) => sums[pixel] / terms[pixel]);
 }
 
-/** A pixel without a usable dark or flat joins the mask. */
+async function readDark(
+  context: ReadContext,
+  path: string,
+  frames: Measurement,
+): Promise<Float32Array> {
+  const dark = await openChecked(context, 'dark', path, frames.sweep);
+  const [own, theirs] = [dark, frames].map(({ exposures }) => median(exposures));
+  if (Math.abs(own / theirs - 1) > SAME_EXPOSURE) {
+    context.notice(
+      `The dark ${path} was exposed for ${rough(own)} s and the frames for ${rough(theirs)} s. It is subtracted as it is.`,
+    );
+  }
+  return readMean(context, dark);
+}
+
+/** Adds `--mask` to the masks, and the pixels without a usable dark or flat. */
+export async function readCompanions(
+  context: ReadContext,
+  params: PlanParams,
+  measurement: Measurement,
+  masks: Masks,
+): Promise<Pick<Detector, 'dark' | 'flat'>> {
+  const { sweep } = measurement;
+  if (params.mask !== undefined)
+    masks.add('--mask', await readMask(context, params.mask, sweep, params.flipMask));
+  const dark =
+    params.dark === undefined ? undefined : await readDark(context, params.dark, measurement);
+  const flat =
+    params.flat === undefined
+      ? undefined
+      : await readMean(context, await openChecked(context, 'flat', params.flat, sweep));
+  const flagged = (values: Float32Array, isBad: (value: number) => boolean): Uint8Array =>
+    new Uint8Array(values.length).map((_, pixel) => Number(isBad(values[pixel])));
+  masks.add('no usable dark', dark && flagged(dark, Number.isNaN));
+  masks.add('no usable flat', flat && flagged(flat, (value) => !(value > 0)));
+  return { dark: dark?.map((value) => value || 0), flat };
+}
+
+/** The detector as the options and the header give it, without a look at the frames. */
 export async function readDetector(
   context: ReadContext,
   params: DetectorParams,
   measurement: Measurement,
 ): Promise<Detector> {
   const { height, width } = measurement.sweep;
-  const shape = { height, width };
-  const own =
-    params.mask === undefined
-      ? undefined
-      : await readMask(context, params.mask, shape, params.flipMask);
-  const dark =
-    params.dark === undefined ? undefined : await readMean(context, 'dark', params.dark, shape);
-  const flat =
-    params.flat === undefined ? undefined : await readMean(context, 'flat', params.flat, shape);
-  if (!own && !dark && !flat) return { ...shape, mask: measurement.mask };
-
-  const mask = measurement.mask ?? new Uint8Array(height * width);
-  for (let pixel = 0; pixel < mask.length; pixel++) {
-    const lacksDark = dark !== undefined && Number.isNaN(dark[pixel]);
-    if (lacksDark) dark[pixel] = 0;
-    if (own?.[pixel] || lacksDark || (flat && !(flat[pixel] > 0))) mask[pixel] = 1;
-  }
-  return { ...shape, mask, dark, flat };
+  const masks = new Masks({ height, width });
+  masks.add(FILE_MASK, measurement.mask);
+  const companions = await readCompanions(context, params, measurement, masks);
+  return { height, width, mask: masks.mask, ...companions };
 }
 
-/** Call it after all inputs are known. */
+/** Call it after all inputs are known. It gives what writes the mask. */
+export async function claimMask(
+  context: JobContext,
+  path: string,
+): Promise<(detector: Detector) => Promise<void>> {
+  const encode = maskEncoder(path);
+  const output = await context.outputs.claimFile(path);
+  return (detector) =>
+    writeOutput(
+      output,
+      encode(detector.mask ?? new Uint8Array(detector.height * detector.width), detector),
+    );
+}
+
 export async function saveMask(
   context: JobContext,
   path: string,
   detector: Detector,
 ): Promise<void> {
-  const encode = maskEncoder(path);
-  const mask = detector.mask ?? new Uint8Array(detector.height * detector.width);
-  await writeOutput(await context.outputs.claimFile(path), encode(mask, detector));
+  await (
+    await claimMask(context, path)
+  )(detector);
 }
 
-function headerGeometry(
-  context: ReadContext,
-  measurement: Measurement,
-  wavelength?: number,
-): Geometry | undefined {
-  const { geometry, geometryVaries, sweep } = measurement;
-  if (!geometry) return undefined;
-  const distance = Number((1000 * geometry.distance).toPrecision(6));
-  const varies = geometryVaries ? ' Other files of the sweep give another.' : '';
-  context.notice(
-    `The geometry is from the header of ${sweep.name} (distance ${distance} mm), ` +
-      `which may not be calibrated; --poni gives another.${varies}`,
-  );
-  return { ...geometry, wavelength: wavelength ?? measurement.wavelength };
-}
-
-/** From the PONI file, or else the header; undefined if there is neither. */
+/** As the PONI file or else the header states it; undefined if there is neither. */
 export async function findGeometry(
   context: ReadContext,
   params: DetectorParams,
   measurement: Measurement,
 ): Promise<Geometry | undefined> {
-  const { poni, flipRows } = params;
-  const wavelength = params.wavelength && params.wavelength * ANGSTROM;
-  if (poni !== undefined) context.addInputs([poni]);
-  const geometry =
-    poni === undefined
-      ? headerGeometry(context, measurement, wavelength)
-      : parsePoni(await readText(poni), poni, measurement.sweep, wavelength);
-  return geometry && { ...geometry, flipRows: geometry.flipRows !== flipRows };
+  return (await readCalibration(context, params, measurement, new Account(context)))?.geometry;
 }
 
-export function noGeometry({ sweep }: Measurement, remedy = ''): InputError {
+export function noGeometry({ sweep, geometryDoubt }: Measurement, remedy = ''): InputError {
+  const cause = geometryDoubt === undefined ? '' : `: ${geometryDoubt}`;
   return new InputError(
-    `${sweep.name} does not say where the detector is. Give a calibration with --poni${remedy}.`,
+    `${sweep.name} does not say where the detector is${cause}. Give a calibration with --poni${remedy}.`,
   );
 }

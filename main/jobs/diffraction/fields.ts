@@ -12,8 +12,10 @@ import {
   memoryField,
   numberBetween,
   optionalPath,
+  optionalToggle,
   orArray,
   paths,
+  positiveNumber,
   text,
   toggle,
 } from '../fields.js';
@@ -33,7 +35,7 @@ export const detectorFields = {
   poni: optionalPath({
     label: 'PONI file',
     role: 'instrument',
-    help: "pyFAI's calibration; by default the geometry in the first file's header",
+    help: "pyFAI's calibration, or a CrystFEL .geom file; by default the geometry in the first file's header",
   }),
   wavelength: field(numberBetween(0.01, 1000).optional(), {
     label: 'Wavelength',
@@ -47,6 +49,11 @@ export const detectorFields = {
     role: 'instrument',
     help: 'the geometry is for the frames with their rows reversed, as in old Dioptas files',
   }),
+  fixedGeometry: optionalToggle({
+    label: 'Fixed geometry',
+    role: 'series',
+    help: 'take the calibration, or the first header, exactly as it is and for every frame',
+  }),
   mask: orArray(
     optionalPath({
       label: 'Mask',
@@ -55,6 +62,11 @@ export const detectorFields = {
     }),
   ),
   flipMask: toggle({ label: 'Flip mask', role: 'series', help: "reverse the mask's rows" }),
+  keepGaps: optionalToggle({
+    label: 'Keep gaps',
+    role: 'series',
+    help: 'count the pixels between modules, if they hold valid values',
+  }),
   saveMask: optionalPath({
     label: 'Save mask',
     role: 'sideOutput',
@@ -70,10 +82,21 @@ export const detectorFields = {
   lowest: field(anyNumber().optional(), {
     label: 'Lowest',
     role: 'instrument',
-    help: 'the lowest valid value; by default 0 for integers, and any for floats',
+    help: 'the lowest valid value; by default 0 for counts, and any for floats and for noise about 0',
     value: 'N',
     unit: 'counts',
   }),
+  gain: field(
+    z
+      .union([z.literal('auto'), positiveNumber()], { error: 'must be auto or a number above 0' })
+      .optional(),
+    {
+      label: 'Gain',
+      role: 'series',
+      help: 'what one photon adds to a pixel; by default measured where the values are not counts',
+      value: 'auto|N',
+    },
+  ),
   dark: orArray(
     optionalPath({ label: 'Dark', role: 'series', help: 'frames whose mean is subtracted' }),
   ),
@@ -95,6 +118,11 @@ export const detectorFields = {
     role: 'instrument',
     help: 'which threshold to take from frames that have several; by default 0',
     value: 'N',
+  }),
+  mesh: optionalToggle({
+    label: 'Mesh',
+    role: 'series',
+    help: 'take four axes as lines and points of a map, and not as frames and channels',
   }),
 };
 
@@ -122,6 +150,8 @@ export function unitField(help: string): z.ZodOptional<z.ZodType<UnitName>> {
 }
 
 export const resourceFields = { device: deviceField, memory: memoryField, force: forceField };
+
+export type PlanParams = z.output<z.ZodObject<typeof detectorFields>>;
 
 export type DetectorParams = z.output<
   z.ZodObject<typeof detectorFields & typeof resourceFields>

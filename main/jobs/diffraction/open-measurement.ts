@@ -1,4 +1,5 @@
 // A detector's frames, with the range of values that are measurements.
+import type { FrameShape } from '../../../gpu/diffraction/geometry.js';
 import { extremesOf, type ValidRange } from '../../../gpu/diffraction/kernels/batch.js';
 import { InputError } from '../../common/errors.js';
 import type { FileSweep } from '../../formats/file-sweep.js';
@@ -11,7 +12,7 @@ export interface Selection extends FrameSelection {
   readonly lowest?: number;
 }
 
-export interface Measurement extends Omit<Stack, 'images' | 'axes'> {
+export interface Measurement extends Omit<Stack, 'images'> {
   readonly sweep: FileSweep;
   readonly valid: ValidRange;
 }
@@ -28,7 +29,8 @@ function validRange(stack: Stack, selection: Selection): ValidRange {
       `No value is valid: the lowest is ${lowest} and the saturation ${highest}.`,
       { field: selection.lowest === undefined ? 'saturation' : 'lowest' },
     );
-  return { lowest, highest, dummy: stack.dummy };
+  const lastSaturated = Math.min(greatest - 1, stack.lowest === undefined ? Infinity : highest);
+  return { lowest, highest, dummy: stack.dummy, lastSaturated };
 }
 
 export async function openMeasurement(
@@ -38,4 +40,22 @@ export async function openMeasurement(
 ): Promise<Measurement> {
   const stack = await openStack(context, inputs, selection);
   return { ...stack, sweep: stack.images, valid: validRange(stack, selection) };
+}
+
+/** Opens frames that must have the sweep's size. `role` is for the message. */
+export async function openCompanion(
+  context: ReadContext,
+  role: string,
+  path: string,
+  { height, width }: FrameShape,
+  selection: Selection = {},
+): Promise<Measurement> {
+  const measurement = await openMeasurement(context, [path], selection);
+  const { sweep } = measurement;
+  if (sweep.height === height && sweep.width === width) return measurement;
+  throw new InputError(
+    `The ${role} ${path} has ${sweep.height} x ${sweep.width} pixels (rows x columns), ` +
+      `but the frames have ${height} x ${width}.`,
+    { field: role },
+  );
 }

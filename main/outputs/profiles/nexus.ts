@@ -1,6 +1,5 @@
 import { constants } from 'node:fs';
-import { binCount, binMiddles } from '../../../gpu/diffraction/binning.js';
-import { RADIAL_UNITS } from '../../../gpu/diffraction/units.js';
+import { binCount } from '../../../gpu/diffraction/binning.js';
 import { clamp, MIB } from '../../common/numbers.js';
 import { viewBytes } from '../../common/samples.js';
 import type { Files } from '../../formats/files.js';
@@ -13,6 +12,7 @@ import { requireSpace } from '../free-space.js';
 import { createHdf5Output, structureChecksum } from '../hdf5.js';
 import type { Output } from '../output.js';
 import type { PartKeeper } from '../part-keeper.js';
+import { layoutOf, namedAxes } from './axes.js';
 import type { ProfileInfo, ProfileWriter } from './writer.js';
 
 /** The datasets of an NXdata group, and the fields of a profile that they hold. */
@@ -22,27 +22,51 @@ const FIELDS = [
   ['count', 'count'],
 ] as const;
 
-/** With `numbers`, for each of those frames; without, for the sum. */
-function dataGroup({ binning }: ProfileInfo, numbers?: readonly number[]): Hdf5Item {
-  const { quantity, units } = RADIAL_UNITS[binning.unit];
-  const axes = {
-    ...(numbers && { frame: { value: Float64Array.from(numbers) } }),
-    ...(binning.azimuth.bins > 1 && {
-      azimuth: { value: binMiddles(binning.azimuth), attributes: { units: 'degrees' } },
-    }),
-    radial: {
-      value: binMiddles(binning.radial),
-      attributes: { units, long_name: `${quantity} (${units})` },
-    },
-  };
-  const shape = Object.values(axes).map(({ value }) => value.length);
-  const space: Hdf5Item = { reserve: { shape, type: numbers ? 'float32' : 'float64' } };
-  const datasets = Object.fromEntries(FIELDS.map(([name]) => [name, space]));
+function dataGroup(info: ProfileInfo, isSum: boolean): Hdf5Item {
+  const { shape, axes, coordinates } = layoutOf(info, isSum);
+  const space: Hdf5Item = { reserve: { shape, type: isSum ? 'float64' : 'float32' } };
+  const datasets = coordinates.map(({ name, values, along, attributes }): [string, Hdf5Item] => [
+    name,
+    { value: values, shape: along.map((axis) => shape[axis]), attributes },
+  ]);
+  const others = coordinates.filter(({ name }) => !axes.includes(name));
   return nexusGroup(
     'NXdata',
-    { ...datasets, ...axes },
-    { signal: 'intensity', axes: Object.keys(axes) },
+    {
+      ...Object.fromEntries(FIELDS.map(([name]) => [name, space])),
+      ...Object.fromEntries(datasets),
+    },
+    {
+      signal: 'intensity',
+      axes: [...axes],
+      ...Object.fromEntries(
+        others.map(({ name, along }) => [`${name}_indices`, Int32Array.from(along)]),
+      ),
+    },
   );
+}
+
+/** Where the frames came from: their files, and the whole of a map's axes. */
+function originGroups({ sources, mesh }: ProfileInfo): Record<string, Hdf5Item> {
+  const axes = mesh ? namedAxes(mesh) : [];
+  const members = axes.map(({ name, values, units }): [string, Hdf5Item] => [
+    name,
+    { value: Float64Array.from(values), attributes: units === undefined ? undefined : { units } },
+  ]);
+  return {
+    ...(sources && {
+      sources: nexusGroup('NXcollection', {
+        file: { value: sources.map(({ file }) => file) },
+        first_frame: { value: Int32Array.from(sources, ({ first }) => first) },
+        frames: { value: Int32Array.from(sources, ({ frames }) => frames) },
+      }),
+    }),
+    ...(mesh && {
+      mesh: nexusGroup('NXcollection', Object.fromEntries(members), {
+        axes: axes.map(({ name }) => name),
+      }),
+    }),
+  };
 }
 
 /** `/entry/data` has every frame and `/entry/sum` their sum; with `onlySum`, `/entry/data` has it. */
@@ -57,9 +81,9 @@ export async function openNexus(
   const tree = nexusFile({
     title: { value: `Azimuthal integration of ${record.input[0]}` },
     integration: nexusProcess(record),
-    ...(onlySum
-      ? { data: dataGroup(info) }
-      : { data: dataGroup(info, numbers), sum: dataGroup(info) }),
+    data: dataGroup(info, onlySum),
+    ...(!onlySum && { sum: dataGroup(info, true) }),
+    ...originGroups(info),
   });
   const bins = binCount(binning);
   await requireSpace(output, FIELDS.length * bins * (8 + (onlySum ? 0 : 4 * numbers.length)));

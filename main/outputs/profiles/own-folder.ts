@@ -18,6 +18,12 @@ interface Table {
   readonly intensity: readonly number[];
 }
 
+/** A frame's own file is the title of a .chi file, and the last of a .dat file's parameters. */
+function withoutSource(header: readonly string[], format: TextFormatName): string[] {
+  if (format === 'chi') return header.slice(1);
+  return header.map((line) => line.replace(/,"source":"(?:[^"\\]|\\.)*"\}$/, '}'));
+}
+
 /** Undefined unless every line is as beambench writes it. */
 async function readTable(path: string, format: TextFormatName): Promise<Table | undefined> {
   if ((await naming('read', path, stat(path))).size > MOST_BYTES) return undefined;
@@ -30,7 +36,7 @@ async function readTable(path: string, format: TextFormatName): Promise<Table | 
     cells.length >= columns.length && cells.every((cell) => shortNumber(Number(cell)) === cell);
   if (!rows.every(isOwnRow)) return undefined;
   return {
-    shared: [...header, ...rows.map(([radial]) => radial)].join('\n'),
+    shared: [...withoutSource(header, format), ...rows.map(([radial]) => radial)].join('\n'),
     intensity: rows.map(([, intensity]) => Number(intensity)),
   };
 }

@@ -1,144 +1,120 @@
-// Profiles as text, in the forms that pyFAI, TOPAS, GSAS-II and Fit2D use.
+// Writes profiles as text: all in one file, or a file for each frame.
 import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { binCount, binMiddles } from '../../../gpu/diffraction/binning.js';
 import type { Profile } from '../../../gpu/diffraction/profiles.js';
-import { RADIAL_UNITS } from '../../../gpu/diffraction/units.js';
+import { beside } from '../../common/file-names.js';
+import { spanWith } from '../../common/frame-span.js';
+import type { MeshAxis } from '../../formats/frame-file.js';
 import { OpenFile } from '../../io/open-file.js';
 import { naming, truncated } from '../../system/file-errors.js';
-import { VERSION } from '../../system/installation.js';
 import { requireSpace } from '../free-space.js';
 import type { Output } from '../output.js';
 import { writeOutput } from '../outputs.js';
 import { requireFiles } from '../own-folder.js';
 import type { PartKeeper } from '../part-keeper.js';
 import { shortNumber } from '../text-output.js';
+import { namedAxes, placeOf } from './axes.js';
+import {
+  TEXT_FORMATS,
+  type Contents,
+  type TextFormat,
+  type TextFormatName,
+} from './text-formats.js';
 import type { ProfileInfo, ProfileWriter } from './writer.js';
+
+export { TEXT_FORMATS, type TextFormatName };
 
 const PROFILE_PARTS = ['intensity', 'sigma', 'count'] as const;
 
 /** Fewer than most numbers take, so that a job is not refused space that would have been enough. */
 const LEAST_CELL_BYTES = 5;
+const LEAST_DIGITS = 5;
 
-/** In the order that they are written. */
-type Column = 'radial' | (typeof PROFILE_PARTS)[number] | 'azimuth' | 'frame';
-
-interface TextFormat {
-  readonly separator: string;
-  readonly columns: readonly Column[];
-  /** Whether a reader is not misled by more columns, for the frame and the azimuth. */
-  readonly takesMore: boolean;
-  readonly headerLines: number;
-  header(info: ProfileInfo, columns: readonly Column[]): string[];
+export interface TextChoices {
+  /** In place of the ending's usual one. */
+  readonly format?: TextFormat;
+  readonly dropEmpty?: boolean;
+  readonly sourceNames?: boolean;
 }
-
-function oneLine(text: string): string {
-  return text.replace(/\p{Cc}/gu, ' ');
-}
-
-export const TEXT_FORMATS = {
-  csv: {
-    separator: ',',
-    columns: ['radial', 'intensity', 'sigma', 'count'],
-    takesMore: true,
-    headerLines: 1,
-    header: (_, columns): string[] => [columns.join()],
-  },
-  dat: {
-    separator: ' ',
-    columns: ['radial', 'intensity', 'sigma'],
-    takesMore: true,
-    headerLines: 3,
-    header: ({ binning, record }, columns): string[] => [
-      `# beambench ${VERSION}`,
-      `# ${JSON.stringify({ ...record, input: record.input.slice(0, 1) })}`,
-      `# ${[binning.unit, 'I', ...columns.slice(2)].join(' ')}`,
-    ],
-  },
-  // Rietveld programs disagree on how a comment begins, so these two have none.
-  xy: {
-    separator: ' ',
-    columns: ['radial', 'intensity'],
-    takesMore: false,
-    headerLines: 0,
-    header: (): string[] => [],
-  },
-  xye: {
-    separator: ' ',
-    columns: ['radial', 'intensity', 'sigma'],
-    takesMore: false,
-    headerLines: 0,
-    header: (): string[] => [],
-  },
-  chi: {
-    separator: ' ',
-    columns: ['radial', 'intensity'],
-    takesMore: false,
-    headerLines: 4,
-    header: ({ binning: { unit, radial }, record }): string[] => [
-      oneLine(record.input[0]),
-      unit === '2th_deg'
-        ? '2-Theta Angle (Degrees)'
-        : `${RADIAL_UNITS[unit].quantity} (${RADIAL_UNITS[unit].units})`,
-      'Intensity',
-      `       ${radial.bins}`,
-    ],
-  },
-} satisfies Record<string, TextFormat>;
-
-export type TextFormatName = keyof typeof TEXT_FORMATS;
 
 class ProfileText {
-  private readonly format: TextFormat;
-  private readonly columns: readonly Column[];
+  readonly format: TextFormat;
+  readonly dropsEmpty: boolean;
+  private readonly columns: readonly string[];
   private readonly radial: readonly string[];
   private readonly azimuth: readonly string[];
+  private readonly mesh: readonly MeshAxis[];
 
   constructor(
     name: TextFormatName,
     private readonly info: ProfileInfo,
-    numbersFrames: boolean,
+    private readonly numbersFrames: boolean,
+    choices: TextChoices,
   ) {
     const { radial, azimuth } = info.binning;
-    this.format = TEXT_FORMATS[name];
+    this.format = choices.format ?? TEXT_FORMATS[name];
+    const { columns, dropsEmpty = false, radialScale = 1 } = this.format;
+    this.dropsEmpty = dropsEmpty || choices.dropEmpty === true;
+    this.mesh = numbersFrames && info.mesh ? namedAxes(info.mesh) : [];
     this.columns = [
-      ...this.format.columns,
-      ...(azimuth.bins > 1 ? (['azimuth'] as const) : []),
-      ...(numbersFrames ? (['frame'] as const) : []),
+      ...columns,
+      ...(azimuth.bins > 1 ? ['azimuth'] : []),
+      ...(numbersFrames ? ['frame'] : []),
+      ...this.mesh.map((axis) => axis.name),
     ];
-    this.radial = Array.from(binMiddles(radial), shortNumber);
+    this.radial = Array.from(binMiddles(radial), (middle) => shortNumber(radialScale * middle));
     this.azimuth = Array.from(binMiddles(azimuth), shortNumber);
   }
 
   leastBytes(profiles: number): number {
-    return (
-      profiles * this.radial.length * this.azimuth.length * this.columns.length * LEAST_CELL_BYTES
-    );
+    const lines = this.dropsEmpty ? 1 : this.radial.length * this.azimuth.length;
+    return profiles * lines * this.columns.length * LEAST_CELL_BYTES;
   }
 
-  header(): string {
-    return this.format
-      .header(this.info, this.columns)
-      .map((line) => `${line}\n`)
-      .join('');
+  header(contents?: Contents): string {
+    const lines = this.format.header(this.info, this.columns, contents);
+    return lines.map((line) => this.ended(line)).join('');
+  }
+
+  /** A whole file of one profile. */
+  file(profile: Profile, source?: string): string {
+    const points = profile.count.filter((_, bin) => this.keeps(profile, bin)).length;
+    return this.header({ source, points }) + this.rows(profile);
   }
 
   rows(profile: Profile, frame = 0): string {
-    const { radial, azimuth, columns, format } = this;
+    const { radial, azimuth, format, mesh } = this;
     const { separator } = format;
-    const parts = PROFILE_PARTS.filter((part) => columns.includes(part)).map(
+    const parts = PROFILE_PARTS.filter((part) => format.columns.includes(part)).map(
       (part) => profile[part],
     );
-    const ending = columns.includes('frame') ? `${separator}${frame}\n` : '\n';
+    const labels = this.numbersFrames
+      ? [frame, ...(mesh.length > 0 ? placeOf(mesh, frame) : [])]
+      : [];
+    const ending = labels.map((label) => separator + shortNumber(label)).join('');
     let text = '';
     for (let bin = 0; bin < profile.count.length; bin++) {
-      text += radial[bin % radial.length];
-      for (const values of parts) text += separator + shortNumber(values[bin]);
-      if (azimuth.length > 1) text += separator + azimuth[Math.floor(bin / radial.length)];
-      text += ending;
+      if (!this.keeps(profile, bin)) continue;
+      let line = radial[bin % radial.length];
+      for (const values of parts) line += separator + shortNumber(values[bin]);
+      if (azimuth.length > 1) line += separator + azimuth[Math.floor(bin / radial.length)];
+      text += this.ended(line + ending);
     }
     return text;
+  }
+
+  /** A bin of one pixel has no azimuthal error, and so would have an infinite weight too. */
+  private keeps({ count, sigma }: Profile, bin: number): boolean {
+    return (
+      !this.dropsEmpty || (count[bin] > 0 && (sigma[bin] > 0 || !this.columns.includes('sigma')))
+    );
+  }
+
+  private ended(line: string): string {
+    const { lineLength } = this.format;
+    return lineLength === undefined ? `${line}\n` : `${line.padEnd(lineLength)}\r\n`;
   }
 }
 
@@ -149,13 +125,11 @@ export async function openTable(
   format: TextFormatName,
   info: ProfileInfo,
   onlySum: boolean,
+  choices: TextChoices = {},
 ): Promise<ProfileWriter> {
-  const text = new ProfileText(format, info, !onlySum && info.numbers.length > 1);
+  const text = new ProfileText(format, info, !onlySum && info.numbers.length > 1, choices);
   if (onlySum) {
-    return {
-      write: () => Promise.resolve(),
-      finish: (sum) => writeOutput(output, text.header() + text.rows(sum)),
-    };
+    return { write: () => Promise.resolve(), finish: (sum) => writeOutput(output, text.file(sum)) };
   }
   await requireSpace(output, text.leastBytes(info.numbers.length));
   const file = parts.text(output, text.header());
@@ -165,6 +139,25 @@ export async function openTable(
   };
 }
 
+function numbered(stem: string, number: number, last: number): string {
+  return `${stem}_${String(number).padStart(Math.max(String(last).length, LEAST_DIGITS), '0')}`;
+}
+
+/** Each frame's file without its ending. If two would be alike on any disk, all get their frame's number too. */
+function frameStems(stem: string, { numbers, sources }: ProfileInfo, bySource = false): string[] {
+  const last = numbers[numbers.length - 1];
+  if (!bySource || !sources) return numbers.map((number) => numbered(stem, number, last));
+  const stems = numbers.map((number) => {
+    const { file, first, frames } = spanWith(sources, number);
+    const own = basename(beside(file, '')).replace(/[<>:"|?*\\\p{Cc}]/gu, '_');
+    return frames > 1 ? numbered(own, number - first, frames - 1) : own;
+  });
+  const distinct = new Set([...stems, `${stem}_sum`].map((own) => own.normalize().toLowerCase()));
+  return distinct.size > stems.length
+    ? stems
+    : stems.map((own, place) => numbered(own, numbers[place], last));
+}
+
 /** A folder with a file for each frame, and one for their sum. */
 export async function openFolder(
   output: Output,
@@ -172,14 +165,12 @@ export async function openFolder(
   format: TextFormatName,
   info: ProfileInfo,
   parts?: PartKeeper,
+  choices: TextChoices = {},
 ): Promise<ProfileWriter> {
-  const text = new ProfileText(format, info, false);
-  await requireSpace(output, text.leastBytes(info.numbers.length));
-  const digits = Math.max(String(info.numbers.at(-1)).length, 5);
-  const nameOf = (label: string): string => `${stem}_${label}.${format}`;
-  const frameName = (place: number): string =>
-    nameOf(String(info.numbers[place]).padStart(digits, '0'));
-  const bytesOf = (profile: Profile): Buffer => Buffer.from(text.header() + text.rows(profile));
+  const { numbers, sources = [] } = info;
+  const text = new ProfileText(format, info, false, choices);
+  await requireSpace(output, text.leastBytes(numbers.length));
+  const names = frameStems(stem, info, choices.sourceNames).map((own) => `${own}.${format}`);
   const save = (name: string, bytes: Buffer): Promise<void> => {
     const writing = OpenFile.use(join(output.temporary, name), 'w', async (file) => {
       await file.write(0, bytes);
@@ -189,26 +180,24 @@ export async function openFolder(
   };
   const noteWritten = parts?.track({
     async read(place): Promise<number> {
-      const path = join(output.temporary, frameName(place));
+      const path = join(output.temporary, names[place]);
       const bytes = await naming('read', path, readFile(path));
       const lines = bytes.toString('latin1').split('\n').length - 1;
-      if (lines !== TEXT_FORMATS[format].headerLines + binCount(info.binning))
+      if (!text.dropsEmpty && lines !== text.format.headerLines + binCount(info.binning))
         throw truncated(path);
       return crc32(bytes, place);
     },
   });
   return {
     write(place, profile): Promise<void> {
-      const bytes = bytesOf(profile);
+      const source = sources.length > 1 ? spanWith(sources, numbers[place]).file : undefined;
+      const bytes = Buffer.from(text.file(profile, source));
       noteWritten?.(place, crc32(bytes, place));
-      return save(frameName(place), bytes);
+      return save(names[place], bytes);
     },
     async finish(sum): Promise<void> {
-      await requireFiles(
-        output,
-        info.numbers.map((_, place) => frameName(place)),
-      );
-      await save(nameOf('sum'), bytesOf(sum));
+      await requireFiles(output, names);
+      await save(`${stem}_sum.${format}`, Buffer.from(text.file(sum)));
     },
   };
 }

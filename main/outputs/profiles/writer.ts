@@ -1,10 +1,14 @@
 import type { Binning } from '../../../gpu/diffraction/binning.js';
 import type { Profile } from '../../../gpu/diffraction/profiles.js';
+import type { FrameSpan } from '../../common/frame-span.js';
+import type { Mesh } from '../../formats/frame-file.js';
 
 export interface ProfileInfo {
   readonly binning: Binning;
   /** The number of each frame that will be written. */
   readonly numbers: readonly number[];
+  readonly sources?: readonly FrameSpan[];
+  readonly mesh?: Mesh;
   /** How the profiles were made. */
   readonly record: { readonly input: readonly string[] } & Readonly<Record<string, unknown>>;
 }

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { DetectorInfo, Picture, StackInfo } from '../../../main/bridge/replies.js';
+import { isValid } from '../../../gpu/diffraction/kernels/batch.js';
+import type { DetectorInfo, Picture, Placement, StackInfo } from '../../../main/bridge/replies.js';
 import type { Source } from '../../../main/bridge/requests.js';
 import { beside } from '../../../main/common/file-names.js';
 import { maskOf } from '../../../main/common/mask-runs.js';
@@ -37,23 +38,25 @@ interface FrameImageProps {
   readonly source: Source;
   readonly info: StackInfo;
   readonly detector: Loading<DetectorInfo>;
+  /** Of the frame that is shown. */
+  readonly placement: Placement | undefined;
   readonly spots: Loading<readonly Point[]>;
 }
 
 function withoutInvalid(
   picture: Picture,
   mask: Uint8Array,
-  { lowest, highest }: DetectorInfo,
+  { lowest, highest, dummy }: DetectorInfo,
 ): Picture {
   return {
     ...picture,
     values: picture.values.map((value, pixel) =>
-      mask[pixel] || value < lowest || value > highest ? NaN : value,
+      mask[pixel] || !isValid(value, { lowest, highest, dummy }) ? NaN : value,
     ),
   };
 }
 
-function describe({ placement }: Partial<DetectorInfo>, place: Point): string {
+function describe(placement: Placement | undefined, place: Point): string {
   const pixel = `${Math.floor(place.x)}, ${Math.floor(place.y)}`;
   if (!placement) return pixel;
   const { twoTheta, azimuth } = anglesAt(placement, place);
@@ -82,7 +85,13 @@ function useUndoKeys(): void {
   }, []);
 }
 
-export function FrameImage({ source, info, detector, spots }: FrameImageProps): JSX.Element {
+export function FrameImage({
+  source,
+  info,
+  detector,
+  placement,
+  spots,
+}: FrameImageProps): JSX.Element {
   const [tool, setTool] = useState<Tool>('move');
   const [erases, setErases] = useState(false);
   const [showsRings, setShowsRings] = useState(true);
@@ -93,7 +102,6 @@ export function FrameImage({ source, info, detector, spots }: FrameImageProps): 
   const index = Math.max(numbers.indexOf(frame.value), 0);
   const raw = useLoad([source, index], () => readPlane(source, 0, index, 'frame'));
   const known = detector.value;
-  const placement = known?.placement;
   const mask = useMemo(() => maskOf(known?.maskRuns ?? [], info), [known]);
   const picture = useMemo(
     () => (raw.value && known ? withoutInvalid(raw.value, mask, known) : raw.value),
@@ -116,7 +124,9 @@ export function FrameImage({ source, info, detector, spots }: FrameImageProps): 
       mode: 'save',
       start: beside(source.paths[0], '_mask.edf'),
     });
-    if (out) say(`Wrote ${(await call('writeMask', { ...maskRequest(mask, info), out })).path}`);
+    // Other programs know nothing of markers, so the file has all that is shown as left out.
+    const shown = mask.map((flag, pixel) => flag | Number(Number.isNaN(picture?.values[pixel])));
+    if (out) say(`Wrote ${(await call('writeMask', { ...maskRequest(shown, info), out })).path}`);
   };
   const controls = (
     <>
@@ -142,7 +152,11 @@ export function FrameImage({ source, info, detector, spots }: FrameImageProps): 
         <button class="quiet" disabled={maskHistory.value.future.length === 0} onClick={redo}>
           Redo
         </button>
-        <button class="quiet end" disabled={!hasMask} onClick={() => attempt(saveMask)}>
+        <button
+          class="quiet end"
+          disabled={!hasMask || !raw.value}
+          onClick={() => attempt(saveMask)}
+        >
           Save…
         </button>
       </div>
@@ -175,7 +189,7 @@ export function FrameImage({ source, info, detector, spots }: FrameImageProps): 
         spots: spots.value ?? [],
         cursor: cursor.value,
       })}
-      describe={(place) => describe(known ?? {}, place)}
+      describe={(place) => describe(placement, place)}
       onHover={(place) => (cursor.value = place && placement && anglesAt(placement, place))}
       onStroke={tool === 'move' || !hasMask ? undefined : onStroke}
     />

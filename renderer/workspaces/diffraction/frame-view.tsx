@@ -6,6 +6,7 @@ import type { Source } from '../../../main/bridge/requests.js';
 import { call } from '../../bridge.js';
 import { shortNumber } from '../../format.js';
 import { themeColour } from '../../state.js';
+import { AccountPanel } from '../../widgets/account-panel.js';
 import { useLoad, type Loading } from '../../widgets/hooks.js';
 import { ImageView, type Overlay } from '../../widgets/image-view.js';
 import { toScreen, type Point } from '../../widgets/paint-image.js';
@@ -37,6 +38,11 @@ const DETECTOR_OPTIONS = [
   'lowest',
   'dark',
   'flat',
+  'background',
+  'gain',
+  'mesh',
+  'keepGaps',
+  'fixedGeometry',
 ];
 const MOST_OVERLAYS = 3;
 const NO_GEOMETRY = 'The file does not say where the detector is. Choose a PONI file.';
@@ -181,7 +187,10 @@ export function FrameView({ source, info }: { source: Source; info: StackInfo })
   const number = info.numbers?.includes(frame.value) ? frame.value : (info.numbers?.[0] ?? 0);
   const described = Object.fromEntries(DETECTOR_OPTIONS.map((key) => [key, params.value[key]]));
   const detector = useLoad(described, () => call('detector', { params: described }), { delay: 50 });
-  const placement = detector.value?.placement;
+  const { moving, facts, notices } = detector.value ?? {};
+  const placement =
+    moving?.placements[moving.places[info.numbers?.indexOf(number) ?? 0]] ??
+    detector.value?.placement;
 
   const options = ofFrame(params.value, number);
   const finding = ofFrame(spotOptions(params.value, spotParams.value), number);
@@ -202,9 +211,16 @@ export function FrameView({ source, info }: { source: Source; info: StackInfo })
   };
   return (
     <div class="views frame">
-      <FrameImage source={source} info={info} detector={detector} spots={spots} />
+      <FrameImage
+        source={source}
+        info={info}
+        detector={detector}
+        placement={placement?.hasPanels ? undefined : placement}
+        spots={spots}
+      />
       <CakeView loading={placement ? cake : unplaced} placement={placement} />
       <ProfileView loading={placement ? profile : unplaced} placement={placement} />
+      <AccountPanel loading={{ isBusy: detector.isBusy }} facts={facts} notices={notices} />
     </div>
   );
 }

@@ -29,7 +29,7 @@ export function spotOptions(others: Params, own: Params): Params {
 }
 
 export function ofFrame(
-  { out, sum, perFrame, azimuthBins, force, ...others }: Params,
+  { out, sum, perFrame, sourceNames, form, dropEmpty, azimuthBins, force, ...others }: Params,
   frame: number,
 ): Params {
   return { ...others, frames: `${frame}:${frame + 1}` };

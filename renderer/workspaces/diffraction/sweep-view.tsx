@@ -6,6 +6,7 @@ import { shortNumber } from '../../format.js';
 import { useLoad } from '../../widgets/hooks.js';
 import { ImageView } from '../../widgets/image-view.js';
 import { Plot } from '../../widgets/plot.js';
+import { MeshMap } from './mesh-map.js';
 import { frame, profiles, spotCounts, step } from './state.js';
 import { Waterfall } from './waterfall.js';
 
@@ -46,7 +47,16 @@ export function SweepView(): JSX.Element {
   const [, quantity, unit] = /^(.*) \((.*)\)$/.exec(label) ?? [];
   return (
     <div class="views frame">
-      <Waterfall loading={loading} empty={NO_PROFILES} />
+      {loading.value?.mesh && path !== undefined ? (
+        <MeshMap
+          key={JSON.stringify(profiles.value)}
+          path={path}
+          profiles={loading.value}
+          onFrame={showFrame}
+        />
+      ) : (
+        <Waterfall loading={loading} empty={NO_PROFILES} />
+      )}
       <ImageView
         title="Profiles by frame"
         area="first"

@@ -24,7 +24,9 @@ const SHARED = Object.keys(integrate.schema.shape).filter(
 );
 
 function jobParams(): Params {
-  return task.value === 'spots' ? spotOptions(params.value, spotParams.value) : params.value;
+  if (task.value === 'spots') return spotOptions(params.value, spotParams.value);
+  const { perFrame, sourceNames = true } = params.value;
+  return { ...params.value, sourceNames: perFrame ? sourceNames : undefined };
 }
 
 async function chooseFrames(): Promise<void> {
@@ -47,10 +49,16 @@ function Frames({ source }: { source: Source }): JSX.Element {
 
 export function Diffraction(): JSX.Element {
   const paths = inputsOf(params.value);
+  const { dark, flat, mask, background, mesh } = params.value;
+  const liesAmongFrames = (file: unknown): file is string =>
+    typeof file === 'string' && paths.some((path) => file.startsWith(path) && file !== path);
   const source: Source = {
     role: 'frames',
     paths,
-    channel: Number(params.value.channel) || undefined,
+    channel: params.value.channel === undefined ? undefined : Number(params.value.channel) || 0,
+    mesh: mesh === true || undefined,
+    apart: [dark, flat, mask].filter(liesAmongFrames),
+    apartIfOdd: liesAmongFrames(background) ? background : undefined,
   };
   const kind = task.value;
   const [values, names] = kind === 'spots' ? [spotParams, SPOT_FIELDS] : [params, INTEGRATE_FIELDS];

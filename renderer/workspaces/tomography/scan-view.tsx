@@ -2,15 +2,15 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Picture, StackInfo } from '../../../main/bridge/replies.js';
 import type { Source } from '../../../main/bridge/requests.js';
-import type { Fact } from '../../../main/common/fact.js';
 import { forPreview } from '../../../main/jobs/roles.js';
 import {
   reconstruct,
   type ReconstructResult,
 } from '../../../main/jobs/tomography/reconstruct/schema.js';
-import { shortNumber, wordsOf } from '../../format.js';
+import { shortNumber } from '../../format.js';
 import { themeColour, type Params } from '../../state.js';
-import { Facts, Notes, Panel, Slider } from '../../widgets/controls.js';
+import { AccountPanel } from '../../widgets/account-panel.js';
+import { Notes, Slider } from '../../widgets/controls.js';
 import { useLoad, type Loading } from '../../widgets/hooks.js';
 import { ImageView, type Overlay } from '../../widgets/image-view.js';
 import { toScreen, type Point } from '../../widgets/paint-image.js';
@@ -46,10 +46,6 @@ async function previewSlice(
   const { result, arrays, notices } = await preview('reconstruct', options, 'slice');
   const [, height, width] = result.shape;
   return { ...result, notices, height, width, values: arrays.volume as Float32Array };
-}
-
-function factRow({ name, value, origin, source }: Fact): [string, string] {
-  return [wordsOf(name), origin === 'read' ? value : `${value} (${origin}: ${source})`];
 }
 
 function lineOverlay(from: Point, to: Point): Overlay {
@@ -132,15 +128,10 @@ export function ScanView({ source, info, inspection, row, onRow }: ScanProps): J
         frame={frame}
         onFrame={setFrame}
       />
-      <Panel title="Account" area="third" loading={inspection}>
-        {result && (
-          <div class="page">
-            <Facts
-              rows={result.facts.filter(({ name }) => !FILE_FACTS.includes(name)).map(factRow)}
-            />
-          </div>
-        )}
-      </Panel>
+      <AccountPanel
+        loading={inspection}
+        facts={result?.facts.filter(({ name }) => !FILE_FACTS.includes(name))}
+      />
     </div>
   );
 }

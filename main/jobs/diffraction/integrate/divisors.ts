@@ -2,6 +2,20 @@ import { InputError } from '../../../common/errors.js';
 import { readList } from '../../../formats/lists.js';
 import type { JobContext } from '../../context.js';
 import type { Measurement } from '../open-measurement.js';
+import type { IntegrateParams } from './schema.js';
+
+/** Frames, and what each one's profile is divided by. */
+export interface Normalised {
+  readonly measurement: Measurement;
+  readonly divisors: readonly number[];
+}
+
+/** The figure to read from the headers. A list is the monitor, so they need not have one then. */
+export function counterFor({ normalize, monitor }: IntegrateParams): string | undefined {
+  return normalize === 'none' || (normalize === 'monitor' && monitor !== undefined)
+    ? undefined
+    : normalize;
+}
 
 function checked(
   { sweep }: Measurement,
@@ -35,7 +49,8 @@ export async function listedDivisors(
   const { values } = await readList(context, path);
   // The list of an aborted run may end where the frames do.
   const isCutShort = measurement.missing > 0 && values.length > sweep.numbers[sweep.frames - 1];
-  if (values.length !== announced && !isCutShort) {
+  const mayFit = measurement.mayHoldMore && values.length > announced;
+  if (values.length !== announced && !isCutShort && !mayFit) {
     throw new InputError(
       `${path} has ${values.length} values, but the input has ${announced} frames.`,
       { field: 'monitor' },

@@ -1,14 +1,16 @@
 import { counted } from '../../../common/text.js';
 import { took, wrote, type Facts } from '../../report.js';
+import { leftOutLines } from '../left-out.js';
 import type { IntegrateResult } from './schema.js';
 
 export function report(
-  { frames, bins, azimuthBins, range, unit }: IntegrateResult,
+  { frames, bins, azimuthBins, range, unit, leftOut }: IntegrateResult,
   facts: Facts,
 ): string[] {
   return [
     `${counted(frames, 'frame')} in ${azimuthBins > 1 ? `${azimuthBins} x ` : ''}${bins} bins, ` +
       `${unit} from ${range.map((end) => Number(end.toPrecision(5))).join(' to ')}`,
+    ...leftOutLines(leftOut),
     ...wrote(facts),
     took(facts),
   ];

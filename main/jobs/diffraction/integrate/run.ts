@@ -1,9 +1,5 @@
-import { areCounts } from '../../../../gpu/diffraction/analyse.js';
-import { binCount, FULL_TURN, type Axis } from '../../../../gpu/diffraction/binning.js';
-import type { Geometry } from '../../../../gpu/diffraction/geometry.js';
+import { binCount, type Binning } from '../../../../gpu/diffraction/binning.js';
 import type { ProfileSink } from '../../../../gpu/diffraction/integrator.js';
-import { MAX_RING_BINS } from '../../../../gpu/diffraction/kernels/integrate.js';
-import type { MapRequest } from '../../../../gpu/diffraction/map-request.js';
 import {
   ProfileSum,
   scaleProfile,
@@ -11,61 +7,48 @@ import {
   type Profile,
   type SumState,
 } from '../../../../gpu/diffraction/profiles.js';
+import type { Tallying } from '../../../../gpu/diffraction/tallier.js';
 import { upTo, type Span } from '../../../common/numbers.js';
+import { counted } from '../../../common/text.js';
 import { textFormatOf } from '../../../outputs/profiles/claim.js';
-import { Parts } from '../../../parts/parts.js';
+import { noteSources } from '../../../outputs/source-note.js';
+import { Parts, type PartRun } from '../../../parts/parts.js';
 import type { JobContext } from '../../context.js';
-import { parseInterval } from '../../fields.js';
 import { sinkFor } from '../../sink-for.js';
-import { analyse, decideProfiles, endFrame, mapOnDemand, sweepParts } from '../analysis.js';
-import { findGeometry, noGeometry, openCompanion, readDetector, saveMask } from '../detector.js';
-import { openMeasurement, type Measurement } from '../open-measurement.js';
-import { headerDivisors, listedDivisors } from './divisors.js';
+import { analyse, decideProfiles, endFrame, sweepParts } from '../analysis.js';
+import { noGeometry, saveMask } from '../detector.js';
+import { leftOutOf, noticesOf, together, type Tallied } from '../left-out.js';
+import { Maps } from '../maps.js';
+import { deadPixels } from '../plan/make-plan.js';
+import { accountOf, agreeOnPlan, openSweep, PartTally, planSweep } from '../planned.js';
+import { openBackground, Subtraction, type Background } from './background.js';
+import { counterFor, headerDivisors, listedDivisors, type Normalised } from './divisors.js';
+import { mapRequest, statisticsOf } from './method.js';
+import { patternProfile } from './pattern-background.js';
 import type { IntegrateParams, IntegrateResult } from './schema.js';
 
-/** Frames, and what each one's profile is divided by. */
-interface Normalised {
-  readonly measurement: Measurement;
-  readonly divisors: readonly number[];
-}
+const SATURATION_EFFECT = 'A peak that holds them comes out too low, or as empty bins.';
 
-type Integrate = (source: Normalised, frames: Span, sink: ProfileSink) => Promise<void>;
+type Integrate = (
+  source: Normalised,
+  frames: Span,
+  map: number,
+  sink: ProfileSink,
+  tallying?: Tallying,
+) => Promise<void>;
 
-/** A sector that ends below its start goes on through 180 degrees. */
-function azimuthAxis({ sector, azimuthBins }: IntegrateParams): Axis {
-  const [low, high] = parseInterval(sector);
-  return { low, high: high > low ? high : high + FULL_TURN, bins: azimuthBins };
-}
-
-function mapRequest(
-  params: IntegrateParams,
-  geometry: Geometry,
-  all: readonly Normalised[],
-): MapRequest {
-  const { bins, azimuthBins, split, solidAngle, polarization, unit = 'q_nm^-1' } = params;
-  const isPlain =
-    split === 'none' &&
-    bins * azimuthBins <= MAX_RING_BINS &&
-    [params.sigmaClip, params.dark, params.flat].every((option) => option === undefined) &&
-    all.every(({ measurement }) => areCounts(measurement.sweep.type, measurement.valid));
-  return {
-    geometry,
-    unit,
-    bins,
-    split,
-    solidAngle,
-    polarization,
-    range: params.range === undefined ? undefined : parseInterval(params.range),
-    azimuth: azimuthAxis(params),
-    forms: { rings: isPlain, lists: !isPlain },
-  };
+/** What a part gives. One that was made without a plan has only the sum, as a bare array. */
+interface FramesIntegrated {
+  readonly sum: SumState;
+  readonly tallied?: Tallied;
+  /** Set if the background differs from frame to frame. */
+  readonly subtracted?: SumState;
 }
 
 async function openSample(context: JobContext, params: IntegrateParams): Promise<Normalised> {
-  const { monitor, normalize } = params;
-  // The list is the monitor, so the headers need not have one.
-  const counter = monitor !== undefined && normalize === 'monitor' ? undefined : normalize;
-  const measurement = await openMeasurement(context, params.input, { ...params, counter });
+  const { monitor } = params;
+  const counter = counterFor(params);
+  const measurement = await openSweep(context, params, { counter });
   const fromHeaders = headerDivisors(measurement, counter);
   const listed =
     monitor === undefined ? undefined : await listedDivisors(context, measurement, monitor);
@@ -75,46 +58,20 @@ async function openSample(context: JobContext, params: IntegrateParams): Promise
   };
 }
 
-async function openBackground(
-  context: JobContext,
-  params: IntegrateParams,
-  sample: Measurement,
-): Promise<Normalised | undefined> {
-  const { background, normalize, monitor, channel, saturation, lowest } = params;
-  if (background === undefined) return undefined;
-  const counter = monitor !== undefined && normalize === 'monitor' ? undefined : normalize;
-  const selection = { channel, saturation, lowest, counter };
-  const measurement = await openCompanion(
-    context,
-    'background',
-    background,
-    sample.sweep,
-    selection,
-  );
-  if (monitor !== undefined) {
-    context.notice(
-      '--monitor does not cover the background: give 1 / its monitor as --background-scale.',
-    );
-  }
-  return { measurement, divisors: headerDivisors(measurement, counter) };
-}
-
 async function meanProfile(
   context: JobContext,
   integrate: Integrate,
   frames: Normalised,
-  bins: number,
-  scale: number,
+  map: number,
+  binning: Binning,
 ): Promise<Profile> {
-  const sum = new ProfileSum(bins);
+  const sum = new ProfileSum(binCount(binning));
   const total = frames.measurement.sweep.frames;
-  await integrate(frames, upTo(total), (frame, profile) => {
+  await integrate(frames, upTo(total), map, (frame, profile) => {
     sum.add(profile);
     context.progress('Integrating the background', frame + 1, total);
   });
-  const mean = sum.mean();
-  scaleProfile(mean, scale);
-  return mean;
+  return sum.mean();
 }
 
 function noteFormat(context: JobContext, params: IntegrateParams, dropsFrames: boolean): void {
@@ -124,75 +81,130 @@ function noteFormat(context: JobContext, params: IntegrateParams, dropsFrames: b
       `A .${format} file holds one profile, so it has the sum. --per-frame writes each frame's.`,
     );
   }
-  if ((format === 'xy' || format === 'xye') && params.unit === undefined) {
+  if ((format === 'xy' || format === 'xye') && (params.unit ?? params.form) === undefined) {
     context.notice('The axis is q in 1/nm. Rietveld programs expect --unit 2th_deg.');
   }
 }
 
+function noteEmptyBins(
+  context: JobContext,
+  { out = '', form, dropEmpty }: IntegrateParams,
+  total: Profile,
+): void {
+  const empty = total.count.filter((count) => count === 0).length;
+  if (empty === 0 || textFormatOf(out) !== 'xye' || form !== undefined || dropEmpty) return;
+  context.notice(
+    `${out} has a sigma of 0 in ${counted(empty, 'empty bin')}, which a refinement takes as an infinite weight. ` +
+      '--drop-empty leaves them out.',
+  );
+}
+
 export async function run(params: IntegrateParams, context: JobContext): Promise<IntegrateResult> {
   context.progress('Opening', 0, 1);
-  const sample = await openSample(context, params);
-  const { measurement } = sample;
-  const { sweep } = measurement;
-  const geometry = await findGeometry(context, params, measurement);
-  if (!geometry) throw noGeometry(measurement);
-  const detector = await readDetector(context, params, measurement);
-  const blank = await openBackground(context, params, measurement);
+  const opened = await openSample(context, params);
+  const plan = await planSweep(context, params, opened.measurement);
+  const { measurement, detector, geometries, account } = plan;
+  const { sweep, sources } = measurement;
+  const sample = { ...opened, measurement };
+  if (!geometries) throw noGeometry(measurement);
+  const blank = await openBackground(context, params, plan);
+  const statistics = statisticsOf(plan, params);
+  const integrated =
+    blank && 'frames' in blank ? [measurement, blank.frames.measurement] : [measurement];
+  const maps = new Maps(
+    context,
+    detector,
+    mapRequest(params, statistics, integrated),
+    geometries,
+    params.memory,
+  );
   if (measurement.gap) context.markPartial(measurement.gap);
 
   const parts = new Parts(context);
   const choices = { ...params, isCake: params.azimuthBins > 1 };
   const output = await sinkFor(context, params.out).profiles(choices, parts);
-  if (params.saveMask !== undefined) await saveMask(context, params.saveMask, detector);
+  if (output.lacksSources)
+    await noteSources(context.outputs, sources, (text) => context.notice(text));
+  if (params.saveMask !== undefined)
+    await saveMask(context, params.saveMask, { ...detector, mask: deadPixels(plan) });
   noteFormat(context, params, output.holdsOne && sweep.frames > 1 && !params.sum);
 
-  const request = mapRequest(params, geometry, blank ? [sample, blank] : [sample]);
-  const map = mapOnDemand(context, detector, request);
-  const info = await decideProfiles(parts, params, measurement, geometry, map);
+  await agreeOnPlan(parts, plan);
+  const info = await decideProfiles(
+    parts,
+    params,
+    measurement,
+    geometries.all[0],
+    () => maps.at(0),
+    accountOf(plan),
+  );
   const { binning } = info;
-  const { sigmaClip: cutoff, clipRounds: rounds, variant } = params;
-  const clipping = cutoff === undefined ? undefined : { cutoff, rounds, clipsSums: true };
-  const integrate: Integrate = async (source, frames, next) => {
+  const integrate: Integrate = async (source, frames, map, next, tallying) => {
     const sink: ProfileSink = (place, profile) => {
       scaleProfile(profile, 1 / source.divisors[frames.start + place]);
       return next(frames.start + place, profile);
     };
-    const integration = { map: await map(), clipping, variant, sink };
+    const integration = { ...statistics, map: await maps.at(map), variant: params.variant, sink };
     await analyse(
       context,
       source.measurement,
       frames,
-      { dark: detector.dark, integration },
+      { dark: detector.dark, integration, tallying },
       params.memory,
     );
   };
 
-  const bins = binCount(binning);
   const writer = await output.open(context.files, info);
-  const background =
-    blank &&
-    (await parts.decideOnDevice('background', () =>
-      meanProfile(context, integrate, blank, bins, params.backgroundScale),
-    ));
-  const [partSum, sum] = [new ProfileSum(bins), new ProfileSum(bins)];
-  await parts.make<SumState>(
-    {
-      stage: 'Integrating',
-      ...sweepParts(measurement, binning),
-      flush: writer.flush,
-      make: (run) =>
-        integrate(sample, run.items, async (frame, profile) => {
-          partSum.add(profile);
-          if (background) subtractBackground(profile, background);
-          await writer.write(frame, profile);
-          await endFrame(run, frame, () => partSum.take());
-        }),
+  const backgroundBy = async (source: Background, map: number): Promise<Profile> => {
+    const mean =
+      'pattern' in source
+        ? patternProfile(source.pattern, binning, maps.geometries[map], params, account)
+        : await meanProfile(context, integrate, source.frames, map, binning);
+    scaleProfile(mean, params.backgroundScale);
+    return mean;
+  };
+  const backgrounds: Profile[] = [];
+  for (let map = 0; blank && map < maps.geometries.length; map++) {
+    const name = map === 0 ? 'background' : `background ${map}`;
+    backgrounds.push(await parts.decideOnDevice(name, () => backgroundBy(blank, map)));
+  }
+  const varies = backgrounds.length > 1 || blank?.factors !== undefined;
+  const [partTaken, taken] = [0, 1].map(() => (varies ? new Subtraction(backgrounds) : undefined));
+  const [partSum, sum] = [0, 1].map(() => new ProfileSum(binCount(binning)));
+  const tally = new PartTally(plan);
+  const make = async (run: PartRun<FramesIntegrated>): Promise<void> => {
+    const sink: ProfileSink = async (frame, profile) => {
+      partSum.add(profile);
+      if (partTaken) partTaken.apply(profile, maps.indexFor(frame), blank?.factors?.[frame] ?? 1);
+      else if (blank) subtractBackground(profile, backgrounds[0]);
+      await writer.write(frame, profile);
+      tally.endFrame(frame);
+      await endFrame(run, frame, () => ({
+        sum: partSum.take(),
+        tallied: tally.take(),
+        subtracted: partTaken?.take(),
+      }));
+    };
+    for (const frames of maps.runsIn(run.items)) {
+      await integrate(sample, frames, maps.indexFor(frames.start), sink, tally.from(frames.start));
+    }
+  };
+  let tallied: Tallied | undefined;
+  await parts.make<FramesIntegrated | SumState>(
+    { stage: 'Integrating', ...sweepParts(measurement, binning), flush: writer.flush, make },
+    (kept) => {
+      const part: FramesIntegrated = 'sum' in kept ? kept : { sum: kept };
+      sum.addState(part.sum);
+      if (part.subtracted) taken?.add(part.subtracted);
+      tallied = together(tallied, part.tallied);
     },
-    (state) => sum.addState(state),
   );
   const total = sum.total();
-  if (background) subtractBackground(total, background, sum.terms);
+  if (taken) taken.fromSum(total);
+  else if (blank) subtractBackground(total, backgrounds[0], sum.terms);
   await writer.finish(total);
+  for (const notice of noticesOf(tallied, SATURATION_EFFECT)) context.notice(notice);
+  noteEmptyBins(context, params, total);
 
   return {
     frames: sweep.frames,
@@ -202,5 +214,8 @@ export async function run(params: IntegrateParams, context: JobContext): Promise
     unit: binning.unit,
     range: [binning.radial.low, binning.radial.high],
     bytesRead: context.files.bytesRead,
+    leftOut: leftOutOf(plan.masked, tallied),
+    sources,
+    facts: account.facts,
   };
 }

@@ -7,6 +7,7 @@ import {
   isInterval,
   numberBetween,
   optionalPath,
+  optionalToggle,
   orArray,
   parseInterval,
   resultPath,
@@ -14,6 +15,9 @@ import {
   text,
   toggle,
 } from '../../fields.js';
+import type { Fact } from '../../../common/fact.js';
+import type { FrameSpan } from '../../../common/frame-span.js';
+import type { LeftOut } from '../left-out.js';
 import type { JobKind } from '../../kind.js';
 import { partFields } from '../../part-fields.js';
 import {
@@ -31,10 +35,19 @@ function isSector(value: string): boolean {
   return isInterval(value) && from !== to && Math.abs(to - from) <= 360;
 }
 
+/** From 0 to 1; NaN unless the text is one percentile or a range of them. */
+export function quantilesOf(percentile: string): [number, number] {
+  const [low, high] = parseInterval(
+    percentile.includes(':') ? percentile : `${percentile}:${percentile}`,
+  );
+  const isRange = /^[\d.]+(:[\d.]+)?$/.test(percentile) && low <= high && high <= 100;
+  return isRange ? [low / 100, high / 100] : [NaN, NaN];
+}
+
 const schema = z
   .strictObject({
     input: inputField,
-    out: resultPath('the profiles, as .dat, .xy, .xye, .chi, .csv or NeXus .h5'),
+    out: resultPath('the profiles, as .dat, .xy, .xye, .fxye, .chi, .csv or NeXus .h5'),
     bins: field(integerBetween(1, 2 ** 16).default(1000), {
       label: 'Bins',
       role: 'method',
@@ -83,11 +96,34 @@ const schema = z
       help: 'how often, at most, to clip',
       value: 'N',
     }),
+    percentile: field(
+      z
+        .preprocess(
+          (given) => (typeof given === 'number' ? String(given) : given),
+          text().refine(
+            (value) => quantilesOf(value)[0] >= 0,
+            'must be P or LOW:HIGH, from 0 to 100',
+          ),
+        )
+        .optional(),
+      {
+        label: 'Percentile',
+        role: 'method',
+        help: "in place of each bin's mean: 50 is its median, and 10:90 the mean of the pixels between those",
+        value: 'P|LOW:HIGH',
+      },
+    ),
+    errors: field(choice(['poisson', 'azimuthal']).optional(), {
+      label: 'Errors',
+      role: 'method',
+      help: "from the values as photon counts, or from each bin's scatter; by default as the gain says",
+      value: 'poisson|azimuthal',
+    }),
     normalize: field(text().optional(), {
       label: 'Normalise by',
       role: 'method',
-      help: 'divide each frame by its exposure time, its monitor, or a header key or HDF5 dataset',
-      value: 'exposure|monitor|NAME',
+      help: 'divide each frame by its exposure time, its monitor, or a header key or HDF5 dataset; none also leaves the background unscaled',
+      value: 'exposure|monitor|none|NAME',
     }),
     monitor: orArray(
       optionalPath({
@@ -100,7 +136,7 @@ const schema = z
       optionalPath({
         label: 'Background',
         role: 'series',
-        help: 'frames whose mean profile is subtracted, normalised like the others',
+        help: 'frames whose mean profile is subtracted, normalised like the others; or a pattern such as .xye',
       }),
     ),
     backgroundScale: field(anyNumber().default(1), {
@@ -118,6 +154,22 @@ const schema = z
       label: 'Per frame',
       role: 'method',
       help: 'write a text file for each frame, in a folder named like --out without its ending',
+    }),
+    sourceNames: optionalToggle({
+      label: 'Source names',
+      role: 'method',
+      help: "name the files of --per-frame after their frames' files",
+    }),
+    form: field(choice(['fullprof', 'topas']).optional(), {
+      label: 'Form',
+      role: 'method',
+      help: "FullProf's XYDATA for .dat, or TOPAS's comments for .xy and .xye",
+      value: 'fullprof|topas',
+    }),
+    dropEmpty: optionalToggle({
+      label: 'Drop empty bins',
+      role: 'method',
+      help: 'leave bins without pixels out of text files, as .fxye and --form always do',
     }),
     ...detectorFields,
     variant: field(text().optional(), {
@@ -137,6 +189,19 @@ const schema = z
   .refine(
     ({ background, backgroundScale }) => background !== undefined || backgroundScale === 1,
     '--background-scale needs --background.',
+  )
+  .refine(
+    ({ sourceNames, perFrame }) => !sourceNames || perFrame,
+    '--source-names needs --per-frame.',
+  )
+  .refine(
+    ({ percentile, sigmaClip }) => percentile === undefined || sigmaClip === undefined,
+    '--percentile and --sigma-clip exclude each other.',
+  )
+  .refine(
+    ({ percentile, errors }) =>
+      errors !== 'azimuthal' || new Set(quantilesOf(percentile ?? '0:100')).size > 1,
+    '--errors azimuthal needs a range in --percentile, such as 25:75: one pixel has no scatter.',
   );
 
 export type IntegrateParams = z.output<typeof schema>;
@@ -150,6 +215,9 @@ export interface IntegrateResult {
   readonly unit: string;
   readonly range: readonly [number, number];
   readonly bytesRead: number;
+  readonly leftOut: LeftOut;
+  readonly sources: readonly FrameSpan[];
+  readonly facts: readonly Fact[];
 }
 
 export const integrate: JobKind<typeof schema> = {

@@ -1,132 +1,170 @@
 import { binCount } from '../../../../gpu/diffraction/binning.js';
-import type { FrameShape, Geometry } from '../../../../gpu/diffraction/geometry.js';
-import { allowedDeviation } from '../../../../gpu/diffraction/kernels/outlier.js';
-import type { StrongTests } from '../../../../gpu/diffraction/kernels/strong.js';
-import type { MapRequest } from '../../../../gpu/diffraction/map-request.js';
-import { ringsOfMask } from '../../../../gpu/diffraction/pixel-map.js';
 import { ProfileSum, type Profile, type SumState } from '../../../../gpu/diffraction/profiles.js';
-import type { SpotSearch } from '../../../../gpu/diffraction/spot-finder.js';
 import type { Spot } from '../../../../gpu/diffraction/spots.js';
 import { sumOf } from '../../../common/numbers.js';
+import { counted } from '../../../common/text.js';
 import { writeOutput } from '../../../outputs/outputs.js';
 import { claimProfiles } from '../../../outputs/profiles/claim.js';
+import { noteSources } from '../../../outputs/source-note.js';
 import { Parts, type PartRun } from '../../../parts/parts.js';
 import type { JobContext } from '../../context.js';
 import { sinkFor } from '../../sink-for.js';
-import { analyse, decideProfiles, endFrame, mapOnDemand, sweepParts } from '../analysis.js';
-import { findGeometry, noGeometry, readDetector, saveMask } from '../detector.js';
-import { openMeasurement } from '../open-measurement.js';
+import { decideProfiles, endFrame, sweepParts } from '../analysis.js';
+import { claimMask, noGeometry } from '../detector.js';
+import { leftOutOf, noticesOf, together, type Tallied } from '../left-out.js';
+import { deadPixels, type SweepPlan } from '../plan/make-plan.js';
+import { accountOf, agreeOnPlan, openSweep, PartTally, planSweep } from '../planned.js';
+import { claimCxi, writeHits, type FoundHit } from './crystfel.js';
+import { crossingsOf } from './dead-lines.js';
+import type { Persistent } from './hot-pixels.js';
 import { methodOf, type FrameCount, type SpotsParams, type SpotsResult } from './schema.js';
+import { Search } from './search.js';
 import { hitsText, SPOT_COLUMNS, SpotFilter } from './table.js';
 
-const RING_WIDTH_PIXELS = 4;
-const FEWEST_RINGS = 8;
-/** The background is measured without what lies this many sigmas off it. */
-const BACKGROUND_CLIPPING = { cutoff: 4, rounds: 6, clipsSums: false };
+const SATURATION_EFFECT = 'A spot that holds them comes out too weak.';
 
 /** What a part gives besides its lines. */
 interface FramesSearched {
   readonly counts: readonly FrameCount[];
   readonly sum?: SumState;
+  readonly tallied?: Tallied;
+  /** Only for a CXI file. */
+  readonly hits?: readonly FoundHit[];
 }
 
-function ringRequest(
-  params: SpotsParams,
-  geometry: Geometry,
-  { height, width }: FrameShape,
-): MapRequest {
-  const reach = Math.hypot(height, width) / 2;
-  return {
-    geometry,
-    unit: params.unit ?? (geometry.wavelength === undefined ? '2th_deg' : 'q_nm^-1'),
-    bins: params.bins ?? Math.max(Math.round(reach / RING_WIDTH_PIXELS), FEWEST_RINGS),
-    azimuth: { low: -180, high: 180, bins: 1 },
-    split: 'none',
-    solidAngle: params.solidAngle,
-    polarization: params.polarization,
-    forms: { rings: true, lists: true },
-  };
-}
-
-function strongTests(params: SpotsParams): StrongTests {
-  const { threshold = 0, sigmas, snr, snrRadius } = params;
-  const window = snr === undefined ? undefined : { signalToNoise: snr, radius: snrRadius };
-  if (methodOf(params) === 'threshold') return { threshold, window };
-  // No pixel below this can pass, so most need not look up their ring.
-  const least = Math.max(allowedDeviation(0, 0, sigmas), 1);
-  return { threshold: Math.max(threshold, least), cutoff: sigmas, window };
+function notePersistent(
+  { account, measurement }: SweepPlan,
+  { hot, clusters, spots }: Persistent,
+  { hitSpots }: SpotsParams,
+): void {
+  const { name } = measurement.sweep;
+  if (hot.length > 0) {
+    const pixels = `${counted(hot.length, 'pixel')} in ${counted(clusters, 'cluster')}`;
+    account.fact('hot', pixels, 'inferred', 'they are strong in nearly every frame');
+    account.notice(
+      `${pixels} are strong in nearly every frame of ${name}, and are left out as hot. --hot-pixels keep overrides this.`,
+    );
+  }
+  if (spots > 0) {
+    const effect = spots >= hitSpots ? ', which makes each a hit' : '';
+    account.fact(
+      'persistent spots',
+      `${spots}${effect}`,
+      'inferred',
+      'they are in nearly every frame, and have tails',
+    );
+  }
 }
 
 export async function run(params: SpotsParams, context: JobContext): Promise<SpotsResult> {
   const { outputs, files } = context;
   const method = methodOf(params);
   context.progress('Opening', 0, 1);
-  const measurement = await openMeasurement(context, params.input, params);
-  const { sweep } = measurement;
-  const geometry = await findGeometry(context, params, measurement);
-  if (!geometry && method === 'adaptive') throw noGeometry(measurement, ', or a fixed --threshold');
-  const detector = await readDetector(context, params, measurement);
-  const filter = new SpotFilter(params, geometry, detector);
+  const plan = await planSweep(context, params, await openSweep(context, params));
+  const { measurement, detector, geometries } = plan;
+  const { sweep, sources } = measurement;
+  if (!geometries && method === 'adaptive')
+    throw noGeometry(measurement, ', or a fixed --threshold');
+  const filters = (geometries?.all ?? [undefined]).map(
+    (geometry) => new SpotFilter(params, geometry, detector),
+  );
+  const search = new Search(context, params, plan);
   if (measurement.gap) context.markPartial(measurement.gap);
 
   const parts = new Parts(context);
   const table = await sinkFor(context, params.out).table(SPOT_COLUMNS, parts);
-  const hits = params.hits === undefined ? undefined : await outputs.claimFile(params.hits);
+  if (params.out !== undefined) await noteSources(outputs, sources, (text) => context.notice(text));
+  const hitTable = params.hits === undefined ? undefined : await outputs.claimFile(params.hits);
+  const crystfel = params.cxi === undefined ? undefined : await claimCxi(context, params.cxi, plan);
   const profiles =
     params.profiles === undefined ? undefined : await claimProfiles(parts, params.profiles, {});
-  if (params.saveMask !== undefined) await saveMask(context, params.saveMask, detector);
+  const dead = deadPixels(plan);
+  const maskFile =
+    params.saveMask === undefined ? undefined : await claimMask(context, params.saveMask);
 
-  const map =
-    geometry && method === 'adaptive'
-      ? mapOnDemand(context, detector, ringRequest(params, geometry, detector))
-      : undefined;
-  const info = map && geometry && (await decideProfiles(parts, params, measurement, geometry, map));
+  const isPlanned = await agreeOnPlan(parts, plan);
+  const { maps } = search;
+  const info =
+    maps &&
+    (await decideProfiles(
+      parts,
+      params,
+      measurement,
+      maps.geometries[0],
+      () => maps.at(0),
+      accountOf(plan),
+    ));
   const writer = info && (await profiles?.open(files, info));
   const [partSum, sum] = [0, 1].map(() => writer && new ProfileSum(binCount(info.binning)));
+  const persistent =
+    isPlanned && search.probes.length > 0
+      ? await parts.decideOnDevice('hot pixels', () => search.persistent())
+      : undefined;
+  if (persistent) notePersistent(plan, persistent, params);
+  const hot = new Set(persistent?.hot);
+  const common = {
+    crossings: crossingsOf(dead, detector),
+    accepts: hot.size > 0 ? (pixel: number): boolean => !hot.has(pixel) : undefined,
+  };
 
-  const search = async (run: PartRun<FramesSearched>): Promise<void> => {
+  const tally = new PartTally(plan);
+  const make = async (run: PartRun<FramesSearched>): Promise<void> => {
     const counts: FrameCount[] = [];
-    // With profiles, a frame's spots wait for its profile, so that a part ends in both files at once.
-    const waiting: Spot[][] = [];
-    const write = async (place: number, found: readonly Spot[]): Promise<void> => {
-      const frame = run.items.start + place;
-      const { rows, count } = filter.select(sweep.numbers[frame], found);
+    const found: FoundHit[] = [];
+    const write = async (frame: number, spots: readonly Spot[]): Promise<void> => {
+      const { rows, count } = filters[geometries?.places?.[frame] ?? 0].select(
+        sweep.numbers[frame],
+        spots,
+      );
       counts.push(count);
+      if (crystfel && count.hit)
+        found.push({
+          place: frame,
+          peaks: rows.map(({ spot }) => [spot.x, spot.y, spot.intensity]),
+        });
       await table.write(rows);
-      await endFrame(run, frame, () => ({ counts: counts.splice(0), sum: partSum?.take() }));
+      tally.endFrame(frame);
+      await endFrame(run, frame, () => ({
+        counts: counts.splice(0),
+        sum: partSum?.take(),
+        tallied: tally.take(),
+        hits: found.splice(0),
+      }));
     };
-    const spots: SpotSearch = {
-      tests: strongTests(params),
-      fewestPixels: params.minPixels,
-      mostPixels: params.maxPixels ?? Infinity,
-      sink: writer ? (_, found): void => void waiting.push(found) : write,
-    };
-    const sink =
-      writer &&
-      (async (place: number, profile: Profile): Promise<void> => {
+    for (const { start, end } of search.runsIn(run.items)) {
+      // With profiles, a frame's spots wait for its profile, so that a part ends in both files at once.
+      const waiting: Spot[][] = [];
+      const withProfile = async (place: number, profile: Profile): Promise<void> => {
         partSum?.add(profile);
-        await writer.write(run.items.start + place, profile);
-        await write(place, waiting.shift() as Spot[]);
-      });
-    const background = map
-      ? { integration: { map: await map(), clipping: BACKGROUND_CLIPPING, sink } }
-      : { rings: ringsOfMask(detector) };
-    const analysis = { spots, dark: detector.dark, ...background };
-    await analyse(context, measurement, run.items, analysis, params.memory);
+        await writer?.write(start + place, profile);
+        await write(start + place, waiting.shift() as Spot[]);
+      };
+      const sink = (place: number, spots: Spot[]): Promise<void> | void =>
+        writer ? void waiting.push(spots) : write(start + place, spots);
+      await search.pass(
+        { start, end },
+        { ...common, sink, profiles: writer && withProfile, tallying: tally.from(start) },
+      );
+    }
   };
 
   const perFrame: FrameCount[] = [];
+  const hits: FoundHit[] = [];
+  let tallied: Tallied | undefined;
   const cut = sweepParts(measurement, writer && info.binning);
-  await parts.make(
-    { stage: 'Finding spots', ...cut, flush: writer?.flush, make: search },
-    (part) => {
-      for (const count of part.counts) perFrame.push(count);
-      if (part.sum) sum?.addState(part.sum);
-    },
-  );
+  await parts.make({ stage: 'Finding spots', ...cut, flush: writer?.flush, make }, (part) => {
+    for (const count of part.counts) perFrame.push(count);
+    for (const hit of part.hits ?? []) hits.push(hit);
+    if (part.sum) sum?.addState(part.sum);
+    tallied = together(tallied, part.tallied);
+  });
   await table.finish();
   if (sum) await writer?.finish(sum.total());
-  if (hits) await writeOutput(hits, hitsText(perFrame));
+  if (hitTable) await writeOutput(hitTable, hitsText(perFrame));
+  if (crystfel) await writeHits(context, crystfel, hits, { params, plan, dead, hot: [...hot] });
+  for (const pixel of hot) dead[pixel] = 1;
+  await maskFile?.({ ...detector, mask: dead });
+  for (const notice of noticesOf(tallied, SATURATION_EFFECT)) context.notice(notice);
 
   return {
     method,
@@ -136,5 +174,11 @@ export async function run(params: SpotsParams, context: JobContext): Promise<Spo
     hits: perFrame.filter(({ hit }) => hit).length,
     perFrame,
     bytesRead: files.bytesRead,
+    leftOut: leftOutOf(
+      [...plan.masked, ...(hot.size > 0 ? [{ reason: 'hot', pixels: hot.size }] : [])],
+      tallied,
+    ),
+    sources,
+    facts: plan.account.facts,
   };
 }

@@ -9,6 +9,9 @@ import {
   resultPath,
   risingInterval,
 } from '../../fields.js';
+import type { Fact } from '../../../common/fact.js';
+import type { FrameSpan } from '../../../common/frame-span.js';
+import type { LeftOut } from '../left-out.js';
 import type { JobKind } from '../../kind.js';
 import { partFields } from '../../part-fields.js';
 import {
@@ -80,6 +83,17 @@ const schema = z
       help: 'a frame with this many spots is a hit',
       value: 'N',
     }),
+    hotPixels: field(choice(['mask', 'keep']).optional(), {
+      label: 'Hot pixels',
+      role: 'method',
+      help: 'what is strong in nearly every frame; by default masked unless it is shaped like a spot',
+      value: 'mask|keep',
+    }),
+    cxi: optionalPath({
+      label: 'CXI file',
+      role: 'sideOutput',
+      help: "also write the hits with their peak lists, and beside that CrystFEL's .geom file",
+    }),
     hits: optionalPath({
       label: 'Hits',
       role: 'sideOutput',
@@ -117,6 +131,10 @@ const schema = z
     '--profiles needs --method adaptive.',
   )
   .refine(
+    ({ cxi }) => cxi === undefined || /\.cxi$/i.test(cxi),
+    '--cxi must name a file that ends in .cxi.',
+  )
+  .refine(
     ({ unit }) => !unit?.startsWith('d_'),
     'Rings even in d would be far too wide: choose another --unit.',
   );
@@ -144,6 +162,9 @@ export interface SpotsResult {
   readonly hits: number;
   readonly perFrame: readonly FrameCount[];
   readonly bytesRead: number;
+  readonly leftOut: LeftOut;
+  readonly sources: readonly FrameSpan[];
+  readonly facts: readonly Fact[];
 }
 
 export const spots: JobKind<typeof schema> = {

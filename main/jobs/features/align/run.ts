@@ -44,7 +44,10 @@ function noteUnaligned(context: JobContext, frames: readonly number[]): void {
 export async function run(params: AlignParams, context: JobContext): Promise<AlignResult> {
   const { method, model, maxFeatures = DEFAULT_FEATURES.align } = params;
   context.progress('Opening', 0, 1);
-  const measurement = await openMeasurement(context, params.input, { frames: params.frames });
+  const measurement = await openMeasurement(context, params.input, {
+    frames: params.frames,
+    apart: [params.mask, params.out],
+  });
   const { sweep, missing: missingFrames } = measurement;
   if (measurement.gap) context.markPartial(measurement.gap);
   const { frames, height, width, numbers } = sweep;

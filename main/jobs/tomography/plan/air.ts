@@ -1,9 +1,9 @@
 // Measures the beam in columns that the sample never covers.
 import { meanProfile } from '../../../../gpu/tomo/center/filters.js';
 import { InputError } from '../../../common/errors.js';
-import { parseSpan, type Span, robustSpread } from '../../../common/numbers.js';
+import { parseSpan, type Span, robustSpread, spreadOver } from '../../../common/numbers.js';
 import type { Planning } from './planning.js';
-import { levelOf, quantile, spreadOver } from './profiles.js';
+import { levelOf, quantile } from './profiles.js';
 
 /** The share of the lit columns at each side that is taken for air. */
 const EDGE_SHARE = 0.03;

@@ -3,12 +3,11 @@ import { findAxis, WIDEST_SEAM, type Axis } from '../../../../gpu/tomo/center/fi
 import { withoutShifts } from '../../../../gpu/tomo/center/jitter.js';
 import { hasOpposites, inOrder, usualStep } from '../../../../gpu/tomo/center/views.js';
 import { InputError } from '../../../common/errors.js';
-import { indicesOf, lengthOf, sumOf, upTo } from '../../../common/numbers.js';
+import { indicesOf, lengthOf, sumOf, upTo, spreadOver } from '../../../common/numbers.js';
 import { parseInterval } from '../../fields.js';
 import { DEGREE } from '../angles.js';
 import { rounded } from './findings.js';
 import type { CorrectedPlanning, Series } from './planning.js';
-import { spreadOver } from './profiles.js';
 import type { FoundAxis } from './scan-plan.js';
 import type { Strip } from './survey.js';
 

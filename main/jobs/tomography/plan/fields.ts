@@ -3,6 +3,7 @@ import * as z from 'zod';
 import {
   choice,
   field,
+  optionalToggle,
   integerBetween,
   isSpan,
   numberBetween,
@@ -150,7 +151,7 @@ export const planFields = {
     value: 'DEG',
     unit: 'degrees',
   }),
-  ignoreTranslation: field(z.boolean({ error: 'must be true or false' }).optional(), {
+  ignoreTranslation: optionalToggle({
     label: 'Ignore translation',
     role: 'series',
     help: 'reconstruct although the file says that the sample moves, as in a helical scan',

@@ -1,12 +1,12 @@
 // Plans a scan as it is said to be arranged, or else as its projections show that it is.
 import { InputError } from '../../../common/errors.js';
-import { cut, divideUp, indicesOf, median, upTo } from '../../../common/numbers.js';
+import { cut, divideUp, indicesOf, median, upTo, spreadOver } from '../../../common/numbers.js';
 import { meanProfile } from '../../../../gpu/tomo/center/filters.js';
 import type { ScanParams } from '../fields.js';
 import { statedArrangement } from './arrange.js';
 import { Findings } from './findings.js';
 import { interpret } from './interpret.js';
-import { blocksOf, distance, levelOf, spreadOver } from './profiles.js';
+import { blocksOf, distance, levelOf } from './profiles.js';
 import type { Arrangement, ScanPlan } from './scan-plan.js';
 import { toAttenuation } from './scan-survey.js';
 import type { StoredScan } from './stored-scan.js';

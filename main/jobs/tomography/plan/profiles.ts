@@ -56,9 +56,3 @@ export function runningMedian(values: readonly number[], reach: number): number[
 export function quantile(values: ArrayLike<number>, share: number): number {
   return quantileOfSorted(Float64Array.from(values).sort(), share);
 }
-
-/** Up to `most` of the items, evenly spread. */
-export function spreadOver<Item>(items: readonly Item[], most: number): Item[] {
-  const count = Math.min(items.length, most);
-  return indicesOf(upTo(count)).map((at) => items[Math.floor(((at + 0.5) * items.length) / count)]);
-}

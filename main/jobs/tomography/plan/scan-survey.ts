@@ -1,12 +1,12 @@
 // The surveys of a scan's projections, flats and darks together.
 import { meanProfile } from '../../../../gpu/tomo/center/filters.js';
 import { LEAST_TRANSMISSION } from '../../../../gpu/tomo/kernels/attenuation.js';
-import { indicesOf, upTo } from '../../../common/numbers.js';
+import { indicesOf, upTo, spreadOver } from '../../../common/numbers.js';
 import { allFinished } from '../../../common/pool.js';
 import type { FileStack } from '../../../formats/file-stack.js';
 import { flatPositions } from '../references.js';
 import type { ArrangedScan } from './arrange.js';
-import { fillGaps, levelOf, spreadOver } from './profiles.js';
+import { fillGaps, levelOf } from './profiles.js';
 import { chooseReferences, type Piece } from './roles.js';
 import type { FrameRole, Roles } from './scan-plan.js';
 import { bandsOf, binOf, levelStripOf, Survey, type Reading, type Strip } from './survey.js';

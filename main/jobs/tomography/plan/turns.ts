@@ -7,7 +7,7 @@ import {
   weightedSum,
 } from '../../../../gpu/tomo/center/filters.js';
 import { InputError } from '../../../common/errors.js';
-import { meanOf, median, modulo } from '../../../common/numbers.js';
+import { meanOf, median, modulo, spreadOver } from '../../../common/numbers.js';
 import { counted } from '../../../common/text.js';
 import { DEGREE } from '../angles.js';
 import {
@@ -16,7 +16,7 @@ import {
   type Planning,
   type Series,
 } from './planning.js';
-import { distance, spreadOver } from './profiles.js';
+import { distance } from './profiles.js';
 
 const TURN = 2 * Math.PI;
 /** A turn has this many frames or more, and this share of its angle. */

@@ -1,11 +1,11 @@
 // Tells what the projections' values are: counts, transmission or attenuation.
 import { meanProfile } from '../../../../gpu/tomo/center/filters.js';
 import { readSamples, type FrameSource } from '../../../common/frame-source.js';
-import { quantileOfSorted, upTo } from '../../../common/numbers.js';
+import { quantileOfSorted, upTo, spreadOver } from '../../../common/numbers.js';
 import { thinned } from '../../../formats/pictures/preview.js';
 import { pickFrames } from '../../../formats/stack-views.js';
 import type { Planning } from './planning.js';
-import { blocksOf, fillGaps, levelOf, quantile, spreadOver } from './profiles.js';
+import { blocksOf, fillGaps, levelOf, quantile } from './profiles.js';
 
 /** Images that get no brighter than this are transmission, not counts. */
 const BRIGHTEST_TRANSMISSION = 2;

@@ -1,5 +1,4 @@
 // Puts what has been read into words.
-import type { Geometry } from '../../../../gpu/diffraction/geometry.js';
 import type { Axes } from '../../../formats/axes.js';
 import type { FileStack } from '../../../formats/file-stack.js';
 import type { Fact } from './schema.js';
@@ -29,17 +28,6 @@ export function axisFacts(axes: Axes): Fact[] {
     const origin = isDefault ? 'assumed' : 'read';
     return [{ name: AXIS_NAMES[axis], value: `${step} ${unit}`, origin, source }];
   });
-}
-
-export function geometryFacts(geometry: Geometry, source: string): Fact[] {
-  const { distance, poni1, poni2, pixel1, pixel2, rot1, rot2, rot3 } = geometry;
-  const rotations = [rot1, rot2, rot3].map((angle) => figure((angle * 180) / Math.PI));
-  const incidence = `row ${figure(poni1 / pixel1)}, column ${figure(poni2 / pixel2)}`;
-  return [
-    ...read('distance', `${figure(1000 * distance)} mm`, source),
-    ...read('normal incidence', incidence, source),
-    ...read('rotations', `${rotations.join(', ')} degrees`, source),
-  ];
 }
 
 export function wavelengthFacts(metres: number | undefined, source: string): Fact[] {

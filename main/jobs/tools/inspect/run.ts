@@ -3,6 +3,8 @@ import { isArrayName } from '../../../common/arrays.js';
 import { InputError } from '../../../common/errors.js';
 import { parseLocation } from '../../../common/location.js';
 import { contentsOf, poniBeside } from '../../../formats/contents.js';
+import { geomEntries, isGeom } from '../../../formats/crystfel/entries.js';
+import { readGeom } from '../../../formats/crystfel/read-geom.js';
 import { readProfileAxes } from '../../../formats/hdf5/profile-axes.js';
 import { readNpyHeader, readNpyList } from '../../../formats/npy/npy.js';
 import { compressionOf } from '../../../formats/pages/decompress.js';
@@ -13,11 +15,12 @@ import { parseNumberList } from '../../../formats/text/number-list.js';
 import { readText } from '../../../io/read-text.js';
 import { isFolder } from '../../../system/paths.js';
 import type { JobContext } from '../../context.js';
+import { geometryFacts } from '../../diffraction/plan/geometry-facts.js';
 import { scanFields } from '../../tomography/fields.js';
-import { figure, geometryFacts, read, wavelengthFacts } from './facts.js';
-import { inspectStack, type Findings } from './images.js';
+import { figure, read, wavelengthFacts } from './facts.js';
+import { inspectFrames, inspectVolume, type Findings } from './images.js';
 import { inspectScan } from './scan.js';
-import type { Fact, InspectParams, InspectResult } from './schema.js';
+import { sweepFields, type Fact, type InspectParams, type InspectResult } from './schema.js';
 
 /** A text file that is larger is no list or calibration, and is not read to find that out. */
 const MOST_TEXT_MIB = 16;
@@ -41,16 +44,19 @@ async function inspectProfiles(context: ReadContext, input: string): Promise<Fin
   return { format: 'HDF5', shape, type: frames ? 'float32' : 'float64', facts };
 }
 
-function inspectPoni(text: string, input: string): InspectResult {
-  const geometry = parsePoni(text, input);
-  const pixel = [geometry.pixel1, geometry.pixel2].map((metres) => figure(1e6 * metres));
+async function inspectCalibration(text: string, input: string): Promise<InspectResult> {
+  const format = isGeom(text) ? 'CrystFEL' : 'PONI';
+  const noData = (): Promise<undefined> => Promise.resolve(undefined);
+  const geometry =
+    format === 'PONI'
+      ? parsePoni(text, input)
+      : (await readGeom(geomEntries(text, input), undefined, noData, {})).geometry;
   const facts = [
-    ...read('format', 'PONI', 'its contents'),
-    ...read('pixel size', `${pixel.join(' x ')} µm`, input),
+    ...read('format', format, 'its contents'),
     ...geometryFacts(geometry, input),
     ...wavelengthFacts(geometry.wavelength, input),
   ];
-  return { kind: 'poni', format: 'PONI', shape: [], type: 'float64', facts };
+  return { kind: 'poni', format, shape: [], type: 'float64', facts };
 }
 
 function inspectList(values: readonly number[], input: string, format: string): InspectResult {
@@ -65,7 +71,8 @@ function inspectList(values: readonly number[], input: string, format: string): 
 /** For a file that is in no format of images. */
 async function inspectText(input: string): Promise<InspectResult> {
   const text = await readText(input, MOST_TEXT_MIB).catch(() => '');
-  if (/^\s*poni1\s*:/im.test(text) || /\.poni$/i.test(input)) return inspectPoni(text, input);
+  if (/^\s*poni1\s*:/im.test(text) || /\.poni$/i.test(input) || isGeom(text))
+    return inspectCalibration(text, input);
   try {
     return inspectList(parseNumberList(text, input), input, 'text');
   } catch {
@@ -94,15 +101,15 @@ async function numPyList(input: string): Promise<number[] | undefined> {
   });
 }
 
-function asksForScan(params: InspectParams): boolean {
+function givesAny(params: InspectParams, fields: Readonly<Record<string, z.ZodType>>): boolean {
   const isGiven = ([key, type]: [string, z.ZodType]): boolean =>
     key !== 'input' && params[key as keyof InspectParams] !== type.parse(undefined);
-  return params.scan ?? Object.entries(scanFields).some(isGiven);
+  return Object.entries(fields).some(isGiven);
 }
 
 export async function run(params: InspectParams, context: JobContext): Promise<InspectResult> {
   const { input } = params;
-  if (asksForScan(params)) {
+  if (params.scan ?? givesAny(params, scanFields)) {
     const found = await inspectScan(context, params);
     const kind: Fact = { name: 'kind', value: 'scan', origin: 'typed', source: 'the options' };
     return { kind: 'scan', ...found, facts: [kind, ...formatFacts(input, found), ...found.facts] };
@@ -114,11 +121,15 @@ export async function run(params: InspectParams, context: JobContext): Promise<I
   const contents = await contentsOf(context, input, poni !== undefined);
   // One dataset of a file of profiles is only its images.
   const isPart = parseLocation(input).dataset !== undefined && contents.kind === 'profiles';
-  const { kind, evidence } = isPart ? { kind: 'frames' as const, evidence: undefined } : contents;
+  const areFrames = isPart || givesAny(params, sweepFields);
+  const { kind, evidence } = areFrames
+    ? { kind: 'frames' as const, evidence: undefined }
+    : contents;
   let findings: Findings;
   if (kind === 'scan') findings = await inspectScan(context, params);
   else if (kind === 'profiles') findings = await inspectProfiles(context, input);
-  else findings = await inspectStack(context, input, kind === 'volume');
+  else if (kind === 'volume') findings = await inspectVolume(context, input);
+  else findings = await inspectFrames(context, params);
 
   const facts: Fact[] = [
     evidence
@@ -132,7 +143,7 @@ export async function run(params: InspectParams, context: JobContext): Promise<I
     ...formatFacts(input, findings),
     ...findings.facts,
   ];
-  if (poni) {
+  if (poni && params.poni === undefined) {
     facts.push({
       name: 'calibration',
       value: poni,

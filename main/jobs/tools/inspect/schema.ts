@@ -1,21 +1,27 @@
 import * as z from 'zod';
 import type { Fact } from '../../../common/fact.js';
-import { field, memoryField, orArray, path } from '../../fields.js';
+import { memoryField, optionalToggle, orArray, path } from '../../fields.js';
+import { detectorFields } from '../../diffraction/fields.js';
 import type { JobKind } from '../../kind.js';
 import { scanFields } from '../../tomography/fields.js';
 import type { Arrangement, FrameEntry } from '../../tomography/plan/scan-plan.js';
 
+const { saveMask, ...sweepFields } = detectorFields;
+
+export { sweepFields };
+
 const schema = z.strictObject({
   ...scanFields,
+  ...sweepFields,
   input: orArray(
     path({
       label: 'Input',
       role: 'input',
-      help: 'images of any format or a folder of them, NeXus profiles, a .poni file or a list of numbers',
+      help: 'images of any format or a folder of them, NeXus profiles, a .poni or .geom file, or a list of numbers',
       value: 'INPUT',
     }),
   ),
-  scan: field(z.boolean({ error: 'must be true or false' }).optional(), {
+  scan: optionalToggle({
     label: 'As a scan',
     role: 'series',
     help: 'check it as a tomography scan, whatever it seems to be; any option for scans implies this',

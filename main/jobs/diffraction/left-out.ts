@@ -1,0 +1,92 @@
+// Counts the pixels that are left out for their value, over all frames, and tells of them.
+import type { Tally } from '../../../gpu/diffraction/tallier.js';
+import { sumOf } from '../../common/numbers.js';
+import { counted } from '../../common/text.js';
+import type { Masked } from './plan/masks.js';
+
+/** Fewer pixels of a frame than this are hot ones or the odd strong spot, and raise no notice. */
+const MANY = 10;
+
+/** The sums of some frames, and the frames that stand out among them. */
+export interface Tallied extends Tally {
+  readonly mostSaturated: readonly [pixels: number, frame: number];
+  readonly mostMarked: readonly [pixels: number, frame: number];
+  readonly fewestMarked: number;
+}
+
+/** `masked` are pixels of each frame, and the others of all frames together. */
+export interface LeftOut extends Tally {
+  readonly masked: readonly Masked[];
+}
+
+export function talliedOf(tally: Tally, frame: number): Tallied {
+  const { saturated, marked } = tally;
+  return {
+    ...tally,
+    mostSaturated: [saturated, frame],
+    mostMarked: [marked, frame],
+    fewestMarked: marked,
+  };
+}
+
+export function together(
+  one: Tallied | undefined,
+  other: Tallied | undefined,
+): Tallied | undefined {
+  if (!one || !other) return one ?? other;
+  const most = (key: 'mostSaturated' | 'mostMarked'): readonly [number, number] =>
+    other[key][0] > one[key][0] ? other[key] : one[key];
+  return {
+    low: one.low + other.low,
+    saturated: one.saturated + other.saturated,
+    marked: one.marked + other.marked,
+    mostSaturated: most('mostSaturated'),
+    mostMarked: most('mostMarked'),
+    fewestMarked: Math.min(one.fewestMarked, other.fewestMarked),
+  };
+}
+
+export function leftOutOf(masked: readonly Masked[], tallied: Tallied | undefined): LeftOut {
+  const { low = 0, saturated = 0, marked = 0 } = tallied ?? {};
+  return { masked, low, saturated, marked };
+}
+
+/** `effect` says what that does to the result. */
+export function noticesOf(tallied: Tallied | undefined, effect: string): string[] {
+  if (!tallied) return [];
+  const { saturated, mostSaturated, mostMarked, fewestMarked } = tallied;
+  const notices: string[] = [];
+  if (mostSaturated[0] >= MANY) {
+    notices.push(
+      `${counted(saturated, 'pixel')} are saturated and left out, ${mostSaturated[0]} of them in frame ` +
+        `${mostSaturated[1]}. ${effect} --saturation sets the limit.`,
+    );
+  }
+  if (mostMarked[0] - fewestMarked >= MANY) {
+    notices.push(
+      `Frame ${mostMarked[1]} has ${mostMarked[0] - fewestMarked} more pixels marked as invalid than others ` +
+        `have, as saturated ones are. They are left out. ${effect}`,
+    );
+  }
+  return notices;
+}
+
+/** For the command's report. Empty if every pixel counts. */
+export function leftOutLines(leftOut: LeftOut | undefined): string[] {
+  const { masked = [], low, saturated, marked } = leftOut ?? {};
+  const reasons = masked.map(({ reason, pixels }) =>
+    masked.length > 1 ? `${pixels} ${reason}` : reason,
+  );
+  const byValue = [
+    low && `${low} below the lowest value`,
+    saturated && `${saturated} saturated`,
+    marked && `${marked} marked as invalid`,
+  ].filter(Boolean);
+  const all = counted(sumOf(masked.map(({ pixels }) => pixels)), 'pixel');
+  return [
+    ...(masked.length > 0 ? [`Masked in each frame: ${all} (${reasons.join('; ')})`] : []),
+    ...(byValue.length > 0
+      ? [`Pixels left out of all frames together: ${byValue.join(', ')}`]
+      : []),
+  ];
+}

@@ -1,0 +1,30 @@
+import type { Fact } from '../../../common/fact.js';
+import type { ReadContext } from '../../../formats/read-context.js';
+
+/** Collects what the steps of planning have to say, and passes the notices on. */
+export class Account {
+  readonly facts: Fact[] = [];
+  readonly notices: string[] = [];
+  /** Whether anything was put right without being asked for. */
+  corrects = false;
+
+  constructor(private readonly listener?: Pick<ReadContext, 'notice'>) {}
+
+  fact(name: string, value: string, origin: Fact['origin'], source: string): void {
+    this.facts.push({ name, value, origin, source });
+  }
+
+  notice(text: string): void {
+    this.notices.push(text);
+    this.listener?.notice(text);
+  }
+
+  correction(text: string): void {
+    this.corrects = true;
+    this.notice(text);
+  }
+}
+
+export function rough(value: number, digits = 3): number {
+  return Number(value.toPrecision(digits));
+}

@@ -1,0 +1,217 @@
+// Works out, before any kernel runs, which pixels count, how they scatter, and where they are.
+import type { Geometry } from '../../../../gpu/diffraction/geometry.js';
+import { isValid, type ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
+import { reasonFor } from '../../../../gpu/diffraction/kernels/tally.js';
+import type { Detector } from '../../../../gpu/diffraction/map-request.js';
+import { counted } from '../../../common/text.js';
+import type { ReadContext } from '../../../formats/read-context.js';
+import { FILE_MASK, readCompanions } from '../detector.js';
+import type { PlanParams } from '../fields.js';
+import type { Measurement } from '../open-measurement.js';
+import { rough, type Account } from './account.js';
+import { ANGSTROM, type Calibration } from './calibration.js';
+import { frameGeometries, type FrameGeometries } from './frame-geometries.js';
+import { evenBands, holdsValues, negativeMarkers } from './gaps.js';
+import { geometryFacts } from './geometry-facts.js';
+import { findValidRange } from './markers.js';
+import { Masks, type Masked } from './masks.js';
+import { measureNoise, type MeasuredNoise } from './noise.js';
+import { betterReading } from './ring-fit.js';
+import { alwaysWhere, readSample, type Sample } from './sample.js';
+
+export interface SweepPlan {
+  /** With the range of valid values as it was found. */
+  readonly measurement: Measurement;
+  readonly detector: Detector;
+  readonly masked: readonly Masked[];
+  /** Undefined if nothing says where the detector is. */
+  readonly geometries?: FrameGeometries;
+  /** Undefined for photon counts. */
+  readonly noise?: MeasuredNoise & { readonly isGiven: boolean };
+  readonly sample: Sample;
+  readonly account: Account;
+}
+
+function validRange(
+  sample: Sample,
+  measurement: Measurement,
+  calibration: Calibration | undefined,
+  params: PlanParams,
+  account: Account,
+): ValidRange {
+  const { valid } = measurement;
+  const flagged = calibration?.flagged ?? {};
+  const limited = {
+    ...valid,
+    lowest: params.lowest ?? flagged.lowest ?? valid.lowest,
+    highest: Math.min(valid.highest, params.saturation ?? flagged.saturation ?? Infinity),
+    dummy: flagged.dummy ?? valid.dummy,
+  };
+  const stated = {
+    lowest: params.lowest ?? flagged.lowest ?? measurement.lowest,
+    saturation: params.saturation ?? flagged.saturation ?? measurement.saturation,
+  };
+  return findValidRange(sample, limited, stated, account);
+}
+
+/** Gaps whose pixels are invalid anyway stay unmasked, so that they have no say in the radial range. */
+function maskGaps(
+  masks: Masks,
+  sample: Sample,
+  valid: ValidRange,
+  calibration: Calibration | undefined,
+  params: PlanParams,
+  account: Account,
+): void {
+  const { name } = sample;
+  const add = (reason: string, pixels: Uint8Array | undefined, finding: string): void => {
+    if (!pixels || !holdsValues(sample, pixels, valid, masks.mask)) return;
+    const count = counted(masks.add(reason, pixels), 'pixel');
+    account.fact('masked', count, 'inferred', reason);
+    account.correction(
+      `${finding}, so ${count} of ${name} are left out. --keep-gaps overrides this.`,
+    );
+  };
+  const { gaps, file } = calibration ?? {};
+  add(
+    `the gaps of ${gaps?.detector}`,
+    gaps?.pixels,
+    `${file} names ${gaps?.detector}, whose gaps hold values`,
+  );
+  add(
+    'gaps of one value',
+    evenBands(sample, valid),
+    'Whole rows or columns hold one value, as gaps between modules do',
+  );
+  if (params.lowest === undefined)
+    add('-1 or -2', negativeMarkers(sample), 'Exactly -1 or -2 marks gaps and bad pixels');
+}
+
+function checkedReading(
+  plan: Pick<SweepPlan, 'sample' | 'detector' | 'measurement' | 'account'>,
+  calibration: Calibration,
+  params: PlanParams,
+): Calibration {
+  const { sample, detector, measurement, account } = plan;
+  const { file, geometry } = calibration;
+  if (file === undefined || params.fixedGeometry) return calibration;
+  const better = betterReading(sample, detector, measurement.valid, geometry);
+  if (!better) return calibration;
+  const finding = `${file} fits the frames of ${sample.name} far better ${better.words}`;
+  if (params.flipRows) {
+    account.notice(`${finding} than as --flip-rows has them.`);
+    return calibration;
+  }
+  account.fact('frames', better.words, 'inferred', 'their rings are far sharper so');
+  account.correction(`${finding}, so they are taken that way. --fixed-geometry overrides this.`);
+  return { ...calibration, geometry: better.geometry };
+}
+
+function noteGeometry(
+  geometry: Geometry,
+  source: string,
+  { wavelength }: PlanParams,
+  account: Account,
+): void {
+  account.facts.push(...geometryFacts(geometry, source));
+  if (geometry.wavelength === undefined) return;
+  const value = `${rough(geometry.wavelength / ANGSTROM, 7)} Å`;
+  if (wavelength === undefined) account.fact('wavelength', value, 'read', source);
+  else account.fact('wavelength', value, 'typed', '--wavelength');
+}
+
+function findNoise(
+  plan: Omit<SweepPlan, 'noise'>,
+  calibration: Calibration | undefined,
+  { gain }: PlanParams,
+): SweepPlan['noise'] {
+  const { sample, detector, measurement, account } = plan;
+  const typed =
+    typeof gain === 'number' ? gain : gain === undefined ? calibration?.gain : undefined;
+  const isCounter =
+    measurement.saturation !== undefined && sample.type !== 'float32' && !detector.dark;
+  const isPlain =
+    typed === 1
+      ? !detector.dark && measurement.valid.lowest >= 0
+      : typed === undefined &&
+        gain === undefined &&
+        isCounter &&
+        measurement.valid.lowest >= 0 &&
+        !['SMV', 'mar345'].includes(measurement.format ?? '');
+  const noise = isPlain ? undefined : measureNoise(sample, detector, measurement.valid, typed);
+  if (!noise) return undefined;
+  if (typed === undefined)
+    account.fact(
+      'gain',
+      `${rough(noise.gain)} a photon`,
+      'inferred',
+      'the scatter from pixel to pixel',
+    );
+  else if (typeof gain === 'number') account.fact('gain', `${gain} a photon`, 'typed', '--gain');
+  else account.fact('gain', `${typed} a photon`, 'read', calibration?.file ?? '');
+  if (noise.floor > 0)
+    account.fact(
+      'read noise',
+      String(rough(Math.sqrt(noise.floor))),
+      'inferred',
+      'the scatter that photons leave unexplained',
+    );
+  return { ...noise, isGiven: typed !== undefined };
+}
+
+export async function makePlan(
+  context: ReadContext,
+  params: PlanParams,
+  opened: Measurement,
+  stated: Calibration | undefined,
+  account: Account,
+): Promise<SweepPlan> {
+  const { sweep } = opened;
+  const sample = await readSample(context, sweep);
+  const valid = validRange(sample, opened, stated, params, account);
+  const measurement = { ...opened, valid };
+  const masks = new Masks(sweep);
+  masks.add(FILE_MASK, opened.mask);
+  masks.add(stated?.file ?? '', stated?.mask);
+  if (stated?.geometry.panels && !stated.mask)
+    masks.add('between the modules', outsidePanels(stated.geometry, sweep));
+  const companions = await readCompanions(context, params, measurement, masks);
+  for (const { reason, pixels } of masks.reasons)
+    account.fact('masked', `${counted(pixels, 'pixel')}, by ${reason}`, 'read', reason);
+  if (!params.keepGaps) maskGaps(masks, sample, valid, stated, params, account);
+
+  const detector = { height: sweep.height, width: sweep.width, mask: masks.mask, ...companions };
+  const begun = { measurement, detector, masked: masks.reasons, sample, account };
+  const calibration = stated && checkedReading(begun, stated, params);
+  if (calibration)
+    noteGeometry(
+      calibration.geometry,
+      calibration.file ?? `the header of ${sweep.name}`,
+      params,
+      account,
+    );
+  const geometries = calibration && frameGeometries(calibration, measurement, params, account);
+  return { ...begun, geometries, noise: findNoise(begun, stated, params) };
+}
+
+function outsidePanels({ panels = [] }: Geometry, { height, width }: Detector): Uint8Array {
+  const outside = new Uint8Array(height * width).fill(1);
+  for (const { rows, columns } of panels) {
+    for (let row = rows.start; row < rows.end; row++)
+      outside.fill(0, row * width + columns.start, row * width + columns.end);
+  }
+  return outside;
+}
+
+/** The mask, and the pixels that hold a marker in every frame that was looked at. */
+export function deadPixels({
+  sample,
+  measurement: { valid },
+  detector: { mask },
+}: SweepPlan): Uint8Array {
+  const dead = alwaysWhere(
+    sample,
+    (value) => !isValid(value, valid) && reasonFor(value, valid) !== 'saturated',
+  );
+  return mask ? dead.map((flag, pixel) => flag | mask[pixel]) : dead;
+}

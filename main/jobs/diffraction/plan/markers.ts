@@ -1,0 +1,147 @@
+// Tells a detector's markers from measurements, where the pixels' type leaves that open.
+import { extremesOf, type ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
+import { sumOf } from '../../../common/numbers.js';
+import type { Selection } from '../open-measurement.js';
+import { rough, type Account } from './account.js';
+import type { Sample } from './sample.js';
+
+/** No detector has so many negative markers. */
+const MANY_VALUES = 6;
+/** Nor has one such a share of lone bad pixels. */
+const MANY_LONE = 0.02;
+/** A value that is met so often, and is so many times further out than any other, is a marker. */
+const SPIKE = { pixels: 16, distance: 10 };
+/** The largest integers of 16 and 32 bits, as float32 has them. */
+const CONVERTED_MARKERS = [2 ** 16 - 1, 2 ** 31, 2 ** 32];
+/** The largest values of converters with fewer bits than their pixels' type. */
+const CLIPPED = { values: [10, 12, 14, 16, 18, 20].map((bits) => 2 ** bits - 1), share: 0.2 };
+/** The share of the edges around the type's largest value that must be bright for it to be an overflow. */
+const LEAST_BRIGHT_EDGES = 0.25;
+
+interface Negatives {
+  /** By value, for the first few values. */
+  readonly counts: Map<number, number>;
+  readonly pixels: number;
+  /** Those unlike both neighbours in their row, and unlike the same pixel of another frame. */
+  readonly lone: number;
+  readonly zeros: number;
+  /** The lowest value, how often it is met, and the next above it. */
+  readonly lowest: { value: number; pixels: number; next: number };
+}
+
+export function negativesIn({ frames }: Sample): Negatives {
+  const counts = new Map<number, number>();
+  const lowest = { value: 0, pixels: 0, next: 0 };
+  let [pixels, lone, zeros] = [0, 0, 0];
+  frames.forEach((values, frame) => {
+    const other = frames.length > 1 ? frames[(frame + 1) % frames.length] : undefined;
+    for (let pixel = 0; pixel < values.length; pixel++) {
+      const value = values[pixel];
+      if (value === 0) zeros++;
+      if (!(value < 0)) continue;
+      pixels++;
+      if (counts.size < MANY_VALUES) counts.set(value, (counts.get(value) ?? 0) + 1);
+      if (value !== values[pixel - 1] && value !== values[pixel + 1] && value !== other?.[pixel])
+        lone++;
+      if (value < lowest.value) Object.assign(lowest, { value, pixels: 0, next: lowest.value });
+      if (value === lowest.value) lowest.pixels++;
+      else lowest.next = Math.min(lowest.next, value);
+    }
+  });
+  return { counts, pixels, lone, zeros, lowest };
+}
+
+export function areNoise({ counts, lone, zeros }: Negatives, { frames }: Sample): boolean {
+  const all = sumOf(frames.map(({ length }) => length));
+  return counts.size >= MANY_VALUES || (lone > MANY_LONE * all && zeros >= lone);
+}
+
+function lowestValid(sample: Sample, valid: ValidRange, account: Account): number {
+  const { name, type, frames } = sample;
+  const negatives = negativesIn(sample);
+  if (!areNoise(negatives, sample)) return valid.lowest;
+  const { value, pixels, next } = negatives.lowest;
+  const isSpike = pixels >= SPIKE.pixels && next < 0 && value < SPIKE.distance * next;
+  if (type !== 'float32') {
+    const share = rough((100 * negatives.pixels) / (frames.length * frames[0].length), 2);
+    account.fact('negative values', 'measurements', 'inferred', 'they scatter about 0');
+    account.correction(
+      `${share}% of the pixels of ${name} are below 0, as noise is once a dark is subtracted, ` +
+        'so they count. --lowest 0 leaves them out.',
+    );
+  }
+  if (!isSpike) return type === 'float32' ? valid.lowest : extremesOf(type)[0] + 1;
+  account.correction(
+    `${name} marks pixels with ${value}, which are left out. --lowest overrides this.`,
+  );
+  return Math.ceil(value / 2);
+}
+
+/** The highest value below the type's own marker, and how often it is met. */
+function peakOf({ frames, type }: Sample): { value: number; pixels: number } {
+  const limit = type === 'float32' ? Infinity : extremesOf(type)[1];
+  let [value, pixels] = [-Infinity, 0];
+  for (const values of frames) {
+    for (let pixel = 0; pixel < values.length; pixel++) {
+      const own = values[pixel];
+      if (!(own >= value && own < limit)) continue;
+      pixels = own === value ? pixels + 1 : 1;
+      value = own;
+    }
+  }
+  return { value, pixels };
+}
+
+/** Whether the pixels that hold a value lie amid bright ones, as gaps and dead pixels do not. */
+function isOverflow({ frames }: Sample, top: number): boolean {
+  let [edges, bright] = [0, 0];
+  for (const values of frames) {
+    for (let at = values.indexOf(top); at >= 0; at = values.indexOf(top, at + 1)) {
+      if (values[at + 1] === top) continue;
+      edges++;
+      if (values[at + 1] > top / 8) bright++;
+    }
+  }
+  return bright > LEAST_BRIGHT_EDGES * edges;
+}
+
+function upperLimits(sample: Sample, valid: ValidRange, account: Account): ValidRange {
+  const { name, type, frames } = sample;
+  const { value, pixels } = peakOf(sample);
+  const isRare = pixels < CLIPPED.share * frames.length * frames[0].length;
+  const isMarker =
+    CONVERTED_MARKERS.includes(value) && (pixels >= SPIKE.pixels || value >= 2 ** 31);
+  if (type === 'float32' && isMarker && pixels < frames.length * frames[0].length) {
+    const highest = Math.fround(value * (1 - 2 ** -20));
+    account.fact('marker', String(value), 'inferred', 'the largest integer of a detector');
+    account.correction(
+      `${name} holds ${value}, with which detectors mark gaps and overflows, so such pixels are left out. ` +
+        '--saturation overrides this.',
+    );
+    return { ...valid, highest, lastSaturated: isOverflow(sample, value) ? value : highest };
+  }
+  if (CLIPPED.values.includes(value) && pixels >= SPIKE.pixels && isRare) {
+    account.notice(
+      `${name} has many pixels of ${value} and none above, so they may be saturated. ` +
+        `--saturation ${value - 1} leaves them out.`,
+    );
+  }
+  const [, greatest] = extremesOf(type);
+  return type !== 'float32' && isOverflow(sample, greatest)
+    ? { ...valid, lastSaturated: greatest }
+    : valid;
+}
+
+/** The values that are measurements. `stated` has the limits that the options or the header give. */
+export function findValidRange(
+  sample: Sample,
+  valid: ValidRange,
+  stated: Pick<Selection, 'lowest' | 'saturation'>,
+  account: Account,
+): ValidRange {
+  if (sample.frames.length === 0) return valid;
+  const mayBeNegative = stated.lowest === undefined && !sample.type.startsWith('u');
+  const lowest = mayBeNegative ? lowestValid(sample, valid, account) : valid.lowest;
+  const limited = stated.saturation === undefined ? upperLimits(sample, valid, account) : valid;
+  return { ...limited, lowest };
+}

@@ -1,0 +1,168 @@
+// Measures how the values scatter from pixel to pixel, to tell photon counts from anything else.
+import { isValid, type ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
+import type { Detector } from '../../../../gpu/diffraction/map-request.js';
+import type { Noise } from '../../../../gpu/diffraction/noise.js';
+import { divideUp, meanOf, median, quantileOfSorted } from '../../../common/numbers.js';
+import type { Sample } from './sample.js';
+
+const TILE = { side: 16, most: 1024, fewest: 4 };
+/** Pixels this far apart have independent noise, also behind a phosphor. */
+const LAG = 3;
+/** Counts have a variance within these multiples of their mean. */
+const COUNTING = { least: 0.5, leastOverDark: 0.65, most: 2 };
+/** A smooth pattern differs less than this between neighbours, as a share of the variance at LAG. */
+const SMOOTH = 0.05;
+/** Below this correlation of neighbours they count as independent. */
+const LEAST_CORRELATION = 0.15;
+/** With such a share of negative values, their size gives the read noise. */
+const LEAST_NEGATIVE = 0.05;
+/** Single photons lie this many read noises above 0, and there must be so many of them. */
+const PHOTONS = { noises: 5, fewest: 20 };
+/** Floats that show nothing but read noise get a gain of this share of it. */
+const BLANK_GAIN = 0.05;
+
+interface Tile {
+  /** Of the values as stored, and less the dark. */
+  readonly raw: number;
+  readonly mean: number;
+  /** From pixels LAG apart, and from neighbours. */
+  readonly variance: number;
+  readonly nearVariance: number;
+  /** NaN where a pixel does not count. */
+  readonly signals: Float64Array;
+}
+
+export interface MeasuredNoise extends Noise {
+  /** The variance over that of as many photons as the values say. */
+  readonly excess: number;
+}
+
+/** A mixed second difference, which a slope along rows or columns leaves alone. */
+function varianceAt(signals: Float64Array, lag: number): number {
+  const { side } = TILE;
+  let [squares, terms] = [0, 0];
+  for (let at = 0; at < side * (side - lag); at++) {
+    const below = at + lag * side;
+    const difference = signals[at] - signals[at + lag] - signals[below] + signals[below + lag];
+    if (at % side >= side - lag || Number.isNaN(difference)) continue;
+    squares += difference * difference;
+    terms++;
+  }
+  return terms < side * side * 0.4 ? NaN : squares / terms / 4;
+}
+
+function tilesOf({ frames, height, width }: Sample, detector: Detector, valid: ValidRange): Tile[] {
+  const { mask, dark, flat } = detector;
+  const { side } = TILE;
+  const across = Math.floor(width / side);
+  const each = across * Math.floor(height / side);
+  const tiles: Tile[] = [];
+  // An odd step keeps the tiles from lining up in columns.
+  for (
+    let tile = 0;
+    tile < frames.length * each;
+    tile += divideUp(frames.length * each, TILE.most) | 1
+  ) {
+    const values = frames[Math.floor(tile / each)];
+    const corner = side * (Math.floor((tile % each) / across) * width + ((tile % each) % across));
+    const signals = new Float64Array(side * side).fill(NaN);
+    let [raw, signal, pixels] = [0, 0, 0];
+    for (let at = 0; at < signals.length; at++) {
+      const pixel = corner + Math.floor(at / side) * width + (at % side);
+      if (mask?.[pixel] || !isValid(values[pixel], valid)) continue;
+      raw += values[pixel];
+      signal += signals[at] = values[pixel] - (dark?.[pixel] ?? 0);
+      pixels++;
+    }
+    if (flat) flatten(signals, (at) => flat[corner + Math.floor(at / side) * width + (at % side)]);
+    const [variance, nearVariance] = [LAG, 1].map((lag) => varianceAt(signals, lag));
+    if (variance >= 0)
+      tiles.push({ raw: raw / pixels, mean: signal / pixels, variance, nearVariance, signals });
+  }
+  return tiles;
+}
+
+/** Takes out the pixels' differing responses, and keeps the tile's level. */
+function flatten(signals: Float64Array, responseAt: (at: number) => number): void {
+  const responses = signals.map((signal, at) => (Number.isNaN(signal) ? NaN : responseAt(at)));
+  const usual = meanOf(responses.filter(Number.isFinite));
+  responses.forEach((response, at) => (signals[at] *= usual / response));
+}
+
+/** Rings and spots only ever add to a tile's variance. */
+function lowQuartile(values: ArrayLike<number>): number {
+  return quantileOfSorted(Float64Array.from(values).sort(), 0.25);
+}
+
+/** The value of single photons, if they stand apart from the read noise. */
+function photonPeak(signals: readonly number[], readNoise: number): number | undefined {
+  const lit = signals.filter((signal) => signal > PHOTONS.noises * readNoise);
+  if (lit.length < PHOTONS.fewest) return undefined;
+  const near = (middle: number, reach: number): number[] =>
+    signals.filter((signal) => Math.abs(signal - middle) < reach);
+  const guess = lowQuartile(lit);
+  const peak = near(guess, guess / 8);
+  return near(guess / 2, guess / 8).length < peak.length / 2
+    ? median(near(guess, guess / 3))
+    : undefined;
+}
+
+function gainOf(tiles: readonly Tile[], signals: readonly number[], isFloat: boolean): number {
+  const negatives = signals.filter((signal) => signal < 0);
+  const hasReadNoise = negatives.length > LEAST_NEGATIVE * signals.length;
+  const readNoise = hasReadNoise ? Math.sqrt(meanOf(negatives.map((signal) => signal ** 2))) : 0;
+  const photon = hasReadNoise ? photonPeak(signals, readNoise) : undefined;
+  if (photon !== undefined) return photon;
+  const lit = tiles.filter(({ mean }) => mean > 2 * readNoise);
+  const ratios = lit.map(({ mean, variance }) => (variance - readNoise ** 2) / mean);
+  const least = lowQuartile(ratios);
+  const gain =
+    lit.length >= TILE.fewest ? median(ratios.filter((ratio) => ratio < 2 * least)) : NaN;
+  if (gain > 0) return gain;
+  return isFloat ? BLANK_GAIN * readNoise : 1;
+}
+
+/**
+ * Undefined if the values are photon counts, or have no noise to go by. With a `typedGain`, only the
+ * floor is measured.
+ */
+export function measureNoise(
+  sample: Sample,
+  detector: Detector,
+  valid: ValidRange,
+  typedGain?: number,
+): MeasuredNoise | undefined {
+  const isFloat = sample.type === 'float32';
+  const tiles = tilesOf(sample, detector, valid).filter(
+    ({ raw, variance }) => raw !== 0 || variance > 0,
+  );
+  const nearness = median(tiles.map(({ variance, nearVariance }) => nearVariance / variance || 0));
+  const isMere = ({ raw, variance }: Tile): boolean =>
+    isFloat ? variance <= 1e-10 * raw ** 2 : variance < 0.5 && raw > 2;
+  const isNoiseless =
+    tiles.length < TILE.fewest ||
+    tiles.filter(isMere).length > tiles.length / 4 ||
+    nearness < SMOOTH;
+  if (isNoiseless)
+    return typedGain === undefined ? undefined : { gain: typedGain, floor: 0, excess: typedGain };
+
+  // Noise that neighbours share makes more false spots than its size suggests.
+  const correlation = 1 - Math.sqrt(nearness);
+  const sharing = correlation < LEAST_CORRELATION ? 1 : 1 + 2 * correlation;
+  const excess = sharing * lowQuartile(tiles.map(({ raw, variance }) => variance / Math.abs(raw)));
+  const isNear = (ratio: number, least: number): boolean =>
+    ratio >= least && ratio <= COUNTING.most;
+  const fitsCounts = isNear(excess, detector.dark ? COUNTING.leastOverDark : COUNTING.least);
+  if (fitsCounts && typedGain === undefined) return undefined;
+
+  const signals = tiles.flatMap((tile) => Array.from(tile.signals).filter(Number.isFinite));
+  const measured = sharing * gainOf(tiles, signals, isFloat);
+  const gain = typedGain ?? (!isFloat && isNear(measured, 1) ? 1 : measured);
+  if (!(gain > 0)) return undefined;
+  const lit = (tile: Tile): number =>
+    meanOf(tile.signals.filter(Number.isFinite).map((own) => Math.max(own, 0)));
+  const hasOffset = detector.dark !== undefined || signals.some((signal) => signal < 0);
+  const floor = hasOffset ? median(tiles.map((tile) => tile.variance - gain * lit(tile))) : 0;
+  const least = hasOffset ? 1e-4 * gain ** 2 : 0;
+  return { gain, floor: Math.max(floor, least), excess };
+}

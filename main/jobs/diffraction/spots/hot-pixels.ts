@@ -1,0 +1,88 @@
+// Tells hot pixels from spots: they are strong in nearly every frame, and have no tails.
+import { isValid } from '../../../../gpu/diffraction/kernels/batch.js';
+import { indicesOf, meanOf, median, spreadOver, upTo } from '../../../common/numbers.js';
+import type { SweepPlan } from '../plan/make-plan.js';
+
+const PROBES = { fewest: 3, most: 16 };
+/** A pixel is persistent if it is strong in this share of the probed frames. */
+const PERSISTENT = 0.75;
+/** The pixels around a spot have at least this share of its own signal, above those further out. */
+const LEAST_TAIL = 0.02;
+/** In standard errors: a tail must stand out from the noise by this much. */
+const TAIL_ERRORS = 4;
+
+export interface Persistent {
+  /** The pixels that are kept out of the spots. */
+  readonly hot: readonly number[];
+  /** How many clusters those form, and how many persistent ones look like spots and stay. */
+  readonly clusters: number;
+  readonly spots: number;
+}
+
+/** The frames to look at. None if there are too few to tell. */
+export function probedFrames(frames: number): number[] {
+  return frames < PROBES.fewest ? [] : spreadOver(indicesOf(upTo(frames)), PROBES.most);
+}
+
+function around(pixel: number, width: number): number[] {
+  const column = pixel % width;
+  const steps = [-1, 0, 1].filter((step) => column + step >= 0 && column + step < width);
+  return [-width, 0, width].flatMap((down) => steps.map((step) => pixel + down + step));
+}
+
+function clustersOf(pixels: Set<number>, width: number): number[][] {
+  const clusters: number[][] = [];
+  for (const seed of pixels) {
+    const cluster = [seed];
+    pixels.delete(seed);
+    for (const pixel of cluster)
+      cluster.push(...around(pixel, width).filter((other) => pixels.delete(other)));
+    clusters.push(cluster);
+  }
+  return clusters;
+}
+
+/** A spot fades from its peak, through weaker pixels of its own, into those around it. */
+function hasTails(
+  cluster: readonly number[],
+  { sample, measurement, detector }: SweepPlan,
+): boolean {
+  const seen = new Set(cluster);
+  const grown = (from: readonly number[]): number[] =>
+    from
+      .flatMap((pixel) => around(pixel, sample.width))
+      .filter((pixel) => !seen.has(pixel) && seen.add(pixel));
+  const rim = grown(cluster);
+  const [own, near, far] = [cluster, rim, grown(grown(rim))].map((pixels) =>
+    sample.frames.flatMap((values) =>
+      pixels
+        .filter((pixel) => isValid(values[pixel], measurement.valid) && !detector.mask?.[pixel])
+        .map((pixel) => values[pixel] - (detector.dark?.[pixel] ?? 0)),
+    ),
+  );
+  const background = meanOf(far);
+  const variance = meanOf(far.map((value) => (value - background) ** 2));
+  const error = Math.sqrt(variance / near.length + variance / far.length);
+  const tail = meanOf(near) - background;
+  const weakest = own.reduce((least, value) => Math.min(least, value), Infinity) - background;
+  const fades = weakest < 8 * Math.sqrt(variance) && median(own) - background > 2 * weakest;
+  return fades || tail > Math.max(LEAST_TAIL * weakest, TAIL_ERRORS * error);
+}
+
+/** `counts` has how many of the `probes` each pixel was strong in. Clusters too small for a spot do no harm. */
+export function findPersistent(
+  counts: ReadonlyMap<number, number>,
+  probes: number,
+  fewestPixels: number,
+  plan: SweepPlan,
+  masksAll: boolean,
+): Persistent {
+  const pixels = [...counts]
+    .filter(([, count]) => count >= PERSISTENT * probes)
+    .map(([pixel]) => pixel);
+  const clusters = clustersOf(new Set(pixels), plan.sample.width).filter(
+    ({ length }) => length >= fewestPixels,
+  );
+  const hot = clusters.filter((cluster) => masksAll || !hasTails(cluster, plan));
+  return { hot: hot.flat(), clusters: hot.length, spots: clusters.length - hot.length };
+}

@@ -1,0 +1,106 @@
+// Reads a NeXus file of profiles for the window: as curves, or as a map of one radial range.
+import { RADIAL_UNITS, type RadialUnit } from '../../gpu/diffraction/units.js';
+import type { Picture, Profiles } from '../bridge/replies.js';
+import type { Request } from '../bridge/requests.js';
+import { InputError } from '../common/errors.js';
+import { readSamples } from '../common/frame-source.js';
+import { cut, divideUp, MIB, upTo, type Span } from '../common/numbers.js';
+import type { Samples } from '../common/samples.js';
+import { readProfileAxes } from '../formats/hdf5/profile-axes.js';
+import { readList } from '../formats/lists.js';
+import { openStack } from '../formats/open-stack.js';
+import type { ReadContext } from '../formats/read-context.js';
+
+const BLOCK_VALUES = 4 * MIB;
+
+/** An axis's name in a NeXus file, as the window writes it. */
+function radialLabel(stored: string): string {
+  const units: RadialUnit[] = Object.values(RADIAL_UNITS);
+  const unit = units.find((candidate) => `${candidate.quantity} (${candidate.units})` === stored);
+  return unit ? `${unit.symbol} (${unit.unitSymbol})` : stored;
+}
+
+/** Gives the length of a line of profiles, and what reads some of one line. A list is one line. */
+async function openProfiles(
+  context: ReadContext,
+  path: string,
+  dataset: string,
+): Promise<{ length: number; read(profiles: Span): Promise<Samples> }> {
+  const { images } = await openStack(context, [`${path}::/entry/data/${dataset}`]);
+  const { height } = images;
+  return {
+    length: height,
+    read({ start, end }): Promise<Samples> {
+      const line = Math.floor(start / height);
+      const rows = { start: start - line * height, end: end - line * height };
+      return readSamples(images, { start: line, end: line + 1 }, rows);
+    },
+  };
+}
+
+/** Evenly spaced frames. */
+export async function readProfiles(
+  context: ReadContext,
+  { path, mostFrames }: Request<'profiles'>,
+): Promise<Profiles> {
+  const {
+    label: stored,
+    radial,
+    azimuth,
+    frames: numbers,
+    mesh,
+  } = await readProfileAxes(context, path);
+  const common = { radial, label: radialLabel(stored), width: radial.length };
+  if (!numbers) {
+    const { values } = await readList(context, `${path}::/entry/data/intensity`);
+    return {
+      ...common,
+      frames: [0],
+      height: 1,
+      values: Float32Array.from(values.slice(0, radial.length)),
+    };
+  }
+  if (azimuth) throw new InputError(`${path} holds cakes, not profiles.`);
+  const intensity = await openProfiles(context, path, 'intensity');
+  const rows = [...numbers.keys()].filter(
+    (row) => row % divideUp(numbers.length, mostFrames) === 0,
+  );
+  const values = new Float32Array(rows.length * radial.length);
+  for (const [place, row] of rows.entries()) {
+    values.set(await intensity.read({ start: row, end: row + 1 }), place * radial.length);
+  }
+  return { ...common, frames: rows.map((row) => numbers[row]), height: rows.length, values, mesh };
+}
+
+/** Each frame's mean intensity over the filled bins of a range, at its place in the map. */
+export async function readMap(
+  context: ReadContext,
+  { path, low, high }: Request<'profileMap'>,
+): Promise<Picture> {
+  const { radial, frames: numbers, mesh } = await readProfileAxes(context, path);
+  if (!numbers || !mesh) throw new InputError(`${path} holds no map.`);
+  const bins = [...radial.keys()].filter((bin) => radial[bin] >= low && radial[bin] <= high);
+  if (bins.length === 0) throw new InputError(`No bin lies between ${low} and ${high}.`);
+  const [intensity, count] = await Promise.all(
+    ['intensity', 'count'].map((name) => openProfiles(context, path, name)),
+  );
+  const [height, width] = mesh.map(({ values }) => values.length);
+  const values = new Float32Array(height * width).fill(NaN);
+  const blocks = cut(upTo(numbers.length), intensity.length).flatMap((line) =>
+    cut(line, divideUp(BLOCK_VALUES, radial.length)),
+  );
+  for (const block of blocks) {
+    context.signal.throwIfAborted();
+    const [intensities, counts] = await Promise.all([intensity.read(block), count.read(block)]);
+    for (let row = block.start; row < block.end; row++) {
+      const first = (row - block.start) * radial.length;
+      let [sum, filled] = [0, 0];
+      for (const bin of bins) {
+        sum += intensities[first + bin];
+        filled += Math.sign(counts[first + bin]);
+      }
+      values[numbers[row]] = sum / filled;
+    }
+  }
+  return { height, width, values };
+}

@@ -1,0 +1,68 @@
+// A mesh scan as a map of the intensity in one radial range.
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Profiles } from '../../../main/bridge/replies.js';
+import { call } from '../../bridge.js';
+import { shortNumber } from '../../format.js';
+import { DraftInput } from '../../widgets/draft-input.js';
+import { useLoad } from '../../widgets/hooks.js';
+import { ImageView } from '../../widgets/image-view.js';
+import type { Point } from '../../widgets/paint-image.js';
+
+interface MeshMapProps {
+  readonly path: string;
+  readonly profiles: Profiles;
+  readonly onFrame: (frame: number) => void;
+}
+
+export function MeshMap({ path, profiles, onFrame }: MeshMapProps): JSX.Element {
+  const { radial, label, mesh = [] } = profiles;
+  const [slow, fast] = mesh;
+  const half = (radial[1] - radial[0]) / 2 || 1;
+  const [range, setRange] = useState({
+    low: radial[0] - half,
+    high: radial[radial.length - 1] + half,
+  });
+  const map = useLoad(range, () => call('profileMap', { path, ...range }));
+  const frameAt = ({ x, y }: Point): number => Math.floor(y) * fast.values.length + Math.floor(x);
+  const describe = (place: Point): string => {
+    const positions = mesh.map(({ name, values, units = '' }, axis) =>
+      `${name} ${shortNumber(values[Math.floor(axis === 0 ? place.y : place.x)])} ${units}`.trim(),
+    );
+    return [`frame ${frameAt(place)}`, ...positions].join(' · ');
+  };
+  const end = (key: keyof typeof range, name: string): JSX.Element => (
+    <DraftInput
+      label={name}
+      value={shortNumber(range[key])}
+      onCommit={(text) => {
+        const value = Number(text.replace(',', '.'));
+        if (text.trim() !== '' && Number.isFinite(value)) setRange({ ...range, [key]: value });
+      }}
+    />
+  );
+  const controls = (
+    <div class="map-range">
+      <span class="caption">Mean intensity, {label} from</span>
+      {end('low', 'Map from')}
+      <span class="caption">to</span>
+      {end('high', 'Map to')}
+    </div>
+  );
+  return (
+    <ImageView
+      title="Map"
+      area="main"
+      loading={map}
+      look={{ map: 'viridis' }}
+      controls={controls}
+      tools={
+        <span class="caption">
+          {fast.name} across, {slow.name} down
+        </span>
+      }
+      describe={describe}
+      onClick={(place) => onFrame(frameAt(place))}
+    />
+  );
+}
