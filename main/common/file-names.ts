@@ -2,7 +2,7 @@
 
 /** Only a format's own ending is one: `rock.dry.nxs` is of `rock.dry`. */
 const ENDING =
-  /(_master)?\.(h5|hdf5?|nxs?|nexus|tiff?|cbf|edf|npy|msk|mask|png|jpe?g)(\.gz|\.bz2)?$/i;
+  /(_master)?\.(h5|hdf5?|nxs?|nexus|tiff?|cbf|edf|img|smv|mar\d{4}|npy|msk|mask|png|jpe?g)(\.gz|\.bz2)?$/i;
 
 /** An input's path without its ending, or the dataset that it names. */
 export function stemOf(input: string): string {

@@ -2,6 +2,7 @@
 import { stat } from 'node:fs/promises';
 import { InputError } from '../common/errors.js';
 import { HeaderReader } from '../io/header-reader.js';
+import { systemPath } from '../system/byte-names.js';
 import { naming } from '../system/file-errors.js';
 import type { Axes } from './axes.js';
 import { readCbf } from './cbf/cbf.js';
@@ -9,10 +10,12 @@ import { readEdf } from './edf/edf.js';
 import { FITS_MAGIC, readFits } from './fits/fits.js';
 import type { FrameFile, FrameQuery } from './frame-file.js';
 import { findSuperblock } from './hdf5/object-header.js';
+import { MAR345_MAGICS, readMar345 } from './mar345/mar345.js';
 import { FIT2D_MAGIC, readFit2dMask } from './masks/fit2d.js';
 import { NPY_MAGIC, readNpy } from './npy/npy.js';
 import type { Page } from './pages/page.js';
 import { JPEG_MAGIC, PNG_MAGIC, readJpeg, readPng } from './pictures/pictures.js';
+import { readSmv, SMV_START } from './smv/smv.js';
 import { readTiffAxes } from './tiff/axes.js';
 import { isTiff } from './tiff/directories.js';
 import { describeTiff, readTiff } from './tiff/frames.js';
@@ -57,11 +60,24 @@ const FORMATS: readonly Format[] = [
   },
   // A block of the user's may come before its signature, and look like any text.
   HDF5,
+  // Before EDF, whose header also begins with a brace.
+  {
+    name: 'SMV',
+    holds: 'detector frames',
+    matches: (start) => SMV_START.test(start),
+    readPages: readSmv,
+  },
   {
     name: 'EDF',
     holds: 'detector frames',
     matches: (start) => /^\s*\{\s*[^"\s\\]/.test(start),
     readPages: readEdf,
+  },
+  {
+    name: 'mar345',
+    holds: 'detector frames',
+    matches: (start) => Object.values(MAR345_MAGICS).some((magic) => start.startsWith(magic)),
+    readPages: readMar345,
   },
   {
     name: 'FITS',
@@ -113,12 +129,14 @@ export async function examine<Result>(
   path: string,
   work: (format: Format | undefined, reader: HeaderReader) => Promise<Result> | Result,
 ): Promise<Result> {
-  const status = await naming('read', path, stat(path));
+  const status = await naming('read', path, stat(systemPath(path)));
   if (!status.isFile()) throw new InputError(`${path} is not a regular file.`);
   if (status.size === 0) throw new InputError(`${path} is empty.`);
   return HeaderReader.use(path, async (reader) => work(await formatOf(reader), reader));
 }
 
 export function unknownFormat(path: string): InputError {
-  return new InputError(`${path} is not an HDF5, TIFF, CBF, EDF, FITS, NumPy, PNG or JPEG file.`);
+  return new InputError(
+    `${path} is not an HDF5, TIFF, CBF, EDF, SMV, mar345, FITS, NumPy, PNG or JPEG file.`,
+  );
 }
