@@ -7,10 +7,18 @@ import { HeaderReader } from '../io/header-reader.js';
 import { readNpyList } from './npy/npy.js';
 import type { ReadContext } from './read-context.js';
 import { examine, HDF5 } from './table.js';
+import type { ListKind } from './text/columns.js';
 import { readNumberList } from './text/number-list.js';
 
-/** Numbers from a text or .npy file, from `file.h5::/path`, or from a script's array. */
-export async function readList(context: ReadContext, name: string): Promise<Quantity> {
+/**
+ * Numbers from a text or .npy file, from `file.h5::/path`, or from a script's array. `wanted`
+ * decides between the columns of a text file.
+ */
+export async function readList(
+  context: ReadContext,
+  name: string,
+  wanted?: ListKind,
+): Promise<Quantity> {
   if (isArrayName(name)) {
     const { data, shape } = context.files.array(name);
     if (shape.filter((length) => length > 1).length > 1) {
@@ -23,8 +31,9 @@ export async function readList(context: ReadContext, name: string): Promise<Quan
   const { file, dataset } = location;
   context.addInputs([file]);
   if (dataset === undefined) {
-    const isNumPy = /\.npy$/i.test(file);
-    return { values: await (isNumPy ? HeaderReader.use(file, readNpyList) : readNumberList(file)) };
+    if (/\.npy$/i.test(file)) return { values: await HeaderReader.use(file, readNpyList) };
+    const notice = (text: string): void => context.notice(text);
+    return { values: await readNumberList(file, { wanted, notice }) };
   }
   if (await examine(file, (format) => format !== HDF5)) {
     throw new InputError(`${file} is not an HDF5 file, so it has no ${dataset}.`);

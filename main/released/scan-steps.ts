@@ -1,6 +1,5 @@
 // The steps of opening a scan one by one, from before a plan took them together.
 import type { Scan } from '../../gpu/tomo/recipe.js';
-import { InputError } from '../common/errors.js';
 import {
   arraySource,
   constantSource,
@@ -83,7 +82,7 @@ export async function resolveAngles(
     return evenlySpaced(parseInterval(angles), indicesOf(upTo(count)), angles);
   }
   const name = angles ?? `The angle list of ${params.input}`;
-  const list = angles === undefined ? parts.angles : await readList(context, angles);
+  const list = angles === undefined ? parts.angles : await readList(context, angles, 'angles');
   return toRadians(
     context,
     perProjection(list?.values ?? [], parts, count, name),
@@ -99,7 +98,12 @@ export async function readShifts(
   parts: ScanParts,
   { frames, width }: { frames: number; width: number },
 ): Promise<number[]> {
-  const shifts = perProjection((await readList(context, name)).values, parts, frames, name);
+  const shifts = perProjection(
+    (await readList(context, name, 'shifts')).values,
+    parts,
+    frames,
+    name,
+  );
   checkShifts(shifts, width, name);
   return shifts;
 }

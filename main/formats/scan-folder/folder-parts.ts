@@ -50,7 +50,7 @@ async function listsIn(
   const lists: { name: string; values: readonly number[] }[] = [];
   for (const name of paths) {
     try {
-      lists.push({ name, values: (await readList(context, name)).values });
+      lists.push({ name, values: (await readList(context, name, 'angles')).values });
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       lists.push({ name, values: [] });

@@ -1,47 +1,57 @@
+// A list of numbers in a text file: one a line, all on one line, in brackets, or a table's column.
 import { InputError } from '../../common/errors.js';
 import { checkCount, MAX_FRAMES } from '../../common/limits.js';
 import { readText } from '../../io/read-text.js';
-import { Commas } from './commas.js';
-const ONE_COLUMN = 'Save it as one column of plain numbers, with decimal points.';
-const NUMBER = /^[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?$/i;
-const ONLY_FIGURES = /^[+-]?[.,]?\d[\d\s.,;e+-]*$/i;
-/** What a program or a spreadsheet puts in a number's place, and so is no title or comment. */
-const SPOILT_NUMBER =
-  /^([+-]?(nan|inf|infinity)|n\/?a|null|none|#N\/A|#[A-Z/0]+[!?]|\([\d.,]+\)|[+-]?\d+[.,]\d+ ?[a-z%]+)$/i;
+import { bracketedAt } from './brackets.js';
+import {
+  cellOf,
+  chooseColumn,
+  isNumberedHeader,
+  isOneName,
+  isSpoiltValue,
+  isUnitsRow,
+  tableAt,
+  type ListKind,
+  type Table,
+} from './columns.js';
+import { Commas, COULD_BE_TABLE } from './commas.js';
+import {
+  isFigures,
+  linesOf,
+  ONE_COLUMN,
+  plainSpelling,
+  shown,
+  valueOf,
+  type Line,
+  type Word,
+} from './words.js';
 
-/** With a decimal point or comma; NaN if the text is anything else. */
-export function parseDecimal(text: string): number {
-  return NUMBER.test(text) ? Number(text.replace(',', '.')) : NaN;
+export { parseDecimal, plainSpelling } from './words.js';
+
+const ADD_HEADER =
+  'The file is ambiguous: put a header above the numbers, such as "frame,value" for two columns ' +
+  'or "value" for one column.';
+/** Comes along when a list is copied from a chat or a logbook. */
+const CODE_FENCE = /^```\w*$/gm;
+const ONE_QUOTED_CELL = /^\s*"[^"]*"[\s,;]*$/;
+
+export interface ListOptions {
+  /** Decides between the columns of a table. */
+  readonly wanted?: ListKind;
+  /** Is told which column was taken. */
+  readonly notice?: (text: string) => void;
 }
 
-/** Without the typographic signs, spaces and digits of word processors. */
-export function plainSpelling(text: string): string {
-  return text
-    .normalize('NFKC')
-    .replace(/[\u2212\u2013]/g, '-')
-    .replace(/[“”]/g, '"');
+/** A line that is no comment, and the comment just above it. */
+interface Entry extends Line {
+  readonly comment?: Line;
 }
 
-/** A line, or one of the numbers on a line. */
-interface Word {
-  readonly line: number;
-  readonly text: string;
-}
-
-function withoutSeparators(text: string): string {
-  let end = text.length;
-  while (end > 0 && /[\s;,]/.test(text[end - 1])) end--;
-  return text.slice(0, end).replace(/^[\s;]+/, '');
-}
-
-/** Made one at a time, since a list may have millions. */
-function* linesOf(whole: string): Generator<Word> {
-  let line = 0;
-  for (const [, raw] of whole.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
-    line++;
-    const bare = withoutSeparators(raw.replace(/["'°]/g, ''));
-    const text = SPOILT_NUMBER.test(bare) ? bare : withoutSeparators(bare.split('#', 1)[0]);
-    if (text !== '') yield { line, text };
+function* entriesOf(whole: string): Generator<Entry> {
+  let comment: Line | undefined;
+  for (const line of linesOf(whole)) {
+    if (line.text !== '') yield comment ? { ...line, comment } : line;
+    comment = line.text === '' ? line : undefined;
   }
 }
 
@@ -50,51 +60,69 @@ function* wordsOf({ line, text }: Word): Generator<Word> {
   for (const [word] of text.matchAll(words)) yield { line, text: word.replace(/,$/, '') };
 }
 
-function shown({ text }: Word): string {
-  return JSON.stringify(text.slice(0, 40));
+function* joined<Item>(...parts: readonly Iterable<Item>[]): Generator<Item> {
+  for (const part of parts) yield* part;
 }
 
-function valueOf(word: Word, name: string): number {
-  const value = parseDecimal(word.text);
-  if (Number.isFinite(value)) return value;
-  const remedy = /[\s;,]/.test(word.text) ? ` ${ONE_COLUMN}` : '';
-  throw new InputError(
-    `${name}, line ${word.line}: expected one number, found ${shown(word)}.${remedy}`,
-  );
-}
-
-/** Numbers, one a line or all on one line, after any title lines. `name` is for messages. */
-export function parseNumberList(text: string, name: string): number[] {
-  const lines = linesOf(plainSpelling(text));
-  const next = (): Word | undefined => lines.next().value as Word | undefined;
-  let heading: Word | undefined;
-  let first = next();
-  while (first && !ONLY_FIGURES.test(first.text) && !SPOILT_NUMBER.test(first.text)) {
-    [heading, first] = [first, next()];
-  }
-  if (!first) {
-    const last = heading ? ` (its last line is ${shown(heading)})` : '';
-    throw new InputError(`${name} holds no list of numbers${last}. ${ONE_COLUMN}`);
-  }
-
-  const second = next();
+function valuesOf(words: Iterable<Word>, name: string, isOneColumn: boolean): number[] {
   const values: number[] = [];
   const commas = new Commas();
   let withComma: Word | undefined;
-  for (const words of second ? [[first, second], lines] : [wordsOf(first)]) {
-    for (const word of words) {
-      checkCount(name, values.push(valueOf(word, name)), 'values', MAX_FRAMES);
-      commas.add(word.text);
-      if (word.text.includes(',')) withComma ??= word;
-    }
+  for (const word of words) {
+    checkCount(name, values.push(valueOf(word, name)), 'values', MAX_FRAMES);
+    commas.add(word.text);
+    if (word.text.includes(',')) withComma ??= word;
   }
-  const doubt = commas.doubt(heading?.text ?? '');
+  const doubt = commas.doubt('', isOneColumn);
   if (!withComma || !doubt) return values;
+  const remedy = doubt === COULD_BE_TABLE ? ADD_HEADER : ONE_COLUMN;
   throw new InputError(
-    `${name}, line ${withComma.line}: ${shown(withComma)} ${doubt}. ${ONE_COLUMN}`,
+    `${name}, line ${withComma.line}: ${shown(withComma.text)} ${doubt}. ${remedy}`,
   );
 }
 
-export async function readNumberList(path: string): Promise<number[]> {
-  return parseNumberList(await readText(path), path);
+function columnOf(
+  table: Table,
+  rows: Iterable<Line>,
+  name: string,
+  { wanted, notice }: ListOptions,
+): number[] {
+  const column = chooseColumn(table, name, wanted);
+  function* cells(): Generator<Word> {
+    for (const row of rows) yield cellOf(row, table, column, name);
+  }
+  const values = valuesOf(cells(), name, true);
+  notice?.(`${name} has ${table.names.length} columns; ${shown(table.names[column])} is used.`);
+  return values;
+}
+
+/** The numbers after any title lines. `name` is for messages. */
+export function parseNumberList(text: string, name: string, options: ListOptions = {}): number[] {
+  const whole = plainSpelling(text).replace(CODE_FENCE, '');
+  const entries = entriesOf(whole);
+  const next = (): Entry | undefined => entries.next().value as Entry | undefined;
+  let title: Line | undefined;
+  for (let first = next(), second = next(); first; [first, second] = [second, next()]) {
+    const items = bracketedAt(whole, first, name);
+    if (items) return valuesOf(items, name, true);
+
+    const rows = joined(second ? [first, second] : [first], entries);
+    const headings = [title, first.comment].filter((heading) => heading !== undefined);
+    for (const heading of headings) {
+      const table = tableAt(heading, first, !second);
+      if (table) return columnOf(table, rows, name, options);
+    }
+    const isValue = isFigures(first.text) || (title && isSpoiltValue(title, first));
+    if (isValue && !isNumberedHeader(first, second)) {
+      const isOneColumn = headings.some(isOneName) || ONE_QUOTED_CELL.test(first.raw);
+      return valuesOf(second ? rows : wordsOf(first), name, isOneColumn);
+    }
+    if (!title || !isUnitsRow(title, first)) title = first;
+  }
+  const last = title ? ` (its last line is ${shown(title.text)})` : '';
+  throw new InputError(`${name} holds no list of numbers${last}. ${ONE_COLUMN}`);
+}
+
+export async function readNumberList(path: string, options?: ListOptions): Promise<number[]> {
+  return parseNumberList(await readText(path), path, options);
 }

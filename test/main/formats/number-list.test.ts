@@ -27,12 +27,11 @@ test.each(['utf8', 'utf16le'])('%s with a byte-order mark', async (encoding) => 
 
 test.each([
   ['', 'a.txt holds no list of numbers'],
-  ['theta,note\n1.5,first', 'one column'],
+  ['run,note\n1.5,first', 'one column'],
   ['1\ntwo\n3', 'a.txt, line 2: expected one number, found "two"'],
   ['0 1.5\n1 2.5', 'line 1: expected one number'],
   ['1\n1e999', 'line 2'],
   ['0,0\n1,2\n2,4', 'two columns or numbers with decimal commas'],
-  ['frame,angle\n0,10\n5,20', 'line 2: "0,10" could be two columns'],
   ['987\n1,234\n15,320', 'line 2: "1,234" could have a decimal comma or one for thousands'],
   ['1.234\n987,5', 'line 2: "987,5" has a decimal comma, and others a point'],
   ['angle\nNaN\n1\n2', 'line 2: expected one number, found "NaN"'],
