@@ -1,5 +1,6 @@
 import type { Progress } from '../bridge/runs.js';
 import { duration } from '../common/text.js';
+import { withBytesEscaped } from '../system/byte-names.js';
 
 const BAR_CELLS = 24;
 const CLEAR_LINE = '\r\x1b[K';
@@ -49,7 +50,7 @@ export class ProgressView {
 
   say(text: string): void {
     this.clear();
-    this.screen.write(`${text}\n`);
+    this.screen.write(`${withBytesEscaped(text)}\n`);
   }
 
   clear(): void {

@@ -5,6 +5,7 @@ import type { Consent } from '../outputs/consent.js';
 import type { Job } from '../queue/job.js';
 import { JobQueue } from '../queue/queue.js';
 import { errorOf } from '../runner/messages.js';
+import { withBytesEscaped } from '../system/byte-names.js';
 import { historyFile } from '../system/home.js';
 import { ProgressView } from './progress.js';
 
@@ -31,7 +32,7 @@ export class Shell {
   print(command: Command, answer: object, text: string): void {
     this.view.clear();
     const { json } = command.optsWithGlobals<{ json?: boolean }>();
-    process.stdout.write(`${json ? JSON.stringify(answer) : text}\n`);
+    process.stdout.write(`${json ? JSON.stringify(answer) : withBytesEscaped(text)}\n`);
   }
 
   /**

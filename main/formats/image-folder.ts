@@ -1,11 +1,11 @@
 // Chooses the images in a folder, which may also hold masks, previews, logs and earlier results.
-import { readdir } from 'node:fs/promises';
 import { basename, extname, join } from 'node:path';
 import { InputError } from '../common/errors.js';
 import { HDF5_NAME } from '../common/file-names.js';
 import { allFinished } from '../common/pool.js';
 import { naturalOrder } from '../io/folder.js';
 import { HeaderReader } from '../io/header-reader.js';
+import { listNames } from '../system/byte-names.js';
 import { isTransient, naming } from '../system/file-errors.js';
 import { compressionOf, unpackStart } from './pages/decompress.js';
 import { examine, formatOf, startOf, type Format } from './table.js';
@@ -163,7 +163,7 @@ function withoutCompanions({ paths, measured }: Group, use: Use): Omit<ImageFold
 
 /** Hidden files and subfolders do not count. HDF5 files must be named, as they link to each other. */
 export async function listImages(folder: string, use: Use): Promise<ImageFolder> {
-  const names = await naming('read', folder, readdir(folder));
+  const names = await naming('read', folder, listNames(folder));
   const byEnding = new Map<string, string[]>();
   for (const name of names.filter((entry) => !entry.startsWith('.')).sort(naturalOrder)) {
     const ending = endingOf(name, use);
@@ -177,7 +177,9 @@ export async function listImages(folder: string, use: Use): Promise<ImageFolder>
   }
   if (groups.length === 0) {
     const hint = names.some((name) => HDF5_NAME.test(name)) ? ' Name an HDF5 file itself.' : '';
-    throw new NoImages(`${folder} holds no TIFF, CBF, EDF, FITS, NumPy, PNG or JPEG files.${hint}`);
+    throw new NoImages(
+      `${folder} holds no TIFF, CBF, EDF, SMV, mar345, FITS, NumPy, PNG or JPEG files.${hint}`,
+    );
   }
 
   const chosen = await choose(folder, groups);

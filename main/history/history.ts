@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import type { KernelTime } from '../../gpu/core/timer.js';
 import type { Ending, JobFacts, Run, TimingRecord } from '../bridge/runs.js';
+import { withBytesEscaped } from '../system/byte-names.js';
 import { VERSION } from '../system/installation.js';
 import { hasRunSince } from '../system/processes.js';
 import type { Database, Value } from './database.js';
@@ -85,7 +86,7 @@ export class History {
     const columns: Record<string, Value> = {
       status: ending.status,
       seconds: facts.seconds,
-      error: ending.status === 'failed' ? ending.error : null,
+      error: ending.status === 'failed' ? withBytesEscaped(ending.error) : null,
       inputs: JSON.stringify(facts.inputs),
       outputs: JSON.stringify(done?.outputs ?? []),
       device: facts.device ? JSON.stringify(facts.device) : null,

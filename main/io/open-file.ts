@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { promisify } from 'node:util';
+import { systemPath } from '../system/byte-names.js';
 import { fileError, truncated } from '../system/file-errors.js';
 
 /** The system refuses single transfers of 2 GiB and more. */
@@ -33,7 +34,7 @@ export class OpenFile {
   ) {}
 
   static async open(path: string, flags: string | number): Promise<OpenFile> {
-    return new OpenFile(path, await open(path, flags));
+    return new OpenFile(path, await open(systemPath(path), flags));
   }
 
   /** Opens a file for the length of `work`. */
@@ -52,7 +53,7 @@ export class OpenFile {
 
   /** Opens a file to read, for work that cannot wait. */
   static useSync<Result>(path: string, work: (file: OpenFile, size: number) => Result): Result {
-    const descriptor = fs.openSync(path, 'r');
+    const descriptor = fs.openSync(systemPath(path), 'r');
     try {
       return work(new OpenFile(path, descriptor), fs.fstatSync(descriptor).size);
     } finally {

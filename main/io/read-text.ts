@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { InputError } from '../common/errors.js';
 import { MIB } from '../common/numbers.js';
+import { systemPath } from '../system/byte-names.js';
 import { naming } from '../system/file-errors.js';
 
 const MAX_TEXT_MIB = 64;
@@ -12,7 +13,8 @@ const MAX_TEXT_MIB = 64;
  */
 export async function readText(path: string, mostMib = MAX_TEXT_MIB): Promise<string> {
   // A pipe or a device does not tell its size.
-  const bytes = await naming('read', path, buffer(createReadStream(path, { end: mostMib * MIB })));
+  const stream = createReadStream(systemPath(path), { end: mostMib * MIB });
+  const bytes = await naming('read', path, buffer(stream));
   if (bytes.length > mostMib * MIB) {
     throw new InputError(`${path} is too large: this text file may have ${mostMib} MiB at most.`);
   }

@@ -1,6 +1,7 @@
-import { readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { ABSENT, stampOf } from '../io/stamps.js';
+import { listNamesSync, systemPath } from '../system/byte-names.js';
 
 /** The files that a job reads, as they were when it opened them. */
 export class Inputs {
@@ -26,10 +27,10 @@ export class Inputs {
   hasGrown(folder: string, time: number): boolean {
     const endings = new Set(this.measured?.map((path) => extname(path)));
     try {
-      return readdirSync(folder).some((name) => {
+      return listNamesSync(folder).some((name) => {
         const path = join(folder, name);
         if (name.startsWith('.') || !endings.has(extname(name))) return false;
-        return !this.paths.has(path) && statSync(path).ctimeMs >= time;
+        return !this.paths.has(path) && statSync(systemPath(path)).ctimeMs >= time;
       });
     } catch {
       // It is a file.

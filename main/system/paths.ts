@@ -2,13 +2,14 @@
 // names another file if `name` is a symbolic link.
 import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { decodeName, systemPath } from './byte-names.js';
 import { fileError } from './file-errors.js';
 
 const MOST_LINKS = 40;
 
 function isLink(path: string): boolean {
   try {
-    return lstatSync(path).isSymbolicLink();
+    return lstatSync(systemPath(path)).isSymbolicLink();
   } catch {
     return false;
   }
@@ -16,7 +17,7 @@ function isLink(path: string): boolean {
 
 export function isFolder(path: string): boolean {
   try {
-    return statSync(path).isDirectory();
+    return statSync(systemPath(path)).isDirectory();
   } catch {
     return false;
   }
@@ -47,12 +48,13 @@ export function absolutePath(path: string, folder = '.'): string {
 export function realPath(path: string, links = 0): string {
   const whole = absolutePath(path);
   try {
-    return realpathSync.native(whole);
+    return decodeName(realpathSync.native(systemPath(whole), 'buffer'));
   } catch {
     // A loop is reported by whoever opens the path.
     if (links === MOST_LINKS || dirname(whole) === whole) return whole;
     const folder = realPath(dirname(whole), links);
     if (!isLink(whole)) return join(folder, basename(whole));
-    return realPath(absolutePath(readlinkSync(whole), folder), links + 1);
+    const target = decodeName(readlinkSync(systemPath(whole), 'buffer'));
+    return realPath(absolutePath(target, folder), links + 1);
   }
 }

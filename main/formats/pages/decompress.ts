@@ -3,6 +3,7 @@ import { constants, gunzipSync } from 'node:zlib';
 import Bunzip from 'seek-bzip';
 import { InputError, messageOf } from '../../common/errors.js';
 import { countBytesRead } from '../../io/worker-tally.js';
+import { systemPath } from '../../system/byte-names.js';
 import { errorCode, naming } from '../../system/file-errors.js';
 
 const MAX_BYTES = 2 ** 30;
@@ -48,8 +49,8 @@ export async function decompress(
   start?: number,
 ): Promise<Buffer> {
   const tooLarge = new InputError(`${path} unpacks to more than 1 GiB. Unpack it first.`);
-  if ((await naming('read', path, stat(path))).size > MAX_BYTES) throw tooLarge;
-  const packed = await naming('read', path, readFile(path));
+  if ((await naming('read', path, stat(systemPath(path)))).size > MAX_BYTES) throw tooLarge;
+  const packed = await naming('read', path, readFile(systemPath(path)));
   countBytesRead(packed.length);
   let bytes: Buffer;
   try {

@@ -3,6 +3,7 @@ import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../../common/errors.js';
 import { naturalOrder } from '../../io/folder.js';
+import { listNames } from '../../system/byte-names.js';
 import { isFolder } from '../../system/paths.js';
 import { listImages, NoImages } from '../image-folder.js';
 import {
@@ -38,7 +39,7 @@ interface Images {
 }
 
 async function namesIn(folder: string): Promise<string[]> {
-  const names = await readdir(folder).catch(() => []);
+  const names = await listNames(folder).catch(() => []);
   return names.filter((name) => !name.startsWith('.')).sort(naturalOrder);
 }
 

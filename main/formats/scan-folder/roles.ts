@@ -1,5 +1,6 @@
 // Tells projections, flats and darks apart by the names of files and folders.
 import { basename } from 'node:path';
+import { asLatin1 } from '../../system/byte-names.js';
 
 export type Role = 'darks' | 'flats';
 
@@ -26,7 +27,7 @@ const STRANGER_SHARE = 0.2;
 
 /** A name's words in lower case, without its numbers and its ending. */
 export function wordsOf(name: string): string {
-  return name
+  return asLatin1(name)
     .replace(/\.[a-z][a-z0-9]{1,4}(\.gz|\.bz2)?$/i, '')
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .toLowerCase()

@@ -17,6 +17,7 @@ import { hasPartialNote } from '../../outputs/partial-note.js';
 import { stampsIn } from '../../outputs/records.js';
 import { volumeFormat } from '../../outputs/volume/files.js';
 import { findForeignSlice, readOwnPages, recordIn } from '../../outputs/volume/own-folder.js';
+import { systemPath } from '../../system/byte-names.js';
 import { absolutePath, realPath } from '../../system/paths.js';
 import { changedSettings, type Verdict, type VolumeParams } from './volume-settings.js';
 
@@ -62,9 +63,9 @@ function readVolume(files: Files, out: string): Promise<Volume | undefined> {
 
 /** When the file was last written or moved, or a link or folder on the way to it got its name. */
 function changedAt(path: string): number {
-  let latest = statSync(path).ctimeMs;
+  let latest = statSync(systemPath(path)).ctimeMs;
   for (let part = path; part !== dirname(part); part = dirname(part)) {
-    const status = lstatSync(part);
+    const status = lstatSync(systemPath(part));
     // A folder that gains an entry has both its times set, and one that is renamed only this.
     if (status.isSymbolicLink() || status.ctimeMs > status.mtimeMs)
       latest = Math.max(latest, status.ctimeMs);
