@@ -26,7 +26,7 @@ export const inputField = orArray(
   paths({
     label: 'Input',
     role: 'input',
-    help: 'HDF5, CBF, TIFF, EDF or NumPy files, or folders of them, in the order of the sweep',
+    help: 'HDF5, CBF, TIFF, EDF, SMV, mar345 or NumPy files, or folders of them, in the order of the sweep',
     value: 'INPUT',
   }),
 );

@@ -8,6 +8,7 @@ import type { Files } from '../../formats/files.js';
 import type { StoredFrame } from '../../formats/frame-file.js';
 import { OpenFile } from '../../io/open-file.js';
 import { DAY_MS, KEPT_DAYS, removeTemporaries } from '../../outputs/leftovers.js';
+import { systemPath } from '../../system/byte-names.js';
 import { naming } from '../../system/file-errors.js';
 
 const ENTRY = /^([0-9a-f]{32})-(\d+)-(\d+)\.rows(\.[0-9a-f]+\.partial)?$/;
@@ -36,7 +37,8 @@ async function keyOf(stack: FileStack): Promise<string> {
     hash.update(JSON.stringify(frame.kind === 'hdf5' ? [frame.dataset.path, frame.index] : frame));
   }
   for (const file of new Set(stack.stored.flatMap(filesOf))) {
-    const { size, mtimeNs, ctimeNs } = await naming('read', file, stat(file, { bigint: true }));
+    const status = stat(systemPath(file), { bigint: true });
+    const { size, mtimeNs, ctimeNs } = await naming('read', file, status);
     hash.update(`${file} ${size} ${mtimeNs} ${ctimeNs}`);
   }
   return hash.digest('hex').slice(0, 32);

@@ -46,7 +46,7 @@ export async function listedDivisors(
   path: string,
 ): Promise<readonly number[]> {
   const { sweep, announced } = measurement;
-  const { values } = await readList(context, path);
+  const { values } = await readList(context, path, 'monitor');
   // The list of an aborted run may end where the frames do.
   const isCutShort = measurement.missing > 0 && values.length > sweep.numbers[sweep.frames - 1];
   const mayFit = measurement.mayHoldMore && values.length > announced;

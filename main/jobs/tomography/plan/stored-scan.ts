@@ -6,6 +6,7 @@ import { readList } from '../../../formats/lists.js';
 import { openStack } from '../../../formats/open-stack.js';
 import type { ReadContext } from '../../../formats/read-context.js';
 import type { ScanParts } from '../../../formats/scan-parts.js';
+import type { ListKind } from '../../../formats/text/columns.js';
 import { isInterval } from '../../fields.js';
 import type { ScanParams } from '../fields.js';
 import { openReferences, type References } from '../references.js';
@@ -30,12 +31,12 @@ export async function openStored(outer: ReadContext, params: ScanParams): Promis
   const paths = { dataPath, keyPath, flatsPath, darksPath, anglesPath };
   const parts = await openStack(context, input, 'scan', { paths });
   if (!parts.projections) throw new InputError(`${input} holds no projections.`);
-  const list = async (name: string | undefined): Promise<Quantity | undefined> =>
-    name === undefined ? undefined : readList(context, name);
+  const list = async (name: string | undefined, wanted: ListKind): Promise<Quantity | undefined> =>
+    name === undefined ? undefined : readList(context, name, wanted);
   const lists = {
-    angles: await list(angles !== undefined && isInterval(angles) ? undefined : angles),
-    axisShifts: await list(params.axisShifts),
-    monitor: await list(params.monitor),
+    angles: await list(angles !== undefined && isInterval(angles) ? undefined : angles, 'angles'),
+    axisShifts: await list(params.axisShifts, 'shifts'),
+    monitor: await list(params.monitor, 'monitor'),
   };
   const references = await openReferences(context, params, parts);
   return { ...references, parts, projections: parts.projections, inputs, lists };
