@@ -10,5 +10,11 @@ export interface Noise {
 export function varianceOf(value: number, dark: number, noise: Noise | undefined): number {
   if (!noise) return Math.max(value, 1);
   const { gain, floor } = noise;
-  return gain * Math.max(value - dark, floor > 0 ? 0 : gain) + floor;
+  if (floor === 0) return gain * Math.max(value - dark, gain);
+  return gain * photonSignal(value - dark, gain) + floor;
+}
+
+/** Less than half a photon is read noise. */
+export function photonSignal(signal: number, gain: number): number {
+  return signal < gain / 2 ? 0 : signal;
 }

@@ -155,9 +155,12 @@ fn varianceOf(member: Member) -> f32 {
     let offset = signal - binMean * member.norm;
     return offset * offset;
   }
+  if (HAS_NOISE && params.varianceFloor == 0.0) {
+    return params.gain * max(signal, params.gain);
+  }
   if (HAS_NOISE) {
-    let least = select(params.gain, 0.0, params.varianceFloor > 0.0);
-    return params.gain * max(signal, least) + params.varianceFloor;
+    // Less than half a photon is read noise.
+    return params.gain * select(signal, 0.0, signal < params.gain / 2.0) + params.varianceFloor;
   }
   return max(member.value, 1.0);
 }

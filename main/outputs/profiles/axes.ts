@@ -67,7 +67,7 @@ export function layoutOf(info: ProfileInfo, isSum: boolean): ProfileLayout {
   const { unit, radial, azimuth } = info.binning;
   const { quantity, units } = RADIAL_UNITS[unit];
   const frames = isSum ? { shape: [], axes: [], coordinates: [] } : frameLayout(info);
-  const bins = [
+  const bins: Omit<Coordinate, 'along'>[] = [
     ...(azimuth.bins > 1
       ? [{ name: 'azimuth', values: binMiddles(azimuth), attributes: { units: 'degrees' } }]
       : []),

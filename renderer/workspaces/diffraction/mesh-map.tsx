@@ -54,7 +54,7 @@ export function MeshMap({ path, profiles, onFrame }: MeshMapProps): JSX.Element 
       title="Map"
       area="main"
       loading={map}
-      look={{ map: 'viridis' }}
+      look={{ map: 'viridis', isLog: false }}
       controls={controls}
       tools={
         <span class="caption">

@@ -1,7 +1,7 @@
 // Measures how the values scatter from pixel to pixel, to tell photon counts from anything else.
 import { isValid, type ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
 import type { Detector } from '../../../../gpu/diffraction/map-request.js';
-import type { Noise } from '../../../../gpu/diffraction/noise.js';
+import { photonSignal, type Noise } from '../../../../gpu/diffraction/noise.js';
 import { divideUp, meanOf, median, quantileOfSorted } from '../../../common/numbers.js';
 import type { Sample } from './sample.js';
 
@@ -160,7 +160,7 @@ export function measureNoise(
   const gain = typedGain ?? (!isFloat && isNear(measured, 1) ? 1 : measured);
   if (!(gain > 0)) return undefined;
   const lit = (tile: Tile): number =>
-    meanOf(tile.signals.filter(Number.isFinite).map((own) => Math.max(own, 0)));
+    meanOf(tile.signals.filter(Number.isFinite).map((own) => photonSignal(own, gain)));
   const hasOffset = detector.dark !== undefined || signals.some((signal) => signal < 0);
   const floor = hasOffset ? median(tiles.map((tile) => tile.variance - gain * lit(tile))) : 0;
   const least = hasOffset ? 1e-4 * gain ** 2 : 0;
