@@ -1,11 +1,11 @@
 // Finds the rotation axis: the line about which opposite views mirror each other.
 import { meanOf, sumOf } from '../../../main/common/numbers.js';
-import { comparisonsIn } from './comparisons.js';
+import { comparisonsIn, type Comparison } from './comparisons.js';
 import { evidenceOf } from './evidence.js';
 import { fitLine, type FittedLine } from './fit-line.js';
 import { alignByMass, measureJitter } from './jitter.js';
 import { massPathOf } from './mass.js';
-import { refineCenter } from './refine.js';
+import { refineCenter, type BandEstimate } from './refine.js';
 import { searchLine, type Found } from './search.js';
 import type { Sinograms } from './sinograms.js';
 import { findViews, hasOpposites, inOrder, overlapOf } from './views.js';
@@ -16,6 +16,18 @@ const LEAST_JITTER = 0.2;
 export const WIDEST_SEAM = 0.1;
 /** The least share of the detector that must be seen from both sides. */
 const LEAST_OVERLAP = { halfTurn: 1 / 5, fullTurn: 1 / 100 };
+
+/** A centre leads all others clearly by this much evidence, and so many ripples. */
+const CLEAR = { lead: 6, ripples: 3.5 };
+/** The centre of mass is confirmed by mirror images that match so well within so many columns of it. */
+const CONFIRMED = { match: 0.9, columns: 0.75 };
+/** What swings by so many columns, or spreads over such a share of the detector, is no blemish. */
+const NO_BLEMISH = { swing: 1, spread: 0.04 };
+/** No blemish moves the centre of mass of a sample with this attenuation by more than so many columns. */
+const DENSE = { peak: 0.2, columns: 3 };
+
+/** In square columns: a centre with a greater variance is worth a look at the centre of mass. */
+const VAGUE = 1;
 
 export interface AxisSearch {
   /** The first and last column to try. */
@@ -31,16 +43,46 @@ export interface AxisSearch {
 }
 
 /** All lengths are in the sinograms' columns. */
-export interface Axis
-  extends FittedLine, Pick<Found, 'lead' | 'movingLead' | 'ripple' | 'isAtLimit'> {
+export interface Axis extends FittedLine, Pick<Found, 'lead' | 'movingLead' | 'isAtLimit'> {
   /** The correlation of the mirror images, and of what moves in them. */
   readonly match: number;
   readonly movingMatch: number;
+  /** Whether no other centre fits nearly as well, or else the centre of mass bears this one out. */
+  readonly isClear: boolean;
   /** In radians: how far the scan stops short of half a turn. */
   readonly shortfall: number;
   /** As a root mean square, and for each projection where that could be measured. */
   readonly jitter: number;
   readonly shifts?: readonly number[];
+}
+
+type Point = BandEstimate & { readonly height: number };
+
+/**
+ * A round sample shows little that moves at the seam, and what stands still counts for little in the
+ * search. Its centre of mass says where to look. Empty unless most bands bear that out.
+ */
+function nearMass(
+  sinograms: Sinograms,
+  comparisons: readonly Comparison[][],
+  jitter: number,
+): Point[] {
+  const paths = sinograms.bands.map((band) => massPathOf({ ...sinograms, bands: [band] }));
+  const densest = Math.max(...paths.map((path) => path?.peak ?? 0));
+  const usable = paths.flatMap((path, band) =>
+    path && path.peak > densest / 4 ? [{ path, band }] : [],
+  );
+  const points = usable.flatMap(({ path, band }) => {
+    const isSample =
+      path.swing > NO_BLEMISH.swing || path.spread > NO_BLEMISH.spread * sinograms.width;
+    const found = isSample ? refineCenter(comparisons[band], path.center, jitter) : undefined;
+    const agrees =
+      found &&
+      found.match > CONFIRMED.match &&
+      Math.abs(found.center - path.center) < CONFIRMED.columns;
+    return agrees ? [{ ...found, height: sinograms.bands[band].height }] : [];
+  });
+  return 2 * points.length > usable.length ? points : [];
 }
 
 /** Undefined if no band shows anything that mirrors. */
@@ -59,25 +101,47 @@ export function findAxis(given: Sinograms, search: AxisSearch): Axis | undefined
 
   const margin = (width / 2) * LEAST_OVERLAP[hasOpposites(taken) ? 'fullTurn' : 'halfTurn'];
   const found = searchLine(bands, search.range ?? [margin, width - 1 - margin], search.slope);
-  const points = bands.flatMap(({ height, comparisons }) => {
-    const guess = found.center + found.slope * height;
-    const estimate = refineCenter(comparisons, guess, alignment ? 0 : jitter);
+  const left = alignment ? 0 : jitter;
+  const leads = found.lead >= Math.max(CLEAR.lead, CLEAR.ripples * found.ripple);
+  const searched = bands.flatMap(({ height, comparisons }) => {
+    const estimate = refineCenter(comparisons, found.center + found.slope * height, left);
     return estimate ? [{ ...estimate, height }] : [];
   });
+  const isVague = searched.every(({ variance }) => variance > VAGUE);
+  const triesMass = search.isWhole && (!leads || isVague) && !search.range;
+  const confirmed = triesMass
+    ? nearMass(
+        alignment?.aligned ?? given,
+        bands.map(({ comparisons }) => comparisons),
+        left,
+      )
+    : [];
+  const points = confirmed.length > 0 ? confirmed : searched;
   if (points.length === 0) return undefined;
 
   const line = fitLine(points, search.slope);
-  const mean = (valueOf: (point: (typeof points)[number]) => number): number =>
+  const mean = (valueOf: (point: Point) => number): number =>
     sumOf(points.map((point) => valueOf(point) / point.variance)) /
     sumOf(points.map(({ variance }) => 1 / variance));
   const common = alignment?.variance ?? mean((point) => point.jitterVariance);
   const shortfall = Math.max(-overlapOf(taken), 0);
-  const path = search.isWhole && shortfall > WIDEST_SEAM ? massPathOf(given) : undefined;
-  const isMassBetter = path !== undefined && path.variance < 1 && !search.range;
+  const isClear = leads || confirmed.length > 0;
+  const isShort = shortfall > WIDEST_SEAM;
+  const path =
+    search.isWhole && !search.range && (isShort || (triesMass && confirmed.length === 0))
+      ? massPathOf(given)
+      : undefined;
+  const isFarOff =
+    path &&
+    path.peak > DENSE.peak &&
+    (isVague || Math.abs(path.center - line.center) > DENSE.columns);
+  const isMassBetter = path !== undefined && path.variance < 1 && (isShort || isFarOff);
   return {
     ...found,
     ...line,
-    center: isMassBetter ? path.center : line.center,
+    ...(isMassBetter && { center: path.center, slope: isShort ? line.slope : 0 }),
+    isClear,
+    isAtLimit: found.isAtLimit && confirmed.length === 0,
     variance: line.variance + common,
     match: mean((point) => point.match),
     movingMatch: mean((point) => point.movingMatch),

@@ -36,12 +36,14 @@ function typedAir({ params, scan, survey }: Planning, typed: string): Span {
 
 /** `profiles` are the transmission of the projections. */
 export function measureAir(planning: Planning, profiles: readonly Float32Array[]): Air {
-  if (planning.params.air !== undefined) {
-    const columns = typedAir(planning, planning.params.air);
-    return { levels: profiles.map((profile) => levelIn(profile, columns)), isClear: true };
-  }
   const sampled = spreadOver(profiles, SAMPLED_FRAMES);
   const mean = meanProfile(sampled);
+  const bright = quantile(mean.filter(Number.isFinite), 0.9);
+  if (planning.params.air !== undefined) {
+    const columns = typedAir(planning, planning.params.air);
+    const isClear = levelIn(mean, columns) > (1 - 5 * TOLERANCE) * bright;
+    return { levels: profiles.map((profile) => levelIn(profile, columns)), isClear };
+  }
   const [first, last] = [mean.findIndex(Number.isFinite), mean.findLastIndex(Number.isFinite)];
   const length = Math.max(Math.round(EDGE_SHARE * (last - first)), 2);
   const from = (start: number): Span => ({ start, end: start + length });
@@ -58,7 +60,7 @@ export function measureAir(planning: Planning, profiles: readonly Float32Array[]
       ratios.every((ratio) => Math.abs(ratio) < 2 * TOLERANCE + 3 * Math.min(noise, TOLERANCE))
     );
   };
-  const isBrightest = levelIn(mean, left) > quantile(mean.filter(Number.isFinite), 0.9) - TOLERANCE;
+  const isBrightest = levelIn(mean, left) > bright - TOLERANCE;
   const isLevel = agree(left, from(left.end)) || agree(right, from(right.start - length));
   return {
     levels,

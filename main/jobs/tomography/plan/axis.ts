@@ -3,7 +3,7 @@ import { findAxis, WIDEST_SEAM, type Axis } from '../../../../gpu/tomo/center/fi
 import { withoutShifts } from '../../../../gpu/tomo/center/jitter.js';
 import { hasOpposites, inOrder, usualStep } from '../../../../gpu/tomo/center/views.js';
 import { InputError } from '../../../common/errors.js';
-import { indicesOf, lengthOf, sumOf, upTo, spreadOver } from '../../../common/numbers.js';
+import { clamp, indicesOf, lengthOf, sumOf, upTo, spreadOver } from '../../../common/numbers.js';
 import { parseInterval } from '../../fields.js';
 import { DEGREE } from '../angles.js';
 import { rounded } from './findings.js';
@@ -21,8 +21,8 @@ const FIRST_LOOK = { end: 14, runs: 4, run: 4 };
 const GLANCE = { bands: 3, widestView: 2 };
 /** In pixels: a glance must place the ends of the axis with no greater a deviation. */
 const MOST_LEAN_DEVIATION = 0.15;
-/** A sure centre leads any other by this much evidence and so many ripples, and is within a pixel by so many deviations. */
-const SURE = { lead: 6, ripples: 3.5, deviations: 3.5, match: 0.35 };
+/** A sure centre is within a pixel by so many deviations, and its mirror images correlate so well. */
+const SURE = { deviations: 3.5, match: 0.35 };
 /** In rows: the bands are read aslant if an axis that leans moves their ends by more. */
 const MOST_DROP = 1.5;
 
@@ -128,8 +128,7 @@ function doubtOf(axis: Axis, bin: number): string | undefined {
   }
   if (axis.isAtLimit) return 'it lies at the end of the range that was searched';
   if (axis.match < SURE.match) return 'opposite projections hardly mirror each other';
-  if (axis.lead < Math.max(SURE.lead, SURE.ripples * axis.ripple))
-    return 'another centre fits as well';
+  if (!axis.isClear) return 'another centre fits as well';
   return reach > 1 ? `the data place it only to within ${rounded(reach, 1)} pixels` : undefined;
 }
 
@@ -144,7 +143,7 @@ async function bestLook(
     const axis = await look(planning, series, sample, 0);
     if (!axis || (Math.abs(axis.slope) * width) / 2 < MOST_DROP) return axis;
     const slanted = await look(planning, series, sample, axis.slope);
-    return slanted && slanted.lead >= SURE.lead && slanted.match > axis.match ? slanted : axis;
+    return slanted?.isClear && slanted.match > axis.match ? slanted : axis;
   };
   const settles = (axis: Axis | undefined): axis is Axis =>
     axis !== undefined && axis.jitter * bin < LEAST_JITTER && doubtOf(axis, bin) === undefined;
@@ -185,8 +184,9 @@ export async function locateAxis(
     const doubt = 'the projections show no structure that mirrors';
     return { ...nothing, center: detectorColumn((first + last) / 2), doubt };
   }
+  const [least, most] = searchRange(planning) ?? [-Infinity, Infinity];
   return {
-    center: detectorColumn(axis.center),
+    center: detectorColumn(clamp(axis.center, least, most)),
     confidence: rounded(Math.max(axis.match, 0), 2),
     doubt: doubtOf(axis, bin),
     tilt: rounded(Math.atan(axis.slope) / DEGREE, 4),

@@ -81,8 +81,8 @@ export function rejectBlank(
   } else if (!roles.keepsAll && bright > quantile(known, 0)) {
     findings.refuse(
       'values',
-      `The projections of ${params.input} are no brighter than the darks. If they are attenuation ` +
-        'already, add --no-log, and if transmission, --flats 1 --darks 0. --keep all takes them as they are.',
+      `The projections of ${params.input} are no brighter than the darks. If those saw the beam, give others ` +
+        'with --darks. If the projections are attenuation already, add --no-log, and if transmission, --flats 1 --darks 0. --keep all takes them as they are.',
     );
   }
 }

@@ -84,7 +84,7 @@ export function beamRecordOf(
     const record = wanted === 'monitor' ? byMonitor : byExposure;
     if (record) return record;
     throw new InputError(
-      `--normalize ${wanted} needs one for each projection, and ${params.input} has none.`,
+      `--normalize ${wanted} needs ${wanted === 'monitor' ? "a monitor's value" : 'an exposure time'} for each projection, and ${params.input} has none.`,
     );
   }
   if (!monitor || !exposure) return byMonitor ?? byExposure;

@@ -10,8 +10,8 @@ import { levelOf, quantile } from './profiles.js';
 
 /** Changes of the beam below these are left alone: recorded ones, and those seen in the air. */
 const LEAST_CHANGE = { recorded: 0.01, seen: 0.03 };
-/** Air above this is exposed more than the flats were. Below the other it may be a container. */
-const AIR = { brightest: 1.1, dimmest: 0.85 };
+/** Air above this is exposed more than the flats were. Below the others it may be a container. */
+const AIR = { brightest: 1.1, clear: 0.9, dimmest: 0.85 };
 /** Flicker above this is worth a notice where nothing can be done about it. */
 const MOST_FLICKER = 0.02;
 
@@ -71,7 +71,7 @@ function contradicts(
 
 /** The beams by the air, if it shows that they change or are stronger than in the flats. */
 function beamsInAir(
-  { findings }: CorrectedPlanning,
+  { findings, params }: CorrectedPlanning,
   { levels }: Air,
 ): readonly number[] | undefined {
   const [dim, usual, bright] = [0.01, 0.5, 0.99].map((share) => quantile(levels, share));
@@ -80,12 +80,13 @@ function beamsInAir(
   if (!levels.every((level) => level > 0)) return undefined;
   if (usual > AIR.brightest || (changes && bright > AIR.dimmest)) return levels;
   if (changes) return levels.map((level) => level / bright);
-  if (usual < AIR.dimmest) {
-    findings.fact(
-      'edges',
-      `a steady transmission of ${rounded(usual, 2)}`,
-      'inferred',
-      'the outermost columns',
+  if (usual < AIR.clear) {
+    const transmission = `a steady transmission of ${rounded(usual, 2)}`;
+    findings.fact('edges', transmission, 'inferred', 'the outermost columns');
+    findings.notice(
+      'beam',
+      `Both edges of ${params.input} have ${transmission}. If they are air, add --normalize air; ` +
+        'if they are a container, --normalize none.',
     );
   }
   return undefined;
@@ -112,7 +113,7 @@ export function planGains(
     if (!air.isClear) {
       findings.notice(
         'beam',
-        `The edges of ${params.input} do not look like air. --air names other columns.`,
+        `The ${params.air === undefined ? 'edges' : `columns ${params.air}`} of ${params.input} do not look like air. --air names other columns.`,
       );
     }
     return normalised(planning, { name: 'the air', beams: air.levels }, true);

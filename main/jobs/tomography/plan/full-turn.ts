@@ -2,10 +2,12 @@
 import { findAxis } from '../../../../gpu/tomo/center/find-axis.js';
 import { meanProfile, weightedSum } from '../../../../gpu/tomo/center/filters.js';
 import { dot } from '../../../common/least-squares.js';
-import { indicesOf, median, upTo } from '../../../common/numbers.js';
+import { indicesOf, median, spreadOver, upTo } from '../../../common/numbers.js';
 import { evenlySpaced } from '../angles.js';
+import { bestRange, fitsBetter, strayingBy } from './mass-checks.js';
 import { levelAttenuation, type CorrectedPlanning } from './planning.js';
 import { blocksOf, distance } from './profiles.js';
+import { mirrorOf } from './turns.js';
 import { placesOf, scattered, tellOfGaps, type AngleQuery, type Angles } from './stated-angles.js';
 
 const LEAST_FRAMES = 16;
@@ -15,6 +17,10 @@ const SAME_VIEW = 3;
 const MIRRORED = { lead: 10, match: 0.6, closeMatch: 0.9 };
 const MOST_REPEATS = 6;
 const PROBES = 8;
+/** The ends of half a turn differ by less than this multiple of views that are this share of it apart. */
+const SEAM = { share: 0.015, factor: 4, blocks: 32 };
+/** Frames are out of order if some lag up to this one gives views so much more alike than neighbours are. */
+const UNORDERED = { longestLag: 55, likeness: 0.3 };
 const COARSE = { runs: 16, blocks: 16 };
 
 /** Frames that are evenly spaced in angle, but for those that are missing. */
@@ -25,7 +31,8 @@ interface Row {
   readonly length: number;
 }
 
-export type Extent = 'half turn' | 'full turn' | 'about a full turn' | 'repeats' | 'symmetric';
+type Extent =
+  'half turn' | 'full turn' | 'about a full turn' | 'repeats' | 'symmetric' | 'unordered';
 
 /** The frame at a place or the next after it, and the one after that. */
 function pairAt({ profiles, places }: Row, place: number): Float32Array[] {
@@ -88,8 +95,32 @@ function endsAtStart({ profiles, places, length }: Row): boolean {
   return Math.abs(gap - 1) < 0.3 ? false : length % 2 === 1;
 }
 
+/** As in a golden-angle or an interlaced scan. */
+function isUnordered({ profiles }: Row): boolean {
+  const lags = indicesOf({
+    start: 1,
+    end: Math.min(UNORDERED.longestLag + 1, profiles.length >> 1),
+  });
+  const starts = spreadOver(indicesOf(upTo(profiles.length - lags.length)), 2 * PROBES);
+  const changes = lags.map((lag) =>
+    median(starts.map((start) => distance(profiles[start], profiles[start + lag]))),
+  );
+  return changes[0] > median(changes) / 2 && Math.min(...changes) < UNORDERED.likeness * changes[0];
+}
+
+function strayingOf({ profiles, places, length }: Row): ReturnType<typeof strayingBy> {
+  return strayingBy(
+    profiles,
+    places.map((place) => place / (length - 1)),
+  );
+}
+
 function extentOf(row: Row, isStated: boolean): Extent {
   if (row.profiles.length < LEAST_FRAMES) return 'half turn';
+  if (!isStated && isUnordered(row)) return 'unordered';
+  // A round sample that begins and ends before the axis mirrors itself in half a turn too.
+  const straying = strayingOf(row);
+  if (straying && fitsBetter(straying, 180, 360)) return 'half turn';
   if (!closes(row)) {
     return !isStated && mirrorMatch(row) > MIRRORED.closeMatch ? 'about a full turn' : 'half turn';
   }
@@ -127,6 +158,27 @@ export async function looksLikeFullTurn(
   return extentOf(await rowOf(planning, query), true) === 'full turn';
 }
 
+/**
+ * Whether the last projection is the first one's mirror image about a column of the profiles. Their
+ * difference, which has no stripes, is then odd.
+ */
+export async function endsMirror(
+  planning: CorrectedPlanning,
+  frames: readonly number[],
+  center: number,
+): Promise<boolean> {
+  if (frames.length < LEAST_FRAMES) return true;
+  const steps = Math.max(Math.ceil(SEAM.share * frames.length), 2);
+  const ends = [0, steps, frames.length - 1 - steps, frames.length - 1].map((at) => frames[at]);
+  const [first, second, lastButOne, last] = await levelAttenuation(planning, ends);
+  const side = (a: Float32Array, b: Float32Array, isMirrored: boolean): Float32Array =>
+    blocksOf(mirrorOf(weightedSum([a, b], [1, -1]), center, isMirrored), SEAM.blocks);
+  const evenPart = (a: Float32Array, b: Float32Array): number =>
+    distance(side(a, b, false), side(b, a, true));
+  const nearby = Math.max(evenPart(first, second), evenPart(lastButOne, last));
+  return !(evenPart(first, last) > SEAM.factor * nearby);
+}
+
 /** The angles of a scan that gives none. */
 export async function inferAngles(planning: CorrectedPlanning, query: AngleQuery): Promise<Angles> {
   const { params, findings } = planning;
@@ -154,7 +206,19 @@ export async function inferAngles(planning: CorrectedPlanning, query: AngleQuery
   }
   const last = params.halfAcquisition ? 360 : 180;
   findings.notice('angles', `${subject}: taking 0:${last} degrees, both ends included.`);
-  if (extent === 'repeats' || (extent === 'symmetric' && !params.halfAcquisition)) {
+  const straying = extent === 'half turn' && !params.halfAcquisition ? strayingOf(row) : undefined;
+  const range = straying ? bestRange(straying) : last;
+  if (straying && fitsBetter(straying, range, last)) {
+    findings.refuse(
+      'angles',
+      `${subject}, and its sample turns by about ${range} degrees. Give them with --angles.`,
+    );
+  } else if (extent === 'unordered') {
+    findings.refuse(
+      'angles',
+      `${subject}, and its frames are not in their order. Give them as a list with --angles.`,
+    );
+  } else if (extent === 'repeats' || (extent === 'symmetric' && !params.halfAcquisition)) {
     findings.refuse(
       'angles',
       `${subject}, and shows the same views more than once. Give them with --angles.`,

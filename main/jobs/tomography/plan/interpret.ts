@@ -11,9 +11,10 @@ import { LEAST_JITTER, locateAxis, profileColumn, type AxisSeries } from './axis
 import { leaveOutUnwritten, rejectBlank, rejectJumps } from './bad-projections.js';
 import { checkReferences, type Levels } from './bad-references.js';
 import { planGains } from './beam.js';
-import { Findings } from './findings.js';
+import { Findings, rounded } from './findings.js';
 import { FrameRoles } from './frame-roles.js';
-import { inferAngles, looksLikeFullTurn } from './full-turn.js';
+import { endsMirror, inferAngles, looksLikeFullTurn } from './full-turn.js';
+import { measureDrift } from './mass-checks.js';
 import { seriesOf, type CorrectedPlanning, type Planning, type Series } from './planning.js';
 import { levelOf } from './profiles.js';
 import type { Arrangement, FoundAxis, FrameRole, ScanPlan } from './scan-plan.js';
@@ -109,16 +110,61 @@ async function planBeam(
   return gains && scattered(gains, series.frames, roles.counts.projection);
 }
 
+/** Where the axis crosses the rows that are read of every frame, among the profiles' columns. */
+function levelCenter(planning: CorrectedPlanning, { center, tilt }: FoundAxis): number {
+  const { survey, scan } = planning;
+  const row = (survey.levelStrip.start + survey.levelStrip.end - scan.projections.height) / 2;
+  return profileColumn(planning, center + row * Math.tan(tilt * DEGREE));
+}
+
+async function checkHalfTurn(
+  planning: CorrectedPlanning,
+  { frames }: Series,
+  axis: FoundAxis,
+): Promise<void> {
+  const { params, findings, roles } = planning;
+  const isWhole = frames.length > 0.98 * roles.scanned().length;
+  if (params.halfAcquisition || !isWhole || axis.doubt || axis.jitter > 0) return;
+  if (await endsMirror(planning, frames, levelCenter(planning, axis))) return;
+  findings.refuse(
+    'angles',
+    `${params.input} has no angles, and its ends show neither half a turn nor a full one. Give them with --angles.`,
+  );
+}
+
+/** A slow movement is taken out only on request, since a sample that changes its shape looks the same. */
+async function planDrift(
+  planning: CorrectedPlanning,
+  series: AxisSeries,
+): Promise<{ series: AxisSeries; doubt?: string }> {
+  const { params, findings } = planning;
+  const drift =
+    params.jitter === 'ignore' || findings.refusal
+      ? undefined
+      : await measureDrift(planning, series);
+  if (!drift) return { series };
+  const size = `${rounded(drift.size, 1)} pixels`;
+  findings.fact('drift', size, 'inferred', 'the centre of mass strays from its path');
+  if (params.jitter === 'correct') return { series: { ...series, shifts: drift.shifts } };
+  findings.notice(
+    'axis',
+    `The sample of ${params.input} strays sideways by ${size} from the path that its angles give. ` +
+      'If it has moved, --jitter correct takes that out. Otherwise check --angles.',
+  );
+  return { series, doubt: 'the sample moves during the scan' };
+}
+
 /** The axis, from the first turn alone if the sample changes. */
 async function planAxis(
   planning: CorrectedPlanning,
   series: AxisSeries,
   turns: readonly AxisSeries[],
+  changes: boolean,
 ): Promise<FoundAxis> {
-  const { params, findings, survey, scan } = planning;
+  const { params, findings } = planning;
   const remedy =
     '--turn N makes one turn, --turn each a volume of each, and --turn all one of them all.';
-  if (await changesBetween(planning, turns)) {
+  if (changes) {
     if (params.turn === undefined) {
       findings.refuse(
         'turns',
@@ -128,8 +174,7 @@ async function planAxis(
     return { ...(await locateAxis(planning, turns[0])), shifts: undefined };
   }
   const axis = await locateAxis(planning, series);
-  const row = (survey.levelStrip.start + survey.levelStrip.end - scan.projections.height) / 2;
-  const center = profileColumn(planning, axis.center + row * Math.tan(axis.tilt * DEGREE));
+  const center = levelCenter(planning, axis);
   const isComparable =
     axis.tilt === 0 && axis.jitter === 0 && !series.shifts && !params.halfAcquisition;
   if (
@@ -220,12 +265,12 @@ export async function interpret(
   chooseTurn(planning, turns);
   checkTranslation(planning);
   const gains = await planBeam(planning, inUse(projectionsOf(planning)));
-  const series = inUse(projectionsOf(planning));
-  const found = await planAxis(
-    planning,
-    series,
-    turns.map(inUse).filter(({ frames }) => frames.length > 1),
-  );
+  const inTurns = turns.map(inUse).filter(({ frames }) => frames.length > 1);
+  const changes = await changesBetween(planning, inTurns);
+  const whole = inUse(projectionsOf(planning));
+  const { series, doubt } = changes ? { series: whole } : await planDrift(planning, whole);
+  const found = await planAxis(planning, series, doubt ? [] : inTurns, changes);
+  if (angles.origin === 'assumed') await checkHalfTurn(planning, series, found);
   const shifts = planShifts(planning, series, found);
   accountFor(planning, series, angles);
   return {
@@ -237,7 +282,7 @@ export async function interpret(
     gains: gains && series.frames.map((frame) => gains[frame]),
     takeLog: planning.correction.takeLog,
     openBeam: planning.correction.openBeam,
-    axis: { ...found, shifts: undefined, doubt: angles.doubt ?? found.doubt },
+    axis: { ...found, shifts: undefined, doubt: angles.doubt ?? doubt ?? found.doubt },
     turns: turns.length,
     gap,
     refusal: findings.refusal,

@@ -87,7 +87,7 @@ function movingSlopes(profiles: readonly Float32Array[]): Float32Array[] {
 }
 
 /** Mirrored about a column, and cut to the columns that have a mirror image. */
-function mirrorOf(profile: Float32Array, center: number, isMirrored: boolean): Float32Array {
+export function mirrorOf(profile: Float32Array, center: number, isMirrored: boolean): Float32Array {
   const reach = Math.floor(Math.min(center, profile.length - 1 - center));
   return Float32Array.from({ length: 2 * reach + 1 }, (_, at) =>
     cubicAt(profile, center + (isMirrored ? reach - at : at - reach)),
