@@ -10,6 +10,7 @@ import type { KernelTime } from '../core/timer.js';
 import { binCount } from './binning.js';
 import { Integrator, sumBytes, type Integration } from './integrator.js';
 import { batchBytes, type ValidRange } from './kernels/batch.js';
+import { tallyKernel } from './kernels/tally.js';
 import { SpotFinder, type SpotSearch } from './spot-finder.js';
 import { streamSweep, type Sweep } from './sweep.js';
 import { Tallier, type Tallying } from './tallier.js';
@@ -129,7 +130,9 @@ async function analyseInBatches(
     await tallier?.downloads.idle();
     await integrator?.idle();
   }
-  return executor.timer.collect();
+  // The kernels that make the result come first.
+  const isTally = ({ kernel }: KernelTime): number => Number(kernel === tallyKernel.name);
+  return (await executor.timer.collect()).toSorted((a, b) => isTally(a) - isTally(b));
 }
 
 /** Takes smaller batches if the device has too little memory for the first. */

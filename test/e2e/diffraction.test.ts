@@ -25,5 +25,5 @@ test('a simulated powder is integrated from several inputs, and rerun from the h
 
   const refused = await run('spots ceria.h5 --out s.csv --mask p.csv');
   expect([refused.status, refused.stderr.trim().split('\n').length]).toEqual([2, 1]);
-  expect(readdirSync(cwd)).toEqual(['ceria.h5', 'ceria.poni', 'p.csv']);
+  expect(readdirSync(cwd)).toEqual(['ceria.h5', 'ceria.poni', 'p.csv', 'p.csv.sources.txt']);
 });

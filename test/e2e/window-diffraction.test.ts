@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { beambenchJson } from '../support/command.js';
-import { readCsv } from '../support/diffraction.js';
-import { newPath } from '../support/files.js';
+import { framesOf, readCsv, writePoni } from '../support/diffraction.js';
+import { newPath, writeHdf5 } from '../support/files.js';
 import { SCRIPTED_CLOCK, slowed } from '../support/lab.js';
 import { openWindow } from '../support/window.js';
 
@@ -84,6 +84,37 @@ test('a powder sweep has one cursor in three views, a mask with undo, and a wate
   expect(exported.map((line) => Number(line.split(',')[4]))).toEqual(
     readCsv(out).intensity.map((value) => expect.closeTo(value, 3)),
   );
+});
+
+test('a mesh is a map of a chosen range, and the saved mask has the gaps', async () => {
+  const shape = { height: 40, width: 40 };
+  const isInner = (row, column) => Math.hypot(row - 20, column - 20) < 10;
+  const data = framesOf(Int32Array, 12, shape, (frame, row, column) =>
+    row === 5 ? -1 : isInner(row, column) ? 100 + frame : 50 - frame,
+  );
+  const input = writeHdf5(newPath('map.h5'), {
+    'entry/data/data': { data, shape: [2, 6, 40, 40] },
+  });
+  copyFileSync(writePoni(shape), input.replace('.h5', '.poni'));
+  const { page, panel, click, ready, open, readout } = await openWindow();
+  await open(input);
+  await ready('Profile');
+  expect(await panel('Account').textContent()).toContain('50 mm');
+  await click('Save…');
+  await page.getByRole('dialog').getByRole('button', { name: 'Save' }).click();
+  const mask = input.replace('.h5', '_mask.edf');
+  await expect.poll(() => existsSync(mask)).toBe(true);
+  expect(readFileSync(mask).subarray(-1600).filter(Boolean)).toHaveLength(40);
+
+  await click('Integrate all frames');
+  await ready('Map');
+  await page.getByLabel('Map to').fill('8');
+  await page.getByLabel('Map to').press('Enter');
+  await expect.poll(() => readout('Map', 0.55, 0.55)).toMatch(/frame 9 .* 1(09|10)/);
+  await page.mouse.down();
+  await page.mouse.up();
+  await ready('Profile');
+  expect(await page.getByRole('slider', { name: 'Frame' }).inputValue()).toBe('9');
 });
 
 test("a dropped crystal's spots are circled and counted, and an edited kernel is judged", async () => {

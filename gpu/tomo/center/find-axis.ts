@@ -1,5 +1,5 @@
 // Finds the rotation axis: the line about which opposite views mirror each other.
-import { meanOf, sumOf } from '../../../main/common/numbers.js';
+import { clamp, meanOf, sumOf } from '../../../main/common/numbers.js';
 import { comparisonsIn, type Comparison } from './comparisons.js';
 import { evidenceOf } from './evidence.js';
 import { fitLine, type FittedLine } from './fit-line.js';
@@ -17,8 +17,8 @@ export const WIDEST_SEAM = 0.1;
 /** The least share of the detector that must be seen from both sides. */
 const LEAST_OVERLAP = { halfTurn: 1 / 5, fullTurn: 1 / 100 };
 
-/** A centre leads all others clearly by this much evidence, and so many ripples. */
-const CLEAR = { lead: 6, ripples: 3.5 };
+/** A centre leads all others clearly by this much evidence, and by so many ripples unless no noise gives such a lead. */
+const CLEAR = { lead: 6, ripples: 3.5, beyondNoise: 25 };
 /** The centre of mass is confirmed by mirror images that match so well within so many columns of it. */
 const CONFIRMED = { match: 0.9, columns: 0.75 };
 /** What swings by so many columns, or spreads over such a share of the detector, is no blemish. */
@@ -102,7 +102,7 @@ export function findAxis(given: Sinograms, search: AxisSearch): Axis | undefined
   const margin = (width / 2) * LEAST_OVERLAP[hasOpposites(taken) ? 'fullTurn' : 'halfTurn'];
   const found = searchLine(bands, search.range ?? [margin, width - 1 - margin], search.slope);
   const left = alignment ? 0 : jitter;
-  const leads = found.lead >= Math.max(CLEAR.lead, CLEAR.ripples * found.ripple);
+  const leads = found.lead >= clamp(CLEAR.ripples * found.ripple, CLEAR.lead, CLEAR.beyondNoise);
   const searched = bands.flatMap(({ height, comparisons }) => {
     const estimate = refineCenter(comparisons, found.center + found.slope * height, left);
     return estimate ? [{ ...estimate, height }] : [];

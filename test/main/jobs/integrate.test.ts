@@ -287,7 +287,7 @@ test('every variant gives the same file', async () => {
   const texts = [];
   for (const variant of ['plain-first', 'ring-runs', 'per-pixel-atomics']) {
     const { out, kernelTimes } = await integrate({ ...params, variant });
-    expect(kernelTimes).toMatchObject([{ kernel: 'integrate', variant }]);
+    expect(kernelTimes).toMatchObject([{ kernel: 'integrate', variant }, { kernel: 'tally' }]);
     texts.push(readFileSync(out, 'utf8'));
   }
   expect(new Set(texts).size).toBe(1);

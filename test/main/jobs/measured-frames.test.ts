@@ -50,11 +50,14 @@ describe.skipIf(!hasData)('profiles', () => {
     });
   });
 
-  test('an old Dioptas PONI gives sharp rings with --flip-rows', async () => {
-    const peak = async (flipRows) =>
-      Math.max(...(await toCsv('integrate', { ...ceria, poni: dioptas, flipRows })).intensity);
-    expect(await peak(true)).toBeCloseTo(7942, 0);
-    expect(await peak(false)).toBeCloseTo(1177, 0);
+  test('an old Dioptas PONI gives sharp rings, with --flip-rows or with a notice', async () => {
+    const found = async (more) => {
+      const { intensity, notices } = await toCsv('integrate', { ...ceria, poni: dioptas, ...more });
+      return [Math.round(Math.max(...intensity)), notices];
+    };
+    expect(await found({ flipRows: true })).toEqual([7942, []]);
+    expect(await found({})).toEqual([7942, [expect.stringContaining('with their rows reversed')]]);
+    expect(await found({ fixedGeometry: true })).toEqual([1177, []]);
   });
 
   test.each(['thau_crop_master.h5', 'thau_crop_vds.nxs'])(

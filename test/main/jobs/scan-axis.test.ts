@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { relativeError } from '../../../main/common/numbers.js';
 import { noise } from '../../../main/common/random.js';
 import { discs, discScan, exchangeOf, randomOf, times } from '../../support/faulty-scans.js';
-import { reconstruct } from '../../support/jobs.js';
+import { reconstruct, refusal } from '../../support/jobs.js';
 import { against, centerOf } from '../../support/planned.js';
 import { tableScan } from '../../support/scan-table.js';
 import { evenDegrees, writeExchange } from '../../support/scans.js';
@@ -48,6 +48,47 @@ test.each([3, 5, 7])('white noise %i has no sure centre', async (seed) => {
   const counts = Uint16Array.from(noise(96 * 64 * 128, 1000, 30000, seed));
   const input = writeExchange({ shape, counts, degrees: evenDegrees(96) });
   expect((await centerOf(input)).sure).toBe(false);
+});
+
+test.each([
+  ['on the axis', 0],
+  ['before the axis', 9],
+])('a plain cylinder %s has a sure centre, and is half a turn', async (_, offset) => {
+  const scan = discScan({
+    width: 128,
+    rows: 16,
+    degrees: evenDegrees(180),
+    sample: [[0, offset, 30, 0.02]],
+  });
+  for (const [theta, notices] of [
+    [{}, []],
+    [{ theta: undefined }, [expect.stringContaining('0:180')]],
+  ]) {
+    const found = await centerOf(exchangeOf(scan, theta));
+    expect(found).toMatchObject({ sure: true, notices, center: expect.closeTo(scan.center, 0) });
+  }
+});
+
+test('a sample that slips gets a notice, and is put back on request', async () => {
+  const shape = { width: 128, degrees: evenDegrees(180) };
+  const input = exchangeOf(
+    discScan({ ...shape, shift: (frame) => (frame > 60 && frame < 100 ? 4 : 0) }),
+  );
+  const found = await centerOf(input);
+  expect([found.sure, found.notices[0]]).toEqual([
+    false,
+    expect.stringMatching(/strays sideways.*--jitter correct/),
+  ]);
+  expect(await centerOf(input, { jitter: 'correct' })).toMatchObject({ sure: true, notices: [] });
+});
+
+test.each([
+  [evenDegrees(200, 270), /neither half a turn|about 2[67]\d degrees/],
+  [times(144, 0).map((_, frame) => (frame * 111.2461) % 180), /not in their order/],
+])('a scan without angles that is no even half turn is refused', async (degrees, message) => {
+  expect(await refusal({ input: exchangeOf(discScan({ degrees }), { theta: undefined }) })).toMatch(
+    message,
+  );
 });
 
 test('a scan that stops short has its centre from the centre of mass', async () => {

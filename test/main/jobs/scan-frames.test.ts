@@ -74,7 +74,7 @@ describe('frames at fault are named and left out, unless they are kept', () => {
   });
 
   test('a dim projection where there is no air', async () => {
-    const { notices } = await succeed('center', { input: exchangeOf(dim) });
+    const { notices } = await reconstruct({ input: exchangeOf(dim), center });
     expect(notices).toEqual([expect.stringMatching(/1 projection .*dimmer.*: 7\./)]);
   });
 });

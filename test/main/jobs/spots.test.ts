@@ -87,7 +87,7 @@ test("a simulated crystal's spots are found where they were put, with its profil
   const input = newPath('crystal.h5');
   await succeed('sample', { kind: 'crystal', out: input, size: 320, frames: 4 });
   const profiles = newPath('profiles.csv');
-  const found = await findSpots({ input, profiles, bins: 50 });
+  const found = await findSpots({ input, profiles, bins: 50, hotPixels: 'keep' });
   expect(found.result.perFrame.map(({ hit }) => hit)).toEqual([true, true, true, false]);
   expect(found.kernelTimes.filter(({ kernel }) => /gather|integrate/.test(kernel))).toMatchObject([
     { calls: 1 },

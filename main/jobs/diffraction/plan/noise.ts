@@ -3,6 +3,7 @@ import { isValid, type ValidRange } from '../../../../gpu/diffraction/kernels/ba
 import type { Detector } from '../../../../gpu/diffraction/map-request.js';
 import { photonSignal, type Noise } from '../../../../gpu/diffraction/noise.js';
 import { divideUp, meanOf, median, quantileOfSorted } from '../../../common/numbers.js';
+import type { Samples } from '../../../common/samples.js';
 import type { Sample } from './sample.js';
 
 const TILE = { side: 16, most: 1024, fewest: 4 };
@@ -51,42 +52,55 @@ function varianceAt(signals: Float64Array, lag: number): number {
   return terms < side * side * 0.4 ? NaN : squares / terms / 4;
 }
 
-function tilesOf({ frames, height, width }: Sample, detector: Detector, valid: ValidRange): Tile[] {
-  const { mask, dark, flat } = detector;
-  const { side } = TILE;
-  const across = Math.floor(width / side);
-  const each = across * Math.floor(height / side);
-  const tiles: Tile[] = [];
-  // An odd step keeps the tiles from lining up in columns.
-  for (
-    let tile = 0;
-    tile < frames.length * each;
-    tile += divideUp(frames.length * each, TILE.most) | 1
-  ) {
-    const values = frames[Math.floor(tile / each)];
-    const corner = side * (Math.floor((tile % each) / across) * width + ((tile % each) % across));
-    const signals = new Float64Array(side * side).fill(NaN);
-    let [raw, signal, pixels] = [0, 0, 0];
-    for (let at = 0; at < signals.length; at++) {
-      const pixel = corner + Math.floor(at / side) * width + (at % side);
-      if (mask?.[pixel] || !isValid(values[pixel], valid)) continue;
-      raw += values[pixel];
-      signal += signals[at] = values[pixel] - (dark?.[pixel] ?? 0);
-      pixels++;
-    }
-    if (flat) flatten(signals, (at) => flat[corner + Math.floor(at / side) * width + (at % side)]);
-    const [variance, nearVariance] = [LAG, 1].map((lag) => varianceAt(signals, lag));
-    if (variance >= 0)
-      tiles.push({ raw: raw / pixels, mean: signal / pixels, variance, nearVariance, signals });
-  }
-  return tiles;
+function variancesOf(signals: Float64Array): Omit<Tile, 'raw' | 'mean'> {
+  return { signals, variance: varianceAt(signals, LAG), nearVariance: varianceAt(signals, 1) };
 }
 
-/** Takes out the pixels' differing responses, and keeps the tile's level. */
-function flatten(signals: Float64Array, responseAt: (at: number) => number): void {
+/** The tile's level stays. */
+function withoutResponses(signals: Float64Array, responseAt: (at: number) => number): Float64Array {
   const responses = signals.map((signal, at) => (Number.isNaN(signal) ? NaN : responseAt(at)));
   const usual = meanOf(responses.filter(Number.isFinite));
-  responses.forEach((response, at) => (signals[at] *= usual / response));
+  return signals.map((signal, at) => (signal * usual) / responses[at]);
+}
+
+/** `corner` is its first pixel. Its variance is NaN if too few pixels count. */
+function tileAt(values: Samples, corner: number, detector: Detector, valid: ValidRange): Tile {
+  const { width, mask, dark, flat } = detector;
+  const pixelAt = (at: number): number =>
+    corner + Math.floor(at / TILE.side) * width + (at % TILE.side);
+  const signals = new Float64Array(TILE.side ** 2).fill(NaN);
+  let [raw, signal, pixels] = [0, 0, 0];
+  for (let at = 0; at < signals.length; at++) {
+    const pixel = pixelAt(at);
+    if (mask?.[pixel] || !isValid(values[pixel], valid)) continue;
+    signals[at] = values[pixel] - (dark?.[pixel] ?? 0);
+    raw += values[pixel];
+    signal += signals[at];
+    pixels++;
+  }
+  // A flat may take the pixels' differing responses out of the noise, or add its own.
+  const own = variancesOf(signals);
+  const flattened = flat ? variancesOf(withoutResponses(signals, (at) => flat[pixelAt(at)])) : own;
+  return {
+    raw: raw / pixels,
+    mean: signal / pixels,
+    ...(flattened.variance < own.variance ? flattened : own),
+  };
+}
+
+function tilesOf({ frames, height, width }: Sample, detector: Detector, valid: ValidRange): Tile[] {
+  const across = Math.floor(width / TILE.side);
+  const each = across * Math.floor(height / TILE.side);
+  // An odd step keeps the tiles from lining up in columns.
+  const step = divideUp(frames.length * each, TILE.most) | 1;
+  const tiles: Tile[] = [];
+  for (let tile = 0; tile < frames.length * each; tile += step) {
+    const [row, column] = [Math.floor((tile % each) / across), tile % across];
+    tiles.push(
+      tileAt(frames[Math.floor(tile / each)], TILE.side * (row * width + column), detector, valid),
+    );
+  }
+  return tiles.filter(({ variance }) => variance >= 0);
 }
 
 /** Rings and spots only ever add to a tile's variance. */

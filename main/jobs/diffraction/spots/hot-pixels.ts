@@ -77,12 +77,24 @@ export function findPersistent(
   plan: SweepPlan,
   masksAll: boolean,
 ): Persistent {
+  const { height, width } = plan.sample;
   const pixels = [...counts]
     .filter(([, count]) => count >= PERSISTENT * probes)
     .map(([pixel]) => pixel);
-  const clusters = clustersOf(new Set(pixels), plan.sample.width).filter(
+  const clusters = clustersOf(new Set(pixels), width).filter(
     ({ length }) => length >= fewestPixels,
   );
   const hot = clusters.filter((cluster) => masksAll || !hasTails(cluster, plan));
-  return { hot: hot.flat(), clusters: hot.length, spots: clusters.length - hot.length };
+  // The edge of a spot is strong in only some frames, and would be left as pieces.
+  const withEdge = (cluster: number[]): number[] =>
+    hasTails(cluster, plan)
+      ? cluster
+          .flatMap((pixel) => around(pixel, width))
+          .filter((pixel) => pixel >= 0 && pixel < height * width)
+      : cluster;
+  return {
+    hot: [...new Set(hot.flatMap(withEdge))],
+    clusters: hot.length,
+    spots: clusters.length - hot.length,
+  };
 }

@@ -66,7 +66,10 @@ class DiscardedOutputs extends Outputs {
 
 function sourcesOf(context: JobContext, kernel: Kernel<unknown>, params: AbParams): Source[] {
   if (params.run === undefined) return JOBS_OF[engineOf(kernel)](params);
-  const { kind, parameters } = context.recall(params.run);
+  const { kind, parameters: recalled } = context.recall(params.run);
+  // Only one method of ring removal goes through this kernel.
+  const isSorted = kernel.name === 'rings' && recalled.rings === true;
+  const parameters = isSorted ? { ...recalled, ringMethod: 'sorting' } : recalled;
   if (Object.hasOwn(DATA_JOBS, kind)) return [{ kind: kind as Source['kind'], parameters }];
   throw new InputError(`Run ${params.run} is a ${kind} job, which has no data to take.`);
 }

@@ -6,6 +6,8 @@ import { LEAST_JITTER, type AxisSeries } from './axis.js';
 import { levelAttenuation, type CorrectedPlanning } from './planning.js';
 
 const LEAST_FRAMES = 32;
+/** The least attenuation, and the share by which the total may vary. */
+const STEADY = { peak: 0.15, share: 0.03 };
 /** In columns: the path must swing so far to say anything of the angles, and stray so far to refute them. */
 const LEAST = { swing: 0.2, straying: 0.1 };
 /** Other angles are better if the path strays so many times less with them. */
@@ -25,6 +27,13 @@ function slowPart(values: readonly number[]): number {
   );
 }
 
+/** Undefined unless the sample is dense, and all of it is seen from every side. */
+function steadyMasses(profiles: readonly Float32Array[]): Masses | undefined {
+  const masses = profiles.length < LEAST_FRAMES ? undefined : massesOf(profiles);
+  if (!masses || masses.peak < STEADY.peak) return undefined;
+  return robustSpread(masses.totals) < STEADY.share * meanOf(masses.totals) ? masses : undefined;
+}
+
 /** How far beam hardening or a changing sample may move the centre of mass. */
 function allowance({ totals, spread }: Masses): number {
   return (DRIFT.margin * spread * slowPart(totals)) / Math.abs(meanOf(totals));
@@ -35,7 +44,7 @@ export function strayingBy(
   profiles: readonly Float32Array[],
   shares: readonly number[],
 ): ((range: number) => number) | undefined {
-  const masses = profiles.length < LEAST_FRAMES ? undefined : massesOf(profiles);
+  const masses = steadyMasses(profiles);
   if (!masses || !(slowPart(masses.centers) > LEAST.swing)) return undefined;
   const least = Math.max(LEAST.straying, allowance(masses)) / BETTER;
   return (range) => {
@@ -75,9 +84,9 @@ export async function measureDrift(
 ): Promise<Drift | undefined> {
   const { bin, width } = planning.survey;
   const masses =
-    frames.length < LEAST_FRAMES || shifts
+    shifts || planning.params.halfAcquisition
       ? undefined
-      : massesOf(await levelAttenuation(planning, frames));
+      : steadyMasses(await levelAttenuation(planning, frames));
   if (!masses) return undefined;
   const { strayings } = pathThrough(masses, angles);
   const size = slowPart(strayings);
