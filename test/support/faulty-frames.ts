@@ -14,7 +14,7 @@ import { toCsv } from './jobs.js';
 export const integrate = (params) => toCsv('integrate', params);
 export const findSpots = (params) => toCsv('spots', params);
 export const poisson = poissonSampler(seededRandom(11));
-export const { normal, between } = randomOf(12);
+export const { normal } = randomOf(12);
 export const saying = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
 
 /** Counts with one ring at q = 20/nm. `changes` are those of `geometryFor`. */

@@ -38,7 +38,7 @@ export function discs(width, { seed = 0, radius = 0.34 * width, depth = 1.2, cou
 }
 
 /** Adds the line integrals through some discs to a row, each averaged over its pixel. */
-export function project(bodies, degrees, center, row) {
+function project(bodies, degrees, center, row) {
   const angle = (degrees * Math.PI) / 180;
   for (const [x, y, radius, mu] of bodies) {
     const middle = center + x * Math.cos(angle) + y * Math.sin(angle);
@@ -55,7 +55,7 @@ export function project(bodies, degrees, center, row) {
 }
 
 /**
- * `bodies`, `shift` and `gain` are functions of what they may depend on. `tilt` is in degrees, and
+ * `bodies` takes the frame and the row, `shift` the frame, and `gain` the frame and the column. `tilt` is in degrees, and
  * moves the centre from row to row.
  */
 export function discScan({
@@ -67,9 +67,9 @@ export function discScan({
   tilt = 0,
   seed = 0,
   sample = discs(width, { seed }),
-  bodies = (_frame, _row) => sample,
-  shift = (_frame) => 0,
-  gain = (_frame, _column) => 1,
+  bodies = () => sample,
+  shift = () => 0,
+  gain = () => 1,
 } = {}) {
   const random = randomOf(seed + 1000);
   const detected = (photons) =>

@@ -81,7 +81,7 @@ export function referencesAmong(paths: readonly string[]): Record<Role | 'unused
 }
 
 /** The words of the series that shows the sample, of those with so many files. */
-export function sampleAmong(counts: ReadonlyMap<string, number>): string | undefined {
+function sampleAmong(counts: ReadonlyMap<string, number>): string | undefined {
   const series = [...counts.keys()].sort((a, b) => (counts.get(b) ?? 0) - (counts.get(a) ?? 0));
   const [largest] = series;
   const isLarge = (words: string): boolean =>

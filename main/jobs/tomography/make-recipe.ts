@@ -19,7 +19,7 @@ export function voxelMicrons(open: OpenScan, params: SliceParams): number | unde
   return pixel && Number((pixel * params.bin).toPrecision(7));
 }
 
-export function takesLog({ plan }: OpenScan, { log }: ScanParams): boolean {
+function takesLog({ plan }: OpenScan, { log }: ScanParams): boolean {
   return plan?.takeLog ?? log;
 }
 

@@ -1,6 +1,5 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import { isValid } from '../../../gpu/diffraction/kernels/batch.js';
 import type { DetectorInfo, Picture, Placement, StackInfo } from '../../../main/bridge/replies.js';
 import type { Source } from '../../../main/bridge/requests.js';
 import { beside } from '../../../main/common/file-names.js';
@@ -48,10 +47,12 @@ function withoutInvalid(
   mask: Uint8Array,
   { lowest, highest, dummy }: DetectorInfo,
 ): Picture {
+  const isDummy = (value: number): boolean =>
+    dummy !== undefined && value >= dummy[0] && value <= dummy[1];
   return {
     ...picture,
     values: picture.values.map((value, pixel) =>
-      mask[pixel] || !isValid(value, { lowest, highest, dummy }) ? NaN : value,
+      mask[pixel] || value < lowest || value > highest || isDummy(value) ? NaN : value,
     ),
   };
 }

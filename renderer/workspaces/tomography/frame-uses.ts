@@ -1,5 +1,5 @@
 // Turns the user's choices about frames into options.
-import { formatFrameList, parseFrameList } from '../../../main/jobs/tomography/plan/frame-list.js';
+import { formatFrameList, parseFrameList } from '../../../main/common/frame-list.js';
 import type { FrameEntry, FrameRole } from '../../../main/jobs/tomography/plan/scan-plan.js';
 import type { Params } from '../../state.js';
 

@@ -5,7 +5,7 @@ import {
   reconstruct,
   type ReconstructResult,
 } from '../../../main/jobs/tomography/reconstruct/schema.js';
-import { turnName } from '../../../main/jobs/tomography/reconstruct/turn-name.js';
+import { turnName } from '../../../main/common/turn-name.js';
 import { onJobDone, remembered, rememberedForm, workspace } from '../../state.js';
 
 export type Step = 'scan' | 'centre' | 'volume';

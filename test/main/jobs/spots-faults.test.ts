@@ -75,14 +75,17 @@ describe('what is strong in every frame', () => {
 });
 
 describe('a CXI file', () => {
-  const input = writeFrames(
-    Uint16Array,
-    3,
-    SHAPE,
-    (frame, row, column) => 50 + poisson(2 + (frame !== 1) * spotsAt(row, column, 3 * frame)),
-  );
+  const over = (pedestal) =>
+    writeFrames(
+      Uint16Array,
+      3,
+      SHAPE,
+      (frame, row, column) =>
+        pedestal + poisson(2 + (frame !== 1) * spotsAt(row, column, 3 * frame)),
+    );
+  const input = over(50);
   const dark = writeFrames(Uint16Array, 1, SHAPE, () => 50);
-  test.each([{}, { dark }])(
+  test.each([{ input: over(0) }, { dark }])(
     'has the hits and their peaks, and reads back with its geometry',
     async (more) => {
       const cxi = newPath('hits.cxi');

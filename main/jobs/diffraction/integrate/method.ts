@@ -78,7 +78,9 @@ export function mapRequest(
   const isPlain =
     split === 'none' &&
     bins * azimuthBins <= MAX_RING_BINS &&
-    [dark, flat, ...Object.values(statistics)].every((option) => option === undefined) &&
+    [dark, flat, ...Object.values<unknown>({ ...statistics })].every(
+      (option) => option === undefined,
+    ) &&
     all.every(({ sweep, valid }) => areCounts(sweep.type, valid));
   return {
     unit: unitOf(params),

@@ -21,6 +21,9 @@ const LEAST_NEGATIVE = 0.05;
 const PHOTONS = { noises: 5, fewest: 20 };
 /** Floats that show nothing but read noise get a gain of this share of it. */
 const BLANK_GAIN = 0.05;
+const OUTLIER_SIGMAS = 4;
+/** Noise leaves no greater share of the pixels equal to the next. */
+const MOST_REPEATS = 0.7;
 
 interface Tile {
   /** Of the values as stored, and less the dark. */
@@ -36,6 +39,8 @@ interface Tile {
 export interface MeasuredNoise extends Noise {
   /** The variance over that of as many photons as the values say. */
   readonly excess: number;
+  /** The gain by which outliers are judged. Over a pedestal it is higher than the one that gives the variance. */
+  readonly outlierGain: number;
 }
 
 /** A mixed second difference, which a slope along rows or columns leaves alone. */
@@ -136,6 +141,27 @@ function gainOf(tiles: readonly Tile[], signals: readonly number[], isFloat: boo
   return isFloat ? BLANK_GAIN * readNoise : 1;
 }
 
+/** The gain at which counting statistics allow a deviation as large as the values' spread and skew ask for. */
+function gainBySkew(tiles: readonly Tile[]): number {
+  const skewTerm = (OUTLIER_SIGMAS ** 2 - 1) / 6;
+  const gains = tiles.map(({ mean, variance, signals }) => {
+    const offsets = signals.filter(Number.isFinite).map((signal) => signal - mean);
+    const photon =
+      meanOf(offsets.map((offset) => offset ** 3)) / meanOf(offsets.map((offset) => offset ** 2));
+    const wanted = OUTLIER_SIGMAS * Math.sqrt(variance) + skewTerm * Math.max(photon || 0, 0);
+    const linear = OUTLIER_SIGMAS * Math.sqrt(mean);
+    return ((Math.sqrt(linear ** 2 + 4 * skewTerm * wanted) - linear) / (2 * skewTerm)) ** 2;
+  });
+  return median(gains);
+}
+
+/** Whether a tile is drawn or computed, and has no noise to measure. */
+function isNoiseless({ raw, variance, signals }: Tile, isFloat: boolean): boolean {
+  const repeats = signals.filter((signal, at) => signal !== 0 && signal === signals[at + 1]).length;
+  if (repeats > MOST_REPEATS * signals.length) return true;
+  return isFloat ? variance <= 1e-10 * raw ** 2 : variance < 0.5 && raw > 2;
+}
+
 /**
  * Undefined if the values are photon counts, or have no noise to go by. With a `typedGain`, only the
  * floor is measured.
@@ -151,14 +177,11 @@ export function measureNoise(
     ({ raw, variance }) => raw !== 0 || variance > 0,
   );
   const nearness = median(tiles.map(({ variance, nearVariance }) => nearVariance / variance || 0));
-  const isMere = ({ raw, variance }: Tile): boolean =>
-    isFloat ? variance <= 1e-10 * raw ** 2 : variance < 0.5 && raw > 2;
-  const isNoiseless =
-    tiles.length < TILE.fewest ||
-    tiles.filter(isMere).length > tiles.length / 4 ||
-    nearness < SMOOTH;
-  if (isNoiseless)
-    return typedGain === undefined ? undefined : { gain: typedGain, floor: 0, excess: typedGain };
+  const noiseless = tiles.filter((tile) => isNoiseless(tile, isFloat)).length;
+  if (tiles.length < TILE.fewest || noiseless > tiles.length / 4 || nearness < SMOOTH)
+    return typedGain === undefined
+      ? undefined
+      : { gain: typedGain, floor: 0, excess: typedGain, outlierGain: typedGain };
 
   // Noise that neighbours share makes more false spots than its size suggests.
   const correlation = 1 - Math.sqrt(nearness);
@@ -178,5 +201,10 @@ export function measureNoise(
   const hasOffset = detector.dark !== undefined || signals.some((signal) => signal < 0);
   const floor = hasOffset ? median(tiles.map((tile) => tile.variance - gain * lit(tile))) : 0;
   const least = hasOffset ? 1e-4 * gain ** 2 : 0;
-  return { gain, floor: Math.max(floor, least), excess };
+  return {
+    gain,
+    floor: Math.max(floor, least),
+    excess,
+    outlierGain: typedGain ?? (hasOffset ? gain : Math.max(gain, gainBySkew(tiles))),
+  };
 }

@@ -1,6 +1,6 @@
 import { counted } from '../../../common/text.js';
 import { took, wrote, type Facts } from '../../report.js';
-import { leftOutLines } from '../left-out.js';
+import { leftOutLines } from '../report.js';
 import type { SpotsResult } from './schema.js';
 
 export function report(

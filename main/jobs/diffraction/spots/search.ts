@@ -139,7 +139,8 @@ export class Search {
     { profiles, tallying, ...sinks }: Pass,
   ): Promise<Omit<Analysis, 'valid'>> {
     const { params, maps } = this;
-    const { detector, noise } = this.plan;
+    const { detector, noise: measured } = this.plan;
+    const noise = measured && { ...measured, gain: measured.outlierGain };
     const spots: SpotSearch = {
       ...sinks,
       tests: strongTests(params, noise?.gain),

@@ -4,7 +4,7 @@ import { counted } from '../../../common/text.js';
 import { DEGREE } from '../angles.js';
 import type { Levels } from './bad-references.js';
 import { rounded } from './findings.js';
-import { nameNumbers } from './frame-list.js';
+import { nameNumbers } from '../../../common/frame-list.js';
 import type { CorrectedPlanning, Planning, Series } from './planning.js';
 import { quantile } from './profiles.js';
 import { chooseReferences, type Piece } from './roles.js';

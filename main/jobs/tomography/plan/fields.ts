@@ -13,7 +13,7 @@ import {
   text,
   type Description,
 } from '../../fields.js';
-import { isFrameList, isProjectionList } from './frame-list.js';
+import { isFrameList, isProjectionList } from '../../../common/frame-list.js';
 
 type OptionalText = z.ZodOptional<z.ZodType<string>>;
 

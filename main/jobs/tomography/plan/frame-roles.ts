@@ -4,7 +4,12 @@ import { indicesOf, parseSpan, upTo } from '../../../common/numbers.js';
 import { counted } from '../../../common/text.js';
 import type { ScanParams } from '../fields.js';
 import type { Findings } from './findings.js';
-import { formatFrameList, nameNumbers, parseFrameList, type FrameSets } from './frame-list.js';
+import {
+  formatFrameList,
+  nameNumbers,
+  parseFrameList,
+  type FrameSets,
+} from '../../../common/frame-list.js';
 import type { FrameEntry, FrameRole, Roles } from './scan-plan.js';
 
 /** A notice spells out no longer a list than this, and offers `all` in its place. */

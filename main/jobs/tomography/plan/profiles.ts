@@ -1,5 +1,5 @@
 // Arithmetic on the profiles of a survey.
-import { indicesOf, median, quantileOfSorted, upTo } from '../../../common/numbers.js';
+import { median, quantileOfSorted } from '../../../common/numbers.js';
 
 /** Of the values that are numbers; NaN if none is. */
 export function levelOf(profile: Float32Array): number {

@@ -1,8 +1,9 @@
 // What is understood of a scan before any kernel runs. It is plain data, so that it can be kept with
 // a job's parts and shown by the window.
 import type { Fact } from '../../../common/fact.js';
+import type { FrameRole } from '../../../common/frame-list.js';
 
-export type FrameRole = 'projection' | 'flat' | 'dark';
+export type { FrameRole };
 
 /** How the stored images become projections with an upright axis. */
 export interface Arrangement {

@@ -89,7 +89,7 @@ function irregularityOf(values: readonly number[]): number {
 }
 
 /** A list's value for each frame, whichever of them it counts. Undefined if its length fits nothing. */
-export function spreadList(query: AngleQuery, values: readonly number[]): number[] | undefined {
+function spreadList(query: AngleQuery, values: readonly number[]): number[] | undefined {
   const { count, scanned } = query;
   const { frames, series } = query.stored.parts;
   if (values.length === count) return [...values];

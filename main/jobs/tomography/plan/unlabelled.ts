@@ -1,6 +1,6 @@
 // Finds flats and darks that are stored among the projections, with nothing to mark them.
 import { median, type Span } from '../../../common/numbers.js';
-import { formatFrameList, nameNumbers } from './frame-list.js';
+import { formatFrameList, nameNumbers } from '../../../common/frame-list.js';
 import type { Planning } from './planning.js';
 import { blocksOf, distance, levelOf } from './profiles.js';
 import { toAttenuation } from './scan-survey.js';

@@ -12,7 +12,7 @@ import { recentPlan } from '../plan/recent-plans.js';
 import type { ScanPlan } from '../plan/scan-plan.js';
 import { openStored, type StoredScan } from '../plan/stored-scan.js';
 import { reconstruct, type ReconstructParams, type ReconstructResult } from './schema.js';
-import { turnName } from './turn-name.js';
+import { turnName } from '../../../common/turn-name.js';
 import { reconstructScan, type Claimed } from './volume.js';
 
 function settingsText(params: ReconstructParams): string {

@@ -1,8 +1,8 @@
-// Lists of frames as they are typed: `70:73,90,f0:3,d1`. No Node imports: the window uses these too.
-import { InputError } from '../../../common/errors.js';
-import { indicesOf, lengthOf, runsIn, upTo } from '../../../common/numbers.js';
-import type { FrameRole } from './scan-plan.js';
+// Lists of frames as they are typed: `70:73,90,f0:3,d1`.
+import { InputError } from './errors.js';
+import { indicesOf, lengthOf, runsIn, upTo } from './numbers.js';
 
+export type FrameRole = 'projection' | 'flat' | 'dark';
 export type FrameSets = Record<FrameRole, ReadonlySet<number>>;
 
 const ITEM = /^([fd]?)(\d+|\d*:\d*)$/i;
