@@ -17,8 +17,11 @@ const DIGITS = 256u;
 // All weights together stay below this power of two.
 const WEIGHT_BITS = 30;
 
+// Workgroup memory is cleared whether or not it is used.
+override DIGIT_SLOTS = select(1u, 2u * DIGITS, HAS_QUANTILES);
+
 // For each of the two quantiles.
-var<workgroup> digitWeights: array<atomic<u32>, 2 * DIGITS>;
+var<workgroup> digitWeights: array<atomic<u32>, DIGIT_SLOTS>;
 var<workgroup> tieCounts: array<atomic<u32>, 2>;
 var<workgroup> ties: array<Tie, 2>;
 var<workgroup> totalWeight: u32;

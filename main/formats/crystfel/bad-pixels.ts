@@ -93,5 +93,10 @@ export function flaggedValues({ panels: [panel] }: GeomEntries): {
   const [lowest, saturation, equal] = ['lessthan', 'morethan', 'equal'].map((test) =>
     panel.text(`flag_${test}`) === undefined ? undefined : panel.number(`flag_${test}`),
   );
-  return { lowest, saturation, dummy: equal === undefined ? undefined : [equal, equal] };
+  const most = panel.text('max_adu') === undefined ? undefined : panel.number('max_adu');
+  return {
+    lowest,
+    saturation: most === undefined ? saturation : Math.min(most, saturation ?? most),
+    dummy: equal === undefined ? undefined : [equal, equal],
+  };
 }

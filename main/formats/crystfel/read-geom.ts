@@ -93,6 +93,10 @@ function panelOf(section: Section, whole: Section, distance: number): Panel {
       `${section.file} has its panels along an axis of their own. Only panels within one image can be read.`,
     );
   }
+  const axes = [0, 1, 2, 3].map((axis) => section.text(`dim${axis}`));
+  if (axes.indexOf('fs') < axes.indexOf('ss') && axes.includes('fs')) {
+    throw section.fault(`dim${axes.indexOf('fs')}`, 'is fs, which must come after ss');
+  }
   const pixel = 1 / section.number('res', whole.number('res', NaN));
   if (!(pixel > 0 && pixel < 1))
     throw section.fault('res', 'must be the number of pixels in a metre');

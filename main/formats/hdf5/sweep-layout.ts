@@ -106,7 +106,7 @@ function countersOf(
     const time = detector && firstQuantity(detector, ['count_time', 'exposure_time']);
     return time?.values.map((value) => value * (secondsIn(time.units ?? 's') ?? NaN));
   }
-  if (name !== 'monitor') return firstQuantity(entry, [name])?.values;
+  if (name !== 'monitor') return firstQuantity(entry, [name, `measurement/${name}`])?.values;
   const monitors = [entry, entry.findIfSound('instrument')].flatMap((group) =>
     ofClass(group, 'NXmonitor'),
   );
@@ -193,6 +193,15 @@ async function describeFile(file: string, query: FrameQuery): Promise<FrameFile>
   const main = readable.find(({ key }) => key === (preferred ?? 'entry')) ?? readable.at(0);
   if (!main?.found) return describeNode({ file }, query);
   const isAlike = ({ found }: Scan): boolean => isDeepStrictEqual(found?.shape, main.found?.shape);
+  if (
+    query.counter?.startsWith('/') &&
+    main.key !== preferred &&
+    scans.filter(isAlike).length > 1
+  ) {
+    throw new InputError(
+      `${file} holds several scans, so --normalize must name a figure within each, such as measurement/monitor.`,
+    );
+  }
   const used = main.key === preferred ? [main] : scans.filter(isAlike);
   return {
     ...(await describeNode({ file, dataset: `/${main.key}` }, query)),

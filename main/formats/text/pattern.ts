@@ -35,7 +35,9 @@ function cellsOf(line: string): number[] {
     .trim()
     .replace(/[;,]+$/, '');
   const cells = /[\s;]/.test(bare) ? bare.split(/,?\s*;\s*|,?\s+/) : bare.split(',');
-  return cells.map(parseDecimal);
+  const numbers = cells.map(parseDecimal);
+  // Columns after the third, such as remarks, do not matter.
+  return numbers.slice(0, 3);
 }
 
 function unitIn(header: string): UnitName | undefined {

@@ -52,9 +52,15 @@ export async function agreeOnPlan(
 }
 
 /** What the metadata of an output say of the plan. */
-export function accountOf({ account: { facts, notices }, geometries }: SweepPlan): object {
-  const wavelengths = new Set(geometries?.all.map(({ wavelength }) => wavelength));
-  return { account: { facts, notices }, wavelengthVaries: wavelengths.size > 1 || undefined };
+export function accountOf({ account: { facts, notices } }: SweepPlan): object {
+  return { account: { facts, notices } };
+}
+
+/** For each frame, if they differ. */
+export function wavelengthsOf({ geometries }: SweepPlan): (number | undefined)[] | undefined {
+  if (!geometries || new Set(geometries.all.map(({ wavelength }) => wavelength)).size === 1)
+    return undefined;
+  return geometries.places?.map((place) => geometries.all[place].wavelength);
 }
 
 /** Keeps the frames' tallies until their part is finished. */

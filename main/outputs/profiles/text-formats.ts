@@ -14,6 +14,7 @@ const GSAS = { record: 80, angleScale: 100 };
 export interface Contents {
   /** Set for a file of one frame among several. */
   readonly source?: string;
+  readonly wavelength?: number;
   /** How many lines of numbers follow, if it holds one profile. */
   readonly points?: number;
 }
@@ -40,12 +41,13 @@ function sourceOf({ record }: ProfileInfo, contents: Contents | undefined): stri
 
 /** As plain ASCII, which is all that Rietveld programs are sure to take. */
 function remarks(info: ProfileInfo, contents: Contents | undefined): string[] {
-  const { wavelength } = (info.record.geometry ?? {}) as { wavelength?: number };
+  const first = (info.record.geometry ?? {}) as { wavelength?: number };
+  const wavelength = info.wavelengths ? contents?.wavelength : first.wavelength;
   const name = basename(sourceOf(info, contents)).normalize('NFKD').replace(/\p{M}/gu, '');
   return [
     name.replace(/[^ -~]/g, '?'),
     `beambench ${VERSION}`,
-    wavelength === undefined || info.record.wavelengthVaries
+    wavelength === undefined
       ? 'No single wavelength'
       : `Wavelength ${shortNumber(1e10 * wavelength)} A`,
   ];

@@ -79,9 +79,9 @@ class ProfileText {
   }
 
   /** A whole file of one profile. */
-  file(profile: Profile, source?: string): string {
+  file(profile: Profile, contents?: Contents): string {
     const points = profile.count.filter((_, bin) => this.keeps(profile, bin)).length;
-    return this.header({ source, points }) + this.rows(profile);
+    return this.header({ ...contents, points }) + this.rows(profile);
   }
 
   rows(profile: Profile, frame = 0): string {
@@ -191,7 +191,9 @@ export async function openFolder(
   return {
     write(place, profile): Promise<void> {
       const source = sources.length > 1 ? spanWith(sources, numbers[place]).file : undefined;
-      const bytes = Buffer.from(text.file(profile, source));
+      const bytes = Buffer.from(
+        text.file(profile, { source, wavelength: info.wavelengths?.[place] }),
+      );
       noteWritten?.(place, crc32(bytes, place));
       return save(names[place], bytes);
     },

@@ -9,6 +9,8 @@ export interface ProfileInfo {
   readonly numbers: readonly number[];
   readonly sources?: readonly FrameSpan[];
   readonly mesh?: Mesh;
+  /** In metres, for each of `numbers`, if they differ. */
+  readonly wavelengths?: readonly (number | undefined)[];
   /** How the profiles were made. */
   readonly record: { readonly input: readonly string[] } & Readonly<Record<string, unknown>>;
 }

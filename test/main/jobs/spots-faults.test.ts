@@ -27,6 +27,13 @@ test.each([
     (photons) => Math.round(100 + 30 * photons + 3 * normal()),
     [/gain/],
   ],
+  [
+    'sparse ADU',
+    Int16Array,
+    0.02,
+    (photons) => Math.round(9 * photons + 2 * normal()),
+    [/below 0/, /gain of/],
+  ],
   ['scaled counts', Float32Array, 2, (photons) => photons / 3000, [/gain of 0.0003/]],
 ])('%s give the same spots', async (_, Type, background, valueOf, notices) => {
   const found = await findSpots({ poni, input: blankThenHit(Type, background, valueOf) });

@@ -68,6 +68,23 @@ describe('gaps that hold values', () => {
     expect([new Set(found.intensity), found.notices.length]).toEqual([new Set([100]), 1]);
   });
 
+  test.each([
+    ['at the edge', (row) => row < 9],
+    ['of half the width', (row, column) => row > 40 && row < 50 && column > 70],
+  ])('of zeros are found %s', async (_, isGap) => {
+    const input = writeFrames(Uint16Array, 1, SHAPE, (__, row, column) =>
+      isGap(row, column) ? 0 : poisson(40),
+    );
+    expect(meanIntensity(await integrate({ ...plain, input }))).toBeCloseTo(40, 0);
+  });
+
+  test('include bad pixels of -2 that have become unsigned', async () => {
+    const input = writeFrames(Uint32Array, 1, SHAPE, (_, row, column) =>
+      row === 7 && column === 9 ? -2 : 100,
+    );
+    expect(new Set((await integrate({ ...plain, input })).intensity)).toEqual(new Set([100]));
+  });
+
   test('are those of the detector that is named, and go into a saved mask', async () => {
     const shape = { height: 407, width: 487 };
     const input = writeFrames(Float32Array, 1, shape, (_, row, column) =>
@@ -111,7 +128,7 @@ describe('saturated pixels are told of', () => {
 
   test.each([
     [65535, /pixels are saturated/],
-    [16383, /may be saturated. --saturation 16382/],
+    [20000, /may be saturated. --saturation 19999/],
   ])('at %i, without a header', async (limit, notice) => {
     const input = writeFrames(Uint16Array, 1, SHAPE, (...pixel) =>
       Math.min(200 * ring(...pixel), limit),
@@ -150,6 +167,21 @@ describe('errors', () => {
     expect(found.notices).toEqual(saying(/gain of 9\.[234]/));
     expect(meanIntensity(found) / (9.3 * photons)).toBeGreaterThan(0.85);
     expect(Math.abs(scatterAbout(9.3 * photons, found) - 1)).toBeLessThan(0.45);
+  });
+
+  test('are measured between sharp rings', async () => {
+    const rings = (row, column) =>
+      poisson(20 + 5000 * Math.cos(Math.hypot(row - 60, column - 75) / 7) ** 60);
+    const counts = writeFrames(Int32Array, 1, SHAPE, (_, row, column) => rings(row, column));
+    expect((await integrate({ ...plain, input: counts })).notices).toEqual([]);
+    const input = writeFrames(
+      Int32Array,
+      1,
+      SHAPE,
+      (_, row, column) => 900 + 8 * rings(row, column),
+    );
+    const dark = writeFrames(Int32Array, 1, SHAPE, () => 900);
+    expect((await integrate({ ...plain, input, dark })).notices).toEqual(saying(/gain of [789]\b/));
   });
 
   test('of scaled counts get a notice, and are right with the gain', async () => {
@@ -191,9 +223,11 @@ describe("pyFAI's statistics", () => {
     ['azimuthal', { errors: 'azimuthal', flat }],
     ['azimuthal of equal weights', { errors: 'azimuthal', solidAngle: false }],
   ])('%s', async (name, params) => {
-    const found = await integrate({ ...tilted, ...params });
-    for (const part of ['intensity', 'sigma', 'count']) {
-      expect(relativeError(found[part], pyfai.profiles[name][part]), part).toBeLessThan(2e-6);
+    for (const variant of ['four-lanes', 'workgroup-per-bin']) {
+      const found = await integrate({ ...tilted, ...params, variant });
+      for (const part of ['intensity', 'sigma', 'count']) {
+        expect(relativeError(found[part], pyfai.profiles[name][part]), part).toBeLessThan(2e-6);
+      }
     }
   });
 

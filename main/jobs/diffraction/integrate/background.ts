@@ -50,6 +50,12 @@ export async function openBackground(
     context.addInputs([background]);
     // Images are told by their contents, whatever their name.
     const text = await readText(background).catch(() => undefined);
+    if (text !== undefined && (counterFor(params) ?? monitor) !== undefined) {
+      context.notice(
+        `The pattern ${background} is subtracted from normalised profiles as it is. ` +
+          'If it was not normalised in the same way, give the factor as --background-scale.',
+      );
+    }
     if (text !== undefined) return { pattern: parsePattern(text, background) };
   }
   const counter = counterFor(params);

@@ -10,6 +10,7 @@ import { parseInterval } from '../../fields.js';
 import type { Measurement } from '../open-measurement.js';
 import { rough } from '../plan/account.js';
 import type { SweepPlan } from '../plan/make-plan.js';
+import { readNoiseOf } from '../plan/noise.js';
 import { quantilesOf, type IntegrateParams } from './schema.js';
 
 /** Errors that are off by more than the root of this factor are worth a notice. */
@@ -34,15 +35,16 @@ function chooseNoise(
   const isSubtracted = sweep.type !== 'float32' && valid.lowest < 0 && lowest === undefined;
   const subject = `The values of ${sweep.name} do not scatter as photon counts do`;
   if (dark !== undefined || sigmaClip !== undefined || isSubtracted) {
-    const readNoise =
-      noise.floor > 0 ? ` and a read noise of ${rough(Math.sqrt(noise.floor))}` : '';
+    const found = readNoiseOf(noise);
+    const readNoise = found === undefined ? '' : ` and a read noise of ${rough(found)}`;
     const override = sigmaClip === undefined ? '--gain or --errors poisson' : '--gain';
     account.correction(
       `${subject}, so a gain of ${rough(noise.gain)}${readNoise} is used. ${override} overrides this.`,
     );
     return noise;
   }
-  if (Math.max(noise.excess, 1 / noise.excess) > NOTABLE_EXCESS) {
+  const isFarOff = (ratio: number): boolean => Math.max(ratio, 1 / ratio) > NOTABLE_EXCESS;
+  if (isFarOff(noise.excess) && (isFarOff(noise.gain) || noise.floor > 0)) {
     account.notice(
       `${subject}, so their errors are too ${noise.excess > 1 ? 'small' : 'large'}. ` +
         `Add --gain auto, which measures ${rough(noise.gain)}, or --errors azimuthal.`,

@@ -8,6 +8,7 @@ import {
   type SumState,
 } from '../../../../gpu/diffraction/profiles.js';
 import type { Tallying } from '../../../../gpu/diffraction/tallier.js';
+import { RADIAL_UNITS } from '../../../../gpu/diffraction/units.js';
 import { upTo, type Span } from '../../../common/numbers.js';
 import { counted } from '../../../common/text.js';
 import { textFormatOf } from '../../../outputs/profiles/claim.js';
@@ -20,7 +21,14 @@ import { noGeometry, saveMask } from '../detector.js';
 import { leftOutOf, noticesOf, together, type Tallied } from '../left-out.js';
 import { Maps } from '../maps.js';
 import { deadPixels } from '../plan/make-plan.js';
-import { accountOf, agreeOnPlan, openSweep, PartTally, planSweep } from '../planned.js';
+import {
+  accountOf,
+  agreeOnPlan,
+  openSweep,
+  PartTally,
+  planSweep,
+  wavelengthsOf,
+} from '../planned.js';
 import { openBackground, Subtraction, type Background } from './background.js';
 import { counterFor, headerDivisors, listedDivisors, type Normalised } from './divisors.js';
 import { mapRequest, statisticsOf } from './method.js';
@@ -139,6 +147,12 @@ export async function run(params: IntegrateParams, context: JobContext): Promise
     accountOf(plan),
   );
   const { binning } = info;
+  const wavelengths = wavelengthsOf(plan);
+  if (wavelengths && !RADIAL_UNITS[binning.unit].needsWavelength) {
+    context.notice(
+      `Peaks move with the wavelength in ${binning.unit}, so the sum of these frames smears them. In q or d it does not.`,
+    );
+  }
   const integrate: Integrate = async (source, frames, map, next, tallying) => {
     const sink: ProfileSink = (place, profile) => {
       scaleProfile(profile, 1 / source.divisors[frames.start + place]);
@@ -154,7 +168,7 @@ export async function run(params: IntegrateParams, context: JobContext): Promise
     );
   };
 
-  const writer = await output.open(context.files, info);
+  const writer = await output.open(context.files, { ...info, wavelengths });
   const backgroundBy = async (source: Background, map: number): Promise<Profile> => {
     const mean =
       'pattern' in source

@@ -195,6 +195,11 @@ const schema = z
     '--source-names needs --per-frame.',
   )
   .refine(
+    ({ errors, gain, sigmaClip }) =>
+      errors === undefined || gain === undefined || sigmaClip !== undefined,
+    '--errors and --gain both say how the errors are found. Give one of them.',
+  )
+  .refine(
     ({ percentile, sigmaClip }) => percentile === undefined || sigmaClip === undefined,
     '--percentile and --sigma-clip exclude each other.',
   )

@@ -1,5 +1,6 @@
 // The geometry as it is stated: by a PONI file, a CrystFEL file, or the frames' header.
 import { dirname, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Geometry } from '../../../../gpu/diffraction/geometry.js';
 import { movedBy } from '../../../../gpu/diffraction/placement.js';
 import { isArrayName } from '../../../common/arrays.js';
@@ -11,6 +12,7 @@ import { badPixels, flaggedValues, type ReadImage } from '../../../formats/cryst
 import { geomEntries, isGeom } from '../../../formats/crystfel/entries.js';
 import { readGeom, type LookUp } from '../../../formats/crystfel/read-geom.js';
 import { readList } from '../../../formats/lists.js';
+import { openStack } from '../../../formats/open-stack.js';
 import { gapsOf } from '../../../formats/poni/detectors.js';
 import { binned, readPoni } from '../../../formats/poni/poni.js';
 import type { ReadContext } from '../../../formats/read-context.js';
@@ -96,6 +98,28 @@ function fromPoni(
   return { geometry, file, gaps: pixels && { detector, pixels } };
 }
 
+/** Refuses a file that has frames both where a .geom file says and where they were found. */
+async function checkDataPath(
+  context: ReadContext,
+  place: string | undefined,
+  geom: string,
+  { sweep, format }: Measurement,
+): Promise<void> {
+  if (place === undefined || format !== 'HDF5' || parseLocation(sweep.name).dataset !== undefined)
+    return;
+  const quiet = { ...context, notice: (): void => undefined, addInputs: (): void => undefined };
+  const [found, named] = await Promise.all(
+    [sweep.name, `${sweep.name}::${place}`].map((name) =>
+      openStack(quiet, [name]).catch(() => undefined),
+    ),
+  );
+  if (!named || found?.images.stored.some((own) => isDeepStrictEqual(own, named.images.stored[0])))
+    return;
+  throw new InputError(
+    `${geom} is for the frames at ${place}, but ${sweep.name} has others too. Name them, as in ${sweep.name}::${place}.`,
+  );
+}
+
 async function fromGeom(
   context: ReadContext,
   text: string,
@@ -127,6 +151,7 @@ async function fromGeom(
     return images.get(place.join()) as ReturnType<ReadImage>;
   };
   const entries = geomEntries(text, file);
+  await checkDataPath(context, entries.panels.at(0)?.text('data'), file, measurement);
   const { geometry, panels, distances, wavelengths } = await readGeom(
     entries,
     sweep,

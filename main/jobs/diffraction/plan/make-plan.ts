@@ -11,13 +11,16 @@ import type { Measurement } from '../open-measurement.js';
 import { rough, type Account } from './account.js';
 import { ANGSTROM, type Calibration } from './calibration.js';
 import { frameGeometries, type FrameGeometries } from './frame-geometries.js';
-import { evenBands, holdsValues, negativeMarkers } from './gaps.js';
+import { evenBands, holdsValues, negativeMarkers, zeroBlocks } from './gaps.js';
 import { geometryFacts } from './geometry-facts.js';
 import { findValidRange } from './markers.js';
 import { Masks, type Masked } from './masks.js';
-import { measureNoise, type MeasuredNoise } from './noise.js';
+import { measureNoise, readNoiseOf, type MeasuredNoise } from './noise.js';
 import { betterReading } from './ring-fit.js';
 import { alwaysWhere, readSample, type Sample } from './sample.js';
+
+/** Those of CCDs and image plates, whose headers have a saturation too. */
+const INTEGRATING_FORMATS = ['SMV', 'mar345'];
 
 export interface SweepPlan {
   /** With the range of valid values as it was found. */
@@ -83,6 +86,7 @@ function maskGaps(
     evenBands(sample, valid),
     'Whole rows or columns hold one value, as gaps between modules do',
   );
+  add('gaps of zeros', zeroBlocks(sample), 'Long rectangles hold 0, as gaps between modules do');
   if (params.lowest === undefined)
     add('-1 or -2', negativeMarkers(sample), 'Exactly -1 or -2 marks gaps and bad pixels');
 }
@@ -120,43 +124,44 @@ function noteGeometry(
   else account.fact('wavelength', value, 'typed', '--wavelength');
 }
 
+/** The gain that an option or the calibration gives. */
+function givenGain({ gain }: PlanParams, calibration: Calibration | undefined): number | undefined {
+  if (gain === 'auto') return undefined;
+  return gain ?? calibration?.gain;
+}
+
+/** Whether the values are known to be photon counts, without a look at their scatter. */
+function areCounted(
+  { measurement, detector }: Omit<SweepPlan, 'noise'>,
+  gain: PlanParams['gain'],
+): boolean {
+  const { valid, saturation, sweep, format = '' } = measurement;
+  if (detector.dark || valid.lowest < 0) return false;
+  const hasCutoff =
+    saturation !== undefined && sweep.type !== 'float32' && !INTEGRATING_FORMATS.includes(format);
+  return gain === undefined ? hasCutoff : gain === 1;
+}
+
 function findNoise(
   plan: Omit<SweepPlan, 'noise'>,
   calibration: Calibration | undefined,
-  { gain }: PlanParams,
+  params: PlanParams,
 ): SweepPlan['noise'] {
   const { sample, detector, measurement, account } = plan;
-  const typed =
-    typeof gain === 'number' ? gain : gain === undefined ? calibration?.gain : undefined;
-  const isCounter =
-    measurement.saturation !== undefined && sample.type !== 'float32' && !detector.dark;
-  const isPlain =
-    typed === 1
-      ? !detector.dark && measurement.valid.lowest >= 0
-      : typed === undefined &&
-        gain === undefined &&
-        isCounter &&
-        measurement.valid.lowest >= 0 &&
-        !['SMV', 'mar345'].includes(measurement.format ?? '');
-  const noise = isPlain ? undefined : measureNoise(sample, detector, measurement.valid, typed);
+  const given = givenGain(params, calibration);
+  if (areCounted(plan, given ?? params.gain)) return undefined;
+  const noise = measureNoise(sample, detector, measurement.valid, given);
   if (!noise) return undefined;
-  if (typed === undefined)
-    account.fact(
-      'gain',
-      `${rough(noise.gain)} a photon`,
-      'inferred',
-      'the scatter from pixel to pixel',
-    );
-  else if (typeof gain === 'number') account.fact('gain', `${gain} a photon`, 'typed', '--gain');
-  else account.fact('gain', `${typed} a photon`, 'read', calibration?.file ?? '');
-  if (noise.floor > 0)
-    account.fact(
-      'read noise',
-      String(rough(Math.sqrt(noise.floor))),
-      'inferred',
-      'the scatter that photons leave unexplained',
-    );
-  return { ...noise, isGiven: typed !== undefined };
+  const value = `${given ?? rough(noise.gain)} a photon`;
+  if (given === undefined)
+    account.fact('gain', value, 'inferred', 'the scatter from pixel to pixel');
+  else if (params.gain === undefined) account.fact('gain', value, 'read', calibration?.file ?? '');
+  else account.fact('gain', value, 'typed', '--gain');
+  const readNoise = readNoiseOf(noise);
+  if (readNoise !== undefined) {
+    account.fact('read noise', String(rough(readNoise)), 'inferred', 'the rest of that scatter');
+  }
+  return { ...noise, isGiven: given !== undefined };
 }
 
 export async function makePlan(

@@ -13,8 +13,10 @@ const MANY_LONE = 0.02;
 const SPIKE = { pixels: 16, distance: 10 };
 /** The largest integers of 16 and 32 bits, as float32 has them. */
 const CONVERTED_MARKERS = [2 ** 16 - 1, 2 ** 31, 2 ** 32];
-/** The largest values of converters with fewer bits than their pixels' type. */
-const CLIPPED = { values: [10, 12, 14, 16, 18, 20].map((bits) => 2 ** bits - 1), share: 0.2 };
+/** A highest value is a limit if it is this high, and so many times as frequent as the next, but rare. */
+const CLIPPED = { least: 250, factor: 8, share: 0.2 };
+/** So many values below an unsigned type's largest are what negative markers become. */
+const WRAPPED_MARKERS = 3;
 /** The share of the edges around the type's largest value that must be bright for it to be an overflow. */
 const LEAST_BRIGHT_EDGES = 0.25;
 
@@ -77,19 +79,25 @@ function lowestValid(sample: Sample, valid: ValidRange, account: Account): numbe
   return Math.ceil(value / 2);
 }
 
-/** The highest value below the type's own marker, and how often it is met. */
-function peakOf({ frames, type }: Sample): { value: number; pixels: number } {
-  const limit = type === 'float32' ? Infinity : extremesOf(type)[1];
-  let [value, pixels] = [-Infinity, 0];
+interface Level {
+  readonly value: number;
+  readonly pixels: number;
+}
+
+/** The two highest values below a limit, and how often they are met. */
+function peaksBelow({ frames }: Sample, limit: number): [Level, Level] {
+  let top = { value: -Infinity, pixels: 0 };
+  let next = { ...top };
   for (const values of frames) {
     for (let pixel = 0; pixel < values.length; pixel++) {
-      const own = values[pixel];
-      if (!(own >= value && own < limit)) continue;
-      pixels = own === value ? pixels + 1 : 1;
-      value = own;
+      const value = values[pixel];
+      if (!(value >= next.value && value < limit)) continue;
+      if (value > top.value) [top, next] = [{ value, pixels: 0 }, top];
+      else if (value < top.value && value > next.value) next = { value, pixels: 0 };
+      (value === top.value ? top : next).pixels++;
     }
   }
-  return { value, pixels };
+  return [top, next];
 }
 
 /** Whether the pixels that hold a value lie amid bright ones, as gaps and dead pixels do not. */
@@ -105,28 +113,44 @@ function isOverflow({ frames }: Sample, top: number): boolean {
   return bright > LEAST_BRIGHT_EDGES * edges;
 }
 
+/** The highest valid value, if the frames' highest is a marker that came with a change of type. */
+function belowMarker(sample: Sample, { value, pixels }: Level): number | undefined {
+  const { type, frames } = sample;
+  if (pixels > 0.9 * frames.length * frames[0].length) return undefined;
+  if (type === 'float32') {
+    const isMarker =
+      CONVERTED_MARKERS.includes(value) && (pixels >= SPIKE.pixels || value >= 2 ** 31);
+    return isMarker ? Math.fround(value * (1 - 2 ** -20)) : undefined;
+  }
+  const first = extremesOf(type)[1] - WRAPPED_MARKERS;
+  if (!['uint16', 'uint32'].includes(type) || value < first) return undefined;
+  const [rest] = peaksBelow(sample, first);
+  return rest.pixels > 0 && rest.value < first / 2 ? first - 1 : undefined;
+}
+
 function upperLimits(sample: Sample, valid: ValidRange, account: Account): ValidRange {
   const { name, type, frames } = sample;
-  const { value, pixels } = peakOf(sample);
-  const isRare = pixels < CLIPPED.share * frames.length * frames[0].length;
-  const isMarker =
-    CONVERTED_MARKERS.includes(value) && (pixels >= SPIKE.pixels || value >= 2 ** 31);
-  if (type === 'float32' && isMarker && pixels < frames.length * frames[0].length) {
-    const highest = Math.fround(value * (1 - 2 ** -20));
-    account.fact('marker', String(value), 'inferred', 'the largest integer of a detector');
+  const [, greatest] = extremesOf(type);
+  const [top, next] = peaksBelow(sample, greatest);
+  const { value, pixels } = top;
+  const highest = belowMarker(sample, top);
+  if (highest !== undefined) {
+    account.fact('marker', String(value), 'inferred', 'it is at the end of a type of integers');
     account.correction(
-      `${name} holds ${value}, with which detectors mark gaps and overflows, so such pixels are left out. ` +
+      `${name} holds ${value}, with which detectors mark gaps, bad pixels and overflows, so such pixels are left out. ` +
         '--saturation overrides this.',
     );
     return { ...valid, highest, lastSaturated: isOverflow(sample, value) ? value : highest };
   }
-  if (CLIPPED.values.includes(value) && pixels >= SPIKE.pixels && isRare) {
+  const isPiledUp =
+    pixels >= Math.max(SPIKE.pixels, CLIPPED.factor * next.pixels) && next.value > value / 2;
+  const isRare = pixels < CLIPPED.share * frames.length * frames[0].length;
+  if (value > CLIPPED.least && isPiledUp && isRare && isOverflow(sample, value)) {
     account.notice(
       `${name} has many pixels of ${value} and none above, so they may be saturated. ` +
-        `--saturation ${value - 1} leaves them out.`,
+        `--saturation ${Math.ceil(value) - 1} leaves them out.`,
     );
   }
-  const [, greatest] = extremesOf(type);
   return type !== 'float32' && isOverflow(sample, greatest)
     ? { ...valid, lastSaturated: greatest }
     : valid;

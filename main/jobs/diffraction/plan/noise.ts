@@ -1,17 +1,15 @@
 // Measures how the values scatter from pixel to pixel, to tell photon counts from anything else.
-import { isValid, type ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
+import type { ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
 import type { Detector } from '../../../../gpu/diffraction/map-request.js';
 import { photonSignal, type Noise } from '../../../../gpu/diffraction/noise.js';
-import { divideUp, meanOf, median, quantileOfSorted } from '../../../common/numbers.js';
-import type { Samples } from '../../../common/samples.js';
+import { meanOf, median, quantileOfSorted } from '../../../common/numbers.js';
 import type { Sample } from './sample.js';
+import { tilesOf, type Tile } from './tiles.js';
 
-const TILE = { side: 16, most: 1024, fewest: 4 };
-/** Pixels this far apart have independent noise, also behind a phosphor. */
-const LAG = 3;
+const FEWEST_TILES = 4;
 /** Counts have a variance within these multiples of their mean. */
-const COUNTING = { least: 0.5, leastOverDark: 0.65, most: 2 };
-/** A smooth pattern differs less than this between neighbours, as a share of the variance at LAG. */
+const COUNTING = { least: 0.45, leastOverDark: 0.6, most: 2 };
+/** A smooth pattern differs less than this between neighbours, as a share of the variance further apart. */
 const SMOOTH = 0.05;
 /** Below this correlation of neighbours they count as independent. */
 const LEAST_CORRELATION = 0.15;
@@ -21,20 +19,13 @@ const LEAST_NEGATIVE = 0.05;
 const PHOTONS = { noises: 5, fewest: 20 };
 /** Floats that show nothing but read noise get a gain of this share of it. */
 const BLANK_GAIN = 0.05;
+/** In square photons: no pixel's variance is taken to be less. */
+const LEAST_FLOOR = 1e-4;
+/** In standard errors, which are too small since a pixel may be counted several times. */
+const SKEW_ERRORS = 10;
 const OUTLIER_SIGMAS = 4;
 /** Noise leaves no greater share of the pixels equal to the next. */
 const MOST_REPEATS = 0.7;
-
-interface Tile {
-  /** Of the values as stored, and less the dark. */
-  readonly raw: number;
-  readonly mean: number;
-  /** From pixels LAG apart, and from neighbours. */
-  readonly variance: number;
-  readonly nearVariance: number;
-  /** NaN where a pixel does not count. */
-  readonly signals: Float64Array;
-}
 
 export interface MeasuredNoise extends Noise {
   /** The variance over that of as many photons as the values say. */
@@ -43,69 +34,9 @@ export interface MeasuredNoise extends Noise {
   readonly outlierGain: number;
 }
 
-/** A mixed second difference, which a slope along rows or columns leaves alone. */
-function varianceAt(signals: Float64Array, lag: number): number {
-  const { side } = TILE;
-  let [squares, terms] = [0, 0];
-  for (let at = 0; at < side * (side - lag); at++) {
-    const below = at + lag * side;
-    const difference = signals[at] - signals[at + lag] - signals[below] + signals[below + lag];
-    if (at % side >= side - lag || Number.isNaN(difference)) continue;
-    squares += difference * difference;
-    terms++;
-  }
-  return terms < side * side * 0.4 ? NaN : squares / terms / 4;
-}
-
-function variancesOf(signals: Float64Array): Omit<Tile, 'raw' | 'mean'> {
-  return { signals, variance: varianceAt(signals, LAG), nearVariance: varianceAt(signals, 1) };
-}
-
-/** The tile's level stays. */
-function withoutResponses(signals: Float64Array, responseAt: (at: number) => number): Float64Array {
-  const responses = signals.map((signal, at) => (Number.isNaN(signal) ? NaN : responseAt(at)));
-  const usual = meanOf(responses.filter(Number.isFinite));
-  return signals.map((signal, at) => (signal * usual) / responses[at]);
-}
-
-/** `corner` is its first pixel. Its variance is NaN if too few pixels count. */
-function tileAt(values: Samples, corner: number, detector: Detector, valid: ValidRange): Tile {
-  const { width, mask, dark, flat } = detector;
-  const pixelAt = (at: number): number =>
-    corner + Math.floor(at / TILE.side) * width + (at % TILE.side);
-  const signals = new Float64Array(TILE.side ** 2).fill(NaN);
-  let [raw, signal, pixels] = [0, 0, 0];
-  for (let at = 0; at < signals.length; at++) {
-    const pixel = pixelAt(at);
-    if (mask?.[pixel] || !isValid(values[pixel], valid)) continue;
-    signals[at] = values[pixel] - (dark?.[pixel] ?? 0);
-    raw += values[pixel];
-    signal += signals[at];
-    pixels++;
-  }
-  // A flat may take the pixels' differing responses out of the noise, or add its own.
-  const own = variancesOf(signals);
-  const flattened = flat ? variancesOf(withoutResponses(signals, (at) => flat[pixelAt(at)])) : own;
-  return {
-    raw: raw / pixels,
-    mean: signal / pixels,
-    ...(flattened.variance < own.variance ? flattened : own),
-  };
-}
-
-function tilesOf({ frames, height, width }: Sample, detector: Detector, valid: ValidRange): Tile[] {
-  const across = Math.floor(width / TILE.side);
-  const each = across * Math.floor(height / TILE.side);
-  // An odd step keeps the tiles from lining up in columns.
-  const step = divideUp(frames.length * each, TILE.most) | 1;
-  const tiles: Tile[] = [];
-  for (let tile = 0; tile < frames.length * each; tile += step) {
-    const [row, column] = [Math.floor((tile % each) / across), tile % across];
-    tiles.push(
-      tileAt(frames[Math.floor(tile / each)], TILE.side * (row * width + column), detector, valid),
-    );
-  }
-  return tiles.filter(({ variance }) => variance >= 0);
+/** Undefined if none was found. */
+export function readNoiseOf({ gain, floor }: Noise): number | undefined {
+  return floor > LEAST_FLOOR * gain ** 2 ? Math.sqrt(floor) : undefined;
 }
 
 /** Rings and spots only ever add to a tile's variance. */
@@ -126,6 +57,22 @@ function photonPeak(signals: readonly number[], readNoise: number): number | und
     : undefined;
 }
 
+/** A figure over the mean, in the tiles where that is no outlier. */
+function usualRatio(tiles: readonly Tile[], above: (tile: Tile) => number): number {
+  const limit = 2.5 * lowQuartile(tiles.map((tile) => above(tile) / tile.mean));
+  const usual = tiles.filter((tile) => above(tile) / tile.mean <= limit);
+  return meanOf(usual.map((tile) => above(tile) / tile.mean));
+}
+
+/** Read noise is symmetric, so the third moment is the photons' alone. NaN if it shows none. */
+function sparseGain(signals: readonly number[]): number {
+  const mean = meanOf(signals);
+  const moment = (power: number): number =>
+    meanOf(signals.map((signal) => (signal - mean) ** power));
+  const error = Math.sqrt((6 * moment(2) ** 3) / signals.length);
+  return moment(3) > SKEW_ERRORS * error ? Math.sqrt(moment(3) / mean) : NaN;
+}
+
 function gainOf(tiles: readonly Tile[], signals: readonly number[], isFloat: boolean): number {
   const negatives = signals.filter((signal) => signal < 0);
   const hasReadNoise = negatives.length > LEAST_NEGATIVE * signals.length;
@@ -133,10 +80,10 @@ function gainOf(tiles: readonly Tile[], signals: readonly number[], isFloat: boo
   const photon = hasReadNoise ? photonPeak(signals, readNoise) : undefined;
   if (photon !== undefined) return photon;
   const lit = tiles.filter(({ mean }) => mean > 2 * readNoise);
-  const ratios = lit.map(({ mean, variance }) => (variance - readNoise ** 2) / mean);
-  const least = lowQuartile(ratios);
   const gain =
-    lit.length >= TILE.fewest ? median(ratios.filter((ratio) => ratio < 2 * least)) : NaN;
+    lit.length >= FEWEST_TILES
+      ? usualRatio(lit, ({ variance }) => variance - readNoise ** 2)
+      : sparseGain(signals);
   if (gain > 0) return gain;
   return isFloat ? BLANK_GAIN * readNoise : 1;
 }
@@ -145,7 +92,7 @@ function gainOf(tiles: readonly Tile[], signals: readonly number[], isFloat: boo
 function gainBySkew(tiles: readonly Tile[]): number {
   const skewTerm = (OUTLIER_SIGMAS ** 2 - 1) / 6;
   const gains = tiles.map(({ mean, variance, signals }) => {
-    const offsets = signals.filter(Number.isFinite).map((signal) => signal - mean);
+    const offsets = signals.map((signal) => signal - mean);
     const photon =
       meanOf(offsets.map((offset) => offset ** 3)) / meanOf(offsets.map((offset) => offset ** 2));
     const wanted = OUTLIER_SIGMAS * Math.sqrt(variance) + skewTerm * Math.max(photon || 0, 0);
@@ -156,10 +103,19 @@ function gainBySkew(tiles: readonly Tile[]): number {
 }
 
 /** Whether a tile is drawn or computed, and has no noise to measure. */
-function isNoiseless({ raw, variance, signals }: Tile, isFloat: boolean): boolean {
-  const repeats = signals.filter((signal, at) => signal !== 0 && signal === signals[at + 1]).length;
-  if (repeats > MOST_REPEATS * signals.length) return true;
-  return isFloat ? variance <= 1e-10 * raw ** 2 : variance < 0.5 && raw > 2;
+function isNoiseless({ mean, dark, variance, repeats }: Tile, isFloat: boolean): boolean {
+  if (repeats > MOST_REPEATS) return true;
+  return isFloat ? variance <= 1e-10 * (mean + dark) ** 2 : variance < 0.5 && mean + dark > 2;
+}
+
+/** The variance of a pixel without photons. */
+function floorOf(tiles: readonly Tile[], gain: number): number {
+  const dimmer = tiles.toSorted((a, b) => a.mean - b.mean).slice(0, Math.ceil(tiles.length / 2));
+  const unexplained = dimmer.map(
+    ({ variance, signals }) =>
+      variance - gain * meanOf(signals.map((own) => photonSignal(own, gain))),
+  );
+  return Math.max(median(unexplained), LEAST_FLOOR * gain ** 2);
 }
 
 /**
@@ -173,38 +129,35 @@ export function measureNoise(
   typedGain?: number,
 ): MeasuredNoise | undefined {
   const isFloat = sample.type === 'float32';
-  const tiles = tilesOf(sample, detector, valid).filter(
-    ({ raw, variance }) => raw !== 0 || variance > 0,
-  );
+  const tiles = tilesOf(sample, detector, valid);
   const nearness = median(tiles.map(({ variance, nearVariance }) => nearVariance / variance || 0));
   const noiseless = tiles.filter((tile) => isNoiseless(tile, isFloat)).length;
-  if (tiles.length < TILE.fewest || noiseless > tiles.length / 4 || nearness < SMOOTH)
-    return typedGain === undefined
-      ? undefined
-      : { gain: typedGain, floor: 0, excess: typedGain, outlierGain: typedGain };
+  if (tiles.length < FEWEST_TILES || noiseless > tiles.length / 4 || nearness < SMOOTH) {
+    if (typedGain === undefined) return undefined;
+    return { gain: typedGain, floor: 0, excess: typedGain, outlierGain: typedGain };
+  }
 
   // Noise that neighbours share makes more false spots than its size suggests.
   const correlation = 1 - Math.sqrt(nearness);
   const sharing = correlation < LEAST_CORRELATION ? 1 : 1 + 2 * correlation;
-  const excess = sharing * lowQuartile(tiles.map(({ raw, variance }) => variance / Math.abs(raw)));
+  const excess =
+    sharing *
+    lowQuartile(tiles.map(({ mean, dark, variance }) => variance / Math.abs(mean + dark)));
+  const signals = tiles.flatMap((tile) => tile.signals);
+  const measured = sharing * gainOf(tiles, signals, isFloat);
   const isNear = (ratio: number, least: number): boolean =>
     ratio >= least && ratio <= COUNTING.most;
-  const fitsCounts = isNear(excess, detector.dark ? COUNTING.leastOverDark : COUNTING.least);
+  // A gain above 1 and an offset may give the variance of counts by chance, but only in the background.
+  const hasOffset =
+    median(tiles.map(({ mean, dark }) => dark - mean)) > 0 && measured > COUNTING.most;
+  const fitsCounts =
+    isNear(excess, detector.dark ? COUNTING.leastOverDark : COUNTING.least) &&
+    !(detector.dark && hasOffset);
   if (fitsCounts && typedGain === undefined) return undefined;
 
-  const signals = tiles.flatMap((tile) => Array.from(tile.signals).filter(Number.isFinite));
-  const measured = sharing * gainOf(tiles, signals, isFloat);
-  const gain = typedGain ?? (!isFloat && isNear(measured, 1) ? 1 : measured);
+  const gain = typedGain ?? (!isFloat && isNear(measured, 0.8) ? 1 : measured);
   if (!(gain > 0)) return undefined;
-  const lit = (tile: Tile): number =>
-    meanOf(tile.signals.filter(Number.isFinite).map((own) => photonSignal(own, gain)));
-  const hasOffset = detector.dark !== undefined || signals.some((signal) => signal < 0);
-  const floor = hasOffset ? median(tiles.map((tile) => tile.variance - gain * lit(tile))) : 0;
-  const least = hasOffset ? 1e-4 * gain ** 2 : 0;
-  return {
-    gain,
-    floor: Math.max(floor, least),
-    excess,
-    outlierGain: typedGain ?? (hasOffset ? gain : Math.max(gain, gainBySkew(tiles))),
-  };
+  const hasZero = detector.dark !== undefined || signals.some((signal) => signal < 0);
+  const outlierGain = typedGain ?? (hasZero ? gain : Math.max(gain, gainBySkew(tiles)));
+  return { gain, floor: hasZero ? floorOf(tiles, gain) : 0, excess, outlierGain };
 }
