@@ -21,7 +21,7 @@ async function post(
   const response = await fetch(address, { method: 'POST', body, keepalive }).catch(() => {
     throw new Error('The connection to beambench is lost. Its jobs go on.');
   });
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw new Error(await response.text(), { cause: response.status });
   return response;
 }
 

@@ -4,12 +4,13 @@ import type { JobState, Replies } from '../main/bridge/replies.js';
 import { InputError, messageOf } from '../main/common/errors.js';
 import type { JobKind } from '../main/jobs/kind.js';
 import { jobKind, type JobName } from '../main/jobs/kinds.js';
-import { forAnotherRun } from '../main/jobs/roles.js';
+import { forAnotherRun, outputsOf } from '../main/jobs/roles.js';
 import { call } from './bridge.js';
 
 const SAVE_DELAY_MS = 300;
 const POLL_PAUSE_MS = 100;
 const RETRY_MS = 1000;
+const UNAUTHORIZED = 401;
 
 /** A job's options as they were typed. */
 export type Params = Readonly<Record<string, unknown>>;
@@ -17,6 +18,7 @@ export type Params = Readonly<Record<string, unknown>>;
 let hasPolled = false;
 const kept = new Map<string, Signal<unknown>>();
 const forms = new Map<string, JobKind>();
+const replaceable = new Set<string>();
 
 /** A signal that is saved with the window's state, and restored at the next start. */
 export function remembered<Value>(name: string, initial: Value): Signal<Value> {
@@ -36,12 +38,17 @@ function lasting(name: string, value: unknown): unknown {
   return kind ? forAnotherRun(kind, value as Params) : value;
 }
 
+export interface Action {
+  readonly label: string;
+  readonly run: () => Promise<unknown> | void;
+}
+
 export interface Message {
   readonly text: string;
   readonly isError: boolean;
   /** The option that an error is about. */
   readonly field?: string;
-  readonly action?: { readonly label: string; readonly run: () => Promise<unknown> };
+  readonly actions?: readonly Action[];
 }
 
 export const workspace = remembered('workspace', 'home');
@@ -54,7 +61,8 @@ export const places = signal<Omit<Replies['state'], 'state'>>({
   separator: '/',
 });
 export const jobs = signal<readonly JobState[]>([]);
-export const isConnected = signal(true);
+/** `refused` is by a server that has been started since, under another token. */
+export const connection = signal<'open' | 'lost' | 'refused'>('open');
 export const message = signal<Message | undefined>(undefined);
 
 const darkQuery = matchMedia('(prefers-color-scheme: dark)');
@@ -77,6 +85,16 @@ export function attempt(work: () => Promise<unknown>): void {
   });
 }
 
+/** A button's handler for starting a job, which a double click starts once. */
+export function starting(work: () => Promise<unknown>): (event: MouseEvent) => void {
+  return ({ detail: clicks }) => void (clicks <= 1 && attempt(work));
+}
+
+/** Holds until a form's next run that writes the file. */
+export function allowReplacing(path: string): void {
+  replaceable.add(path);
+}
+
 export function isActive({ status }: JobState): boolean {
   return status === 'waiting' || status === 'running';
 }
@@ -88,7 +106,8 @@ export async function submitForm(
   form: Signal<Params>,
 ): Promise<void> {
   form.value = forAnotherRun(jobKind(kind), form.value);
-  await call('submit', { kind, params });
+  const replaces = outputsOf(jobKind(kind), params).filter((path) => replaceable.delete(path));
+  await call('submit', { kind, params, replaces });
 }
 
 /** Queues a job and gives it once it is done; undefined if it fails, which the queue's panel shows. */
@@ -122,10 +141,12 @@ export function onJobDone(listener: (job: JobState) => void): void {
   });
 }
 
-async function followJobs(): Promise<never> {
-  for (let since = -1; ;) {
-    const reply = await call('jobs', { since }).catch(() => undefined);
-    isConnected.value = reply !== undefined;
+async function followJobs(): Promise<void> {
+  for (let since = -1; connection.value !== 'refused';) {
+    const reply = await call('jobs', { since }).catch((error: Error) => {
+      connection.value = error.cause === UNAUTHORIZED ? 'refused' : 'lost';
+    });
+    if (reply) connection.value = 'open';
     hasPolled ||= reply !== undefined;
     if (reply && reply.version !== since) jobs.value = reply.jobs;
     since = reply?.version ?? -1;

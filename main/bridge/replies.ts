@@ -87,6 +87,8 @@ export interface Profiles extends Picture {
   readonly label: string;
   /** Of each row. */
   readonly frames: readonly number[];
+  /** How many the file has. */
+  readonly total: number;
   /** Set for a map: its slow axis and its fast one. */
   readonly mesh?: readonly { name: string; values: readonly number[]; units?: string }[];
 }
@@ -102,6 +104,9 @@ export interface FolderEntry {
   readonly name: string;
   readonly path: string;
   readonly isFolder: boolean;
+  /** These two are known for the first entries of a long list. */
+  readonly bytes?: number;
+  readonly modified?: string;
 }
 
 export interface Replies extends Record<Method, object> {
@@ -115,13 +120,15 @@ export interface Replies extends Record<Method, object> {
   preview: { path: string; arrays?: Arrays; result: object; notices: readonly string[] };
   command: { text: string };
   runs: { runs: readonly Run[] };
+  writer: { run?: number };
   timings: { records: readonly TimingRecord[] };
   state: { state: Record<string, unknown>; samples: string; scratch: string; separator: string };
   saveState: object;
   edits: ShaderEdits;
   /** `displaced` tells that another window's edit has become an earlier one. */
   saveEdit: ShaderEdits & { displaced: boolean };
-  folder: { path: string; parent: string; entries: readonly FolderEntry[] };
+  /** `file` is set if the request has named one. */
+  folder: { path: string; parent: string; entries: readonly FolderEntry[]; file?: string };
   identify: { kind: FileKind; poni?: string };
   stack: StackInfo;
   plane: Picture;

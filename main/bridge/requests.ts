@@ -54,7 +54,8 @@ export const VIEW_REQUESTS = {
     view: z.string(),
   }),
   level: z.strictObject({ source, side: z.number().int().min(8).max(256) }),
-  profiles: z.strictObject({ path, mostFrames: z.number().int().min(1).max(2048) }),
+  /** Without `mostFrames`, all of them. */
+  profiles: z.strictObject({ path, mostFrames: z.number().int().min(1).max(2048).optional() }),
   profileMap: z.strictObject({ path, low: z.number(), high: z.number() }),
   table: z.strictObject({ path }),
   detector: z.strictObject({ params }),
@@ -96,6 +97,8 @@ export const OWN_REQUESTS = {
   }),
   command: z.strictObject(job),
   runs: z.strictObject({ search: z.string().max(200), kind: z.string().optional() }),
+  /** The run that last wrote a file or folder. */
+  writer: z.strictObject({ path }),
   timings: z.strictObject({ run: index }),
   state: z.strictObject({}),
   /** Members that are not given stay as they are, so that windows do not undo each other's changes. */

@@ -32,6 +32,7 @@ function toRun({ started_at, pid, ...row }: RunRow, kernelTimes: KernelTime[]): 
   };
 }
 
+const PAGE_RUNS = 500;
 const START_COLUMNS = 'kind, version, host, pid, started_at, parameters';
 
 async function insertRun(database: Database, start: readonly Value[]): Promise<number> {
@@ -129,6 +130,29 @@ export class History {
       "lower(id || ' ' || kind || ' ' || status || ' ' || parameters || ifnull(error, ''))";
     const clauses = `WHERE kind = ifnull(?, kind) AND instr(${record}, lower(?)) ORDER BY id DESC LIMIT ?`;
     return this.select(clauses, kind ?? null, text, limit);
+  }
+
+  /**
+   * The newest runs, of one kind if that is given, that pass a test. The test sees no kernel times,
+   * and no result but a timing session's, since those of sweeps can be long.
+   */
+  async matching(
+    passes: (run: Run) => boolean,
+    kind: string | undefined,
+    limit: number,
+  ): Promise<Run[]> {
+    const sql = `SELECT id, ${START_COLUMNS}, status, seconds, error, inputs, outputs, notices, device,
+      iif(kind = 'ab', result, NULL) AS result
+      FROM runs WHERE kind = ifnull(?, kind) AND id < ? ORDER BY id DESC LIMIT ${PAGE_RUNS}`;
+    const ids: number[] = [];
+    for (let before: number | undefined = Number.MAX_SAFE_INTEGER; before && ids.length < limit;) {
+      const values: Value[] = [kind ?? null, before];
+      const page = await this.store.use((database) => database.query<RunRow>(sql, ...values));
+      ids.push(...page.filter((row) => passes(toRun(row, []))).map(({ id }) => id));
+      before = page.at(PAGE_RUNS - 1)?.id;
+    }
+    const chosen = JSON.stringify(ids.slice(0, limit));
+    return this.select('WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id DESC', chosen);
   }
 
   async find(id: number): Promise<Run | undefined> {

@@ -5,7 +5,9 @@ import spots from './diffraction/spots/index.js';
 import align from './features/align/index.js';
 import features from './features/features/index.js';
 import match from './features/match/index.js';
+import { statusWords } from './kind.js';
 import ab from './lab/ab/index.js';
+import type { AbResult } from './lab/ab/schema.js';
 import bench from './lab/bench/index.js';
 import tune from './lab/tune/index.js';
 import slimeAfk from './slime/slime-afk/index.js';
@@ -54,4 +56,19 @@ export function isJobName(name: string): name is JobName {
 /** A kind by its name, for code that treats all kinds alike. */
 export function jobKind(name: JobName): JobDefinition {
   return JOB_KINDS[name];
+}
+
+export interface Outcome {
+  readonly words: string;
+  /** A status, or `wrong`, or a verdict. */
+  readonly tone: string;
+}
+
+/** How a job stands. A timing session that is done has found something, which may be a fault. */
+export function outcomeOf(job: { kind: string; status: string; result?: object | null }): Outcome {
+  if (job.kind !== 'ab' || !job.result) return { words: statusWords(job), tone: job.status };
+  const { a, verdict } = job.result as AbResult;
+  if (verdict === null) return { words: `${a.fault ? 'A' : 'B'} is wrong`, tone: 'wrong' };
+  const isDifferent = verdict === 'faster' || verdict === 'slower';
+  return { words: isDifferent ? `B is ${verdict}` : verdict, tone: verdict };
 }

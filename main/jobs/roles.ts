@@ -27,9 +27,12 @@ export function forPreview(kind: Kind, params: Values): Values {
   return withoutRoles(kind, params, ['output', 'sideOutput', 'run']);
 }
 
-/** What a form keeps when the next file is opened, which may be from another day. */
+/** These describe the data, and override what a file says of itself. */
+export const SET_UP: readonly Role[] = ['series', 'instrument'];
+
+/** What a form keeps when the next file is opened, which may be from another beamline. */
 export function forAnotherInput(kind: Kind, params: Values): Values {
-  return withoutRoles(kind, forPreview(kind, params), ['input', 'measurement', 'series']);
+  return withoutRoles(kind, forPreview(kind, params), ['input', 'measurement', ...SET_UP]);
 }
 
 /** What a settings file holds, for other measurements of the series on any machine. */

@@ -12,6 +12,8 @@ import { openStack } from '../formats/open-stack.js';
 import type { ReadContext } from '../formats/read-context.js';
 
 const BLOCK_VALUES = 4 * MIB;
+/** A page holds their text, of about 20 bytes each. */
+const MOST_WHOLE_VALUES = 10_000_000;
 
 /** An axis's name in a NeXus file, as the window writes it. */
 function radialLabel(stored: string): string {
@@ -41,7 +43,7 @@ async function openProfiles(
 /** Evenly spaced frames. */
 export async function readProfiles(
   context: ReadContext,
-  { path, mostFrames }: Request<'profiles'>,
+  { path, mostFrames = Infinity }: Request<'profiles'>,
 ): Promise<Profiles> {
   const {
     label: stored,
@@ -56,20 +58,27 @@ export async function readProfiles(
     return {
       ...common,
       frames: [0],
+      total: 1,
       height: 1,
       values: Float32Array.from(values.slice(0, radial.length)),
     };
   }
   if (azimuth) throw new InputError(`${path} holds cakes, not profiles.`);
   const intensity = await openProfiles(context, path, 'intensity');
-  const rows = [...numbers.keys()].filter(
-    (row) => row % divideUp(numbers.length, mostFrames) === 0,
-  );
+  const total = numbers.length;
+  if (mostFrames === Infinity && total * radial.length > MOST_WHOLE_VALUES) {
+    throw new InputError(
+      `${total} profiles of ${radial.length} bins are too many to save from the window. Integrate them to a .csv file.`,
+    );
+  }
+  const step = Math.max(1, Math.ceil(total / mostFrames));
+  const rows = [...numbers.keys()].filter((row) => row % step === 0);
   const values = new Float32Array(rows.length * radial.length);
   for (const [place, row] of rows.entries()) {
     values.set(await intensity.read({ start: row, end: row + 1 }), place * radial.length);
   }
-  return { ...common, frames: rows.map((row) => numbers[row]), height: rows.length, values, mesh };
+  const frames = rows.map((row) => numbers[row]);
+  return { ...common, frames, total, height: rows.length, values, mesh };
 }
 
 /** Each frame's mean intensity over the filled bins of a range, at its place in the map. */

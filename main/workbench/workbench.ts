@@ -1,9 +1,9 @@
 // What stands behind a window: the queue, the history, previews and the viewer.
 import { EventEmitter } from 'node:events';
-import { mkdir, readdir, stat } from 'node:fs/promises';
-import { dirname, join, sep } from 'node:path';
+import { mkdir } from 'node:fs/promises';
+import { join, sep } from 'node:path';
 import { envelopeOf } from '../bridge/envelope.js';
-import type { FolderEntry, Handlers, Replies } from '../bridge/replies.js';
+import type { Handlers } from '../bridge/replies.js';
 import {
   REQUESTS,
   VIEW_REQUESTS,
@@ -14,7 +14,6 @@ import {
 } from '../bridge/requests.js';
 import { InputError, messageOf } from '../common/errors.js';
 import { History } from '../history/history.js';
-import { naturalOrder } from '../io/folder.js';
 import { commandFor } from '../jobs/command-line.js';
 import { isMadeInParts, parseParams, type JobKind } from '../jobs/kind.js';
 import { isJobName, JOB_KINDS, type JobName } from '../jobs/kinds.js';
@@ -22,34 +21,19 @@ import { partsKeptBy } from '../outputs/stores.js';
 import { runBatch } from '../queue/batch/batch.js';
 import type { Job } from '../queue/job.js';
 import { JobQueue } from '../queue/queue.js';
-import { naming } from '../system/file-errors.js';
 import { historyFile, workbenchFolder } from '../system/home.js';
-import { absolutePath } from '../system/paths.js';
+import { listFolder } from './folders.js';
 import { JobBoard } from './job-board.js';
 import { Previews } from './previews.js';
 import { recallState, rememberState } from './remembered.js';
+import { searchRuns } from './run-search.js';
 import { SavedQueue, type SavedJob } from './saved-queue.js';
 import { recallEdits, saveEdit } from './shader-edits.js';
 import { Viewer } from './viewer.js';
 
-const LISTED_RUNS = 200;
-
 function jobNamed(kind: string): JobName {
   if (isJobName(kind)) return kind;
   throw new InputError(`There is no kind of job "${kind}".`);
-}
-
-async function listFolder(given = process.cwd()): Promise<Replies['folder']> {
-  const path = absolutePath(given);
-  const found = await naming('read', path, readdir(path, { withFileTypes: true }));
-  const entries: FolderEntry[] = [];
-  for (const entry of found.filter(({ name }) => !name.startsWith('.'))) {
-    const whole = join(path, entry.name);
-    const target = entry.isSymbolicLink() ? await stat(whole).catch(() => entry) : entry;
-    entries.push({ name: entry.name, path: whole, isFolder: target.isDirectory() });
-  }
-  entries.sort((a, b) => Number(b.isFolder) - Number(a.isFolder) || naturalOrder(a.name, b.name));
-  return { path, parent: dirname(path), entries };
 }
 
 export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }> {
@@ -90,9 +74,8 @@ export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }
       const definition: JobKind = JOB_KINDS[jobNamed(kind)];
       return { text: commandFor(kind, definition, parseParams(definition, params)) };
     },
-    runs: async ({ search, kind }) => ({
-      runs: await this.history.search(search, kind, LISTED_RUNS),
-    }),
+    runs: async ({ search, kind }) => ({ runs: await searchRuns(this.history, search, kind) }),
+    writer: async ({ path }) => ({ run: (await this.history.latestWith(path))?.id }),
     timings: async ({ run }) => ({ records: await this.history.timingsOf(run) }),
     state: async () => {
       const samples = join(workbenchFolder(), 'samples');

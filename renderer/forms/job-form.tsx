@@ -6,9 +6,9 @@ import { flagOf } from '../../main/common/text.js';
 import { choicesOf, infoOf } from '../../main/jobs/fields.js';
 import type { JobName } from '../../main/jobs/kinds.js';
 import { call } from '../bridge.js';
-import { attempt, jobs, message, say, type Params } from '../state.js';
-import { pick } from '../widgets/file-picker.js';
-import { change, shapeOf } from './values.js';
+import { allowReplacing, attempt, jobs, message, say, type Params } from '../state.js';
+import { isFile, pick } from '../widgets/file-picker.js';
+import { edit, shapeOf } from './values.js';
 
 const SYMBOLS: Readonly<Record<string, string>> = {
   pixels: 'px',
@@ -40,7 +40,7 @@ function Control({ name, type, values }: FieldProps): JSX.Element {
   const given = values.value[name] as string | number | boolean | undefined;
   const initial = type.safeParse(undefined).data as typeof given;
   const set = (value: unknown): void =>
-    change(values, { [name]: value === '' || value === initial ? undefined : value });
+    edit(values, name, value === '' || value === initial ? undefined : value);
   if (!form)
     return (
       <input
@@ -66,12 +66,12 @@ function Control({ name, type, values }: FieldProps): JSX.Element {
   }
   const browse = async (): Promise<void> => {
     const start = typeof given === 'string' ? given : undefined;
-    const [path] = await pick({
-      title: label,
-      mode: role === 'output' || role === 'sideOutput' ? 'save' : 'file',
-      start,
-    });
-    if (path) set(path);
+    const mode = role === 'output' || role === 'sideOutput' ? 'save' : 'file';
+    const [path] = await pick({ title: label, mode, start });
+    if (!path) return;
+    // A dialog gives the name of a file that exists only once the user has agreed to replace it.
+    if (mode === 'save' && (await isFile(path))) allowReplacing(path);
+    set(path);
   };
   const hint =
     initial === undefined ? (/^[A-Z]$/.test(form) ? '' : form.toLowerCase()) : String(initial);

@@ -28,6 +28,16 @@ export function change(values: Signal<Params>, changes: Params): void {
   values.value = { ...values.value, ...changes };
 }
 
+/** Sets an option, and clears one that would silently mean something else with it. */
+export function edit(values: Signal<Params>, name: string, value: unknown): void {
+  const { range, threshold } = values.value;
+  if (name === 'unit' && range !== undefined) change(values, { range: undefined });
+  // With the adaptive method, a threshold is a floor besides, which has to be typed anew.
+  if (name === 'method' && value === 'adaptive' && threshold !== undefined)
+    change(values, { threshold: undefined });
+  change(values, { [name]: value });
+}
+
 export function inputsOf({ input }: Params): string[] {
   return Array.isArray(input) ? input.map(String) : [];
 }

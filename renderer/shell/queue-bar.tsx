@@ -3,12 +3,17 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { JobState } from '../../main/bridge/replies.js';
 import { duration } from '../../main/common/text.js';
-import { statusWords } from '../../main/jobs/kind.js';
+import { outcomeOf } from '../../main/jobs/kinds.js';
 import { call } from '../bridge.js';
 import { firstName, wordsOf } from '../format.js';
 import { withLabels } from '../forms/labels.js';
 import { repeatable } from '../forms/values.js';
-import { attempt, isActive, isConnected, jobs, message } from '../state.js';
+import { attempt, connection, isActive, jobs, message, starting } from '../state.js';
+
+const CONNECTION_WORDS = {
+  lost: 'The connection to beambench is lost. Its jobs go on; trying again… If you have restarted it, open the new address that it has printed.',
+  refused: 'beambench has been restarted. Open the new address that it has printed.',
+};
 
 function titleOf({ kind, params }: JobState): string {
   const subject = firstName(params.input ?? params.kernel ?? params.a ?? params.kind);
@@ -27,7 +32,7 @@ function Resume({ job }: { job: JobState }): JSX.Element {
     await call('submit', { kind, params: kept ? { ...params, resume: true } : params });
     await call('dismiss', { id });
   };
-  return <button onClick={() => attempt(resume)}>{kept ? 'Resume' : 'Run again'}</button>;
+  return <button onClick={starting(resume)}>{kept ? 'Resume' : 'Run again'}</button>;
 }
 
 function Interruption({ job }: { job: JobState }): JSX.Element {
@@ -59,8 +64,8 @@ function JobLine({ job }: { job: JobState }): JSX.Element {
   return (
     <div class="job" data-status={status}>
       <b>{titleOf(job)}</b>
-      <span class={status}>
-        {status === 'running' ? (progress?.stage ?? 'Starting') : statusWords(job)}
+      <span class={outcomeOf(job).tone}>
+        {status === 'running' ? (progress?.stage ?? 'Starting') : outcomeOf(job).words}
       </span>
       {status === 'running' &&
         (progress && progress.total > 1 ? (
@@ -96,7 +101,7 @@ function Failure({ job, onClose }: { job: JobState; onClose: () => void }): JSX.
       </p>
       {job.kept && <Resume job={job} />}
       {existing.length > 0 && (
-        <button onClick={() => attempt(() => call('submit', { kind, params, replaces }))}>
+        <button onClick={starting(() => call('submit', { kind, params, replaces }))}>
           {existing.length > 1 ? 'Replace them' : 'Replace it'}
         </button>
       )}
@@ -115,13 +120,12 @@ export function QueueBar(): JSX.Element {
   const current = all.find(isActive) ?? latest;
   const waiting = all.filter(({ status }) => status === 'waiting').length;
   const said = message.value;
-  const action = said?.action;
   return (
     <>
       <div class="banners">
-        {!isConnected.value && (
+        {connection.value !== 'open' && (
           <div class="banner error" role="alert">
-            <p>The connection to beambench is lost. Its jobs go on; trying again…</p>
+            <p>{CONNECTION_WORDS[connection.value]}</p>
           </div>
         )}
         {all
@@ -138,7 +142,11 @@ export function QueueBar(): JSX.Element {
             role={said.isError ? 'alert' : 'status'}
           >
             <p>{said.text}</p>
-            {action && <button onClick={() => attempt(action.run)}>{action.label}</button>}
+            {said.actions?.map(({ label, run }) => (
+              <button key={label} onClick={starting(async () => run())}>
+                {label}
+              </button>
+            ))}
             <button class="quiet" onClick={() => (message.value = undefined)}>
               Close
             </button>

@@ -3,6 +3,7 @@ import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { FolderEntry, PickOptions } from '../../main/bridge/replies.js';
+import { byteSize, localTime } from '../../main/common/text.js';
 import { call, desktop } from '../bridge.js';
 import { fileName } from '../format.js';
 import { places, remembered } from '../state.js';
@@ -18,9 +19,24 @@ interface Question extends PickOptions {
 const question = signal<Question | undefined>(undefined);
 const lastFolder = remembered('folder', '');
 
+/** With its last separator, so that the root is its own. */
+function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf(fileName(path))) || path;
+}
+
+export async function isFile(path: string): Promise<boolean> {
+  const listing = await call('folder', { path }).catch(() => undefined);
+  return listing?.file !== undefined;
+}
+
 /** Gives nothing if the user thinks better of it. */
 export async function pick(options: PickOptions): Promise<string[]> {
-  if (desktop) return desktop.pick(options);
+  if (desktop) {
+    const start = options.start ?? (lastFolder.value || undefined);
+    const chosen = await desktop.pick({ ...options, start });
+    if (chosen.length > 0) lastFolder.value = folderOf(chosen[0]);
+    return chosen;
+  }
   const paths = await new Promise<string[]>((answer) => (question.value = { ...options, answer }));
   question.value = undefined;
   return paths;
@@ -31,6 +47,7 @@ function Picker({ title, mode, start, answer }: Question): JSX.Element {
   const [folder, setFolder] = useState(
     start?.slice(0, -fileName(start).length) || lastFolder.value || undefined,
   );
+  const clicked = useRef<FolderEntry>();
   const [chosen, setChosen] = useState<readonly FolderEntry[]>([]);
   const [name, setName] = useState(mode === 'save' && start ? fileName(start) : '');
   const listing = useLoad(folder, () => call('folder', { path: folder }));
@@ -38,7 +55,7 @@ function Picker({ title, mode, start, answer }: Question): JSX.Element {
 
   // Nothing may be chosen from the last folder while the next is on its way.
   const listed = listing.isBusy ? undefined : listing.value;
-  const { path = folder ?? '', parent, entries = [] } = listed ?? {};
+  const { path = folder ?? '', parent = folderOf(path), entries = [], file } = listed ?? {};
   const shown = entries.filter(
     (entry) => mode === 'save' || entry.name.toLowerCase().includes(name.toLowerCase()),
   );
@@ -51,7 +68,16 @@ function Picker({ title, mode, start, answer }: Question): JSX.Element {
     setChosen([]);
     if (mode !== 'save') setName('');
   };
-  const choose = (entry: FolderEntry, { shiftKey, ctrlKey, metaKey }: MouseEvent): void => {
+  // The path of a file has been typed in place of a folder's.
+  useEffect(() => {
+    if (file === undefined) return;
+    if (mode === 'save') setName(fileName(file));
+    else finish([file]);
+  }, [file]);
+  const choose = (entry: FolderEntry, { shiftKey, ctrlKey, metaKey, detail }: MouseEvent): void => {
+    // The second click of a double click on a folder lands on whatever is in that folder.
+    if (detail > 1) return;
+    clicked.current = entry;
     if (entry.isFolder) return enter(entry.path);
     if (mode === 'save') return setName(entry.name);
     const [from, to] = [shown.indexOf(chosen[0] ?? entry), shown.indexOf(entry)].sort(
@@ -67,6 +93,20 @@ function Picker({ title, mode, start, answer }: Question): JSX.Element {
     mode === 'save'
       ? [name && path + places.value.separator + name].filter(Boolean)
       : chosen.map((entry) => entry.path);
+  /** Enter in the name takes a whole path, or else the one entry that the filter has left. */
+  const confirmName = (): void => {
+    const only = mode !== 'save' && shown.length === 1 ? shown[0] : undefined;
+    if (mode !== 'save' && /[/\\]/.test(name)) enter(name);
+    else if (only?.isFolder) enter(only.path);
+    else if (only) finish([only.path]);
+    // To replace a file takes a press of the button that says so.
+    else if (listed && result.length > 0 && !isTaken) finish(result);
+  };
+  const onEntryKey = (entry: FolderEntry, event: KeyboardEvent): void => {
+    if (event.key !== 'Enter' || entry.isFolder || mode === 'save') return;
+    event.preventDefault();
+    finish(chosen.includes(entry) ? result : [entry.path]);
+  };
   return (
     <dialog ref={dialog} class="picker" aria-label={title} onClose={() => answer([])}>
       <h2>{title}</h2>
@@ -84,9 +124,18 @@ function Picker({ title, mode, start, answer }: Question): JSX.Element {
             class={entry.isFolder ? 'folder' : ''}
             aria-pressed={chosen.includes(entry)}
             onClick={(event) => choose(entry, event)}
-            onDblClick={() => !entry.isFolder && mode !== 'save' && finish([entry.path])}
+            aria-label={entry.name}
+            onKeyDown={(event) => onEntryKey(entry, event)}
+            onDblClick={() =>
+              clicked.current === entry &&
+              !entry.isFolder &&
+              mode !== 'save' &&
+              finish([entry.path])
+            }
           >
-            {entry.name}
+            <span>{entry.name}</span>
+            <small>{entry.bytes !== undefined && byteSize(entry.bytes)}</small>
+            <small>{entry.modified && localTime(entry.modified)}</small>
           </button>
         ))}
         {shown.length > MOST_SHOWN && (
@@ -101,6 +150,7 @@ function Picker({ title, mode, start, answer }: Question): JSX.Element {
           placeholder={mode === 'save' ? 'Name' : 'Filter'}
           value={name}
           onInput={(event) => setName(event.currentTarget.value)}
+          onKeyDown={({ key }) => key === 'Enter' && confirmName()}
         />
         <button onClick={() => answer([])}>Cancel</button>
         {mode !== 'save' && (

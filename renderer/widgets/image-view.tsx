@@ -36,6 +36,8 @@ export interface ImageProps {
   readonly extent?: Size;
   /** For images whose two axes measure different things. */
   readonly stretches?: boolean;
+  /** Set if both axes are lengths, so that stretching has to be said. */
+  readonly isToScale?: boolean;
   readonly pixel?: PixelSize;
   readonly look?: Look;
   /** Given if several images share one; they then have no bar of their own. */
@@ -144,7 +146,11 @@ export function ImageView(props: ImageProps): JSX.Element {
   };
 
   const exporting = (
-    <button class="quiet" disabled={!picture} onClick={() => savePng(title, canvas.current)}>
+    <button
+      class="quiet"
+      disabled={!picture || loading.isBusy}
+      onClick={() => savePng(title, canvas.current)}
+    >
       PNG
     </button>
   );
@@ -156,6 +162,11 @@ export function ImageView(props: ImageProps): JSX.Element {
       empty={!picture && (props.empty ?? 'Nothing to show yet.')}
       tools={
         <>
+          {props.isToScale && stretches && picture && (
+            <span class="caption">
+              height ×{shortNumber(fit.scale.y / fit.scale.x / aspect, 2)}
+            </span>
+          )}
           {props.tools}
           {exporting}
         </>

@@ -154,7 +154,7 @@ export function Plot(props: PlotProps): JSX.Element {
         series.map(({ label }, place) => <span class={`key ${colourOf(place)}`}>{label}</span>)}
       {props.tools}
       <Toggle label="Log" isOn={isLog} onChange={setLog} />
-      <button class="quiet" disabled={!curves} onClick={exportCsv}>
+      <button class="quiet" disabled={!curves || loading.isBusy} onClick={exportCsv}>
         CSV
       </button>
     </>

@@ -158,6 +158,7 @@ test('a job outlives the page and lets previews by, and a killed device process 
     .toEqual([expect.stringMatching(/center.*large.h5.*failed/)]);
   await page.getByLabel('Search').fill('small');
   await page.getByLabel('Compare run 2').check();
+  await page.locator('.runs tbody input').first().check();
   expect(await page.locator('.details .differs').allTextContents()).toContain('Filterramlakhann');
   expect(await page.locator('.details').textContent()).toMatch(/backproject, naive[\d.]+ ms/);
   await page.locator('.runs tbody tr').last().click();

@@ -61,14 +61,13 @@ test('a job uses up the consent of its form', async () => {
   expect(tomography.params.value).toEqual({ bin: '2' });
 });
 
-test('the next file keeps the method and the instrument, and nothing of the one before', async () => {
+test('the next file keeps the method, and nothing of the one before', async () => {
   const { tomography, diffraction, features } = await newPage();
   const own = { center: '9', rows: '1:2', flats: 'f', roi: ':,:', preview: 'p', force: true };
   tomography.params.value = { ...own, filter: 'hann', energy: '20', memory: '99' };
   tomography.openScan('/d/b.h5');
   expect(tomography.params.value).toEqual({
     filter: 'hann',
-    energy: '20',
     memory: '99',
     input: '/d/b.h5',
     out: '/d/b_volume.tif',
@@ -85,6 +84,54 @@ test('the next file keeps the method and the instrument, and nothing of the one 
   features.pairParams.value = { frameB: '3', window: '0:9', draw: 'd.png', ratio: '0.7' };
   features.openPair('/d/a.png', '/d/b.png');
   expect(Object.keys(features.pairParams.value).sort()).toEqual(['a', 'b', 'out', 'ratio']);
+});
+
+test('the set-up of one scan is named when the next opens, and comes back only when asked for', async () => {
+  const { tomography, message } = await newPage();
+  tomography.params.value = { input: '/d/s_1.h5', pixelSize: '50', angles: '0:360', center: '9' };
+  tomography.openScan('/d/s_2.h5');
+  expect(Object.keys(tomography.params.value)).toEqual(['input', 'out']);
+  expect(message.value.text).toBe('Not taken over from s_1.h5: “Angles” and “Pixel size”.');
+  message.value.actions[0].run();
+  expect(tomography.params.value).toMatchObject({ pixelSize: '50', angles: '0:360' });
+});
+
+test.each([
+  ['/d/ceo2_0002.cbf', true],
+  ['/d/ceo2_10000.cbf', true],
+  ['/d/ceo3_0002.cbf', false],
+  ['/d/lab6_0001.cbf', false],
+  ['/e/ceo2_0002.cbf', false],
+])('after /d/ceo2_0001.cbf, %s has the same set-up: %s', async (next, isKept) => {
+  const { diffraction, message } = await newPage();
+  const setUp = { poni: 'p', mask: 'm', background: 'b', wavelength: '1', flipRows: true };
+  diffraction.params.value = { ...setUp, input: ['/d/ceo2_0001.cbf'], frames: '0:1' };
+  diffraction.openFrames([next], undefined);
+  const { input, out, ...others } = diffraction.params.value;
+  expect(others).toEqual(isKept ? setUp : {});
+  expect(message.value === undefined).toBe(isKept);
+});
+
+test('a range goes with its unit, and a threshold with its method', async () => {
+  const { params, spotParams } = (await newPage()).diffraction;
+  const { edit } = await import('../../renderer/forms/values.js');
+  params.value = { range: '1:9' };
+  edit(params, 'unit', '2th_deg');
+  expect(params.value).toEqual({ unit: '2th_deg' });
+  spotParams.value = { threshold: '90' };
+  edit(spotParams, 'method', 'threshold');
+  expect(spotParams.value.threshold).toBe('90');
+  edit(spotParams, 'method', 'adaptive');
+  expect(spotParams.value).toEqual({ method: 'adaptive' });
+});
+
+test('no world is drawn for a seed that the search refuses', async () => {
+  await newPage();
+  const { scanParams, mapSeed } = await import('../../renderer/workspaces/slime/state.js');
+  scanParams.value = { seed: '9223372036854775807' };
+  expect(mapSeed.value).toBe('9223372036854775807');
+  scanParams.value = { seed: '9223372036854775808' };
+  expect(mapSeed.value).toBeUndefined();
 });
 
 test("a finished job is shown only if it is the open scan's", async () => {

@@ -36,6 +36,14 @@ test('a line is measured in the lengths of its own rows and columns', () => {
     ).x.at(-1);
   expect([lengthTo(10, 0), lengthTo(0, 10)]).toEqual([20, 30]);
   expect(lengthTo(6, 8)).toBeCloseTo(Math.hypot(12, 24));
+  expect(lengthTo(1, 1)).toBeCloseTo(Math.hypot(2, 3));
+});
+
+test('a line has no values past the edge', () => {
+  const picture = { width: 3, height: 1, values: Float32Array.of(1, 2, 4) };
+  const line = [-1.5, 4.5].map((x) => ({ x, y: 0.5 }));
+  const { values } = profileAlong(picture, line, { size: 1 }).series[0];
+  expect(values).toEqual([null, null, 1, 2, 4, null, null]);
 });
 
 test('a volume is drawn in its true proportions', () => {

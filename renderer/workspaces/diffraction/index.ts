@@ -12,12 +12,13 @@ function open({ kind, paths, poni }: Opened): void {
   else change(params, { poni: paths[0] });
 }
 
-function reopenIntegration({ id, parameters, status }: Run): void {
+function reopenIntegration({ id, parameters, outputs }: Run): void {
   const out = String(parameters.out);
+  params.value = {};
   openFrames(inputsOf(parameters), undefined);
   params.value = typedParams('integrate', parameters);
   task.value = 'integrate';
-  if (status === 'done' && HDF5_NAME.test(out)) openProfiles(out, id);
+  if (outputs.length > 0 && HDF5_NAME.test(out)) openProfiles(out, id);
 }
 
 /** The options that describe the detector go to the other form, which both tasks share. */

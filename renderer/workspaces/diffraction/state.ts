@@ -6,7 +6,8 @@ import {
   type FrameCount,
   type SpotsResult,
 } from '../../../main/jobs/diffraction/spots/schema.js';
-import { forAnotherInput } from '../../../main/jobs/roles.js';
+import { forAnotherInput, SET_UP } from '../../../main/jobs/roles.js';
+import { isSameSeries, offerSetUp, valuesWith } from '../../forms/next-file.js';
 import { inputsOf } from '../../forms/values.js';
 import { onJobDone, remembered, rememberedForm, workspace, type Params } from '../../state.js';
 
@@ -30,9 +31,19 @@ export const maskHistory = signal<{ past: readonly Params[]; future: readonly Pa
 /** The one cursor of the frame, the cake and the profile. Radians and degrees. */
 export const cursor = signal<{ twoTheta: number; azimuth?: number } | undefined>(undefined);
 
+/** The next file of a series keeps the set-up, but for a PONI file of its own name. */
 export function openFrames(input: readonly string[], poni: string | undefined): void {
-  const settings = forAnotherInput(integrate, params.value);
-  params.value = { ...settings, input, poni, out: beside(input[0], '_profiles.h5') };
+  const before = params.value;
+  const isOfSeries = inputsOf(before).some((path) => isSameSeries(path, input[0]));
+  const setUp = isOfSeries ? valuesWith('integrate', before, SET_UP) : {};
+  params.value = {
+    ...forAnotherInput(integrate, before),
+    ...setUp,
+    input,
+    poni: poni ?? setUp.poni,
+    out: beside(input[0], '_profiles.h5'),
+  };
+  offerSetUp('integrate', params, before);
   spotParams.value = {
     ...forAnotherInput(spots, spotParams.value),
     out: beside(input[0], '_spots.csv'),

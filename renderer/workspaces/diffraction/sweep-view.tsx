@@ -26,7 +26,7 @@ export function SweepView(): JSX.Element {
       ? undefined
       : (): Promise<Profiles> => call('profiles', { path, mostFrames: MOST_FRAMES }),
   );
-  const { radial = [], frames = [], label = '' } = loading.value ?? {};
+  const { radial = [], frames = [], total = 0, label = '' } = loading.value ?? {};
   const map = useMemo(
     () =>
       loading.value && {
@@ -55,12 +55,19 @@ export function SweepView(): JSX.Element {
           onFrame={showFrame}
         />
       ) : (
-        <Waterfall loading={loading} empty={NO_PROFILES} />
+        <Waterfall path={path} loading={loading} empty={NO_PROFILES} />
       )}
       <ImageView
         title="Profiles by frame"
         area="first"
         stretches={true}
+        tools={
+          frames.length < total && (
+            <span class="caption">
+              {frames.length} of {total} frames
+            </span>
+          )
+        }
         empty={NO_PROFILES}
         look={{ map: 'inferno', isLog: true }}
         loading={{ ...loading, value: map }}

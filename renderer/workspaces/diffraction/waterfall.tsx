@@ -15,8 +15,9 @@ import {
   Vector3,
 } from 'three';
 import type { Profiles } from '../../../main/bridge/replies.js';
+import { call } from '../../bridge.js';
 import { roundBelow, shortNumber } from '../../format.js';
-import { isDark, themeColour } from '../../state.js';
+import { attempt, isDark, themeColour } from '../../state.js';
 import { colourTable, LEVELS } from '../../widgets/colour-maps.js';
 import { Panel, Toggle } from '../../widgets/controls.js';
 import { saveCsv, savePng } from '../../widgets/download.js';
@@ -140,10 +141,22 @@ function dispose(group: Group): void {
   group.removeFromParent();
 }
 
+/** Every frame of the file, of which the view may have only some. */
+async function exportCsv(path: string): Promise<void> {
+  const { label: name, radial, frames, values, width } = await call('profiles', { path });
+  saveCsv(
+    'profiles',
+    [name, ...frames.map((frame) => `frame ${frame}`)],
+    [radial, ...frames.map((_, row) => values.subarray(row * width, (row + 1) * width))],
+  );
+}
+
 export function Waterfall({
+  path,
   loading,
   empty,
 }: {
+  path: string | undefined;
   loading: Loading<Profiles>;
   empty: string;
 }): JSX.Element {
@@ -158,16 +171,14 @@ export function Waterfall({
     return () => group && dispose(group);
   }, [stage, profiles, isLog, isDark.value]);
 
-  const exportCsv = ({ label: name, radial, frames, values, width }: Profiles): void =>
-    saveCsv(
-      'profiles',
-      [name, ...frames.map((frame) => `frame ${frame}`)],
-      [radial, ...frames.map((_, row) => values.subarray(row * width, (row + 1) * width))],
-    );
   const tools = (
     <>
       <Toggle label="Log" isOn={isLog} onChange={setLog} />
-      <button class="quiet" disabled={!profiles} onClick={() => profiles && exportCsv(profiles)}>
+      <button
+        class="quiet"
+        disabled={!profiles}
+        onClick={() => path && attempt(() => exportCsv(path))}
+      >
         CSV
       </button>
       <button

@@ -3,16 +3,17 @@ import type { Source } from '../../../main/bridge/requests.js';
 import { integrate } from '../../../main/jobs/diffraction/integrate/schema.js';
 import { keysWith } from '../../../main/jobs/roles.js';
 import { call } from '../../bridge.js';
+import { fileName } from '../../format.js';
 import { CopyCommand, Fields, MoreFields } from '../../forms/job-form.js';
 import { Subject } from '../../forms/subject.js';
 import { inputsOf } from '../../forms/values.js';
-import { attempt, submitForm, type Params } from '../../state.js';
+import { attempt, starting, submitForm, type Params } from '../../state.js';
 import { Choices, Panel } from '../../widgets/controls.js';
 import { pick } from '../../widgets/file-picker.js';
 import { useLoad } from '../../widgets/hooks.js';
 import { FrameView } from './frame-view.js';
 import { spotOptions } from './previews.js';
-import { openFrames, params, spotParams, step, task } from './state.js';
+import { openFrames, params, profiles, spotParams, step, task } from './state.js';
 import { SweepView } from './sweep-view.js';
 
 const DETECTOR_FIELDS = ['poni', 'flipRows', 'mask', 'polarization'];
@@ -61,6 +62,7 @@ export function Diffraction(): JSX.Element {
     apartIfOdd: liesAmongFrames(background) ? background : undefined,
   };
   const kind = task.value;
+  const shownProfiles = profiles.value.path;
   const [values, names] = kind === 'spots' ? [spotParams, SPOT_FIELDS] : [params, INTEGRATE_FIELDS];
   return (
     <>
@@ -90,7 +92,7 @@ export function Diffraction(): JSX.Element {
           <button
             class="primary"
             disabled={paths.length === 0}
-            onClick={() => attempt(() => submitForm(kind, jobParams(), values))}
+            onClick={starting(() => submitForm(kind, jobParams(), values))}
           >
             {kind === 'spots' ? 'Find spots in all frames' : 'Integrate all frames'}
           </button>
@@ -105,6 +107,11 @@ export function Diffraction(): JSX.Element {
             value={step.value}
             onChange={(next) => (step.value = next)}
           />
+          {step.value === 'sweep' && shownProfiles !== undefined && (
+            <span class="caption" title={shownProfiles}>
+              {fileName(shownProfiles)}
+            </span>
+          )}
         </div>
         {step.value === 'sweep' ? (
           <SweepView />

@@ -4,10 +4,11 @@ import type { Workspace } from '../../shell/workspaces.js';
 import { openImages, openPair, openStack, pairParams, showAligned, stackParams } from './state.js';
 import { Features } from './workspace.js';
 
-function reopenAlignment({ id, parameters, result }: Run): void {
+function reopenAlignment({ id, parameters, result, outputs }: Run): void {
   openStack(inputsOf(parameters));
   stackParams.value = typedParams('align', parameters);
-  if (result && parameters.out !== undefined) showAligned(parameters, result, id);
+  if (result && parameters.out !== undefined && outputs.length > 0)
+    showAligned(parameters, result, id);
 }
 
 function reopenMatch({ parameters }: Run): void {

@@ -6,7 +6,7 @@ import { call } from '../../bridge.js';
 import { CopyCommand, Fields, MoreFields } from '../../forms/job-form.js';
 import { Subject } from '../../forms/subject.js';
 import { inputsOf } from '../../forms/values.js';
-import { attempt, submitForm } from '../../state.js';
+import { attempt, starting, submitForm } from '../../state.js';
 import { Choices, Panel, Slider } from '../../widgets/controls.js';
 import { pick } from '../../widgets/file-picker.js';
 import { useLoad, type Loading } from '../../widgets/hooks.js';
@@ -117,7 +117,7 @@ export function Features(): JSX.Element {
           <button
             class="primary"
             disabled={paths.length < (kind === 'align' ? 1 : 2)}
-            onClick={() => attempt(() => submitForm(kind, values.value, values))}
+            onClick={starting(() => submitForm(kind, values.value, values))}
           >
             {kind === 'align' ? 'Align all frames' : 'Write the matches'}
           </button>

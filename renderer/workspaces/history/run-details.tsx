@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Run } from '../../../main/bridge/runs.js';
 import { duration, localTime } from '../../../main/common/text.js';
-import { statusWords } from '../../../main/jobs/kind.js';
+import { outcomeOf } from '../../../main/jobs/kinds.js';
 import { shortNumber, wordsOf } from '../../format.js';
 import { labelOf, withLabels } from '../../forms/labels.js';
 import { Notes } from '../../widgets/controls.js';
@@ -25,7 +25,7 @@ function isFlat(value: unknown): boolean {
 
 const SECTIONS: Readonly<Record<string, (run: Run) => Entries>> = {
   Run: (run) => ({
-    status: statusWords(run),
+    status: outcomeOf(run).words,
     started: localTime(run.startedAt),
     took: run.seconds && duration(run.seconds),
     device: run.device?.name,

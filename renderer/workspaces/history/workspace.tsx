@@ -2,25 +2,38 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Run } from '../../../main/bridge/runs.js';
 import { duration, localTime } from '../../../main/common/text.js';
-import { statusWords } from '../../../main/jobs/kind.js';
-import { isJobName } from '../../../main/jobs/kinds.js';
+import { isJobName, outcomeOf } from '../../../main/jobs/kinds.js';
 import { call } from '../../bridge.js';
-import { firstName } from '../../format.js';
+import { fileName, firstName } from '../../format.js';
 import { CopyCommand } from '../../forms/job-form.js';
 import { repeatable } from '../../forms/values.js';
 import { reopenerOf } from '../../shell/workspaces.js';
-import { attempt, jobs, type Params } from '../../state.js';
+import { attempt, jobs, say, starting, type Params } from '../../state.js';
 import { Panel } from '../../widgets/controls.js';
 import { useLoad } from '../../widgets/hooks.js';
 import { RunDetails } from './run-details.js';
+
+const COLUMNS = ['Compare', 'Run', 'Started', 'Job', 'On', 'Status'];
 
 /** A session's difference image is only for the window. */
 function paramsToRepeat({ kind, parameters: { difference, ...others } }: Run): Params {
   return repeatable(kind, others);
 }
 
-function subjectOf({ parameters: { input, kernel, a, out } }: Run): string {
+function subjectOf({ kind, parameters: { input, kernel, a, b, out } }: Run): string {
+  if (kind === 'ab') return `${firstName(kernel)}: ${firstName(a)} against ${firstName(b)}`;
   return firstName(input ?? kernel ?? a ?? out);
+}
+
+/** A run whose output has been written over comes back as its options alone. */
+async function reopen(run: Run): Promise<void> {
+  const path = run.outputs.at(0);
+  const writer = path === undefined ? undefined : (await call('writer', { path })).run;
+  if (path === undefined || writer === run.id) return reopenerOf(run)?.();
+  reopenerOf({ ...run, outputs: [] })?.();
+  say(
+    `Run ${writer} has written over ${fileName(path)}. The form has the options of run ${run.id}.`,
+  );
 }
 
 /** Offered while the run's output has finished parts. */
@@ -35,11 +48,9 @@ function Resume({ run: { kind, status, parameters } }: { run: Run }): JSX.Elemen
   return (
     <button
       title={`${kept.finished} of ${kept.total} parts are finished`}
-      onClick={() =>
-        attempt(() =>
-          call('submit', { kind, params: { ...repeatable(kind, parameters), resume: true } }),
-        )
-      }
+      onClick={starting(() =>
+        call('submit', { kind, params: { ...repeatable(kind, parameters), resume: true } }),
+      )}
     >
       Resume
     </button>
@@ -48,13 +59,12 @@ function Resume({ run: { kind, status, parameters } }: { run: Run }): JSX.Elemen
 
 function Actions({ run }: { run: Run }): JSX.Element | null {
   const { kind } = run;
-  const reopen = reopenerOf(run);
   if (!isJobName(kind)) return null;
   return (
     <>
       <Resume run={run} />
-      {reopen && <button onClick={reopen}>Reopen</button>}
-      <button onClick={() => attempt(() => call('submit', { kind, params: paramsToRepeat(run) }))}>
+      {reopenerOf(run) && <button onClick={() => attempt(() => reopen(run))}>Reopen</button>}
+      <button onClick={starting(() => call('submit', { kind, params: paramsToRepeat(run) }))}>
         Run again
       </button>
       <CopyCommand kind={kind} params={() => paramsToRepeat(run)} />
@@ -64,23 +74,26 @@ function Actions({ run }: { run: Run }): JSX.Element | null {
 
 export function History(): JSX.Element {
   const [search, setSearch] = useState('');
-  const [chosen, setChosen] = useState<readonly number[]>([]);
+  const [chosen, setChosen] = useState<readonly Run[]>([]);
   const changes = jobs.value.map(({ status }) => status);
   const listing = useLoad([search, changes], async () => (await call('runs', { search })).runs, {
     delay: 100,
   });
   const runs = listing.value ?? [];
-  const picked = runs.filter(({ id }) => chosen.includes(id)).reverse();
+  // A ticked run stays while the next is searched for.
+  const picked = chosen
+    .map((run) => runs.find(({ id }) => id === run.id) ?? run)
+    .sort((a, b) => a.id - b.id);
   const shown = picked.length > 0 ? picked : runs.slice(0, 1);
-  const toggle = (id: number): void => {
-    const ids = shown.map((run) => run.id);
-    setChosen(ids.includes(id) ? ids.filter((other) => other !== id) : [...ids.slice(-1), id]);
+  const toggle = (run: Run): void => {
+    const others = chosen.filter(({ id }) => id !== run.id);
+    setChosen(others.length < chosen.length ? others : [...others.slice(-1), run]);
   };
   const searchBox = (
     <input
       type="search"
       aria-label="Search"
-      placeholder="Search files, options and errors"
+      placeholder="Files, options, dates, errors"
       value={search}
       onInput={(event) => setSearch(event.currentTarget.value)}
     />
@@ -98,7 +111,7 @@ export function History(): JSX.Element {
             <table class="runs">
               <thead>
                 <tr>
-                  {['Compare', 'Run', 'Started', 'Job', 'On', 'Status', 'Time'].map((name) => (
+                  {COLUMNS.map((name) => (
                     <th key={name}>{name}</th>
                   ))}
                 </tr>
@@ -109,23 +122,36 @@ export function History(): JSX.Element {
                     key={run.id}
                     aria-selected={shown.includes(run)}
                     onClick={({ target }) =>
-                      !(target instanceof HTMLInputElement) && setChosen([run.id])
+                      !(target instanceof HTMLInputElement) && setChosen([run])
                     }
                   >
                     <td>
                       <input
                         type="checkbox"
                         aria-label={`Compare run ${run.id}`}
-                        checked={shown.includes(run)}
-                        onChange={() => toggle(run.id)}
+                        checked={picked.includes(run)}
+                        onChange={() => toggle(run)}
                       />
                     </td>
                     <td>{run.id}</td>
-                    <td>{localTime(run.startedAt)}</td>
+                    <td>
+                      {localTime(run.startedAt).split(' ')[0]}
+                      <small>{localTime(run.startedAt).split(' ')[1]}</small>
+                    </td>
                     <td>{run.kind}</td>
-                    <td class="name">{subjectOf(run)}</td>
-                    <td class={run.status}>{statusWords(run)}</td>
-                    <td>{run.seconds !== null && duration(run.seconds)}</td>
+                    <td
+                      class="name"
+                      title={[subjectOf(run), ...run.outputs.slice(0, 1)].join('\n')}
+                    >
+                      {subjectOf(run)}
+                      {run.kind !== 'ab' && run.outputs.length > 0 && (
+                        <small>→ {firstName(run.outputs)}</small>
+                      )}
+                    </td>
+                    <td class={outcomeOf(run).tone}>
+                      {outcomeOf(run).words}
+                      <small>{run.seconds !== null && duration(run.seconds)}</small>
+                    </td>
                   </tr>
                 ))}
               </tbody>

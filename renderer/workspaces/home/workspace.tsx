@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { fileName } from '../../format.js';
 import { chooseAndOpen, openPaths } from '../../shell/open.js';
-import { attempt, isActive, jobs, recent, workspace } from '../../state.js';
+import { attempt, isActive, jobs, recent, starting, workspace } from '../../state.js';
 import { compare } from '../lab/state.js';
 import { openSample } from './samples.js';
 
@@ -98,7 +98,7 @@ export function Home(): JSX.Element {
         <h2>Or try a simulated sample</h2>
         <div class="cards">
           {CARDS.map(({ title, text, picture, start }) => (
-            <button key={title} class="card" disabled={isSimulating} onClick={() => attempt(start)}>
+            <button key={title} class="card" disabled={isSimulating} onClick={starting(start)}>
               <svg viewBox="-48 -42 96 84" aria-hidden="true">
                 {picture}
               </svg>

@@ -4,7 +4,7 @@ import { call } from '../../bridge.js';
 import { fileName } from '../../format.js';
 import { CopyCommand, Fields, MoreFields } from '../../forms/job-form.js';
 import { change } from '../../forms/values.js';
-import { attempt } from '../../state.js';
+import { attempt, starting } from '../../state.js';
 import { pick } from '../../widgets/file-picker.js';
 import { useLoad } from '../../widgets/hooks.js';
 import { SessionView } from './session-view.js';
@@ -150,7 +150,7 @@ export function Lab(): JSX.Element {
           <EarlierSessions />
         </div>
         <div class="actions">
-          <button class="primary" onClick={() => attempt(compare)}>
+          <button class="primary" onClick={starting(compare)}>
             Compare
           </button>
           <CopyCommand kind="ab" params={jobParams} />

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { CopyCommand, Fields, MoreFields } from '../../forms/job-form.js';
 import { paramsFor } from '../../forms/values.js';
-import { attempt, places, submitForm, type Params } from '../../state.js';
+import { places, starting, submitForm, type Params } from '../../state.js';
 import { Choices } from '../../widgets/controls.js';
 import {
   AREA_FIELDS,
@@ -60,7 +60,7 @@ export function SearchForm(): JSX.Element {
       <div class="actions">
         <button
           class="primary"
-          onClick={() => attempt(() => submitForm(kind, jobParams(), ownParams[kind]))}
+          onClick={starting(() => submitForm(kind, jobParams(), ownParams[kind]))}
         >
           {action}
         </button>

@@ -11,6 +11,7 @@ import {
   type HitsResult,
   type ScanParams,
 } from '../../../main/jobs/slime/fields.js';
+import { shapeOf as fieldsOf } from '../../forms/values.js';
 import { isActive, jobs, onJobDone, remembered, rememberedForm } from '../../state.js';
 
 export const TASKS = { slime: 'Squares', 'slime-afk': 'Standing', 'slime-seeds': 'Seeds' };
@@ -91,7 +92,8 @@ export const found = computed(() => latest.value && foundBy(latest.value));
 const typedSeed = computed(() => {
   const { seed, seedText } = scanParams.value as Record<string, string | number | undefined>;
   const typed = String(seed ?? seedText ?? '');
-  return typed.trim() === '' ? undefined : String(seedOfText(typed));
+  const isRefused = !fieldsOf('slime').seed.safeParse(seed).success;
+  return isRefused || typed.trim() === '' ? undefined : String(seedOfText(typed));
 });
 
 /** The seed whose world the map shows. */

@@ -1,9 +1,10 @@
 import type { Replies } from '../../../main/bridge/replies.js';
-import { forPreview } from '../../../main/jobs/roles.js';
+import { forPreview, SET_UP } from '../../../main/jobs/roles.js';
 import { reconstruct } from '../../../main/jobs/tomography/reconstruct/schema.js';
 import { call } from '../../bridge.js';
 import { fileName } from '../../format.js';
 import { withLabels } from '../../forms/labels.js';
+import { labelsOf, valuesWith } from '../../forms/next-file.js';
 import { message, type Params } from '../../state.js';
 import { pick } from '../../widgets/file-picker.js';
 import { params } from './state.js';
@@ -37,16 +38,31 @@ async function runBatch(inputs: string[], options: Params, replaces?: string[]):
   message.value = {
     text: lines.join('\n'),
     isError: failed.length > 0,
-    action: existing.length > 0 ? replace : undefined,
+    actions: existing.length > 0 ? [replace] : [],
   };
 }
 
-/** Each scan gets its own centre, and a volume beside it in the format of the form's output. */
+/**
+ * Each scan gets its own centre, and a volume beside it in the format of the form's output. Only the
+ * user knows whether what was typed about one scan holds for the others.
+ */
 export async function chooseBatch(): Promise<void> {
   const inputs = await pick({ title: 'Scans to reconstruct with these settings', mode: 'files' });
   if (inputs.length === 0) return;
   const { input, center, ...settings } = forPreview(reconstruct, params.value);
   const ending = /(\.\w+|[/\\])$/.exec(String(params.value.out))?.[0] ?? '.tif';
   const { resume } = params.value;
-  await runBatch(inputs, { ...settings, resume, out: `{folder}/{name}_volume${ending}` });
+  const run = (options: Params): Promise<void> =>
+    runBatch(inputs, { ...options, resume, out: `{folder}/{name}_volume${ending}` });
+  const own = valuesWith('reconstruct', settings, ['measurement', ...SET_UP]);
+  if (Object.keys(own).length === 0) return run(settings);
+  const others = Object.fromEntries(Object.entries(settings).filter(([key]) => !(key in own)));
+  message.value = {
+    text: `The form has ${labelsOf('reconstruct', own)} of one scan. Does that hold for the whole batch?`,
+    isError: false,
+    actions: [
+      { label: 'Use for all', run: (): Promise<void> => run(settings) },
+      { label: "Use each scan's own", run: (): Promise<void> => run(others) },
+    ],
+  };
 }

@@ -1,13 +1,14 @@
 import type { Run } from '../../../main/bridge/runs.js';
 import { typedParams } from '../../forms/values.js';
 import type { Workspace } from '../../shell/workspaces.js';
-import { openScan, openVolume, params } from './state.js';
+import { openScan, openVolume, params, showReconstruction } from './state.js';
 import { Tomography } from './workspace.js';
 
-function reopenReconstruction({ id, parameters, status }: Run): void {
+function reopenReconstruction({ id, parameters, outputs, result }: Run): void {
+  params.value = {};
   openScan(String(parameters.input));
   params.value = typedParams('reconstruct', parameters);
-  if (status === 'done' && typeof parameters.out === 'string') openVolume(parameters.out, id);
+  if (outputs.length > 0 && parameters.out) showReconstruction(parameters.out, result, id);
 }
 
 export const tomography: Workspace = {

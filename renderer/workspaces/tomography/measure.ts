@@ -24,6 +24,7 @@ export function proportionsOf(info: StackInfo): Vector {
 
 export type Line = readonly [Point, Point];
 
+/** A value for each pixel's length of the line and for its end, and none outside the picture. */
 export function profileAlong(
   { width, height, values }: Picture,
   [from, to]: Line,
@@ -31,12 +32,13 @@ export function profileAlong(
 ): Curves {
   const length = Math.hypot(to.x - from.x, to.y - from.y);
   const distance = pixel.size * Math.hypot(to.x - from.x, aspectOf(pixel) * (to.y - from.y));
-  const steps = Array.from({ length: Math.floor(length) + 1 }, (_, step) => step);
+  const steps = [...Array(Math.ceil(length)).keys(), length];
   const at = (column: number, row: number): number =>
     values[clamp(row, 0, height - 1) * width + clamp(column, 0, width - 1)];
-  const interpolated = (step: number): number => {
+  const interpolated = (step: number): number | null => {
     const x = from.x + ((to.x - from.x) * step) / (length || 1) - 0.5;
     const y = from.y + ((to.y - from.y) * step) / (length || 1) - 0.5;
+    if (x < -0.5 || x > width - 0.5 || y < -0.5 || y > height - 0.5) return null;
     const [column, row] = [Math.floor(x), Math.floor(y)];
     const inRow = (own: number): number =>
       at(column, own) + (x - column) * (at(column + 1, own) - at(column, own));

@@ -81,6 +81,7 @@ export function ScanView({ source, info, inspection, row, onRow }: ScanProps): J
         area="first"
         loading={projection}
         pixel={pixelOf(info)}
+        isToScale={true}
         stretches={height < THIN * width}
         overlay={lineOverlay({ x: 0, y: row + 0.5 }, { x: width, y: row + 0.5 })}
         onClick={({ y }) => onRow(Math.floor(y))}

@@ -1,4 +1,3 @@
-import type { JobState } from '../../../main/bridge/replies.js';
 import { beside } from '../../../main/common/file-names.js';
 import { forAnotherInput } from '../../../main/jobs/roles.js';
 import {
@@ -6,6 +5,7 @@ import {
   type ReconstructResult,
 } from '../../../main/jobs/tomography/reconstruct/schema.js';
 import { turnName } from '../../../main/common/turn-name.js';
+import { offerSetUp } from '../../forms/next-file.js';
 import { onJobDone, remembered, rememberedForm, workspace } from '../../state.js';
 
 export type Step = 'scan' | 'centre' | 'volume';
@@ -17,8 +17,13 @@ export const volume = remembered<{ path?: string; run?: number }>('tomography.vo
 
 /** What belongs to one scan goes, and the rest of the options stay. */
 export function openScan(input: string): void {
-  const settings = forAnotherInput(reconstruct, params.value);
-  params.value = { ...settings, input, out: beside(input, '_volume.tif') };
+  const before = params.value;
+  params.value = {
+    ...forAnotherInput(reconstruct, before),
+    input,
+    out: beside(input, '_volume.tif'),
+  };
+  offerSetUp('reconstruct', params, before);
   volume.value = {};
   step.value = 'scan';
   workspace.value = 'tomography';
@@ -29,9 +34,12 @@ export function openVolume(path: string, run?: number): void {
   step.value = 'volume';
 }
 
-onJobDone((job: JobState) => {
-  if (job.kind !== 'reconstruct' || job.params.input !== params.value.input) return;
-  const out = String(job.params.out);
-  const turns = (job.result as ReconstructResult | undefined)?.centers?.length;
-  openVolume(turns === undefined ? out : turnName(out, 0, turns), job.run);
+/** A scan whose turns were reconstructed apart shows its first. */
+export function showReconstruction(out: unknown, result: unknown, run: number | undefined): void {
+  const turns = (result as ReconstructResult | undefined)?.centers?.length;
+  openVolume(turns === undefined ? String(out) : turnName(String(out), 0, turns), run);
+}
+
+onJobDone(({ kind, params: { input, out }, result, run }) => {
+  if (kind === 'reconstruct' && input === params.value.input) showReconstruction(out, result, run);
 });

@@ -107,6 +107,7 @@ function SliceView({
       title={NAMES[across] + NAMES[down]}
       extent={{ width, height }}
       pixel={pixel}
+      isToScale={true}
       stretches={aspectOf(pixel) * height < THIN * width}
       onClick={(place) =>
         moveCursor({ [across]: Math.floor(place.x), [down]: Math.floor(place.y) })
@@ -154,7 +155,7 @@ function Volume({ source, info }: { source: Source; info: StackInfo }): JSX.Elem
   ];
   const pixel = pixelAlong(info, 0, 1);
   const { unit } = pixel;
-  const slice = flat.value?.width === info.width ? flat.value : undefined;
+  const slice = flat.value?.width === info.width && !flat.error ? flat.value : undefined;
   const profile = useMemo(() => slice && profileAlong(slice, line, pixel), [slice, drawn, cursor]);
   const toggleDrawing = (isOn: boolean): void => {
     setDrawing(isOn);

@@ -9,7 +9,7 @@ import { fileName } from '../../format.js';
 import { CopyCommand, Fields, MoreFields } from '../../forms/job-form.js';
 import { Subject } from '../../forms/subject.js';
 import { paramsFor } from '../../forms/values.js';
-import { attempt, submitForm } from '../../state.js';
+import { attempt, starting, submitForm } from '../../state.js';
 import { Choices, Panel } from '../../widgets/controls.js';
 import { pick } from '../../widgets/file-picker.js';
 import { useLoad } from '../../widgets/hooks.js';
@@ -94,7 +94,7 @@ export function Tomography(): JSX.Element {
           <button
             class="primary"
             disabled={!input}
-            onClick={() => attempt(() => submitForm('reconstruct', params.value, params))}
+            onClick={starting(() => submitForm('reconstruct', params.value, params))}
           >
             Reconstruct
           </button>
