@@ -46,7 +46,8 @@ export function writeReleasedModules(command, withTypes) {
 
 /**
  * Lists every released name in one source file. The compiler then fails if one is lost, and knip
- * does not take it for dead code.
+ * does not take it for dead code. It exports none, or declarations could name a type through it, and
+ * so need Electron's.
  */
 export function writeReleasedNames() {
   let count = 0;
@@ -54,8 +55,9 @@ export function writeReleasedNames() {
   const lines = Object.values(RELEASED_MODULES)
     .flatMap(Object.entries)
     .filter(([, names]) => names !== '' && names !== '*')
-    .map(([source, names]) =>
-      reExport(names.split(', ').map(numbered).join(', '), `../../${source}.js`, true),
-    );
+    .map(([source, names]) => {
+      const list = names.split(', ').map(numbered).join(', ');
+      return `import { ${list} } from '../../${source}.js';\n`;
+    });
   writeFileSync(join(root, 'main/released/names.ts'), HEADER + lines.join(''));
 }

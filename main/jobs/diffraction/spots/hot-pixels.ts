@@ -6,6 +6,8 @@ import type { SweepPlan } from '../plan/make-plan.js';
 const PROBES = { fewest: 3, most: 16 };
 /** A pixel is persistent if it is strong in this share of the probed frames. */
 const PERSISTENT = 0.75;
+/** If more of a frame is persistent, the threshold lies in the background, and tells no pixel apart. */
+const MOST_PERSISTENT = 0.25;
 /** The pixels around a spot have at least this share of its own signal, above those further out. */
 const LEAST_TAIL = 0.02;
 /** In standard errors: a tail must stand out from the noise by this much. */
@@ -81,6 +83,7 @@ export function findPersistent(
   const pixels = [...counts]
     .filter(([, count]) => count >= PERSISTENT * probes)
     .map(([pixel]) => pixel);
+  if (pixels.length > MOST_PERSISTENT * height * width) return { hot: [], clusters: 0, spots: 0 };
   const clusters = clustersOf(new Set(pixels), width).filter(
     ({ length }) => length >= fewestPixels,
   );

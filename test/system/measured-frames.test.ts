@@ -1,10 +1,10 @@
 // Real frames against pyFAI, DIALS and SciPy.
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { relativeError, sumOf } from '../../../main/common/numbers.js';
-import { readRows } from '../../support/diffraction.js';
-import { toCsv } from '../../support/jobs.js';
-import { DATA, hasData } from '../../support/measured-data.js';
+import { relativeError, sumOf } from '../../main/common/numbers.js';
+import { readRows } from '../support/diffraction.js';
+import { toCsv } from '../support/jobs.js';
+import { DATA, hasData } from '../support/measured-data.js';
 
 const data = (name) => join(DATA, 'diffraction', name);
 const column = (rows, index) => rows.map((row) => row[index]);

@@ -1,12 +1,12 @@
 // The centre, the tilt and the jitter.
 import { describe, expect, test } from 'vitest';
-import { relativeError } from '../../../main/common/numbers.js';
-import { noise } from '../../../main/common/random.js';
-import { discs, discScan, exchangeOf, randomOf, times } from '../../support/faulty-scans.js';
-import { reconstruct, refusal } from '../../support/jobs.js';
-import { against, centerOf } from '../../support/planned.js';
-import { tableScan } from '../../support/scan-table.js';
-import { evenDegrees, writeExchange } from '../../support/scans.js';
+import { relativeError } from '../../main/common/numbers.js';
+import { noise } from '../../main/common/random.js';
+import { discs, discScan, exchangeOf, randomOf, times } from '../support/faulty-scans.js';
+import { reconstruct, refusal } from '../support/jobs.js';
+import { against, centerOf } from '../support/planned.js';
+import { tableScan } from '../support/scan-table.js';
+import { evenDegrees, writeExchange } from '../support/scans.js';
 
 test.each(times(12, 0).map((_, seed) => seed))(
   'scan %i of the table has its centre found',

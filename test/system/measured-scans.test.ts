@@ -1,12 +1,12 @@
 // Real scans against slices from ASTRA, with no rescaling.
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { sliceSize } from '../../../gpu/tomo/geometry.js';
-import { relativeError } from '../../../main/common/numbers.js';
-import { newPath, readTiff, writeTiff } from '../../support/files.js';
-import { crop, meanOf, smoothedError } from '../../support/images.js';
-import { reconstruct, succeed } from '../../support/jobs.js';
-import { DATA, hasData } from '../../support/measured-data.js';
+import { sliceSize } from '../../gpu/tomo/geometry.js';
+import { relativeError } from '../../main/common/numbers.js';
+import { newPath, readTiff, writeTiff } from '../support/files.js';
+import { crop, meanOf, smoothedError } from '../support/images.js';
+import { reconstruct, succeed } from '../support/jobs.js';
+import { DATA, hasData } from '../support/measured-data.js';
 
 const data = (name) => join(DATA, 'tomo', name);
 
