@@ -152,9 +152,15 @@ test("a dropped crystal's spots are circled and counted, and an edited kernel is
   await page.getByText('Advanced').click();
   await field('clock').selectOption('wall');
   await click('Compare');
-  await page.getByText('B is slower').waitFor();
+  await panel('Verdict').getByText('B is slower').waitFor();
   await ready('Samples');
   await expect.poll(() => count('Samples', [217, 115, 13])).toBeGreaterThan(20);
   await page.getByRole('button', { name: /copy.*wrong/ }).click();
   await page.getByText(/edited.wgsl is wrong: it is 1 from the reference/).waitFor();
+
+  await click('History');
+  await ready('Runs');
+  const [slow, wrong] = await page.locator('.runs tbody tr').allTextContents();
+  expect(slow).toMatch(/copy: .* against .*B is slower/);
+  expect(wrong).toContain('B is wrong');
 });
