@@ -1,11 +1,11 @@
 // Bad frames and a changing beam.
 import { writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { discs, discScan, exchangeOf, randomOf, times } from '../../support/faulty-scans.js';
-import { newPath, withHdf5, writeTiff } from '../../support/files.js';
-import { reconstruct, refusal, succeed } from '../../support/jobs.js';
-import { against, joined, nexusOf } from '../../support/planned.js';
-import { evenDegrees } from '../../support/scans.js';
+import { discs, discScan, exchangeOf, randomOf, times } from '../support/faulty-scans.js';
+import { newPath, withHdf5, writeTiff } from '../support/files.js';
+import { reconstruct, refusal, succeed } from '../support/jobs.js';
+import { against, joined, nexusOf } from '../support/planned.js';
+import { evenDegrees } from '../support/scans.js';
 
 const scan = discScan();
 const { center } = scan;

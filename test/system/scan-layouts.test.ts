@@ -2,12 +2,12 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { relativeError } from '../../../main/common/numbers.js';
-import { discs, discScan, exchangeOf, swapped, times } from '../../support/faulty-scans.js';
-import { newFolder, newPath, readTiff, writeHdf5, writeTiff } from '../../support/files.js';
-import { reconstruct, refusal, succeed } from '../../support/jobs.js';
-import { against, centerOf, folderOf, frameOf, joined, nexusOf } from '../../support/planned.js';
-import { evenDegrees } from '../../support/scans.js';
+import { relativeError } from '../../main/common/numbers.js';
+import { discs, discScan, exchangeOf, swapped, times } from '../support/faulty-scans.js';
+import { newFolder, newPath, readTiff, writeHdf5, writeTiff } from '../support/files.js';
+import { reconstruct, refusal, succeed } from '../support/jobs.js';
+import { against, centerOf, folderOf, frameOf, joined, nexusOf } from '../support/planned.js';
+import { evenDegrees } from '../support/scans.js';
 
 const scan = discScan({ degrees: [...evenDegrees(90), 180] });
 const { center } = scan;
