@@ -4,9 +4,10 @@ import type { MenuCommand } from '../main/bridge/replies.js';
 import { messageOf } from '../main/common/errors.js';
 import { desktop, pathsOf } from './bridge.js';
 import { chooseAndOpen, openPaths } from './shell/open.js';
+import { OpenAs } from './shell/open-as.js';
 import { QueueBar } from './shell/queue-bar.js';
 import { shown, workspaces } from './shell/workspaces.js';
-import { attempt, connect, isDark, say, theme, workspace } from './state.js';
+import { attempt, connect, dropMessage, isDark, say, theme, workspace } from './state.js';
 import { FilePicker } from './widgets/file-picker.js';
 import { diffraction } from './workspaces/diffraction/index.js';
 import { features } from './workspaces/features/index.js';
@@ -19,6 +20,7 @@ import { tomography } from './workspaces/tomography/index.js';
 import './styles/theme.css';
 import './styles/controls.css';
 import './styles/layout.css';
+import './styles/documents.css';
 import './styles/views.css';
 
 /** In the order of their tabs and shortcuts. */
@@ -28,7 +30,10 @@ function obey(command: MenuCommand, ...paths: string[]): void {
   if (command === 'open') attempt(() => (paths.length > 0 ? openPaths(paths) : chooseAndOpen()));
   else if (command === 'openFolder') attempt(() => chooseAndOpen('folder'));
   else if (command === 'theme') theme.value = isDark.value ? 'light' : 'dark';
-  else workspace.value = command;
+  else {
+    dropMessage();
+    workspace.value = command;
+  }
 }
 
 /** Electron has its menus' shortcuts. A browser keeps Ctrl with a digit for its tabs. */
@@ -84,6 +89,7 @@ function App(): JSX.Element {
       </div>
       <QueueBar />
       <FilePicker />
+      <OpenAs />
     </>
   );
 }

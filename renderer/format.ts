@@ -1,3 +1,5 @@
+import type { StackInfo } from '../main/bridge/replies.js';
+
 export function shortNumber(value: number, digits = 4): string {
   if (!Number.isFinite(value)) return '–';
   const size = Math.abs(value);
@@ -17,6 +19,19 @@ export function firstName(option: unknown): string {
   return typeof first === 'string' ? fileName(first) : '';
 }
 
+/** Such as "90 slices of 640 × 480, uint16, 1.3 µm". Sizes that differ are of X, Y and Z. */
+export function stackWords(
+  { width, height, frames, type, voxelSize }: StackInfo,
+  what = 'image',
+): string {
+  const known = (voxelSize ?? []).slice(frames > 1 && voxelSize?.[0] ? 0 : 1).reverse();
+  const sizes = known.map((size) => shortNumber(size ?? NaN));
+  const size = (new Set(sizes).size === 1 ? sizes.slice(0, 1) : sizes).join(' × ');
+  const hasNoDepth = what === 'slice' && frames > 1 && known.length < 3;
+  const lengths = known.some(Boolean) ? `, ${size} µm${hasNoDepth ? ' in X and Y' : ''}` : '';
+  return `${frames} ${what}${frames > 1 ? 's' : ''} of ${width} × ${height}, ${type}${lengths}`;
+}
+
 /** `halfAcquisition` is "Half acquisition". */
 export function wordsOf(key: string): string {
   const words = key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
@@ -27,4 +42,20 @@ export function wordsOf(key: string): string {
 export function roundBelow(limit: number): number {
   const power = 10 ** Math.floor(Math.log10(limit));
   return power * ([5, 2].find((step) => step * power <= limit) ?? 1);
+}
+
+/** At least `count` round values from `low` to `high`, unless they would be less than `smallest` apart. */
+export function ticksBetween(low: number, high: number, count: number, smallest = 0): number[] {
+  const step = Math.max(roundBelow((high - low) / Math.max(count, 1) || 1), smallest);
+  const first = Math.ceil(low / step);
+  return Array.from(
+    { length: Math.floor(high / step) - first + 1 },
+    (_, tick) => (first + tick) * step,
+  );
+}
+
+/** With a decimal point or comma. NaN for no number, and for `1,500`, which may be two different ones. */
+export function typedNumber(typed: string): number {
+  const text = typed.trim().replace('−', '-');
+  return text === '' || /^-?[1-9]\d{0,2},\d{3}$/.test(text) ? NaN : Number(text.replace(',', '.'));
 }

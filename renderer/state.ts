@@ -18,19 +18,36 @@ export type Params = Readonly<Record<string, unknown>>;
 let hasPolled = false;
 const kept = new Map<string, Signal<unknown>>();
 const forms = new Map<string, JobKind>();
+const groups = new Map<string, string>();
 const replaceable = new Set<string>();
 
-/** A signal that is saved with the window's state, and restored at the next start. */
-export function remembered<Value>(name: string, initial: Value): Signal<Value> {
+/**
+ * A signal that is saved with the window's state, and restored at the next start. Those of a `group`
+ * are saved together, so that two pages cannot leave a mixture.
+ */
+export function remembered<Value>(name: string, initial: Value, group = name): Signal<Value> {
   const value = signal(initial);
+  groups.set(name, group);
   kept.set(name, value);
   return value;
 }
 
 /** The same for a form's values, but for those that hold for one run. */
-export function rememberedForm(name: string, kind: JobName, initial: Params = {}): Signal<Params> {
+export function rememberedForm(
+  name: string,
+  kind: JobName,
+  initial: Params = {},
+  group = name,
+): Signal<Params> {
   forms.set(name, jobKind(kind));
-  return remembered(name, initial);
+  return remembered(name, initial, group);
+}
+
+/** Whether something that was saved can stand for a value. */
+export function isAlike(saved: unknown, value: unknown): boolean {
+  return (
+    saved !== null && typeof saved === typeof value && Array.isArray(saved) === Array.isArray(value)
+  );
 }
 
 function lasting(name: string, value: unknown): unknown {
@@ -49,6 +66,8 @@ export interface Message {
   /** The option that an error is about. */
   readonly field?: string;
   readonly actions?: readonly Action[];
+  /** Set for a report that the user would not get again. Any other goes when its cause may have. */
+  readonly stays?: boolean;
 }
 
 export const workspace = remembered('workspace', 'home');
@@ -60,10 +79,13 @@ export const places = signal<Omit<Replies['state'], 'state'>>({
   scratch: '',
   separator: '/',
 });
+export const isRestored = signal(false);
 export const jobs = signal<readonly JobState[]>([]);
 /** `refused` is by a server that has been started since, under another token. */
 export const connection = signal<'open' | 'lost' | 'refused'>('open');
 export const message = signal<Message | undefined>(undefined);
+/** The latest job whose failure the user has closed, or answered with an edit. */
+export const closedFailure = signal(0);
 
 const darkQuery = matchMedia('(prefers-color-scheme: dark)');
 const prefersDark = signal(darkQuery.matches);
@@ -74,6 +96,18 @@ export const isDark = computed(() =>
 
 export function say(text: string, isError = false): void {
   message.value = { text, isError };
+}
+
+/** For when the user turns to another file or workspace. */
+export function dropMessage(): void {
+  if (!message.value?.stays) message.value = undefined;
+}
+
+/** For when the user changes an option, which may mend what was refused. */
+export function dropRefusals(): void {
+  if (message.value?.isError) dropMessage();
+  const latest = jobs.value.at(-1);
+  if (latest?.field !== undefined || latest?.existing) closedFailure.value = latest.id;
 }
 
 /** Starts something that the user asked for, and shows why if it fails. */
@@ -169,7 +203,9 @@ function keepSaving(): void {
   const present = (): [string, unknown][] => [...kept].map(([name, { value }]) => [name, value]);
   const saved = new Map(present());
   saveAtRest(present, () => {
-    const changes = present().filter(([name, value]) => saved.get(name) !== value);
+    const changed = present().filter(([name, value]) => saved.get(name) !== value);
+    const changedGroups = new Set(changed.map(([name]) => groups.get(name)));
+    const changes = present().filter(([name]) => changedGroups.has(groups.get(name)));
     if (changes.length === 0) return;
     for (const [name, value] of changes) saved.set(name, value);
     const state = Object.fromEntries(changes.map(([name, value]) => [name, lasting(name, value)]));
@@ -182,11 +218,9 @@ export async function connect(): Promise<void> {
   const { state, ...folders } = await call('state', {});
   places.value = folders;
   for (const [name, value] of kept) {
-    const isAlike =
-      typeof state[name] === typeof value.peek() &&
-      Array.isArray(state[name]) === Array.isArray(value.peek());
-    if (isAlike && state[name] !== null) value.value = lasting(name, state[name]);
+    if (isAlike(state[name], value.peek())) value.value = lasting(name, state[name]);
   }
+  isRestored.value = true;
   keepSaving();
   effect(() => void (document.documentElement.dataset.theme = isDark.value ? 'dark' : 'light'));
   void followJobs();

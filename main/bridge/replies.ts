@@ -68,6 +68,8 @@ export interface DetectorInfo {
   readonly placement?: Placement;
   /** Why there is no placement, if a PONI file is at fault. */
   readonly geometryError?: string;
+  /** The option that this is about. */
+  readonly geometryField?: string;
   readonly lowest: number;
   readonly highest: number;
   readonly dummy?: readonly [number, number];
@@ -91,6 +93,35 @@ export interface Profiles extends Picture {
   readonly total: number;
   /** Set for a map: its slow axis and its fast one. */
   readonly mesh?: readonly { name: string; values: readonly number[]; units?: string }[];
+}
+
+export type Curve = Request<'keepCurve'>;
+
+/** Of the finite values in a box of a volume. */
+export interface RegionStatistics {
+  readonly count: number;
+  /** How many others there are. */
+  readonly invalid: number;
+  readonly mean: number;
+  /** With count - 1 in the denominator. */
+  readonly deviation: number;
+  readonly least: number;
+  readonly most: number;
+  /** Even bins, from `edges[n]` up to `edges[n + 1]`. */
+  readonly histogram: { readonly edges: readonly number[]; readonly counts: readonly number[] };
+}
+
+/** What has happened since a run. If it has none of these, its result holds. */
+export interface Standing {
+  /** Set if the history has no such run. */
+  readonly isUnknown?: boolean;
+  /** The keys of the options that now have another value. */
+  readonly options: readonly string[];
+  /** The files that it read, and that have changed. */
+  readonly inputs: readonly string[];
+  readonly output?: 'gone' | 'changed';
+  /** The later run that has changed the output, if one has. */
+  readonly writer?: number;
 }
 
 /** What has been typed over kernels' sources, by kernel and side. */
@@ -118,9 +149,12 @@ export interface Replies extends Record<Method, object> {
   kept: { parts?: PartCount };
   /** `path` is empty if the result has come as `arrays`. */
   preview: { path: string; arrays?: Arrays; result: object; notices: readonly string[] };
+  previewProgress: { progress?: Progress };
+  cancelPreview: object;
   command: { text: string };
   runs: { runs: readonly Run[] };
-  writer: { run?: number };
+  run: { run?: Run };
+  standing: Standing;
   timings: { records: readonly TimingRecord[] };
   state: { state: Record<string, unknown>; samples: string; scratch: string; separator: string };
   saveState: object;
@@ -129,7 +163,15 @@ export interface Replies extends Record<Method, object> {
   saveEdit: ShaderEdits & { displaced: boolean };
   /** `file` is set if the request has named one. */
   folder: { path: string; parent: string; entries: readonly FolderEntry[]; file?: string };
-  identify: { kind: FileKind; poni?: string };
+  /** Unless it `isSure`, the kind is only the likeliest. A picture is no detector's frame. */
+  identify: { kind: FileKind; poni?: string; isSure: boolean; isPicture?: boolean };
+  neighbours: { previous?: string; next?: string };
+  stamps: { stamps: readonly string[] };
+  oblique: Picture;
+  region: RegionStatistics;
+  /** `frames` are those of a file that has several, and `frame` is the one that is given. */
+  curve: Curve & { frame?: number; frames?: number };
+  keepCurve: { path: string };
   stack: StackInfo;
   plane: Picture;
   /** One value for every `step` voxels along each axis. */

@@ -9,6 +9,10 @@ const job = { kind: z.string(), params };
 const replaces = z.array(path).optional();
 const code = z.string().max(2 ** 20);
 
+const vector = z.tuple([z.number(), z.number(), z.number()]);
+const span = z.strictObject({ start: index, end: index });
+const view = z.string().regex(/^[a-z]{1,20}$/);
+
 const datasetPath = z.string().max(4096).optional();
 
 /** How a scan is to be read, where its file does not say. */
@@ -27,9 +31,9 @@ const scan = z.strictObject({
   anglesPath: datasetPath,
 });
 
-/** Images to look at: a scan's projections, a volume's slices, or a sweep's frames. */
+/** Images to look at: a scan's projections, a volume's slices, a sweep's frames, or any to align. */
 const source = z.strictObject({
-  role: z.enum(['scan', 'volume', 'frames']),
+  role: z.enum(['scan', 'volume', 'frames', 'images']),
   paths: z.array(path).min(1),
   channel: index.optional(),
   mesh: z.boolean().optional(),
@@ -37,6 +41,14 @@ const source = z.strictObject({
   apart: z.array(path).optional(),
   apartIfOdd: path.optional(),
   scan: scan.optional(),
+});
+
+/** A profile, with null for an empty bin. `unit` is a value of --unit; `wavelength` is in metres. */
+export const curve = z.strictObject({
+  radial: z.array(z.number()),
+  intensity: z.array(z.number().nullable()),
+  unit: z.string().optional(),
+  wavelength: z.number().optional(),
 });
 
 export type Source = z.output<typeof source>;
@@ -54,6 +66,24 @@ export const VIEW_REQUESTS = {
     view: z.string(),
   }),
   level: z.strictObject({ source, side: z.number().int().min(8).max(256) }),
+  /** Pixel x, y of the picture lies at origin + x across + y down, as column, row and slice. */
+  oblique: z.strictObject({
+    source,
+    origin: vector,
+    across: vector,
+    down: vector,
+    width: index.min(1).max(4096),
+    height: index.min(1).max(4096),
+  }),
+  /** `box` is the columns, rows and slices. */
+  region: z.strictObject({ source, box: z.tuple([span, span, span]) }),
+  /** From a pattern's text file, a NeXus file of profiles, or what `keepCurve` has kept. */
+  curve: z.strictObject({ path, frame: index.optional() }),
+  keepCurve: curve,
+  /** The files of the same sort before and after this one in its folder. */
+  neighbours: z.strictObject({ path }),
+  /** Each differs from before once its file has changed. */
+  stamps: z.strictObject({ paths: z.array(path).max(256) }),
   /** Without `mostFrames`, all of them. */
   profiles: z.strictObject({ path, mostFrames: z.number().int().min(1).max(2048).optional() }),
   profileMap: z.strictObject({ path, low: z.number(), high: z.number() }),
@@ -93,12 +123,15 @@ export const OWN_REQUESTS = {
     screen: z.string().optional(),
     ...job,
     ending: z.enum(['tif', 'h5', 'csv']).optional(),
-    view: z.string().regex(/^[a-z]{1,20}$/),
+    view,
   }),
+  previewProgress: z.strictObject({ view }),
+  cancelPreview: z.strictObject({ view }),
   command: z.strictObject(job),
   runs: z.strictObject({ search: z.string().max(200), kind: z.string().optional() }),
-  /** The run that last wrote a file or folder. */
-  writer: z.strictObject({ path }),
+  run: z.strictObject({ id: index }),
+  /** Whether a run's result at `path` is still what these options would give. */
+  standing: z.strictObject({ ...job, run: index, path: path.optional() }),
   timings: z.strictObject({ run: index }),
   state: z.strictObject({}),
   /** Members that are not given stay as they are, so that windows do not undo each other's changes. */

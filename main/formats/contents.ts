@@ -20,6 +20,7 @@ export interface Contents {
   readonly kind: 'scan' | 'volume' | 'frames' | 'profiles';
   /** What shows that. Undefined if nothing does, and the kind is only the likeliest. */
   readonly evidence?: string;
+  readonly isColour?: boolean;
 }
 
 const HDF5_EVIDENCE: Record<Contents['kind'], string | undefined> = {
@@ -36,8 +37,9 @@ function spacedSlices([depth]: Axes): Contents | undefined {
 }
 
 async function ofTiff(reader: HeaderReader, hasPoni: boolean): Promise<Contents> {
-  const pages = await readPages(reader);
-  const [{ description, shape }] = pages;
+  const pages = await readPages(reader, true);
+  const [{ description, shape, colours }] = pages;
+  if (colours) return { kind: 'frames', isColour: true };
   if (/^beambench=/m.test(description)) return { kind: 'volume', evidence: 'beambench wrote it' };
   const spaced = spacedSlices(await readTiffAxes(reader));
   if (spaced) return spaced;

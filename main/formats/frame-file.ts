@@ -12,6 +12,8 @@ export interface FrameQuery {
   /** `exposure`, `monitor`, or the name of any other figure that there is for each frame. */
   readonly counter?: string;
   readonly wantsMask: boolean;
+  /** Whether a colour TIFF is read as grey. Its values are no measurement of intensity. */
+  readonly takesColour?: boolean;
   /** The most that the file may announce. */
   readonly mostFrames?: number;
 }

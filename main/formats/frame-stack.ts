@@ -23,6 +23,7 @@ export interface Selection extends Extras {
   readonly mesh?: boolean;
   /** A figure to read for each frame; see FrameQuery. */
   readonly counter?: string;
+  readonly takesColour?: boolean;
 }
 
 /** What the first file's header says, for all of them. */
@@ -172,7 +173,14 @@ export async function openFrames(
   const { parts, unopened, last, mask } = await openSweepFiles(
     context,
     await expandFolders(context, inputs, selection),
-    { channel: channel ?? 0, mesh, counter, wantsMask: true, mostFrames },
+    {
+      channel: channel ?? 0,
+      mesh,
+      counter,
+      wantsMask: true,
+      mostFrames,
+      takesColour: selection.takesColour,
+    },
     parseSpan(selection.frames ?? ':', Infinity),
   );
   const [first] = parts;

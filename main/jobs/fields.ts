@@ -31,6 +31,8 @@ export interface Description {
   /** How the value is shown in usage, such as `FILE`. A switch has none. */
   readonly value?: string;
   readonly unit?: string;
+  /** The option that a form clears when this one takes a value, since it would then mean something else. */
+  readonly clears?: (value: unknown) => string | undefined;
 }
 
 export interface FieldInfo extends Description {

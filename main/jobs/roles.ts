@@ -46,6 +46,22 @@ export function forComparison(kind: Kind, params: Values): Values {
   return withoutRoles(kind, params, ['machine', 'run']);
 }
 
+/** The parameters that a result depends on, wherever it is written. */
+export function forResult(kind: Kind, params: Values): Values {
+  return forComparison(kind, forPreview(kind, params));
+}
+
+/** The files and folders that a job is told to read. */
+export function filesReadBy(kind: Kind, params: Values): string[] {
+  const shape: Record<string, z.ZodType | undefined> = kind.schema.shape;
+  return Object.entries(forPreview(kind, params)).flatMap(([key, value]) => {
+    const isPath = shape[key] && infoOf(shape[key]).isPath;
+    return [value]
+      .flat()
+      .filter((text): text is string => typeof text === 'string' && !!isPath?.(text));
+  });
+}
+
 /** The files and folders that a job is to write, the main one first. */
 export function outputsOf(kind: Kind, params: Values): string[] {
   const { out, perFrame } = params;

@@ -8,13 +8,13 @@ import { sumOf } from '../common/numbers.js';
 import { maskEncoder } from '../formats/masks/mask.js';
 import type { ReadContext } from '../formats/read-context.js';
 import { noGeometry } from '../jobs/diffraction/detector.js';
-import { integrate } from '../jobs/diffraction/integrate/schema.js';
+import { integrate, type IntegrateParams } from '../jobs/diffraction/integrate/schema.js';
 import { Account } from '../jobs/diffraction/plan/account.js';
 import { readCalibration } from '../jobs/diffraction/plan/calibration.js';
 import { makePlan } from '../jobs/diffraction/plan/make-plan.js';
 import { openSweep } from '../jobs/diffraction/planned.js';
 import { parseOptions } from '../jobs/kind.js';
-import { withAbsolutePaths } from '../jobs/paths.js';
+import { fieldNamedIn, withAbsolutePaths } from '../jobs/paths.js';
 import { saveFile } from '../outputs/save.js';
 import { keep } from './kept-files.js';
 
@@ -23,18 +23,29 @@ export async function describeDetector(
   given: Record<string, unknown>,
 ): Promise<DetectorInfo> {
   const params = parseOptions(integrate, withAbsolutePaths(integrate, given));
+  const fieldOf = (error: unknown): string | undefined =>
+    (error instanceof InputError ? error.field : undefined) ??
+    fieldNamedIn(messageOf(error), integrate, params);
+  return detectorOf(context, params, fieldOf).catch((error: unknown) => {
+    throw error instanceof InputError ? Object.assign(error, { field: fieldOf(error) }) : error;
+  });
+}
+
+async function detectorOf(
+  context: ReadContext,
+  params: IntegrateParams,
+  fieldOf: (error: unknown) => string | undefined,
+): Promise<DetectorInfo> {
   const account = new Account();
   const telling = { ...context, notice: (text: string): void => account.notice(text) };
   const measurement = await openSweep(telling, params);
   // The mask hardly depends on the geometry, and can be drawn while that is wrong.
-  let geometryError =
-    measurement.geometryDoubt && params.poni === undefined
-      ? noGeometry(measurement).message
-      : undefined;
+  let geometryFault: unknown =
+    measurement.geometryDoubt && params.poni === undefined ? noGeometry(measurement) : undefined;
   const plan = await readCalibration(telling, params, measurement, account)
     .then((calibration) => makePlan(telling, params, measurement, calibration, account))
     .catch((error: unknown) => {
-      geometryError = messageOf(error);
+      geometryFault = error;
       return makePlan(context, params, measurement, undefined, new Account());
     });
   const geometries = plan.geometries?.all.map((geometry) => ({
@@ -48,7 +59,8 @@ export async function describeDetector(
     placement: geometries?.[0],
     moving: plan.geometries?.places &&
       geometries && { placements: geometries, places: plan.geometries.places },
-    geometryError,
+    geometryError: geometryFault === undefined ? undefined : messageOf(geometryFault),
+    geometryField: geometryFault === undefined ? undefined : fieldOf(geometryFault),
     lowest,
     highest,
     dummy,

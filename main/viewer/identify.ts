@@ -7,14 +7,28 @@ import type { ReadContext } from '../formats/read-context.js';
 import { examine } from '../formats/table.js';
 import { isFolder } from '../system/paths.js';
 
+const PICTURE_FORMATS = ['PNG', 'JPEG'];
+/** Only diffraction cameras write these. */
+const DETECTOR_FORMATS = /CBF|SMV|mar345/;
+
 export async function identify(context: ReadContext, path: string): Promise<Replies['identify']> {
-  if (/\.(poni|geom)$/i.test(path)) return { kind: 'poni' };
-  if (/\.wgsl$/i.test(path)) return { kind: 'shader' };
+  if (/\.(poni|geom)$/i.test(path)) return { kind: 'poni', isSure: true };
+  if (/\.wgsl$/i.test(path)) return { kind: 'shader', isSure: true };
   const poni = poniBeside(path);
-  const { kind } = await contentsOf(context, path, poni !== undefined);
+  const { kind, evidence, isColour } = await contentsOf(context, path, poni !== undefined);
   // This says what is wrong with a file that is in no known format.
   if (!isFolder(path) && !(await examine(parseLocation(path).file, (format) => format))) {
     await openStack(context, [path]);
   }
-  return { kind, poni };
+  if (isColour) return { kind, isSure: true, isPicture: true };
+  if (evidence !== undefined || poni !== undefined) return { kind, poni, isSure: true };
+
+  // Whoever opens it next says why it cannot be read.
+  const header = await openStack(context, [path], { frames: '0:1' }).catch(() => undefined);
+  if (!header) return { kind, isSure: true };
+  const { format = '', geometry, geometryDoubt, wavelength } = header;
+  if (PICTURE_FORMATS.includes(format)) return { kind, isSure: true, isPicture: true };
+  const isDiffraction =
+    DETECTOR_FORMATS.test(format) || (geometry ?? geometryDoubt ?? wavelength) !== undefined;
+  return isDiffraction ? { kind: 'frames', isSure: true } : { kind, isSure: false };
 }

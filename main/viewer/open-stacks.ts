@@ -62,10 +62,16 @@ async function open(context: ReadContext, source: Source): Promise<OpenStack> {
     const { images, ...more } = await storedProjections(context, source);
     return described(images, more);
   }
-  const stack = await openStack(context, paths, { channel, mesh, apart, apartIfOdd });
+  const stack = await openStack(context, paths, {
+    channel,
+    mesh,
+    apart,
+    apartIfOdd,
+    takesColour: role === 'images',
+  });
   const { images } = stack;
   const voxelSize = voxelSizeOf(await stack.axes());
-  if (role === 'frames') return described(images, { numbers: images.numbers, voxelSize });
+  if (role !== 'volume') return described(images, { numbers: images.numbers, voxelSize });
   return described(images, { voxelSize, pixelMicrons: voxelSize?.[2] ?? undefined });
 }
 

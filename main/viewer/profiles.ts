@@ -1,6 +1,6 @@
 // Reads a NeXus file of profiles for the window: as curves, or as a map of one radial range.
 import { RADIAL_UNITS, type RadialUnit } from '../../gpu/diffraction/units.js';
-import type { Picture, Profiles } from '../bridge/replies.js';
+import type { Picture, Profiles, Replies } from '../bridge/replies.js';
 import type { Request } from '../bridge/requests.js';
 import { InputError } from '../common/errors.js';
 import { readSamples } from '../common/frame-source.js';
@@ -15,10 +15,16 @@ const BLOCK_VALUES = 4 * MIB;
 /** A page holds their text, of about 20 bytes each. */
 const MOST_WHOLE_VALUES = 10_000_000;
 
-/** An axis's name in a NeXus file, as the window writes it. */
+/** The name and the unit of an axis in a NeXus file. */
+function unitLabelled(stored: string): [string, RadialUnit] | undefined {
+  return Object.entries(RADIAL_UNITS).find(
+    ([, { quantity, units }]) => `${quantity} (${units})` === stored,
+  );
+}
+
+/** As the window writes it. */
 function radialLabel(stored: string): string {
-  const units: RadialUnit[] = Object.values(RADIAL_UNITS);
-  const unit = units.find((candidate) => `${candidate.quantity} (${candidate.units})` === stored);
+  const unit = unitLabelled(stored)?.[1];
   return unit ? `${unit.symbol} (${unit.unitSymbol})` : stored;
 }
 
@@ -79,6 +85,31 @@ export async function readProfiles(
   }
   const frames = rows.map((row) => numbers[row]);
   return { ...common, frames, total, height: rows.length, values, mesh };
+}
+
+/** One frame's, by default the first's, or the sum that the file holds. */
+export async function readProfile(
+  context: ReadContext,
+  path: string,
+  wanted: number | undefined,
+): Promise<Replies['curve']> {
+  const { label, radial, azimuth, frames } = await readProfileAxes(context, path);
+  if (azimuth) throw new InputError(`${path} holds cakes, not profiles.`);
+  const frame = wanted ?? frames?.[0];
+  const row = frames?.indexOf(frame ?? 0) ?? 0;
+  if (row < 0) throw new InputError(`${path} has no frame ${frame}.`);
+  const read = async (name: string): Promise<ArrayLike<number>> =>
+    frames
+      ? (await openProfiles(context, path, name)).read({ start: row, end: row + 1 })
+      : (await readList(context, `${path}::/entry/data/${name}`)).values;
+  const [values, counts] = await Promise.all(['intensity', 'count'].map(read));
+  return {
+    radial: [...radial],
+    intensity: radial.map((_, bin) => (counts[bin] > 0 ? values[bin] : null)),
+    unit: unitLabelled(label)?.[0],
+    frame,
+    frames: frames?.length,
+  };
 }
 
 /** Each frame's mean intensity over the filled bins of a range, at its place in the map. */

@@ -3,13 +3,20 @@ import { kernelNamed, KERNELS } from '../../gpu/kernels.js';
 import { startingPoint } from '../../gpu/lab/starting-point.js';
 import type { Handlers, Replies } from '../bridge/replies.js';
 import type { ViewMethod } from '../bridge/requests.js';
+import { parseLocation } from '../common/location.js';
 import { readText } from '../io/read-text.js';
+import { stampOf } from '../io/stamps.js';
+import { absolutePath } from '../system/paths.js';
+import { keepCurve, readCurve } from './curves.js';
 import { describeDetector, writeMask } from './diffraction.js';
 import { identify } from './identify.js';
 import { readMap, readProfiles } from './profiles.js';
 import { keep } from './kept-files.js';
+import { neighboursOf } from './neighbours.js';
+import { readOblique } from './oblique.js';
 import { withContext, withStack } from './open-stacks.js';
 import { readLevel, readPlane } from './planes.js';
+import { measureRegion } from './region.js';
 
 /** The plane that each view is waiting for. */
 const reading = new Map<string, AbortController>();
@@ -29,6 +36,20 @@ export const VIEWS: Handlers<ViewMethod> = {
     return withStack(source, ({ images }) => readPlane(images, axis, index, signal));
   },
   level: ({ source, side }) => withStack(source, ({ images }) => readLevel(images, side)),
+  oblique({ source, ...plane }) {
+    const { signal } = replaceReading('oblique');
+    return withStack(source, ({ images }) => readOblique(images, plane, signal));
+  },
+  region({ source, box }) {
+    const { signal } = replaceReading('region');
+    return withStack(source, ({ images }) => measureRegion(images, box, signal));
+  },
+  curve: (request) => withContext((context) => readCurve(context, request)),
+  keepCurve: async (kept) => ({ path: await keepCurve(kept) }),
+  neighbours: ({ path }) => neighboursOf(path),
+  stamps: ({ paths }) => ({
+    stamps: paths.map((path) => stampOf(absolutePath(parseLocation(path).file))),
+  }),
   profileMap: (request) => withContext((context) => readMap(context, request)),
   profiles: (request) => withContext((context) => readProfiles(context, request)),
   table: ({ path }) => readTable(path),

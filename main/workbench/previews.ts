@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Replies } from '../bridge/replies.js';
 import type { Request } from '../bridge/requests.js';
+import type { Progress } from '../bridge/runs.js';
 import { InputError } from '../common/errors.js';
 import { jobKind } from '../jobs/kinds.js';
 import { withoutPartFields } from '../jobs/part-fields.js';
@@ -24,6 +25,11 @@ const KINDS = Object.keys(SCREENS) as (keyof typeof SCREENS)[];
 /** A view may still be reading the file before its latest. */
 const KEPT_FILES = 2;
 
+interface Running {
+  readonly cancel: () => void;
+  progress?: Progress;
+}
+
 /**
  * Small jobs whose results are only looked at. They have a queue and a device process of their
  * own, so they never wait for a long job: the driver takes turns between the two processes.
@@ -32,6 +38,7 @@ export class Previews {
   readonly folder = mkdtempSync(join(tmpdir(), 'beambench-previews-'));
   private readonly queue: JobQueue;
   private readonly files = new Map<string, string[]>();
+  private readonly running = new Map<string, Running>();
   private count = 0;
   private screen = '';
 
@@ -55,12 +62,24 @@ export class Previews {
     const path = ending && join(this.folder, `${view}-${this.count++}.${ending}`);
     const options = forPreview(jobKind(name), withoutPartFields(params));
     const job = this.queue.submitInMemory(name, path ? { ...options, out: path } : options);
+    const entry: Running = { cancel: () => job.cancel() };
+    job.on('progress', (progress) => (entry.progress = progress));
+    this.running.set(view, entry);
     const outcome = await job.outcome;
+    if (this.running.get(view) === entry) this.running.delete(view);
     if (outcome.status === 'failed') throw errorOf(outcome);
     if (outcome.status === 'cancelled') throw new Error('Cancelled.');
     const { result, notices, arrays } = outcome;
     if (path) this.keepLatest(view, path);
     return { path: path ?? '', arrays, result, notices };
+  }
+
+  progressOf(view: string): Progress | undefined {
+    return this.running.get(view)?.progress;
+  }
+
+  cancel(view: string): void {
+    this.running.get(view)?.cancel();
   }
 
   async close(): Promise<void> {

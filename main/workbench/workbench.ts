@@ -29,6 +29,7 @@ import { recallState, rememberState } from './remembered.js';
 import { searchRuns } from './run-search.js';
 import { SavedQueue, type SavedJob } from './saved-queue.js';
 import { recallEdits, saveEdit } from './shader-edits.js';
+import { standingOf } from './standing.js';
 import { Viewer } from './viewer.js';
 
 function jobNamed(kind: string): JobName {
@@ -70,12 +71,18 @@ export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }
     },
     kept: (request) => ({ parts: partsKeptBy(request) }),
     preview: (request) => this.previews.run(request),
+    previewProgress: ({ view }) => ({ progress: this.previews.progressOf(view) }),
+    cancelPreview: ({ view }) => {
+      this.previews.cancel(view);
+      return {};
+    },
     command: ({ kind, params }) => {
       const definition: JobKind = JOB_KINDS[jobNamed(kind)];
       return { text: commandFor(kind, definition, parseParams(definition, params)) };
     },
     runs: async ({ search, kind }) => ({ runs: await searchRuns(this.history, search, kind) }),
-    writer: async ({ path }) => ({ run: (await this.history.latestWith(path))?.id }),
+    run: async ({ id }) => ({ run: await this.history.find(id) }),
+    standing: (request) => standingOf(this.history, request),
     timings: async ({ run }) => ({ records: await this.history.timingsOf(run) }),
     state: async () => {
       const samples = join(workbenchFolder(), 'samples');

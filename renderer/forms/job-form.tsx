@@ -1,13 +1,17 @@
 // A job's options as a form, made from its schema.
-import { computed, type Signal } from '@preact/signals';
+import type { Signal } from '@preact/signals';
 import type { JSX } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
 import type { z } from 'zod';
 import { flagOf } from '../../main/common/text.js';
 import { choicesOf, infoOf } from '../../main/jobs/fields.js';
 import type { JobName } from '../../main/jobs/kinds.js';
 import { call } from '../bridge.js';
-import { allowReplacing, attempt, jobs, message, say, type Params } from '../state.js';
-import { isFile, pick } from '../widgets/file-picker.js';
+import { asTyping } from '../documents/undo.js';
+import { allowReplacing, attempt, say, type Params } from '../state.js';
+import { exists, pick } from '../widgets/file-picker.js';
+import { unitWords } from './labels.js';
+import { problemAt } from './problems.js';
 import { edit, shapeOf } from './values.js';
 
 const SYMBOLS: Readonly<Record<string, string>> = {
@@ -20,9 +24,6 @@ const SYMBOLS: Readonly<Record<string, string>> = {
   'attenuation per voxel': '/voxel',
 };
 
-/** The option that the latest error is about. */
-const blamed = computed(() => (message.value ?? jobs.value.at(-1))?.field);
-
 /** The end of a path says more than its start. */
 function showEnd(input: HTMLInputElement | null): void {
   if (input && input !== document.activeElement)
@@ -30,17 +31,18 @@ function showEnd(input: HTMLInputElement | null): void {
 }
 
 interface FieldProps {
+  readonly kind: JobName;
   readonly name: string;
   readonly type: z.ZodType;
   readonly values: Signal<Params>;
 }
 
-function Control({ name, type, values }: FieldProps): JSX.Element {
+function Control({ kind, name, type, values }: FieldProps): JSX.Element {
   const { label, role, value: form, unit, isPath } = infoOf(type);
   const given = values.value[name] as string | number | boolean | undefined;
   const initial = type.safeParse(undefined).data as typeof given;
   const set = (value: unknown): void =>
-    edit(values, name, value === '' || value === initial ? undefined : value);
+    edit(kind, values, name, value === '' || value === initial ? undefined : value);
   if (!form)
     return (
       <input
@@ -59,7 +61,9 @@ function Control({ name, type, values }: FieldProps): JSX.Element {
       >
         {initial === undefined && <option value="">automatic</option>}
         {choices.map((choice) => (
-          <option key={choice}>{choice}</option>
+          <option key={choice} value={choice}>
+            {unitWords(choice)}
+          </option>
         ))}
       </select>
     );
@@ -70,7 +74,7 @@ function Control({ name, type, values }: FieldProps): JSX.Element {
     const [path] = await pick({ title: label, mode, start });
     if (!path) return;
     // A dialog gives the name of a file that exists only once the user has agreed to replace it.
-    if (mode === 'save' && (await isFile(path))) allowReplacing(path);
+    if (mode === 'save' && (await exists(path))) allowReplacing(path);
     set(path);
   };
   const hint =
@@ -83,7 +87,7 @@ function Control({ name, type, values }: FieldProps): JSX.Element {
         spellcheck={false}
         value={String(given ?? '')}
         placeholder={hint}
-        onInput={(event) => set(event.currentTarget.value)}
+        onInput={({ currentTarget }) => asTyping(name, () => set(currentTarget.value))}
       />
       {unit && <span class="unit">{SYMBOLS[unit] ?? unit}</span>}
       {isPath && (
@@ -96,10 +100,11 @@ function Control({ name, type, values }: FieldProps): JSX.Element {
 }
 
 function Field(props: FieldProps): JSX.Element {
-  const { name, type, values } = props;
-  const { label, help, unit, value: form } = infoOf(type);
+  const { kind, name, type, values } = props;
+  const { label, help, unit, value: form, isPath } = infoOf(type);
   const given = values.value[name];
-  const problem = given === undefined ? undefined : type.safeParse(given).error?.issues[0].message;
+  const slip = given === undefined ? undefined : type.safeParse(given).error?.issues[0].message;
+  const problem = slip ? `This ${slip}.` : problemAt(kind, values.value, name);
   // The help of a switch that is on by default is for the flag that turns it off.
   const meaning =
     !form && type.safeParse(undefined).data === true
@@ -107,17 +112,13 @@ function Field(props: FieldProps): JSX.Element {
       : help.replace(/^(?!pyFAI)./, (letter) => letter.toUpperCase());
   return (
     <label
-      class={name === blamed.value ? 'field blamed' : 'field'}
+      class={['field', isPath && 'path', problem && 'blamed'].filter(Boolean).join(' ')}
       data-name={name}
       title={`${meaning}${unit ? ` (${unit})` : ''}. ${flagOf(name)}`}
     >
       <span>{label}</span>
       <Control {...props} />
-      {problem ? (
-        <small class="error">This {problem}.</small>
-      ) : (
-        <small class="help">{meaning}.</small>
-      )}
+      {problem ? <small class="error">{problem}</small> : <small class="help">{meaning}.</small>}
     </label>
   );
 }
@@ -132,7 +133,7 @@ export function Fields({ kind, values, names }: FormProps): JSX.Element {
   return (
     <div class="fields">
       {names.map((name) => (
-        <Field key={name} name={name} type={shapeOf(kind)[name]} values={values} />
+        <Field key={name} kind={kind} name={name} type={shapeOf(kind)[name]} values={values} />
       ))}
     </div>
   );
@@ -142,8 +143,13 @@ export function Fields({ kind, values, names }: FormProps): JSX.Element {
 export function MoreFields({ kind, values, names }: FormProps): JSX.Element {
   const others = Object.keys(shapeOf(kind)).filter((name) => !names.includes(name));
   const changed = others.filter((name) => values.value[name] !== undefined).length;
+  const details = useRef<HTMLDetailsElement>(null);
+  const isBlamed = others.some((name) => problemAt(kind, values.value, name) !== undefined);
+  useEffect(() => {
+    if (isBlamed && details.current) details.current.open = true;
+  }, [isBlamed]);
   return (
-    <details>
+    <details ref={details}>
       <summary>Advanced{changed > 0 && ` (${changed} set)`}</summary>
       <Fields kind={kind} values={values} names={others} />
     </details>

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { RADIAL_UNITS, type UnitName } from '../../gpu/diffraction/units.js';
 import { FLAG_IN_TEXT, keyOfFlag } from '../../main/common/errors.js';
 import { infoOf } from '../../main/jobs/fields.js';
 import { isJobName, jobKind } from '../../main/jobs/kinds.js';
@@ -12,6 +13,21 @@ function fieldOf(kind: string, key: string): z.ZodType | undefined {
 export function labelOf(kind: string, key: string): string {
   const type = fieldOf(kind, key);
   return type ? infoOf(type).label : wordsOf(key);
+}
+
+/** `q_nm^-1` is "q (nm⁻¹)". Any other choice stays as it is. */
+export function unitWords(choice: string): string {
+  if (!Object.hasOwn(RADIAL_UNITS, choice)) return choice;
+  const { symbol, unitSymbol } = RADIAL_UNITS[choice as UnitName];
+  return `${symbol} (${unitSymbol})`;
+}
+
+export function listed(words: readonly string[]): string {
+  return new Intl.ListFormat('en-GB').format(words);
+}
+
+export function labelsOf(kind: string, keys: readonly string[]): string {
+  return listed(keys.map((key) => `“${labelOf(kind, key)}”`));
 }
 
 /** A job's error or notice, with the form's labels in place of the command's flags. */

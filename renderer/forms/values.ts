@@ -1,9 +1,10 @@
 // A form's values, which are a job's options as they were typed.
 import type { Signal } from '@preact/signals';
 import type { z } from 'zod';
+import { infoOf } from '../../main/jobs/fields.js';
 import { isJobName, JOB_KINDS, jobKind, type JobName } from '../../main/jobs/kinds.js';
 import { forAnotherRun } from '../../main/jobs/roles.js';
-import type { Params } from '../state.js';
+import { dropRefusals, type Params } from '../state.js';
 
 export function shapeOf(kind: JobName): Readonly<Record<string, z.ZodType>> {
   return JOB_KINDS[kind].schema.shape;
@@ -28,14 +29,12 @@ export function change(values: Signal<Params>, changes: Params): void {
   values.value = { ...values.value, ...changes };
 }
 
-/** Sets an option, and clears one that would silently mean something else with it. */
-export function edit(values: Signal<Params>, name: string, value: unknown): void {
-  const { range, threshold } = values.value;
-  if (name === 'unit' && range !== undefined) change(values, { range: undefined });
-  // With the adaptive method, a threshold is a floor besides, which has to be typed anew.
-  if (name === 'method' && value === 'adaptive' && threshold !== undefined)
-    change(values, { threshold: undefined });
-  change(values, { [name]: value });
+/** Sets an option for the user, and clears one that would silently mean something else with it. */
+export function edit(kind: JobName, values: Signal<Params>, name: string, value: unknown): void {
+  const cleared = infoOf(shapeOf(kind)[name]).clears?.(value);
+  const isSet = cleared !== undefined && values.value[cleared] !== undefined;
+  dropRefusals();
+  change(values, { ...(isSet && { [cleared]: undefined }), [name]: value });
 }
 
 export function inputsOf({ input }: Params): string[] {

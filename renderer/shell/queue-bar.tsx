@@ -8,8 +8,9 @@ import { call } from '../bridge.js';
 import { firstName, wordsOf } from '../format.js';
 import { withLabels } from '../forms/labels.js';
 import { repeatable } from '../forms/values.js';
-import { attempt, connection, isActive, jobs, message, starting } from '../state.js';
+import { attempt, closedFailure, connection, isActive, jobs, message, starting } from '../state.js';
 
+const MOST_REMARK_LETTERS = 50;
 const CONNECTION_WORDS = {
   lost: 'The connection to beambench is lost. Its jobs go on; trying again… If you have restarted it, open the new address that it has printed.',
   refused: 'beambench has been restarted. Open the new address that it has printed.',
@@ -114,12 +115,14 @@ function Failure({ job, onClose }: { job: JobState; onClose: () => void }): JSX.
 
 export function QueueBar(): JSX.Element {
   const [isOpen, setOpen] = useState(false);
-  const [closed, setClosed] = useState(0);
   const all = jobs.value;
   const latest = all.at(-1);
   const current = all.find(isActive) ?? latest;
   const waiting = all.filter(({ status }) => status === 'waiting').length;
   const said = message.value;
+  // A banner moves the views aside, which a short remark is not worth.
+  const isRemark =
+    said && !said.isError && !said.actions && said.text.length <= MOST_REMARK_LETTERS;
   return (
     <>
       <div class="banners">
@@ -133,10 +136,10 @@ export function QueueBar(): JSX.Element {
           .map((job) => (
             <Interruption key={job.id} job={job} />
           ))}
-        {latest?.status === 'failed' && latest.id !== closed && (
-          <Failure job={latest} onClose={() => setClosed(latest.id)} />
+        {latest?.status === 'failed' && latest.id !== closedFailure.value && (
+          <Failure job={latest} onClose={() => (closedFailure.value = latest.id)} />
         )}
-        {said && (
+        {said && !isRemark && (
           <div
             class={said.isError ? 'banner error' : 'banner'}
             role={said.isError ? 'alert' : 'status'}
@@ -168,7 +171,11 @@ export function QueueBar(): JSX.Element {
             <span class="caption">No jobs yet</span>
           </div>
         )}
-        <span class="caption">{all.findLast(({ device }) => device)?.device}</span>
+        {isRemark ? (
+          <b role="status">{said.text}</b>
+        ) : (
+          <span class="caption">{all.findLast(({ device }) => device)?.device}</span>
+        )}
         <button
           class="quiet"
           aria-pressed={isOpen}

@@ -3,15 +3,16 @@ import type { JSX } from 'preact';
 import type { FileKind } from '../../main/bridge/replies.js';
 import type { Run } from '../../main/bridge/runs.js';
 import { isJobName, type JobName } from '../../main/jobs/kinds.js';
+import type { Documents, Use } from '../documents/documents.js';
 import { workspace } from '../state.js';
 
 /** Files that the user has dropped or chosen, by what the first one is. */
 export interface Opened {
-  readonly kind: FileKind;
+  readonly kind: FileKind | Use;
   readonly paths: readonly string[];
-  readonly isPicture: boolean;
   /** A calibration that came with them, or lies beside them. */
   readonly poni?: string;
+  readonly hasBroughtPoni: boolean;
 }
 
 /** All that the rest of the window knows of a workspace. */
@@ -22,8 +23,11 @@ export interface Workspace {
   readonly View: () => JSX.Element;
   /** Loads what it needs before it is first drawn. */
   readonly connect?: () => Promise<unknown>;
-  /** Whether it opens such files. The one that `isShown` is asked first. */
-  readonly takes?: (files: Opened, isShown: boolean) => boolean;
+  readonly documents?: Documents;
+  /** The kinds of file that it opens. */
+  readonly takes?: readonly Opened['kind'][];
+  /** Those that are opened as images while it is shown. */
+  readonly adopts?: readonly FileKind[];
   readonly open?: (files: Opened) => void | Promise<void>;
   /** Set if, while it is shown, it takes any file before that is identified. */
   readonly openAny?: (path: string) => void;

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { clamp } from '../../main/common/numbers.js';
-import { shortNumber } from '../format.js';
+import { shortNumber, typedNumber } from '../format.js';
 import { isDark, say, themeColour } from '../state.js';
 import { COLOUR_MAPS, colourTable, LEVELS, type ColourMap } from './colour-maps.js';
 import type { Contrast } from './contrast.js';
@@ -65,7 +65,7 @@ export function ContrastBar({ contrast }: { contrast: Contrast }): JSX.Element {
     drag(press, move);
   };
   const typeEnd = (end: number, typed: string): void => {
-    const value = typed.trim() === '' ? NaN : Number(typed);
+    const value = typedNumber(typed);
     const other = window[1 - end];
     if (Number.isFinite(value) && (end === 0 ? value < other : value > other)) setEnd(end, value);
     else say(`Type a number ${end === 0 ? 'below' : 'above'} ${shortNumber(other, 3)}.`, true);

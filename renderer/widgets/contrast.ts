@@ -1,5 +1,6 @@
 // How values become colours. The automatic window follows the image until the user sets one.
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
+import { useKept } from '../documents/kept.js';
 import type { ColourMap } from './colour-maps.js';
 
 const MOST_SAMPLES = 2 ** 16;
@@ -46,10 +47,19 @@ function rangeOf(sorted: Float32Array, fractions: readonly number[], isCentred =
   return low < high ? [low, high] : [low, low + reach];
 }
 
-export function useContrast(values: Float32Array | undefined, initial: Look): Contrast {
-  const [chosen, setChosen] = useState<Look & { window?: Range }>(initial);
+/** The document keeps what the user has chosen under `name`. */
+export function useContrast(
+  name: string,
+  values: Float32Array | undefined,
+  initial: Look,
+): Contrast {
+  const [kept, keep] = useKept<(Partial<Look> & { window?: Range }) | undefined>(
+    `${name}.contrast`,
+    undefined,
+  );
   const sorted = useMemo(() => sortedSample(values), [values]);
   return useMemo(() => {
+    const chosen = { ...initial, ...kept };
     const extent = rangeOf(sorted, EXTENT, initial.isCentred);
     // A logarithm that is linear up to the usual value, so that zeros and negatives have a place.
     const positive = sorted.subarray(sorted.findLastIndex((value) => value <= 0) + 1);
@@ -68,7 +78,7 @@ export function useContrast(values: Float32Array | undefined, initial: Look): Co
       inverse: chosen.isLog
         ? (level) => Math.sign(level) * knee * Math.expm1(Math.abs(level))
         : (level) => level,
-      set: (changes) => setChosen((before) => ({ ...before, ...changes })),
+      set: (changes) => keep({ ...kept, ...changes }),
     };
-  }, [sorted, chosen]);
+  }, [sorted, kept]);
 }

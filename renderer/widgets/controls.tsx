@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
 import { clamp } from '../../main/common/numbers.js';
 import type { Loading } from './hooks.js';
 
@@ -13,6 +14,31 @@ interface PanelProps {
   readonly children?: ComponentChildren;
 }
 
+/** Escape undoes it too. */
+export function Maximise({
+  name,
+  isOn,
+  onChange,
+}: {
+  name: string;
+  isOn: boolean;
+  onChange: (isOn: boolean) => void;
+}): JSX.Element {
+  useEffect(() => {
+    const onKey = ({ key }: KeyboardEvent): void => void (key === 'Escape' && onChange(false));
+    if (isOn) addEventListener('keydown', onKey);
+    return () => removeEventListener('keydown', onKey);
+  }, [isOn]);
+  const label = `${isOn ? 'Restore' : 'Maximise'} ${name}`;
+  return (
+    <button class="quiet maximise" aria-label={label} title={label} onClick={() => onChange(!isOn)}>
+      <svg viewBox="0 0 12 12" aria-hidden="true">
+        <path d={isOn ? 'M7 1v4h4M1 7h4v4' : 'M7 1h4v4M1 7v4h4'} />
+      </svg>
+    </button>
+  );
+}
+
 export function Panel({
   title,
   tools,
@@ -23,9 +49,10 @@ export function Panel({
   children,
 }: PanelProps): JSX.Element {
   const note = loading?.error ?? (empty && (loading?.isBusy ? 'Working…' : empty));
+  const [isMaximised, setMaximised] = useState(false);
   return (
     <section
-      class="panel"
+      class={isMaximised ? 'panel maximised' : 'panel'}
       aria-label={title}
       aria-busy={loading?.isBusy ?? false}
       style={{ gridArea: area }}
@@ -33,6 +60,7 @@ export function Panel({
       <header>
         <h2>{title}</h2>
         <div class="tools">{tools}</div>
+        <Maximise name={title} isOn={isMaximised} onChange={setMaximised} />
       </header>
       <div class="contents">
         {children}

@@ -1,4 +1,6 @@
 import { csvLine } from '../../main/common/csv.js';
+import { beside } from '../../main/common/file-names.js';
+import { fileName } from '../format.js';
 
 function save(name: string, blob: Blob): void {
   const link = Object.assign(document.createElement('a'), {
@@ -9,19 +11,29 @@ function save(name: string, blob: Blob): void {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-function fileNameOf(title: string, ending: string): string {
-  return `${title.toLowerCase().replace(/[^a-z\d]+/g, '-')}.${ending}`;
+/** `data` is the path of what the export shows. */
+function fileNameOf(title: string, ending: string, data: string | undefined): string {
+  const own = `${title.toLowerCase().replace(/[^a-z\d.]+/g, '-')}.${ending}`;
+  return data === undefined ? own : fileName(beside(data, `_${own}`));
 }
 
-export function savePng(title: string, canvas: HTMLCanvasElement | null | undefined): void {
-  canvas?.toBlob((blob) => blob && save(fileNameOf(title, 'png'), blob));
+export function savePng(
+  title: string,
+  canvas: HTMLCanvasElement | null | undefined,
+  data?: string,
+): void {
+  canvas?.toBlob((blob) => blob && save(fileNameOf(title, 'png', data), blob));
 }
 
 export function saveCsv(
   title: string,
   headings: readonly string[],
-  columns: readonly ArrayLike<number | null>[],
+  columns: readonly ArrayLike<number | null | undefined>[],
+  data?: string,
 ): void {
-  const rows = Array.from(columns[0], (_, row) => columns.map((column) => column[row]));
-  save(fileNameOf(title, 'csv'), new Blob([headings, ...rows].map(csvLine), { type: 'text/csv' }));
+  const rows = Array.from(columns[0], (_, row) => columns.map((column) => column[row] ?? null));
+  save(
+    fileNameOf(title, 'csv', data),
+    new Blob([headings, ...rows].map(csvLine), { type: 'text/csv' }),
+  );
 }

@@ -24,9 +24,8 @@ function folderOf(path: string): string {
   return path.slice(0, path.lastIndexOf(fileName(path))) || path;
 }
 
-export async function isFile(path: string): Promise<boolean> {
-  const listing = await call('folder', { path }).catch(() => undefined);
-  return listing?.file !== undefined;
+export async function exists(path: string): Promise<boolean> {
+  return (await call('stamps', { paths: [path] })).stamps[0] !== 'absent';
 }
 
 /** Gives nothing if the user thinks better of it. */
@@ -45,7 +44,7 @@ export async function pick(options: PickOptions): Promise<string[]> {
 function Picker({ title, mode, start, answer }: Question): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   const [folder, setFolder] = useState(
-    start?.slice(0, -fileName(start).length) || lastFolder.value || undefined,
+    start && start !== fileName(start) ? folderOf(start) : lastFolder.value || undefined,
   );
   const clicked = useRef<FolderEntry>();
   const [chosen, setChosen] = useState<readonly FolderEntry[]>([]);

@@ -1,6 +1,11 @@
+import { signal } from '@preact/signals';
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { messageOf } from '../../main/common/errors.js';
+import { InputError, messageOf } from '../../main/common/errors.js';
+import { useProblem } from '../forms/problems.js';
+
+/** Counts up when a file that is shown has changed on the disk. */
+export const filesChanged = signal(0);
 
 export interface Loading<Value> {
   /** The latest that has arrived. It stays while the next is on its way. */
@@ -16,13 +21,17 @@ export interface LoadOptions {
   readonly overtakes?: boolean;
 }
 
-/** Loads whenever `key` changes, one at a time, skipping keys that came and went meanwhile. */
+/**
+ * Loads whenever `key` or a shown file changes, one at a time, skipping keys that came and went
+ * meanwhile. An error about an option is also shown at its field.
+ */
 export function useLoad<Value>(
   key: unknown,
   load: (() => Promise<Value>) | undefined,
   options: LoadOptions = {},
 ): Loading<Value> {
-  const [state, setState] = useState<Loading<Value>>({ isBusy: false });
+  const [state, setState] = useState<Loading<Value> & { field?: string }>({ isBusy: false });
+  useProblem(state.field, state.error);
   const latest = useRef<Promise<unknown>>(Promise.resolve());
   useLayoutEffect(() => {
     if (!load) return setState({ isBusy: false });
@@ -33,7 +42,8 @@ export function useLoad<Value>(
         const value = await load();
         if (isCurrent || !options.overtakes) setState({ value, isBusy: !isCurrent });
       } catch (error) {
-        if (isCurrent) setState({ error: messageOf(error), isBusy: false });
+        const field = error instanceof InputError ? error.field : undefined;
+        if (isCurrent) setState({ error: messageOf(error), field, isBusy: false });
       }
     };
     setState(({ value }) => ({ value, isBusy: true }));
@@ -44,7 +54,7 @@ export function useLoad<Value>(
       isCurrent = false;
       clearTimeout(timer);
     };
-  }, [JSON.stringify(key), load === undefined]);
+  }, [JSON.stringify(key), load === undefined, filesChanged.value]);
   return load ? state : { isBusy: false };
 }
 

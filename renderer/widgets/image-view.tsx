@@ -1,19 +1,22 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useContext, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Picture } from '../../main/bridge/replies.js';
 import { clamp } from '../../main/common/numbers.js';
+import { DataPath } from '../documents/kept.js';
 import { shortNumber } from '../format.js';
+import { attempt, isDark, themeColour } from '../state.js';
 import { useContrast, type Contrast, type Look } from './contrast.js';
 import { ContrastBar } from './contrast-bar.js';
 import { Panel } from './controls.js';
 import { savePng } from './download.js';
 import { drag, useSize, type Loading, type Size } from './hooks.js';
+import type { ImageAxes } from './image-axes.js';
+import { fittedFigure, paintFigure, wholeFigure, type Overlay } from './image-figure.js';
 import {
   aspectOf,
-  drawScaleBar,
-  fitted,
   renderPicture,
   toImage,
+  toScreen,
   zoomed,
   type PixelSize,
   type Point,
@@ -23,9 +26,9 @@ import {
 const GREY: Look = { map: 'grey', isLog: false };
 const PIXELS: PixelSize = { size: 1, unit: 'px' };
 const CLICK_PIXELS = 3;
+const HANDLE_RADIUS = 4;
+const GRIP_PIXELS = 9;
 const ZOOM_PER_WHEEL = 0.002;
-
-export type Overlay = (context: CanvasRenderingContext2D, viewport: Viewport) => void;
 
 export interface ImageProps {
   readonly title: string;
@@ -45,12 +48,21 @@ export interface ImageProps {
   readonly tools?: ComponentChildren;
   readonly controls?: ComponentChildren;
   readonly overlay?: Overlay;
+  /** These take the place of the scale bar. */
+  readonly axes?: ImageAxes;
+  /** For a picture that leaves rows out: what is saved in its place. */
+  readonly whole?: () => Promise<{ picture: Picture; axes: ImageAxes }>;
+  /** Which of several pictures it is, for the name of its file. */
+  readonly detail?: string | number;
   /** A place in words; by default its column and row, and its distance from the corner. */
   readonly describe?: (place: Point) => string;
   readonly onHover?: (place: Point | undefined) => void;
   readonly onClick?: (place: Point) => void;
   /** Takes the left button over from panning, which the other buttons still do. */
   readonly onStroke?: (from: Point, to: Point, isDone: boolean) => void;
+  /** Places that can be dragged. */
+  readonly handles?: readonly Point[];
+  readonly onHandle?: (handle: number, to: Point, isDone: boolean) => void;
 }
 
 function describePixel({ x, y }: Point, { size, height = size, unit }: PixelSize): string {
@@ -67,20 +79,31 @@ function valueAt({ width, height, values }: Picture, extent: Size, { x, y }: Poi
 
 /** An image with a window, wheel zoom, panning, a readout, a scale bar and export. */
 export function ImageView(props: ImageProps): JSX.Element {
-  const { title, loading, overlay, onStroke, stretches = false, pixel = PIXELS } = props;
+  const {
+    title,
+    loading,
+    overlay,
+    onStroke,
+    stretches = false,
+    pixel = PIXELS,
+    axes,
+    handles = [],
+  } = props;
+  const figure = { pixel, overlay, axes };
+  const data = useContext(DataPath);
   const picture = loading.value;
   const extent = props.extent ?? picture ?? { width: 1, height: 1 };
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(canvas);
-  const own = useContrast(props.contrast ? undefined : picture?.values, props.look ?? GREY);
+  const own = useContrast(title, props.contrast ? undefined : picture?.values, props.look ?? GREY);
   const contrast = props.contrast ?? own;
   const [moved, setMoved] = useState<Viewport>();
   const [hover, setHover] = useState<Point>();
   useEffect(() => setMoved(undefined), [extent.width, extent.height]);
   const aspect = aspectOf(pixel);
   const fit = useMemo(
-    () => fitted(extent, size, stretches, aspect),
-    [extent.width, extent.height, size, aspect],
+    () => fittedFigure(figure, extent, size, stretches),
+    [extent.width, extent.height, size, aspect, stretches, axes === undefined],
   );
   const viewport = moved ?? fit;
 
@@ -98,13 +121,16 @@ export function ImageView(props: ImageProps): JSX.Element {
     const context = canvas.current?.getContext('2d');
     context?.reset();
     if (!context || !rendered) return;
-    context.putImageData(rendered, 0, 0);
-    context.scale(devicePixelRatio, devicePixelRatio);
-    context.save();
-    overlay?.(context, viewport);
-    context.restore();
-    drawScaleBar(context, viewport, size, pixel);
-  }, [rendered, overlay, pixel.size]);
+    paintFigure(context, figure, rendered, viewport, devicePixelRatio);
+    context.fillStyle = themeColour('drawn');
+    context.strokeStyle = 'black';
+    for (const handle of handles) {
+      context.beginPath();
+      context.arc(...toScreen(viewport, handle), HANDLE_RADIUS, 0, 2 * Math.PI);
+      context.fill();
+      context.stroke();
+    }
+  }, [rendered, overlay, pixel.size, axes, JSON.stringify(handles), isDark.value]);
 
   const onScreen = ({ clientX, clientY }: MouseEvent): Point => {
     const { left, top } = (canvas.current as HTMLCanvasElement).getBoundingClientRect();
@@ -121,20 +147,27 @@ export function ImageView(props: ImageProps): JSX.Element {
   const onPress = (press: PointerEvent): void => {
     const from = inImage(press);
     let last = press;
-    const strokes = onStroke && press.button === 0;
+    const { x, y } = onScreen(press);
+    const held = handles.findIndex((handle) => {
+      const [left, top] = toScreen(viewport, handle);
+      return Math.hypot(left - x, top - y) <= GRIP_PIXELS;
+    });
+    const follow: ImageProps['onStroke'] =
+      held < 0 ? onStroke : (_, to, isDone): void => props.onHandle?.(held, to, isDone);
+    const strokes = follow && press.button === 0;
     const move = (event: PointerEvent): void => {
       last = event;
       const offset = {
         x: viewport.offset.x + event.clientX - press.clientX,
         y: viewport.offset.y + event.clientY - press.clientY,
       };
-      if (strokes) onStroke(from, inImage(event), false);
+      if (strokes) follow(from, inImage(event), false);
       else setMoved({ ...viewport, offset });
     };
     drag(press, move, () => {
       const isClick =
         Math.hypot(last.clientX - press.clientX, last.clientY - press.clientY) < CLICK_PIXELS;
-      if (strokes) onStroke(from, inImage(last), true);
+      if (strokes) follow(from, inImage(last), true);
       else if (isClick && isInside(from)) props.onClick?.(from);
     });
   };
@@ -145,11 +178,21 @@ export function ImageView(props: ImageProps): JSX.Element {
     setMoved(zoomed(viewport, onScreen(event), wanted / zoom));
   };
 
+  const save = async (shown: Picture): Promise<void> => {
+    const whole = (await props.whole?.()) ?? { picture: shown, axes };
+    const painted = wholeFigure(
+      { ...figure, axes: whole.axes },
+      whole.picture,
+      contrast,
+      stretches && !props.isToScale,
+    );
+    savePng(`${title} ${props.detail ?? ''}`.trim(), painted, data);
+  };
   const exporting = (
     <button
       class="quiet"
-      disabled={!picture || loading.isBusy}
-      onClick={() => savePng(title, canvas.current)}
+      disabled={picture?.width !== extent.width || loading.isBusy || loading.error !== undefined}
+      onClick={() => picture && attempt(() => save(picture))}
     >
       PNG
     </button>

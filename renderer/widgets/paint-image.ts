@@ -35,6 +35,33 @@ export function toImage({ scale, offset }: Viewport, { x, y }: Point): Point {
   return { x: (x - offset.x) / scale.x, y: (y - offset.y) / scale.y };
 }
 
+export function strokeLine(
+  context: CanvasRenderingContext2D,
+  viewport: Viewport,
+  points: readonly Point[],
+): void {
+  context.beginPath();
+  for (const point of points) context.lineTo(...toScreen(viewport, point));
+  context.stroke();
+}
+
+/** Two lines across an image through a place. */
+export function strokeCross(
+  context: CanvasRenderingContext2D,
+  viewport: Viewport,
+  { x, y }: Point,
+  { width, height }: Size,
+): void {
+  strokeLine(context, viewport, [
+    { x, y: 0 },
+    { x, y: height },
+  ]);
+  strokeLine(context, viewport, [
+    { x: 0, y },
+    { x: width, y },
+  ]);
+}
+
 /** A pixel's height over its width. */
 export function aspectOf({ size, height }: PixelSize): number {
   return (height ?? size) / size;

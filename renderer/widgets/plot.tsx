@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useContext, useEffect, useRef, useState } from 'preact/hooks';
 import uPlot from 'uplot';
+import { DataPath, useKept } from '../documents/kept.js';
 import { shortNumber } from '../format.js';
 import { isDark, themeColour } from '../state.js';
 import { Panel, Toggle } from './controls.js';
@@ -8,11 +9,12 @@ import { saveCsv } from './download.js';
 import { useSize, type Loading } from './hooks.js';
 import 'uplot/dist/uPlot.min.css';
 
-const COLOURS = ['accent', 'second', 'third', 'fourth'];
+const COLOURS = ['accent', 'second', 'third', 'fourth', 'fifth', 'sixth'];
 
 export interface Series {
   readonly label: string;
-  readonly values: readonly (number | null)[];
+  /** Null breaks the curve. Undefined is a place at which only other curves have a value. */
+  readonly values: readonly (number | null | undefined)[];
 }
 
 export interface Curves {
@@ -28,15 +30,41 @@ interface PlotProps {
   readonly style?: 'lines' | 'points' | 'steps';
   readonly empty?: string;
   readonly area?: string;
+  /** Which of several plots it is, for the name of its file. */
+  readonly detail?: string | number;
   readonly tools?: ComponentChildren;
   readonly footer?: ComponentChildren;
+  /** Set if the footer says which curve is which. */
+  readonly hasOwnKeys?: boolean;
   /** A place on the x axis to mark. */
   readonly marker?: number;
   readonly onHover?: (x: number | undefined) => void;
   readonly onClick?: (x: number) => void;
 }
 
-function colourOf(series: number): string {
+/** Curves that each have their own places, over one axis. */
+export function joinCurves(curves: readonly Curves[]): Curves {
+  const tables = curves.map(({ x, series }) => [
+    [...x],
+    ...series.map(({ values }) => [...values]),
+  ]);
+  const [x, ...columns] = uPlot.join(tables as uPlot.AlignedData[]) as Series['values'][];
+  const labels = curves.flatMap(({ series }) => series.map(({ label }) => label));
+  return {
+    x: x as number[],
+    series: labels.map((label, place) => ({ label, values: columns[place] })),
+  };
+}
+
+/** A curve's value at a place, or at the latest before it at which it has one. */
+function valueAt({ values }: Series, index: number): number {
+  const isPast = values.findLastIndex((value) => value !== undefined) < index;
+  return isPast
+    ? NaN
+    : (values.slice(0, index + 1).findLast((value) => value !== undefined) ?? NaN);
+}
+
+export function colourOf(series: number): string {
   return COLOURS[series % COLOURS.length];
 }
 
@@ -100,16 +128,17 @@ export function Plot(props: PlotProps): JSX.Element {
   const host = useRef<HTMLDivElement>(null);
   const size = useSize(host);
   const [chart, setChart] = useState<uPlot>();
-  const [isLog, setLog] = useState(false);
+  const [isLog, setLog] = useKept(`${title}.log`, false);
+  const data = useContext(DataPath);
   const [hover, setHover] = useState<number>();
   const latest = useRef(props);
   latest.current = props;
 
   useEffect(() => {
     if (!curves || !host.current || size.width === 0) return setChart(undefined);
-    const usable = (value: number | null): number | null =>
-      value === null || Number.isNaN(value) || (isLog && value <= 0) ? null : value;
-    const data: uPlot.AlignedData = [
+    const usable = (value: Series['values'][number]): typeof value =>
+      typeof value === 'number' && (Number.isNaN(value) || (isLog && value <= 0)) ? null : value;
+    const table: uPlot.AlignedData = [
       [...curves.x],
       ...curves.series.map(({ values }) => values.map(usable)),
     ];
@@ -123,7 +152,7 @@ export function Plot(props: PlotProps): JSX.Element {
     };
     const made = new uPlot(
       { ...optionsOf(props, curves, isLog), ...size, hooks: { setCursor: [onCursor] } },
-      data,
+      table,
       host.current,
     );
     made.over.addEventListener(
@@ -144,13 +173,15 @@ export function Plot(props: PlotProps): JSX.Element {
   const exportCsv = (): void =>
     curves &&
     saveCsv(
-      title,
+      `${title} ${props.detail ?? ''}`.trim(),
       [xLabel, ...series.map(({ label }) => `${label}: ${yLabel}`)],
       [curves.x, ...series.map(({ values }) => values)],
+      data,
     );
   const tools = (
     <>
       {series.length > 1 &&
+        !props.hasOwnKeys &&
         series.map(({ label }, place) => <span class={`key ${colourOf(place)}`}>{label}</span>)}
       {props.tools}
       <Toggle label="Log" isOn={isLog} onChange={setLog} />
@@ -182,7 +213,7 @@ export function Plot(props: PlotProps): JSX.Element {
       {curves && hover !== undefined && hover < curves.x.length && (
         <output class="readout">
           {shortNumber(curves.x[hover])}:{' '}
-          <b>{series.map(({ values }) => shortNumber(values[hover] ?? NaN)).join(', ')}</b>
+          <b>{series.map((own) => shortNumber(valueAt(own, hover))).join(', ')}</b>
         </output>
       )}
     </Panel>

@@ -6,6 +6,7 @@ import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 import { useSize } from './hooks.js';
 
 const FIELD_OF_VIEW = 28;
+const SAVED_SIDE = 2048;
 
 export const NO_WEBGL = 'This view needs WebGL 2, which is not available here.';
 
@@ -57,6 +58,20 @@ export class Stage {
       this.beforeDraw();
       this.renderer.render(this.scene, this.camera);
     });
+  }
+
+  /** A picture of the view, larger than any panel. */
+  enlarged(): HTMLCanvasElement {
+    const canvas = this.renderer.domElement;
+    const copy = document.createElement('canvas');
+    this.renderer.setPixelRatio(SAVED_SIDE / Math.max(canvas.clientWidth, canvas.clientHeight));
+    this.beforeDraw();
+    this.renderer.render(this.scene, this.camera);
+    Object.assign(copy, { width: canvas.width, height: canvas.height });
+    copy.getContext('2d')?.drawImage(canvas, 0, 0);
+    this.renderer.setPixelRatio(devicePixelRatio);
+    this.redraw();
+    return copy;
   }
 
   dispose(): void {

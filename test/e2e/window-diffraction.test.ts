@@ -59,7 +59,7 @@ test('a powder sweep has one cursor in three views, a mask with undo, and a wate
   await page.getByRole('slider', { name: 'Frame' }).fill('3');
   await ready('Profile');
   await click('Overlay');
-  expect(await panel('Profile').locator('.key').allTextContents()).toEqual(['now', 'frame 3']);
+  expect(await panel('Profile').getByLabel('Name').inputValue()).toBe('frame 3');
 
   await click('Integrate all frames');
   await ready('Waterfall');
@@ -100,7 +100,7 @@ test('a mesh is a map of a chosen range, and the saved mask has the gaps', async
   await open(input);
   await ready('Profile');
   expect(await panel('Account').textContent()).toContain('50 mm');
-  await click('Save…');
+  await click('Save mask…');
   await page.getByRole('dialog').getByRole('button', { name: 'Save' }).click();
   const mask = input.replace('.h5', '_mask.edf');
   await expect.poll(() => existsSync(mask)).toBe(true);

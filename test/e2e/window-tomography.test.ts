@@ -189,7 +189,7 @@ test('a volume of 2048³ opens without being loaded, and its slices come at full
 
   const { open, ready, readout, server, page } = await openWindow();
   await page.setViewportSize({ width: 960, height: 600 });
-  await open(path);
+  await open(path, 'Volume');
   await ready('XY');
   const shown = await readout('XY', 0.52, 0.3);
   const [column, row] = shown.match(/\d+/g).map(Number);

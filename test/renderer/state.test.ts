@@ -45,12 +45,14 @@ test('what is saved comes back, but for consent and values of another type', asy
   expect([page.recent.value, page.isDark.value]).toEqual([[], true]);
 });
 
-test('only what has changed is saved, once it has come to rest', async () => {
+test('only the workspace that has changed is saved, whole, once it has come to rest', async () => {
   const { tomography } = await newPage({ theme: 'dark' });
   tomography.params.value = { bin: '2' };
   tomography.params.value = { bin: '4', force: true };
   await vi.runOnlyPendingTimersAsync();
-  expect(requestsOf('saveState')).toEqual([{ state: { 'tomography.params': { bin: '4' } } }]);
+  const [{ state }, ...more] = requestsOf('saveState');
+  expect([state['tomography.params'], state['tomography.step'], more]).toEqual([{ bin: '4' }, 'scan', []]);
+  expect(Object.keys(state).filter((name) => !name.startsWith('tomography.'))).toEqual([]);
 });
 
 test('a job uses up the consent of its form', async () => {
@@ -109,19 +111,19 @@ test.each([
   diffraction.openFrames([next], undefined);
   const { input, out, ...others } = diffraction.params.value;
   expect(others).toEqual(isKept ? setUp : {});
-  expect(message.value === undefined).toBe(isKept);
+  expect(message.value.text).toMatch(isKept ? /series is kept/ : /^Not taken over/);
 });
 
 test('a range goes with its unit, and a threshold with its method', async () => {
   const { params, spotParams } = (await newPage()).diffraction;
   const { edit } = await import('../../renderer/forms/values.js');
   params.value = { range: '1:9' };
-  edit(params, 'unit', '2th_deg');
+  edit('integrate', params, 'unit', '2th_deg');
   expect(params.value).toEqual({ unit: '2th_deg' });
   spotParams.value = { threshold: '90' };
-  edit(spotParams, 'method', 'threshold');
+  edit('spots', spotParams, 'method', 'threshold');
   expect(spotParams.value.threshold).toBe('90');
-  edit(spotParams, 'method', 'adaptive');
+  edit('spots', spotParams, 'method', 'adaptive');
   expect(spotParams.value).toEqual({ method: 'adaptive' });
 });
 
@@ -148,6 +150,72 @@ test("a finished job is shown only if it is the open scan's", async () => {
   expect(tomography.step.value).toBe('scan');
   jobs.value = [job(1, '/d/a.h5', 'done'), job(2, '/d/b.h5', 'done')];
   expect([tomography.step.value, tomography.volume.value.path]).toEqual(['volume', '2.tif']);
+});
+
+const namesOf = (documents) => documents.all.value.map(({ paths }) => paths.join());
+
+test('each document has its own options, marks and undo, and comes back after a reload', async () => {
+  const { documents, openScan, params, mark, marks } = (await newPage()).tomography;
+  const { change } = await import('../../renderer/forms/values.js');
+  const line = [{ x: 1, y: 2 }, { x: 3, y: 4 }];
+  openScan('/d/a.h5');
+  change(params, { pixelSize: '50' });
+  mark({ line });
+  openScan('/d/b.h5');
+  change(params, { center: '7' });
+  expect([params.value.pixelSize, marks.value]).toEqual([undefined, {}]);
+
+  openScan('/d/a.h5');
+  documents.step('undo');
+  expect([params.value.pixelSize, params.value.center, marks.value]).toEqual(['50', undefined, {}]);
+  for (const direction of ['undo', 'undo', 'undo', 'redo', 'redo']) documents.step(direction);
+  expect([params.value.input, marks.value]).toEqual(['/d/a.h5', { line }]);
+
+  await vi.runOnlyPendingTimersAsync();
+  const saved = JSON.parse(JSON.stringify(requestsOf('saveState').at(-1).state));
+  vi.resetModules();
+  const again = (await newPage(saved)).tomography;
+  expect([namesOf(again.documents), again.marks.value]).toEqual([['/d/a.h5', '/d/b.h5'], { line }]);
+  again.documents.close(again.documents.front.value);
+  expect([namesOf(again.documents), again.params.value.center]).toEqual([['/d/b.h5'], '7']);
+});
+
+test('keystrokes in one field are undone as one', async () => {
+  const { documents, openScan, params } = (await newPage()).tomography;
+  const { change } = await import('../../renderer/forms/values.js');
+  const { asTyping } = await import('../../renderer/documents/undo.js');
+  openScan('/d/a.h5');
+  asTyping('bin', () => change(params, { bin: '2' }));
+  for (const center of ['1', '12', '123']) asTyping('center', () => change(params, { center }));
+  documents.step('undo');
+  expect([params.value.bin, params.value.center]).toEqual(['2', undefined]);
+});
+
+test('only a document that was merely looked at is closed in passing, and the last leaves the method', async () => {
+  const { documents, openScan, params } = (await newPage()).tomography;
+  const stepTo = (path) => {
+    const before = documents.front.value;
+    openScan(path);
+    documents.closeIfUntouched(before);
+  };
+  stepTo('/d/1.h5');
+  params.value = { ...params.value, filter: 'hann' };
+  ['/d/2.h5', '/d/3.h5', '/d/1.h5'].forEach(stepTo);
+  expect(namesOf(documents)).toEqual(['/d/1.h5']);
+  documents.close(documents.front.value);
+  expect([namesOf(documents), params.value]).toEqual([[''], { filter: 'hann' }]);
+});
+
+test('a job that ends behind another document gives its result to its own', async () => {
+  const { jobs, tomography } = await newPage();
+  tomography.openScan('/d/a.h5');
+  tomography.openScan('/d/b.h5');
+  const job = { id: 1, kind: 'reconstruct', params: { input: '/d/a.h5', out: 'a.tif' }, run: 4 };
+  jobs.value = [{ ...job, status: 'running' }];
+  jobs.value = [{ ...job, status: 'done' }];
+  expect([tomography.params.value.input, tomography.volume.value]).toEqual(['/d/b.h5', {}]);
+  tomography.openVolume(['a.tif']);
+  expect([tomography.params.value.input, tomography.volume.value]).toEqual(['/d/a.h5', { path: 'a.tif', run: 4 }]);
 });
 
 test('a run is reopened by the workspace that knows its kind', async () => {

@@ -79,7 +79,8 @@ export function driverOf(page) {
   const pointAt = async (name, across, down) => {
     await ready(name);
     const { x, y, width, height } = await canvasOf(name).boundingBox();
-    return [x + across * width, y + down * height];
+    // A wheel's events have whole coordinates, and a pointer's need not.
+    return [x + across * width, y + down * height].map(Math.round);
   };
   return {
     page,
@@ -170,10 +171,12 @@ export async function openWindow(env = {}) {
   const driver = driverOf(page);
   if (LAG_MS > 0) await page.addInitScript(lagBy, LAG_MS);
   await page.goto(server.url);
-  const open = async (path) => {
+  /** `as` answers the question that an unclear file brings up. */
+  const open = async (path, as = undefined) => {
     await driver.click('Start');
     await driver.click('Open files…');
     await driver.choose(path);
+    if (as) await driver.click(as, page.getByRole('dialog', { name: 'Open as' }));
   };
   return { ...driver, server, open };
 }

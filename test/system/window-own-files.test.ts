@@ -88,8 +88,8 @@ test('a mask outlasts a wrong PONI file, and one that cannot be read is not draw
   await open(frames);
   await field('mask').fill(mask);
   await field('poni').fill(writeText('wrong.poni', 'Distance: far\n'));
-  await panel('Frame').getByText('wrong.poni').waitFor();
-  await click('Save…');
+  await page.locator('[data-name=poni] .error').getByText('wrong.poni').waitFor();
+  await click('Save mask…');
   await page.getByLabel('Name', { exact: true }).fill('mine.npy');
   await click('Replace');
   await page.getByText(`Wrote ${mask}`).waitFor();
@@ -104,7 +104,7 @@ test('a mask outlasts a wrong PONI file, and one that cannot be read is not draw
   await page.getByText('Advanced').click();
   await field('dark').fill(join(dirname(frames), 'absent.tif'));
   await panel('Frame').getByText('absent.tif').waitFor();
-  expect(await page.getByRole('button', { name: 'Save…' }).isDisabled()).toBe(true);
+  expect(await page.getByRole('button', { name: 'Save mask…' }).isDisabled()).toBe(true);
   expect(readdirSync(dirname(frames))).toEqual(['frames.poni', 'frames.tif', 'mine.npy']);
 });
 

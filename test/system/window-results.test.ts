@@ -84,7 +84,7 @@ test('a run is shown with its own output or none, and two ticks compare those tw
   expect([await field('filter').inputValue(), await panel('XY').count()]).toEqual(['hann', 0]);
   await reopen(1);
   await ready('XY');
-  expect(await page.locator('.bar .caption').textContent()).toBe('own.tif');
+  expect(await page.locator('.result').textContent()).toBe('own.tif, run 2');
   expect(await panel('XZ').textContent()).toMatch(/height ×\d/);
 
   await click('Batch…');
@@ -104,7 +104,7 @@ test('the waterfall saves every frame, of more than it draws', async () => {
   await open(profiles);
   await ready('Profiles by frame');
   expect(await panel('Profiles by frame').textContent()).toContain('502 of 1003 frames');
-  expect(await page.locator('.bar .caption').textContent()).toBe('profiles.h5');
+  expect(await page.locator('.result').textContent()).toBe('profiles.h5');
   const [headings] = readFileSync(await download('Waterfall', 'CSV'), 'utf8').split(/\r?\n/);
   expect(headings.split(',').slice(1)).toEqual(
     Array.from({ length: 1003 }, (_, frame) => `frame ${frame}`),

@@ -20,7 +20,7 @@ const JPEG_BYTES_EACH = 32;
 
 type Pixels = Uint8Array | Uint16Array;
 
-function lumaOf(values: ArrayLike<number>, red: number): number {
+export function lumaOf(values: ArrayLike<number>, red: number): number {
   return Math.round(LUMA[0] * values[red] + LUMA[1] * values[red + 1] + LUMA[2] * values[red + 2]);
 }
 

@@ -8,6 +8,7 @@ import type { Directory } from './directories.js';
 import { unpackLzw } from './lzw.js';
 
 export const UNCOMPRESSED = 1;
+export const JPEG = 7;
 
 interface Codec {
   /** The most bytes that one byte can stand for. */
@@ -59,6 +60,7 @@ async function unpackJpeg(packed: Buffer, length: number, page: Directory): Prom
     maxResolutionInMP: roomFor(length) / 1e6,
     maxMemoryUsageInMB: divideUp(32 * roomFor(length), MIB),
   });
+  if (page.samplesPerPixel?.[0] === 3) return data;
   return new Uint8Array(data.length / 3).map((_, pixel) => data[3 * pixel]);
 }
 
@@ -94,7 +96,7 @@ async function unpackLerc(packed: Buffer, length: number, page: Directory): Prom
 export const CODECS: ReadonlyMap<number, Codec> = new Map([
   [UNCOMPRESSED, { bestRatio: 1, unpack: (packed): Uint8Array => packed }],
   [5, { bestRatio: 4096, unpack: unpackLzw }],
-  [7, { bestRatio: 512, unpack: unpackJpeg }],
+  [JPEG, { bestRatio: 512, unpack: unpackJpeg }],
   [8, deflate],
   [32773, { bestRatio: 64, unpack: unpackBits }],
   [32946, deflate],

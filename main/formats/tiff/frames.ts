@@ -30,7 +30,7 @@ export async function readTiff(reader: HeaderReader): Promise<Page[]> {
 /** For a file on disk, whose compressed pages can be decoded strip by strip. */
 export async function describeTiff(reader: HeaderReader, query: FrameQuery): Promise<FrameFile> {
   const { path } = reader;
-  const pages = await readPages(reader);
+  const pages = await readPages(reader, query.takesColour);
   return {
     ...headerFacts(pages.length, (page) => pilatusFields(pages[page].description), query.counter),
     format: 'TIFF',
@@ -41,6 +41,6 @@ export async function describeTiff(reader: HeaderReader, query: FrameQuery): Pro
 }
 
 export async function isOwnTiff(reader: HeaderReader): Promise<boolean> {
-  const [{ description }] = await readPages(reader);
+  const [{ description }] = await readPages(reader, true);
   return /^(beambench=|mask\0?$)/m.test(description);
 }

@@ -6,18 +6,22 @@ import { SAMPLE_ARRAYS, type SampleType } from '../../common/samples.js';
 import type { HeaderReader } from '../../io/header-reader.js';
 import { truncated } from '../../system/file-errors.js';
 import type { ImageShape } from '../frame-file.js';
-import { CODECS, UNCOMPRESSED } from './codecs.js';
+import { CODECS, JPEG, UNCOMPRESSED } from './codecs.js';
 import { damagedTiff, type Directory } from './directories.js';
 import { PREDICTORS, SAMPLE_FORMATS } from './tags.js';
 
 const WHOLE_BYTE_TYPES = /^(u?int(8|16|32|64)|float(16|32|64))$/;
 const LOW_BIT_FIRST = 2;
+const PHOTOMETRIC = { rgb: 2, yCbCr: 6 };
+const IN_PLANES = 2;
 
 export interface Layout {
   readonly shape: ImageShape;
   /** Such as `uint12` or `float64`. */
   readonly storedType: string;
   readonly bits: number;
+  /** Above 1, a pixel is red, green, blue and perhaps more, and is read as grey. */
+  readonly channels: number;
   /** Set if its pixels are a stream of bits, each row beginning on a byte. */
   readonly isPacked: boolean;
   readonly compression: number;
@@ -30,18 +34,35 @@ export interface Layout {
   readonly isRaw: boolean;
 }
 
+/** Colours in planes of their own are as often three frames, which tifffile stores so. */
+function isColourPicture(directory: Directory): boolean {
+  const [channels] = directory.samplesPerPixel ?? [];
+  const [bits] = directory.bitsPerSample ?? [];
+  const [format = SAMPLE_FORMATS.uint] = directory.sampleFormat ?? [];
+  const model = directory.compression?.[0] === JPEG ? PHOTOMETRIC.yCbCr : PHOTOMETRIC.rgb;
+  return (
+    (channels === 3 || channels === 4) &&
+    (bits === 8 || bits === 16) &&
+    format === SAMPLE_FORMATS.uint &&
+    directory.photometric?.[0] === model &&
+    directory.planarConfiguration?.[0] !== IN_PLANES
+  );
+}
+
 function pixelsOf(
   path: string,
   directory: Directory,
-): Pick<Layout, 'shape' | 'storedType' | 'bits' | 'isPacked'> {
+): Pick<Layout, 'shape' | 'storedType' | 'bits' | 'channels' | 'isPacked'> {
   const [width = 0] = directory.width ?? [];
   const [height = 0] = directory.height ?? [];
   const [bits = 1] = directory.bitsPerSample ?? [];
   const [channels = 1] = directory.samplesPerPixel ?? [];
   const [format = SAMPLE_FORMATS.uint] = directory.sampleFormat ?? [];
   checkSides(path, height, width, MAX_SIDE ** 2);
-  if (channels !== 1) {
-    throw new InputError(`${path} has ${channels} colour channels; a detector image has one.`);
+  if (channels !== 1 && !isColourPicture(directory)) {
+    throw new InputError(
+      `${path} has ${channels} colour channels, and not as interleaved RGB of 8 or 16 bits. Save it as grey.`,
+    );
   }
   const kind = Object.entries(SAMPLE_FORMATS).find(([, code]) => code === format)?.[0];
   const storedType = `${kind}${bits}`;
@@ -53,7 +74,7 @@ function pixelsOf(
     );
   }
   const type = storedType in SAMPLE_ARRAYS ? (storedType as SampleType) : 'float32';
-  return { shape: { width, height, type }, storedType, bits, isPacked };
+  return { shape: { width, height, type }, storedType, bits, channels, isPacked };
 }
 
 function blockOf(directory: Directory, shape: ImageShape, bits: number): Layout['block'] {
@@ -95,16 +116,17 @@ function checkBlocks(path: string, page: number, layout: Layout): void {
 export function layoutOf(reader: HeaderReader, directory: Directory, page: number): Layout {
   const { path, size } = reader;
   const pixels = pixelsOf(path, directory);
-  const { shape, storedType, bits } = pixels;
+  const { shape, storedType, bits, channels } = pixels;
   const offsets = directory.stripOffsets ?? directory.tileOffsets ?? [];
   const lengths = directory.stripByteCounts ?? directory.tileByteCounts ?? [];
   if (!offsets[0]) throw damagedTiff(path, `page ${page} has no data`);
   if (offsets.some((offset, index) => offset + (lengths[index] ?? 0) > size)) throw truncated(path);
 
-  const block = blockOf(directory, shape, bits);
+  const block = blockOf(directory, shape, bits * channels);
   const [compression = UNCOMPRESSED] = directory.compression ?? [];
   const isRaw =
     storedType === shape.type &&
+    channels === 1 &&
     compression === UNCOMPRESSED &&
     directory.stripOffsets !== undefined &&
     offsets.every((offset, index) => offset === offsets[0] + index * block.height * block.rowBytes);

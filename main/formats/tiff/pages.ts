@@ -1,3 +1,4 @@
+import { InputError } from '../../common/errors.js';
 import { rowBytes } from '../../common/frame-source.js';
 import { checkCount, MAX_IMAGES } from '../../common/limits.js';
 import { indicesOf, upTo } from '../../common/numbers.js';
@@ -17,6 +18,8 @@ export interface TiffPage {
   readonly shape: ImageShape;
   readonly frame: StoredFrame & { readonly kind: 'raw' | 'tiff' };
   readonly description: string;
+  /** Set if it is in colour, to how many channels it has. */
+  readonly colours?: number;
 }
 
 function pageOf(
@@ -26,12 +29,12 @@ function pageOf(
   littleEndian: boolean,
 ): TiffPage {
   const { path: file } = reader;
-  const { shape, block, offsets, isRaw } = layoutOf(reader, directory, page);
+  const { shape, block, offsets, isRaw, channels } = layoutOf(reader, directory, page);
   const description = Buffer.from(directory.description ?? []).toString('latin1');
   const frame: TiffPage['frame'] = isRaw
     ? { kind: 'raw', file, offset: offsets[0], bigEndian: !littleEndian }
     : { kind: 'tiff', file, page, stripRows: Math.min(block.height, shape.height) };
-  return { shape, description, frame };
+  return { shape, description, frame, colours: channels > 1 ? channels : undefined };
 }
 
 /** ImageJ writes a stack past 4 GiB with one directory, and counts the images in its description. */
@@ -49,10 +52,11 @@ function imageJPages(reader: HeaderReader, only: TiffPage): TiffPage[] {
   }));
 }
 
-/** Every page of a TIFF file, thumbnails apart. */
+/** Every page of a TIFF file, thumbnails apart. With `takesColour`, one in colour is read as grey. */
 export function pagesOf(
   reader: HeaderReader,
   { littleEndian, directories }: TiffDirectories,
+  takesColour = false,
 ): TiffPage[] {
   const pages = directories.flatMap((directory, page) =>
     (directory.subfileType?.[0] ?? 0) & THUMBNAIL_BIT
@@ -60,9 +64,15 @@ export function pagesOf(
       : [pageOf(reader, directory, page, littleEndian)],
   );
   if (pages.length === 0) throw damagedTiff(reader.path, 'it has no pages');
+  const colours = takesColour ? undefined : pages.find((page) => page.colours)?.colours;
+  if (colours) {
+    throw new InputError(
+      `${reader.path} has ${colours} colour channels; a detector image has one.`,
+    );
+  }
   return directories.length === 1 ? imageJPages(reader, pages[0]) : pages;
 }
 
-export async function readPages(reader: HeaderReader): Promise<TiffPage[]> {
-  return pagesOf(reader, await readDirectories(reader));
+export async function readPages(reader: HeaderReader, takesColour = false): Promise<TiffPage[]> {
+  return pagesOf(reader, await readDirectories(reader), takesColour);
 }

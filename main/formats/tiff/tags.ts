@@ -13,6 +13,7 @@ export const TAGS = {
   stripByteCounts: 279,
   xResolution: 282,
   yResolution: 283,
+  planarConfiguration: 284,
   resolutionUnit: 296,
   software: 305,
   predictor: 317,

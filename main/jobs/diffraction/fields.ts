@@ -146,6 +146,7 @@ export function unitField(help: string): z.ZodOptional<z.ZodType<UnitName>> {
     role: 'method',
     help,
     value: UNIT_NAMES.join('|'),
+    clears: () => 'range',
   });
 }
 

@@ -40,7 +40,7 @@ export async function readImage(
   frame: number | undefined,
   maskPath: string | undefined,
 ): Promise<Image> {
-  const measurement = await openMeasurement(context, [name]);
+  const measurement = await openMeasurement(context, [name], { takesColour: true });
   const { sweep } = measurement;
   if (frame === undefined && sweep.frames > 1) {
     context.notice(`${name} has ${sweep.frames} frames, and the first is used.`);

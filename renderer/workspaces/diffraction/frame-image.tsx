@@ -1,37 +1,25 @@
 import type { JSX } from 'preact';
-import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import type { DetectorInfo, Picture, Placement, StackInfo } from '../../../main/bridge/replies.js';
 import type { Source } from '../../../main/bridge/requests.js';
 import { beside } from '../../../main/common/file-names.js';
 import { maskOf } from '../../../main/common/mask-runs.js';
 import { call } from '../../bridge.js';
+import { useKept } from '../../documents/kept.js';
 import { shortNumber } from '../../format.js';
 import { attempt, say } from '../../state.js';
-import { Choices, Notes, Slider, Toggle } from '../../widgets/controls.js';
+import { Notes, Slider, Toggle } from '../../widgets/controls.js';
 import { pick } from '../../widgets/file-picker.js';
 import { useLoad, type Loading } from '../../widgets/hooks.js';
 import { ImageView } from '../../widgets/image-view.js';
 import type { Point } from '../../widgets/paint-image.js';
 import { readPlane } from '../../widgets/planes.js';
 import { frameOverlay } from './frame-overlay.js';
-import {
-  commitMask,
-  maskRequest,
-  redo,
-  undo,
-  withShape,
-  type Shape,
-  type Tool,
-} from './mask-drawing.js';
+import { maskRequest } from './mask-drawing.js';
+import { useMaskTools } from './mask-tools.js';
+import { sectorOf } from './previews.js';
 import { anglesAt, radialAxis } from './scattering.js';
-import { cursor, frame, maskHistory } from './state.js';
-
-const TOOLS: Record<Tool, string> = {
-  move: 'Move',
-  rectangle: 'Box',
-  circle: 'Circle',
-  line: 'Line',
-};
+import { cursor, frame, params, task } from './state.js';
 
 interface FrameImageProps {
   readonly source: Source;
@@ -70,22 +58,6 @@ function describe(placement: Placement | undefined, place: Point): string {
   return [pixel, ...values, `χ ${azimuth.toFixed(1)} °`].join(' · ');
 }
 
-function useUndoKeys(): void {
-  useEffect(() => {
-    const onKey = (event: KeyboardEvent): void => {
-      if (
-        !(event.ctrlKey || event.metaKey) ||
-        event.key.toLowerCase() !== 'z' ||
-        event.target instanceof HTMLInputElement
-      )
-        return;
-      (event.shiftKey ? redo : undo)();
-    };
-    addEventListener('keydown', onKey);
-    return () => removeEventListener('keydown', onKey);
-  }, []);
-}
-
 export function FrameImage({
   source,
   info,
@@ -93,12 +65,7 @@ export function FrameImage({
   placement,
   spots,
 }: FrameImageProps): JSX.Element {
-  const [tool, setTool] = useState<Tool>('move');
-  const [erases, setErases] = useState(false);
-  const [showsRings, setShowsRings] = useState(true);
-  const [shape, setShape] = useState<Shape>();
-  const [isCommitting, setCommitting] = useState(false);
-  useUndoKeys();
+  const [showsRings, setShowsRings] = useKept('rings', true);
   const numbers = info.numbers ?? [];
   const index = Math.max(numbers.indexOf(frame.value), 0);
   const raw = useLoad([source, index], () => readPlane(source, 0, index, 'frame'));
@@ -109,16 +76,9 @@ export function FrameImage({
     [raw.value, mask],
   );
 
-  // Drawing on or saving anything but the mask that the form names would lose that.
-  const hasMask = known !== undefined && !detector.isBusy && !isCommitting;
-
-  const onStroke = (from: Point, to: Point, isDone: boolean): void => {
-    setShape(isDone ? undefined : { tool, from, to });
-    if (!isDone) return;
-    const drawn = withShape(mask, info, { tool, from, to }, Number(!erases));
-    setCommitting(true);
-    attempt(() => commitMask(drawn, info).finally(() => setCommitting(false)));
-  };
+  const masking = useMaskTools(info, raw.isBusy ? undefined : raw.value, placement);
+  // Saving anything but the mask that the form names would lose that.
+  const hasMask = known !== undefined && !detector.isBusy && !masking.isBusy;
   const saveMask = async (): Promise<void> => {
     const [out] = await pick({
       title: 'Save the mask as .edf, .npy, .tif or .mask',
@@ -132,9 +92,7 @@ export function FrameImage({
   const controls = (
     <>
       <Notes
-        notes={[detector.error, known?.geometryError, spots.error]
-          .filter((error) => error !== undefined)
-          .slice(0, 1)}
+        notes={[detector.error, spots.error].filter((error) => error !== undefined).slice(0, 1)}
       />
       <Slider
         label="Frame"
@@ -143,24 +101,17 @@ export function FrameImage({
         text={String(numbers[index])}
         onChange={(next) => (frame.value = numbers[next])}
       />
-      <div class="row">
-        <span class="caption">Mask</span>
-        <Choices label="Mask tool" options={TOOLS} value={tool} onChange={setTool} />
-        <Toggle label="Erase" isOn={erases} onChange={setErases} />
-        <button class="quiet" disabled={maskHistory.value.past.length === 0} onClick={undo}>
-          Undo
-        </button>
-        <button class="quiet" disabled={maskHistory.value.future.length === 0} onClick={redo}>
-          Redo
-        </button>
+      <div class="row wraps">
+        {masking.choices}
         <button
           class="quiet end"
           disabled={!hasMask || !raw.value}
           onClick={() => attempt(saveMask)}
         >
-          Save…
+          Save mask…
         </button>
       </div>
+      {masking.settings}
     </>
   );
   const tools = (
@@ -173,26 +124,29 @@ export function FrameImage({
     <ImageView
       title="Frame"
       area="main"
+      detail={numbers[index]}
       tools={tools}
       controls={controls}
       look={{ map: 'inferno', isLog: true }}
       loading={{
         ...raw,
         value: picture,
-        isBusy: raw.isBusy || detector.isBusy || isCommitting || spots.isBusy,
+        isBusy: raw.isBusy || detector.isBusy || masking.isBusy || spots.isBusy,
       }}
       pixel={placement && { size: 1000 * Math.hypot(...placement.column), unit: 'mm' }}
       overlay={frameOverlay({
         size: info,
         placement,
         showsRings,
-        shape,
+        shapes: masking.shapes,
+        sector:
+          task.value === 'integrate' && params.value.sector ? sectorOf(params.value) : undefined,
         spots: spots.value ?? [],
         cursor: cursor.value,
       })}
       describe={(place) => describe(placement, place)}
       onHover={(place) => (cursor.value = place && placement && anglesAt(placement, place))}
-      onStroke={tool === 'move' || !hasMask ? undefined : onStroke}
+      {...masking.gestures}
     />
   );
 }

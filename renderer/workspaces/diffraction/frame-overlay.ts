@@ -1,17 +1,22 @@
-// What is drawn over a frame: rings, spots, the cursor, and a mask's shape while it is dragged.
+// What is drawn over a frame: rings, the sector, spots, the cursor, and shapes on their way to the mask.
 import type { Placement } from '../../../main/bridge/replies.js';
 import { shortNumber } from '../../format.js';
 import { themeColour } from '../../state.js';
 import type { Size } from '../../widgets/hooks.js';
-import type { Overlay } from '../../widgets/image-view.js';
-import { toScreen, type Point, type Viewport } from '../../widgets/paint-image.js';
-import { LINE_WIDTH, type Shape } from './mask-drawing.js';
+import type { Overlay } from '../../widgets/image-figure.js';
+import { strokeLine, toScreen, type Point, type Viewport } from '../../widgets/paint-image.js';
+import { LINE_WIDTH, type Shape } from './mask-shapes.js';
 import { anglesAt, placeOf, radialAxis } from './scattering.js';
 
 const RINGS = 4;
 const RING_STEP_DEGREES = 2;
 const LABEL_AZIMUTH = -50;
 const SPOT_RADIUS = 5;
+const SECTOR_STEPS = 90;
+/** As shares of the widest scattering angle. */
+const SECTOR_ARCS = [0.25, 0.6];
+
+type Sector = readonly [number, number];
 
 export interface Marks {
   readonly size: Size;
@@ -19,7 +24,8 @@ export interface Marks {
   readonly showsRings: boolean;
   readonly spots: readonly Point[];
   readonly cursor?: { readonly twoTheta: number; readonly azimuth?: number };
-  readonly shape?: Shape;
+  readonly sector?: Sector;
+  readonly shapes: readonly Shape[];
 }
 
 function circle(context: CanvasRenderingContext2D, [x, y]: [number, number], radius: number): void {
@@ -44,22 +50,25 @@ function ring(
   context.stroke();
 }
 
+function widestAngle(placement: Placement, { width, height }: Size): number {
+  const corners = [0, width].flatMap((x) => [0, height].map((y) => ({ x, y })));
+  return Math.max(...corners.map((corner) => anglesAt(placement, corner).twoTheta));
+}
+
 /** At round values of d, or of 2θ without a wavelength. */
 function resolutionRings(
   context: CanvasRenderingContext2D,
   viewport: Viewport,
   placement: Placement,
-  { width, height }: Size,
+  size: Size,
 ): void {
   const axis = radialAxis(placement.wavelength ? 'd_A' : '2th_deg', placement);
-  const corners = [0, width].flatMap((x) =>
-    [0, height].map((y) => anglesAt(placement, { x, y }).twoTheta),
-  );
+  const widest = widestAngle(placement, size);
   context.strokeStyle = 'rgb(255 255 255 / 45%)';
   context.fillStyle = 'white';
   context.font = '11px system-ui, sans-serif';
   for (let step = 1; step <= RINGS; step++) {
-    const value = Number(axis.of((Math.max(...corners) * step) / (RINGS + 1)).toPrecision(2));
+    const value = Number(axis.of((widest * step) / (RINGS + 1)).toPrecision(2));
     context.setLineDash([3, 4]);
     ring(context, viewport, placement, axis.twoTheta(value));
     const label = placeOf(placement, axis.twoTheta(value), LABEL_AZIMUTH);
@@ -69,20 +78,43 @@ function resolutionRings(
   context.setLineDash([]);
 }
 
+/** The two edges of the azimuths that are taken, and an arc through these. */
+function sectorMarks(
+  context: CanvasRenderingContext2D,
+  viewport: Viewport,
+  placement: Placement,
+  size: Size,
+  [from, to]: Sector,
+): void {
+  const widest = widestAngle(placement, size);
+  const steps = Array.from({ length: SECTOR_STEPS + 1 }, (_, step) => step / SECTOR_STEPS);
+  const stroke = (at: (share: number) => [number, number]): void => {
+    const places = steps.map((share) => placeOf(placement, ...at(share)));
+    strokeLine(
+      context,
+      viewport,
+      places.filter((place) => place !== undefined),
+    );
+  };
+  context.strokeStyle = themeColour('drawn');
+  for (const azimuth of [from, to]) stroke((share) => [share * widest, azimuth]);
+  for (const radius of SECTOR_ARCS)
+    stroke((share) => [radius * widest, from + share * (to - from)]);
+}
+
 function outline(
   context: CanvasRenderingContext2D,
   viewport: Viewport,
-  { tool, from, to }: Shape,
+  { tool, points, placement }: Shape,
 ): void {
-  const [[left, top], [right, bottom]] = [toScreen(viewport, from), toScreen(viewport, to)];
-  if (tool === 'circle')
-    return circle(context, [left, top], Math.hypot(right - left, bottom - top));
-  if (tool === 'rectangle') return context.strokeRect(left, top, right - left, bottom - top);
-  context.lineWidth = Math.max(LINE_WIDTH * viewport.scale.x, 1);
-  context.beginPath();
-  context.moveTo(left, top);
-  context.lineTo(right, bottom);
-  context.stroke();
+  const [left, top] = toScreen(viewport, points[0]);
+  const [right, bottom] = toScreen(viewport, points[points.length - 1]);
+  context.lineWidth = tool === 'line' ? Math.max(LINE_WIDTH * viewport.scale.x, 1) : 1;
+  if (tool === 'circle') circle(context, [left, top], Math.hypot(right - left, bottom - top));
+  else if (tool === 'rectangle') context.strokeRect(left, top, right - left, bottom - top);
+  else if (tool !== 'ring' || !placement) strokeLine(context, viewport, points);
+  else
+    for (const end of points) ring(context, viewport, placement, anglesAt(placement, end).twoTheta);
 }
 
 export function frameOverlay({
@@ -91,7 +123,8 @@ export function frameOverlay({
   showsRings,
   spots,
   cursor,
-  shape,
+  sector,
+  shapes,
 }: Marks): Overlay {
   return (context, viewport) => {
     const { scale, offset } = viewport;
@@ -105,6 +138,7 @@ export function frameOverlay({
     context.globalCompositeOperation = 'source-over';
 
     if (placement && showsRings) resolutionRings(context, viewport, placement, size);
+    if (placement && sector) sectorMarks(context, viewport, placement, size, sector);
     context.strokeStyle = themeColour('spot');
     for (const spot of spots)
       circle(context, toScreen(viewport, spot), Math.max(SPOT_RADIUS, 4 * scale.x));
@@ -117,6 +151,6 @@ export function frameOverlay({
           : placeOf(placement, cursor.twoTheta, cursor.azimuth);
       if (place) circle(context, toScreen(viewport, place), SPOT_RADIUS);
     }
-    if (shape) outline(context, viewport, shape);
+    for (const shape of shapes) outline(context, viewport, shape);
   };
 }

@@ -1,18 +1,25 @@
 // A frame with its cake and its profile, and one cursor through all three.
 import type { JSX } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import type { Placement, StackInfo } from '../../../main/bridge/replies.js';
 import type { Source } from '../../../main/bridge/requests.js';
 import { call } from '../../bridge.js';
-import { shortNumber } from '../../format.js';
-import { themeColour } from '../../state.js';
+import { shortNumber, stackWords } from '../../format.js';
+import { unitWords, withLabels } from '../../forms/labels.js';
+import { useProblem } from '../../forms/problems.js';
+import { attempt, themeColour, type Params } from '../../state.js';
 import { AccountPanel } from '../../widgets/account-panel.js';
 import { useLoad, type Loading } from '../../widgets/hooks.js';
-import { ImageView, type Overlay } from '../../widgets/image-view.js';
-import { toScreen, type Point } from '../../widgets/paint-image.js';
-import { Plot, type Series } from '../../widgets/plot.js';
+import { evenAxis } from '../../widgets/image-axes.js';
+import type { Overlay } from '../../widgets/image-figure.js';
+import { ImageView } from '../../widgets/image-view.js';
+import { strokeCross, type Point } from '../../widgets/paint-image.js';
+import { joinCurves, Plot } from '../../widgets/plot.js';
+import { Views } from '../../widgets/views.js';
 import { FrameImage } from './frame-image.js';
 import {
+  cakeOptions,
+  detectorOptions,
   ofFrame,
   previewCake,
   previewProfile,
@@ -21,43 +28,34 @@ import {
   type Cake,
   type Profile,
 } from './previews.js';
-import { radialAxis } from './scattering.js';
-import { cursor, frame, params, spotParams, task } from './state.js';
+import {
+  AddOverlay,
+  keepProfile,
+  layOver,
+  OverlayList,
+  useOverlayFiles,
+} from './profile-overlays.js';
+import { SavePlot } from './save-plot.js';
+import { placementOf, radialAxis } from './scattering.js';
+import { cursor, documents, frame, overlays, params, spotParams, task } from './state.js';
 
 const PAUSE = { delay: 250 };
-/** Those that decide where pixels are and which of them count. */
-const DETECTOR_OPTIONS = [
-  'input',
-  'channel',
-  'poni',
-  'wavelength',
-  'flipRows',
-  'mask',
-  'flipMask',
-  'saturation',
-  'lowest',
-  'dark',
-  'flat',
-  'background',
-  'gain',
-  'mesh',
-  'keepGaps',
-  'fixedGeometry',
-];
-const MOST_OVERLAYS = 3;
 const NO_GEOMETRY = 'The file does not say where the detector is. Choose a PONI file.';
 
-function CakeView({
-  loading,
-  placement,
-}: {
-  loading: Loading<Cake>;
-  placement?: Placement;
-}): JSX.Element {
+interface PreviewProps<Value> {
+  readonly loading: Loading<Value>;
+  readonly placement?: Placement;
+  /** The frame's, and the options that give the preview. */
+  readonly number: number;
+  readonly options: Params;
+}
+
+function CakeView({ loading, placement, number, options }: PreviewProps<Cake>): JSX.Element {
   const cake = loading.value;
   const common = {
     title: 'Cake',
     area: 'first',
+    detail: number,
     loading,
     stretches: true,
     empty: NO_GEOMETRY,
@@ -77,30 +75,23 @@ function CakeView({
     const x = (axis.of(marked.twoTheta) - range[0]) / binWidth;
     const y = (((marked.azimuth ?? NaN) - sector[0] + 720) % 360) / sectorWidth;
     context.strokeStyle = themeColour('mark');
-    for (const [from, to] of [
-      [
-        { x, y: 0 },
-        { x, y: height },
-      ],
-      [
-        { x: 0, y },
-        { x: width, y },
-      ],
-    ]) {
-      context.moveTo(...toScreen(viewport, from));
-      context.lineTo(...toScreen(viewport, to));
-    }
-    context.stroke();
+    strokeCross(context, viewport, { x, y }, cake);
   };
   return (
     <ImageView
       {...common}
       overlay={overlay}
-      pixel={{ size: binWidth, unit: axis.unit }}
+      axes={{
+        x: evenAxis(unitWords(cake.unit), range, width),
+        y: evenAxis('χ (°)', sector, height),
+      }}
       tools={
-        <span class="caption">
-          {axis.quantity} across, χ {sector[0]}° to {sector[1]}° down
-        </span>
+        <>
+          <span class="caption">
+            {width} × {height} bins
+          </span>
+          <SavePlot params={options} shows="cake" name={`cake-${number}`} />
+        </>
       }
       describe={(place) =>
         `${axis.quantity} ${shortNumber(at(place)[0])} ${axis.unit} · χ ${at(place)[1].toFixed(1)} °`
@@ -112,37 +103,26 @@ function CakeView({
   );
 }
 
-function ProfileView({
-  loading,
-  placement,
-}: {
-  loading: Loading<Profile>;
-  placement?: Placement;
-}): JSX.Element {
+function ProfileView({ loading, placement, number, options }: PreviewProps<Profile>): JSX.Element {
   const profile = loading.value;
-  const [overlays, setOverlays] = useState<readonly (Series & { axis: string })[]>([]);
-  const axisKey = JSON.stringify([
-    profile?.unit,
-    profile?.radial[0],
-    profile?.radial.at(-1),
-    profile?.radial.length,
-  ]);
-  const fitting = overlays.filter(({ axis }) => axis === axisKey);
-  const label = `frame ${frame.value}`;
-  const curves = useMemo(
+  const files = useOverlayFiles();
+  const laid = useMemo(
     () =>
-      profile && {
-        x: profile.radial,
-        series: [{ label: 'now', values: profile.intensity }, ...fitting],
-      },
-    [profile, overlays],
+      overlays.value.map((overlay) =>
+        profile && placement ? layOver(overlay, files.value, profile.unit, placement) : { overlay },
+      ),
+    [overlays.value, files.value, profile, placement],
   );
+  const curves = useMemo(() => {
+    const own = profile && {
+      x: profile.radial,
+      series: [{ label: 'now', values: profile.intensity }],
+    };
+    return own && joinCurves([own, ...laid.flatMap((each) => each.curves ?? [])]);
+  }, [laid]);
   const axis = profile && placement && radialAxis(profile.unit, placement);
-  const keep = (): void =>
-    profile &&
-    setOverlays(
-      [...fitting, { label, values: profile.intensity, axis: axisKey }].slice(-MOST_OVERLAYS),
-    );
+  const keep = (shown: Profile): Promise<void> =>
+    keepProfile(documents.front.value, `frame ${number}`, shown, placement?.wavelength);
   const tools = (
     <>
       {placement && params.value.poni === undefined && (
@@ -152,28 +132,28 @@ function ProfileView({
       )}
       <button
         class="quiet"
-        title="Keep this curve to compare with others on the same axis"
+        title="Keep this curve to compare with others"
         disabled={!profile || loading.isBusy}
-        onClick={keep}
+        onClick={() => profile && attempt(() => keep(profile))}
       >
         Overlay
       </button>
-      {fitting.length > 0 && (
-        <button class="quiet" onClick={() => setOverlays([])}>
-          Clear
-        </button>
-      )}
+      <AddOverlay />
+      <SavePlot params={profile && options} shows="profile" name={`profile-${number}`} />
     </>
   );
   return (
     <Plot
       title="Profile"
       area="second"
+      detail={number}
       tools={tools}
+      footer={laid.length > 0 && <OverlayList all={laid} />}
+      hasOwnKeys={true}
       empty={NO_GEOMETRY}
       yLabel="intensity"
-      loading={{ ...loading, value: curves }}
-      xLabel={axis ? `${axis.quantity} (${axis.unit})` : ''}
+      loading={{ ...loading, value: curves, isBusy: loading.isBusy || files.isBusy }}
+      xLabel={profile ? unitWords(profile.unit) : ''}
       marker={cursor.value && axis?.of(cursor.value.twoTheta)}
       onHover={(radial) =>
         (cursor.value =
@@ -184,15 +164,17 @@ function ProfileView({
 }
 
 export function FrameView({ source, info }: { source: Source; info: StackInfo }): JSX.Element {
-  const number = info.numbers?.includes(frame.value) ? frame.value : (info.numbers?.[0] ?? 0);
-  const described = Object.fromEntries(DETECTOR_OPTIONS.map((key) => [key, params.value[key]]));
+  const place = Math.max(info.numbers?.indexOf(frame.value) ?? 0, 0);
+  const number = info.numbers?.[place] ?? 0;
+  const described = detectorOptions(params.value);
   const detector = useLoad(described, () => call('detector', { params: described }), { delay: 50 });
-  const { moving, facts, notices } = detector.value ?? {};
-  const placement =
-    moving?.placements[moving.places[info.numbers?.indexOf(number) ?? 0]] ??
-    detector.value?.placement;
+  const { facts, notices, geometryError, geometryField } = detector.value ?? {};
+  const fault = geometryError && withLabels('integrate', geometryError);
+  useProblem(detector.isBusy ? undefined : geometryField, fault);
+  const placement = detector.value && placementOf(detector.value, place);
 
   const options = ofFrame(params.value, number);
+  const caking = cakeOptions(params.value, number);
   const finding = ofFrame(spotOptions(params.value, spotParams.value), number);
   const profile = useLoad(
     options,
@@ -204,13 +186,10 @@ export function FrameView({ source, info }: { source: Source; info: StackInfo })
     task.value === 'spots' ? (): Promise<Point[]> => previewSpots(finding) : undefined,
     PAUSE,
   );
-  const cake = useLoad(options, placement && ((): Promise<Cake> => previewCake(options)), PAUSE);
-  const unplaced = {
-    isBusy: detector.isBusy,
-    error: detector.error ?? detector.value?.geometryError,
-  };
+  const cake = useLoad(caking, placement && ((): Promise<Cake> => previewCake(caking)), PAUSE);
+  const unplaced = { isBusy: detector.isBusy, error: detector.error ?? fault };
   return (
-    <div class="views frame">
+    <Views name="frame">
       <FrameImage
         source={source}
         info={info}
@@ -218,9 +197,25 @@ export function FrameView({ source, info }: { source: Source; info: StackInfo })
         placement={placement?.hasPanels ? undefined : placement}
         spots={spots}
       />
-      <CakeView loading={placement ? cake : unplaced} placement={placement} />
-      <ProfileView loading={placement ? profile : unplaced} placement={placement} />
-      <AccountPanel loading={{ isBusy: detector.isBusy }} facts={facts} notices={notices} />
-    </div>
+      <ProfileView
+        loading={placement ? profile : unplaced}
+        placement={placement}
+        number={number}
+        options={options}
+      />
+      <CakeView
+        loading={placement ? cake : unplaced}
+        placement={placement}
+        number={number}
+        options={caking}
+      />
+      <AccountPanel
+        kind="integrate"
+        loading={{ isBusy: detector.isBusy }}
+        summary={stackWords(info, 'frame')}
+        facts={facts}
+        notices={notices}
+      />
+    </Views>
   );
 }

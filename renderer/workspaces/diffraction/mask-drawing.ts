@@ -1,84 +1,43 @@
-// Shapes drawn over the mask of a frame, with undo.
+// Brings what is drawn into the document's mask. Each state of that is a file, so undo has only to
+// name the one before, and a run can be repeated.
 import type { Request } from '../../../main/bridge/requests.js';
-import { runsOf } from '../../../main/common/mask-runs.js';
+import { maskOf, runsOf } from '../../../main/common/mask-runs.js';
 import { call } from '../../bridge.js';
 import { change } from '../../forms/values.js';
-import type { Params } from '../../state.js';
 import type { Size } from '../../widgets/hooks.js';
-import type { Point } from '../../widgets/paint-image.js';
-import { maskHistory, params } from './state.js';
+import type { Paint } from './mask-shapes.js';
+import { detectorOptions } from './previews.js';
+import { documents, params } from './state.js';
 
-export type Tool = 'move' | 'rectangle' | 'circle' | 'line';
-
-export const LINE_WIDTH = 6;
-
-export interface Shape {
-  readonly tool: Tool;
-  readonly from: Point;
-  readonly to: Point;
-}
-
-function covers({ tool, from, to }: Shape, x: number, y: number): boolean {
-  const [across, down] = [to.x - from.x, to.y - from.y];
-  if (tool === 'circle') return Math.hypot(x - from.x, y - from.y) <= Math.hypot(across, down);
-  if (tool === 'rectangle') return (x - from.x) * (x - to.x) <= 0 && (y - from.y) * (y - to.y) <= 0;
-  const along = ((x - from.x) * across + (y - from.y) * down) / (across ** 2 + down ** 2);
-  return (
-    along >= 0 &&
-    along <= 1 &&
-    Math.hypot(x - from.x - along * across, y - from.y - along * down) <= LINE_WIDTH / 2
-  );
-}
-
-export function withShape(
-  mask: Uint8Array,
-  { width, height }: Size,
-  shape: Shape,
-  value: number,
-): Uint8Array {
-  const drawn = mask.slice();
-  const { from, to } = shape;
-  const reach = Math.hypot(to.x - from.x, to.y - from.y) + LINE_WIDTH;
-  for (
-    let row = Math.max(Math.floor(from.y - reach), 0);
-    row < Math.min(from.y + reach, height);
-    row++
-  ) {
-    for (
-      let column = Math.max(Math.floor(from.x - reach), 0);
-      column < Math.min(from.x + reach, width);
-      column++
-    ) {
-      if (covers(shape, column + 0.5, row + 0.5)) drawn[row * width + column] = value;
-    }
-  }
-  return drawn;
-}
+let drawing: Promise<unknown> = Promise.resolve();
 
 export function maskRequest(mask: Uint8Array, { width, height }: Size): Request<'writeMask'> {
   return { width, height, runs: runsOf(mask) };
 }
 
-function currentMask(): Params {
-  return { mask: params.value.mask, flipMask: params.value.flipMask };
-}
-
-export async function commitMask(mask: Uint8Array, size: Size): Promise<void> {
+/** It starts from the mask that the form names, and starts again if that changes meanwhile. */
+async function apply(id: number, size: Size, paint: Paint, value: number): Promise<void> {
+  const present = (): string => JSON.stringify(detectorOptions(documents.readerFor(id)(params)));
+  const before = present();
+  const { maskRuns } = await call('detector', {
+    params: detectorOptions(documents.readerFor(id)(params)),
+  });
+  const mask = maskOf(maskRuns, size);
+  paint(mask, value);
   const { path } = await call('writeMask', maskRequest(mask, size));
-  maskHistory.value = { past: [...maskHistory.value.past, currentMask()], future: [] };
-  change(params, { mask: path, flipMask: undefined });
+  if (present() !== before) return apply(id, size, paint, value);
+  documents.within(id, () => change(params, { mask: path, flipMask: undefined }));
 }
 
-export function undo(): void {
-  const { past, future } = maskHistory.value;
-  if (past.length === 0) return;
-  maskHistory.value = { past: past.slice(0, -1), future: [currentMask(), ...future] };
-  change(params, past[past.length - 1]);
+/** Strokes take their turns, however quickly they come. */
+export function drawOnMask(size: Size, paint: Paint, erases: boolean): Promise<void> {
+  const id = documents.front.value;
+  documents.touch();
+  const done = drawing.then(() => apply(id, size, paint, Number(!erases)));
+  drawing = done.catch(() => undefined);
+  return done;
 }
 
-export function redo(): void {
-  const { past, future } = maskHistory.value;
-  if (future.length === 0) return;
-  maskHistory.value = { past: [...past, currentMask()], future: future.slice(1) };
-  change(params, future[0]);
+export function masksDrawn(): Promise<unknown> {
+  return drawing;
 }

@@ -1,11 +1,12 @@
 // A mesh scan as a map of the intensity in one radial range.
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Profiles } from '../../../main/bridge/replies.js';
 import { call } from '../../bridge.js';
+import { useKept } from '../../documents/kept.js';
 import { shortNumber } from '../../format.js';
-import { DraftInput } from '../../widgets/draft-input.js';
+import { NumberInput } from '../../widgets/draft-input.js';
 import { useLoad } from '../../widgets/hooks.js';
+import type { ImageAxis } from '../../widgets/image-axes.js';
 import { ImageView } from '../../widgets/image-view.js';
 import type { Point } from '../../widgets/paint-image.js';
 
@@ -15,11 +16,15 @@ interface MeshMapProps {
   readonly onFrame: (frame: number) => void;
 }
 
+function axisOf({ name, values, units }: NonNullable<Profiles['mesh']>[number]): ImageAxis {
+  return { label: units ? `${name} (${units})` : name, values };
+}
+
 export function MeshMap({ path, profiles, onFrame }: MeshMapProps): JSX.Element {
   const { radial, label, mesh = [] } = profiles;
   const [slow, fast] = mesh;
   const half = (radial[1] - radial[0]) / 2 || 1;
-  const [range, setRange] = useState({
+  const [range, setRange] = useKept(`map of ${label}`, {
     low: radial[0] - half,
     high: radial[radial.length - 1] + half,
   });
@@ -32,17 +37,14 @@ export function MeshMap({ path, profiles, onFrame }: MeshMapProps): JSX.Element 
     return [`frame ${frameAt(place)}`, ...positions].join(' · ');
   };
   const end = (key: keyof typeof range, name: string): JSX.Element => (
-    <DraftInput
+    <NumberInput
       label={name}
-      value={shortNumber(range[key])}
-      onCommit={(text) => {
-        const value = Number(text.replace(',', '.'));
-        if (text.trim() !== '' && Number.isFinite(value)) setRange({ ...range, [key]: value });
-      }}
+      value={range[key]}
+      onCommit={(value) => setRange({ ...range, [key]: value })}
     />
   );
   const controls = (
-    <div class="map-range">
+    <div class="inputs">
       <span class="caption">Mean intensity, {label} from</span>
       {end('low', 'Map from')}
       <span class="caption">to</span>
@@ -56,11 +58,7 @@ export function MeshMap({ path, profiles, onFrame }: MeshMapProps): JSX.Element 
       loading={map}
       look={{ map: 'viridis', isLog: false }}
       controls={controls}
-      tools={
-        <span class="caption">
-          {fast.name} across, {slow.name} down
-        </span>
-      }
+      axes={{ x: axisOf(fast), y: axisOf(slow) }}
       describe={describe}
       onClick={(place) => onFrame(frameAt(place))}
     />

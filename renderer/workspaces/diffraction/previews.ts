@@ -1,8 +1,9 @@
 // One frame's profile, cake and spots, from the jobs that would do the whole sweep.
 import type { Picture } from '../../../main/bridge/replies.js';
 import { integrate } from '../../../main/jobs/diffraction/integrate/schema.js';
-import { forAnotherRun } from '../../../main/jobs/roles.js';
-import { paramsFor } from '../../forms/values.js';
+import { parseInterval } from '../../../main/jobs/fields.js';
+import { keysWith } from '../../../main/jobs/roles.js';
+import { paramsFor, shapeOf } from '../../forms/values.js';
 import type { Params } from '../../state.js';
 import type { Point } from '../../widgets/paint-image.js';
 import { preview } from '../../widgets/preview.js';
@@ -22,10 +23,50 @@ export interface Cake extends Picture {
   readonly sector: readonly [number, number];
 }
 
+/** Options of `spots` that are set in the other form. */
+export const SHARED_FIELDS = Object.keys(shapeOf('spots')).filter(
+  (key) =>
+    key in shapeOf('integrate') &&
+    !['out', 'bins', 'unit', ...keysWith(integrate, ['run'])].includes(key),
+);
+
+/** Those that decide where pixels are and which of them count. */
+const DETECTOR_OPTIONS = [
+  'input',
+  'channel',
+  'poni',
+  'wavelength',
+  'flipRows',
+  'mask',
+  'flipMask',
+  'saturation',
+  'lowest',
+  'dark',
+  'flat',
+  'background',
+  'gain',
+  'mesh',
+  'keepGaps',
+  'fixedGeometry',
+];
+
+function only(keys: readonly string[], values: Params): Params {
+  return Object.fromEntries(keys.map((key) => [key, values[key]]));
+}
+
+export function detectorOptions(values: Params): Params {
+  return only(DETECTOR_OPTIONS, values);
+}
+
 /** The options of `spots`: its own, and those of the other form that describe the detector. */
 export function spotOptions(others: Params, own: Params): Params {
-  const { out, bins, unit, ...shared } = forAnotherRun(integrate, others);
-  return paramsFor('spots', { ...shared, ...own });
+  return paramsFor('spots', { ...only(SHARED_FIELDS, others), ...own });
+}
+
+/** Files for each frame are named after their sources. */
+export function integrateOptions(values: Params): Params {
+  const { perFrame, sourceNames = true } = values;
+  return { ...values, sourceNames: perFrame ? sourceNames : undefined };
 }
 
 export function ofFrame(
@@ -45,19 +86,33 @@ export async function previewProfile(params: Params): Promise<Profile> {
   };
 }
 
-export async function previewCake(given: Params): Promise<Cake> {
-  const bins = Math.min(Number(given.bins ?? Infinity), CAKE.mostBins);
-  const params = { ...given, bins, azimuthBins: CAKE.sectors };
+/** The azimuths from which to which, the second the greater. */
+export function sectorOf({ sector = '-180:180' }: Params): [number, number] {
+  const [from, to] = parseInterval(String(sector));
+  return [from, to > from ? to : to + 360];
+}
+
+/** The form's own cake if it asks for one, and else one that is quick to make. */
+export function cakeOptions(values: Params, frame: number): Params {
+  const { azimuthBins, bins } = values;
+  const isAsked = Number(azimuthBins) > 1;
+  const quick = {
+    azimuthBins: CAKE.sectors,
+    bins: Math.min(Number(bins ?? Infinity), CAKE.mostBins),
+  };
+  return { ...ofFrame(values, frame), ...(isAsked ? { azimuthBins } : quick) };
+}
+
+export async function previewCake(params: Params): Promise<Cake> {
   const { result, arrays } = await preview('integrate', params, 'cake');
   const { intensity, count } = arrays;
-  const [from, to] = ((given.sector as string | undefined) ?? '-180:180').split(':').map(Number);
   return {
     width: result.bins,
     height: result.azimuthBins,
     values: Float32Array.from(intensity, (value, bin) => (count[bin] > 0 ? value : NaN)),
     unit: result.unit,
     range: result.range,
-    sector: [from, to > from ? to : to + 360],
+    sector: sectorOf(params),
   };
 }
 

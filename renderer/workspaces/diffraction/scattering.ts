@@ -1,12 +1,20 @@
 // Between places on the detector, scattering angles, and the units of a radial axis.
 import { RADIAL_UNITS, type UnitName } from '../../../gpu/diffraction/units.js';
-import type { Placement, Vector } from '../../../main/bridge/replies.js';
+import type { Curve, DetectorInfo, Placement, Vector } from '../../../main/bridge/replies.js';
 import type { Point } from '../../widgets/paint-image.js';
 
 const RADIANS = Math.PI / 180;
 
 function dot(a: Vector, b: Vector): number {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+/** Of the frame at some place among those that exist. */
+export function placementOf(
+  { placement, moving }: DetectorInfo,
+  place: number,
+): Placement | undefined {
+  return moving?.placements[moving.places[place]] ?? placement;
 }
 
 function rayTo({ origin, row, column }: Placement, { x, y }: Point): Vector {
@@ -76,4 +84,26 @@ export function radialAxis(name: string, placement: Placement): RadialAxis {
     of,
     twoTheta: (radial) => unit.twoTheta(radial, wavelength, distance),
   };
+}
+
+/**
+ * Where a curve's points lie on another axis, so that equal spacings coincide; NaN for one that has
+ * no place there. Undefined if that takes a wavelength or a distance that is not known.
+ */
+export function placesOn(
+  name: string,
+  placement: Placement,
+  { radial, unit = name, wavelength }: Curve,
+): number[] | undefined {
+  const [from, to] = [unit, name].map((own) => RADIAL_UNITS[own as UnitName]);
+  const stretch = from.needsWavelength
+    ? 1
+    : (placement.wavelength ?? NaN) / (wavelength ?? NaN) || 1;
+  if (from === to && (stretch === 1 || from === RADIAL_UNITS.r_mm)) return radial;
+  if (from === RADIAL_UNITS.r_mm || (from.needsWavelength && !placement.wavelength))
+    return undefined;
+  const [own, wanted] = [radialAxis(unit, placement), radialAxis(name, placement)];
+  return radial.map((place) =>
+    wanted.of(2 * Math.asin(stretch * Math.sin(own.twoTheta(place) / 2))),
+  );
 }

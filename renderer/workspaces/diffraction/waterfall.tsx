@@ -1,6 +1,6 @@
 // A sweep's profiles one behind the other, in three.js.
-import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import type { ComponentChildren, JSX } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
 import {
   BufferAttribute,
   BufferGeometry,
@@ -16,7 +16,8 @@ import {
 } from 'three';
 import type { Profiles } from '../../../main/bridge/replies.js';
 import { call } from '../../bridge.js';
-import { roundBelow, shortNumber } from '../../format.js';
+import { useKept } from '../../documents/kept.js';
+import { shortNumber, ticksBetween } from '../../format.js';
 import { attempt, isDark, themeColour } from '../../state.js';
 import { colourTable, LEVELS } from '../../widgets/colour-maps.js';
 import { Panel, Toggle } from '../../widgets/controls.js';
@@ -50,15 +51,6 @@ function label(text: string, x: number, y: number, z: number): Sprite {
   return sprite;
 }
 
-function ticksOf(low: number, high: number, smallest = 0): number[] {
-  const step = Math.max(roundBelow((high - low) / 3 || 1), smallest);
-  const first = Math.ceil(low / step);
-  return Array.from(
-    { length: Math.floor(high / step) - first + 1 },
-    (_, tick) => (first + tick) * step,
-  );
-}
-
 function spread(value: number, values: readonly number[], half: number): number {
   const [first, last] = [values[0], values[values.length - 1]];
   return first === last ? 0 : half * ((2 * (value - first)) / (last - first) - 1);
@@ -68,12 +60,12 @@ function axes({ radial, frames, label: name }: Profiles, top: string): Group {
   const { x, y, floor, height } = BOX;
   const group = new Group();
   const points = [new Vector3(-x, -y, floor), new Vector3(-x, -y, floor + height)];
-  for (const tick of ticksOf(radial[0], radial[radial.length - 1])) {
+  for (const tick of ticksBetween(radial[0], radial[radial.length - 1], 3)) {
     const at = spread(tick, radial, x);
     points.push(new Vector3(at, -y - 0.02, floor), new Vector3(at, y, floor));
     group.add(label(shortNumber(tick), at, -y - 0.09, floor));
   }
-  for (const tick of ticksOf(frames[0], frames[frames.length - 1], 1)) {
+  for (const tick of ticksBetween(frames[0], frames[frames.length - 1], 3, 1)) {
     const at = spread(tick, frames, y);
     points.push(new Vector3(-x, at, floor), new Vector3(x + 0.02, at, floor));
     group.add(label(String(tick), x + 0.08, at, floor));
@@ -145,9 +137,10 @@ function dispose(group: Group): void {
 async function exportCsv(path: string): Promise<void> {
   const { label: name, radial, frames, values, width } = await call('profiles', { path });
   saveCsv(
-    'profiles',
+    'waterfall',
     [name, ...frames.map((frame) => `frame ${frame}`)],
     [radial, ...frames.map((_, row) => values.subarray(row * width, (row + 1) * width))],
+    path,
   );
 }
 
@@ -155,14 +148,16 @@ export function Waterfall({
   path,
   loading,
   empty,
+  tools: more,
 }: {
   path: string | undefined;
   loading: Loading<Profiles>;
   empty: string;
+  tools: ComponentChildren;
 }): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
   const stage = useStage(canvas, EYE);
-  const [isLog, setLog] = useState(false);
+  const [isLog, setLog] = useKept('waterfall.log', false);
   const profiles = loading.value;
   useEffect(() => {
     const group = profiles && curves(profiles, isLog);
@@ -173,6 +168,10 @@ export function Waterfall({
 
   const tools = (
     <>
+      {profiles && profiles.total > MOST_CURVES && (
+        <span class="caption">a selection of {profiles.total} frames</span>
+      )}
+      {more}
       <Toggle label="Log" isOn={isLog} onChange={setLog} />
       <button
         class="quiet"
@@ -184,7 +183,7 @@ export function Waterfall({
       <button
         class="quiet"
         disabled={!profiles}
-        onClick={() => savePng('waterfall', canvas.current)}
+        onClick={() => savePng('waterfall', stage?.enlarged(), path)}
       >
         PNG
       </button>

@@ -1,38 +1,58 @@
 import type { JSX } from 'preact';
 import type { Source } from '../../../main/bridge/requests.js';
 import { integrate } from '../../../main/jobs/diffraction/integrate/schema.js';
-import { keysWith } from '../../../main/jobs/roles.js';
+import { filesReadBy } from '../../../main/jobs/roles.js';
 import { call } from '../../bridge.js';
-import { fileName } from '../../format.js';
+import { ResultLabel } from '../../documents/results.js';
 import { CopyCommand, Fields, MoreFields } from '../../forms/job-form.js';
-import { Subject } from '../../forms/subject.js';
+import { Sidebar } from '../../forms/sidebar.js';
 import { inputsOf } from '../../forms/values.js';
+import { DocumentPage } from '../../shell/document-page.js';
+import { openPaths } from '../../shell/open.js';
 import { attempt, starting, submitForm, type Params } from '../../state.js';
 import { Choices, Panel } from '../../widgets/controls.js';
 import { pick } from '../../widgets/file-picker.js';
 import { useLoad } from '../../widgets/hooks.js';
 import { FrameView } from './frame-view.js';
-import { spotOptions } from './previews.js';
-import { openFrames, params, profiles, spotParams, step, task } from './state.js';
+import { masksDrawn } from './mask-drawing.js';
+import { integrateOptions, SHARED_FIELDS, spotOptions } from './previews.js';
+import {
+  documents,
+  overlays,
+  params,
+  profiles,
+  spotList,
+  spotParams,
+  step,
+  task,
+} from './state.js';
 import { SweepView } from './sweep-view.js';
 
 const DETECTOR_FIELDS = ['poni', 'flipRows', 'mask', 'polarization'];
-const INTEGRATE_FIELDS = ['bins', 'unit', 'range', 'split', 'sector', 'sigmaClip', 'out'];
+const INTEGRATE_FIELDS = [
+  'bins',
+  'unit',
+  'range',
+  'split',
+  'sector',
+  'sigmaClip',
+  'background',
+  'out',
+];
 const SPOT_FIELDS = ['method', 'sigmas', 'threshold', 'minPixels', 'resolution', 'hitSpots', 'out'];
-/** Options of `spots` that are set in the other form. */
-const SHARED = Object.keys(integrate.schema.shape).filter(
-  (name) => !['bins', 'unit', ...keysWith(integrate, ['run'])].includes(name),
-);
 
-function jobParams(): Params {
-  if (task.value === 'spots') return spotOptions(params.value, spotParams.value);
-  const { perFrame, sourceNames = true } = params.value;
-  return { ...params.value, sourceNames: perFrame ? sourceNames : undefined };
+/** Strokes that are still on their way to the mask count. */
+async function jobParams(): Promise<Params> {
+  const id = documents.front.value;
+  await masksDrawn();
+  const read = documents.readerFor(id);
+  return read(task) === 'spots'
+    ? spotOptions(read(params), read(spotParams))
+    : integrateOptions(read(params));
 }
 
 async function chooseFrames(): Promise<void> {
-  const paths = await pick({ title: 'Open frames', mode: 'files' });
-  if (paths.length > 0) openFrames(paths, (await call('identify', { path: paths[0] })).poni);
+  await openPaths(await pick({ title: 'Open frames', mode: 'files' }), 'frames');
 }
 
 function Frames({ source }: { source: Source }): JSX.Element {
@@ -62,17 +82,19 @@ export function Diffraction(): JSX.Element {
     apartIfOdd: liesAmongFrames(background) ? background : undefined,
   };
   const kind = task.value;
-  const shownProfiles = profiles.value.path;
+  const read = [...filesReadBy(integrate, params.value), ...overlays.value.map(({ path }) => path)];
   const [values, names] = kind === 'spots' ? [spotParams, SPOT_FIELDS] : [params, INTEGRATE_FIELDS];
+  const run = async (): Promise<void> => {
+    documents.touch();
+    await submitForm(kind, await jobParams(), values);
+  };
   return (
     <>
-      <aside>
-        <Subject
-          name={paths.at(0)}
-          others={paths.length - 1}
-          empty="No frames"
-          onOpen={() => attempt(chooseFrames)}
-        />
+      <Sidebar
+        paths={documents.subject.value.paths}
+        title="No frames"
+        onOpen={() => attempt(chooseFrames)}
+      >
         <div class="form">
           <Fields kind="integrate" values={params} names={DETECTOR_FIELDS} />
           <Choices
@@ -85,21 +107,23 @@ export function Diffraction(): JSX.Element {
           <MoreFields
             kind={kind}
             values={values}
-            names={[...names, ...(kind === 'spots' ? SHARED : ['input', ...DETECTOR_FIELDS])]}
+            names={[
+              ...names,
+              ...(kind === 'spots' ? SHARED_FIELDS : ['input', ...DETECTOR_FIELDS]),
+            ]}
           />
         </div>
         <div class="actions">
-          <button
-            class="primary"
-            disabled={paths.length === 0}
-            onClick={starting(() => submitForm(kind, jobParams(), values))}
-          >
+          <button class="primary" disabled={paths.length === 0} onClick={starting(run)}>
             {kind === 'spots' ? 'Find spots in all frames' : 'Integrate all frames'}
           </button>
           <CopyCommand kind={kind} params={jobParams} />
         </div>
-      </aside>
-      <main>
+      </Sidebar>
+      <DocumentPage
+        documents={documents}
+        files={[profiles.value.path, spotList.value.path, ...read]}
+      >
         <div class="bar">
           <Choices
             label="View"
@@ -107,10 +131,19 @@ export function Diffraction(): JSX.Element {
             value={step.value}
             onChange={(next) => (step.value = next)}
           />
-          {step.value === 'sweep' && shownProfiles !== undefined && (
-            <span class="caption" title={shownProfiles}>
-              {fileName(shownProfiles)}
-            </span>
+          {step.value === 'sweep' && (
+            <>
+              <ResultLabel
+                kind="integrate"
+                made={profiles.value}
+                params={integrateOptions(params.value)}
+              />
+              <ResultLabel
+                kind="spots"
+                made={spotList.value}
+                params={spotOptions(params.value, spotParams.value)}
+              />
+            </>
           )}
         </div>
         {step.value === 'sweep' ? (
@@ -118,7 +151,7 @@ export function Diffraction(): JSX.Element {
         ) : (
           <Frames key={JSON.stringify(source)} source={source} />
         )}
-      </main>
+      </DocumentPage>
     </>
   );
 }

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Picture } from '../../../main/bridge/replies.js';
+import { useKept } from '../../documents/kept.js';
 import { useContrast } from '../../widgets/contrast.js';
 import { Choices, Toggle } from '../../widgets/controls.js';
 import type { Loading } from '../../widgets/hooks.js';
@@ -20,8 +21,8 @@ interface ComparisonProps {
 
 /** The two images in one place, with the transform or without. */
 export function Comparison({ a, b, matches, empty }: ComparisonProps): JSX.Element {
-  const [style, setStyle] = useState<'checkerboard' | 'blink'>('checkerboard');
-  const [wantsAligned, setAligned] = useState(true);
+  const [style, setStyle] = useKept<'checkerboard' | 'blink'>('comparison.style', 'checkerboard');
+  const [wantsAligned, setAligned] = useKept('comparison.isAligned', true);
   const [showsB, setShowsB] = useState(false);
   useEffect(() => {
     if (style !== 'blink') return undefined;
@@ -34,7 +35,7 @@ export function Comparison({ a, b, matches, empty }: ComparisonProps): JSX.Eleme
   const over = useMemo(() => a && b && laidOver(a, b, homography), [a, b, homography]);
   const board = useMemo(() => a && over && checkerboard(a, over), [a, over]);
   const blinked = over && (showsB ? over : a);
-  const contrast = useContrast(a?.values, { map: 'grey', isLog: false });
+  const contrast = useContrast('comparison', a?.values, { map: 'grey', isLog: false });
   return (
     <ImageView
       title="Comparison"

@@ -1,14 +1,25 @@
 import type { Run } from '../../../main/bridge/runs.js';
 import { change, inputsOf, typedParams } from '../../forms/values.js';
 import type { Workspace } from '../../shell/workspaces.js';
-import { openImages, openPair, openStack, pairParams, showAligned, stackParams } from './state.js';
+import {
+  aligned,
+  documents,
+  openImages,
+  openPair,
+  openStack,
+  pairParams,
+  showAligned,
+  stackParams,
+  step,
+} from './state.js';
 import { Features } from './workspace.js';
 
 function reopenAlignment({ id, parameters, result, outputs }: Run): void {
-  openStack(inputsOf(parameters));
+  openStack(inputsOf(parameters), false);
   stackParams.value = typedParams('align', parameters);
-  if (result && parameters.out !== undefined && outputs.length > 0)
-    showAligned(parameters, result, id);
+  aligned.value = {};
+  step.value = 'matches';
+  if (result && parameters.out !== undefined && outputs.length > 0) showAligned(parameters.out, id);
 }
 
 function reopenMatch({ parameters }: Run): void {
@@ -25,9 +36,10 @@ export const features: Workspace = {
   name: 'features',
   title: 'Alignment',
   View: Features,
+  documents,
+  takes: ['images'],
   // Nothing in a file says that it is to be aligned.
-  takes: ({ kind, isPicture }, isShown) =>
-    ['scan', 'volume', 'frames'].includes(kind) && (isShown || isPicture),
+  adopts: ['scan', 'volume', 'frames'],
   open: ({ paths }) => openImages(paths),
   reopen: { align: reopenAlignment, match: reopenMatch, features: reopenFeatures },
 };

@@ -1,7 +1,7 @@
 // What is drawn over the images. The jobs put the first pixel's middle at 0, 0, and views at 0.5, 0.5.
 import { themeColour } from '../../state.js';
 import type { Size } from '../../widgets/hooks.js';
-import type { Overlay } from '../../widgets/image-view.js';
+import type { Overlay } from '../../widgets/image-figure.js';
 import { toScreen, type Viewport } from '../../widgets/paint-image.js';
 import type { Columns } from '../../widgets/preview.js';
 
@@ -18,14 +18,13 @@ function place(viewport: Viewport, x: number, y: number): [number, number] {
 /** A dot for each feature. The strongest get a circle of their size, with a radius for the angle. */
 export function keypointOverlay({ x, y, size, angle, response }: Columns): Overlay {
   const strongestFirst = [...x.keys()].sort((one, other) => response[other] - response[one]);
-  return (context, viewport) => {
-    const { clientWidth, clientHeight } = context.canvas;
-    let ink = CIRCLES_SHARE * Math.min(clientWidth, clientHeight) ** 2;
+  return (context, viewport, { width, height }) => {
+    let ink = CIRCLES_SHARE * Math.min(width, height) ** 2;
     context.strokeStyle = context.fillStyle = themeColour('mark');
     context.beginPath();
     for (const index of strongestFirst) {
       const [left, top] = place(viewport, x[index], y[index]);
-      if (left < 0 || top < 0 || left > clientWidth || top > clientHeight) continue;
+      if (left < 0 || top < 0 || left > width || top > height) continue;
       context.fillRect(left - 1, top - 1, DOT_RADIUS, DOT_RADIUS);
       if (ink < 0) continue;
       const radius = Math.max((size[index] / 2) * viewport.scale.x, DOT_RADIUS);

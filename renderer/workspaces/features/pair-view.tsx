@@ -1,15 +1,18 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import type { Picture } from '../../../main/bridge/replies.js';
 import type { MatchResult } from '../../../main/jobs/features/match/schema.js';
+import { useKept } from '../../documents/kept.js';
 import type { Params } from '../../state.js';
 import { Notes, Toggle } from '../../widgets/controls.js';
 import { useLoad, type Loading } from '../../widgets/hooks.js';
 import { ImageView } from '../../widgets/image-view.js';
+import { Views } from '../../widgets/views.js';
 import { Comparison } from './comparison.js';
 import { inLevelsOf, leftOfSecond, sideBySide } from './compose.js';
 import { keypointOverlay, matchOverlay } from './overlays.js';
 import { previewKeypoints, previewMatches, readSide, sideParams, type Side } from './previews.js';
+import { TransformPanel } from './transform-panel.js';
 
 const TYPING_PAUSE = { delay: 250 };
 const NO_B = 'Choose an image B to match with A.';
@@ -35,7 +38,7 @@ interface KeypointProps {
 }
 
 function Keypoints({ params, images }: KeypointProps): JSX.Element {
-  const [wanted, setSide] = useState<Side>('a');
+  const [wanted, setSide] = useKept<Side>('keypoints.side', 'a');
   const side = params.b ? wanted : 'a';
   const options = sideParams(params, side);
   const found = useLoad(options, () => previewKeypoints(options), TYPING_PAUSE);
@@ -84,7 +87,7 @@ export function PairView({ params: given, controls }: PairProps): JSX.Element {
     [matches.value, left],
   );
   return (
-    <div class="views pair">
+    <Views name="pair">
       <ImageView
         title="Matches"
         area="main"
@@ -110,6 +113,7 @@ export function PairView({ params: given, controls }: PairProps): JSX.Element {
       />
       <Keypoints params={params} images={images} />
       <Comparison a={a} b={b} matches={matches} empty={NO_B} />
-    </div>
+      <TransformPanel matches={matches} empty={NO_B} />
+    </Views>
   );
 }

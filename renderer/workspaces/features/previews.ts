@@ -31,7 +31,7 @@ export async function readFrame(
   frame: number | undefined,
   view: string,
 ): Promise<Picture> {
-  const source: Source = { role: 'frames', paths: [...paths] };
+  const source: Source = { role: 'images', paths: [...paths] };
   const { numbers = [] } = await call('stack', { source });
   const place = frame === undefined ? 0 : numbers.indexOf(frame);
   if (place < 0) throw new Error(`There is no frame ${frame}.`);

@@ -1,20 +1,30 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
+import type { AlignResult } from '../../../main/jobs/features/align/schema.js';
 import { useContrast } from '../../widgets/contrast.js';
 import { ContrastBar } from '../../widgets/contrast-bar.js';
 import { Slider, Toggle } from '../../widgets/controls.js';
 import { useLoad } from '../../widgets/hooks.js';
 import { ImageView } from '../../widgets/image-view.js';
 import { Plot } from '../../widgets/plot.js';
+import { Views } from '../../widgets/views.js';
 import { gridOverlay } from './overlays.js';
 import { readFrame } from './previews.js';
-import { frame, type AlignedStack } from './state.js';
+import { frame } from './state.js';
 
 const PLAY_PAUSE_MS = 80;
 const FLAGS_NAMED = 6;
 
+interface StackProps {
+  readonly input: readonly string[];
+  readonly out: string;
+  /** Tells it from an earlier stack under the same name. */
+  readonly run?: number;
+  readonly result: AlignResult;
+}
+
 /** An aligned stack beside its original, over the drift of its frames. */
-export function StackView({ input, out, run, result }: AlignedStack): JSX.Element {
+export function StackView({ input, out, run, result }: StackProps): JSX.Element {
   const { perFrame, unaligned, shape } = result;
   const place = Math.max(
     perFrame.findIndex((row) => row.frame === frame.value),
@@ -23,7 +33,7 @@ export function StackView({ input, out, run, result }: AlignedStack): JSX.Elemen
   const shown = perFrame[place];
   const before = useLoad([input, shown.frame], () => readFrame(input, shown.frame, 'before'));
   const after = useLoad([out, run, place], () => readFrame([out], place, 'after'));
-  const contrast = useContrast(before.value?.values, { map: 'grey', isLog: false });
+  const contrast = useContrast('stack', before.value?.values, { map: 'grey', isLog: false });
 
   const [isPlaying, setPlaying] = useState(false);
   const isBusy = before.isBusy || after.isBusy;
@@ -48,9 +58,10 @@ export function StackView({ input, out, run, result }: AlignedStack): JSX.Elemen
   const overlay = gridOverlay({ width, height }, Math.ceil(Math.max(width, height) / 4));
   const flagged = unaligned.slice(0, FLAGS_NAMED).join(', ');
   return (
-    <div class="views stack">
+    <Views name="stack">
       <ImageView
         title="Before"
+        detail={shown.frame}
         area="first"
         loading={before}
         contrast={contrast}
@@ -68,6 +79,7 @@ export function StackView({ input, out, run, result }: AlignedStack): JSX.Elemen
       />
       <ImageView
         title="After"
+        detail={shown.frame}
         area="second"
         loading={after}
         contrast={contrast}
@@ -100,6 +112,6 @@ export function StackView({ input, out, run, result }: AlignedStack): JSX.Elemen
           )
         }
       />
-    </div>
+    </Views>
   );
 }

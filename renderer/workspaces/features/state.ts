@@ -1,53 +1,62 @@
-import { signal } from '@preact/signals';
 import { beside } from '../../../main/common/file-names.js';
-import { align, type AlignResult } from '../../../main/jobs/features/align/schema.js';
-import { match } from '../../../main/jobs/features/match/schema.js';
-import { forAnotherInput } from '../../../main/jobs/roles.js';
 import { call } from '../../bridge.js';
+import { Documents, type Reader, type Subject } from '../../documents/documents.js';
+import type { Made } from '../../documents/results.js';
+import { tellOfSetUp } from '../../forms/next-file.js';
 import { change, inputsOf, paramsFor } from '../../forms/values.js';
-import { onJobDone, remembered, rememberedForm, workspace, type Params } from '../../state.js';
+import { onJobDone, workspace, type Params } from '../../state.js';
 
-export interface AlignedStack {
-  readonly input: readonly string[];
-  readonly out: string;
-  /** Tells it from an earlier stack under the same name. */
-  readonly run?: number;
-  readonly result: AlignResult;
+export const documents: Documents = new Documents('features', subjectOf);
+/** The options of `align` and of `match`. */
+export const stackParams = documents.form('stack', 'align');
+export const pairParams = documents.form('pair', 'match');
+export const task = documents.field<'align' | 'match'>('task', 'align');
+export const step = documents.field<'matches' | 'stack'>('step', 'matches');
+export const aligned = documents.field<Made>('aligned', {});
+/** The number of the stack's frame that is shown. */
+export const frame = documents.field('frame', 1);
+
+export function pairOf({ a, b }: Params): string[] {
+  return [a, b].filter((path) => typeof path === 'string');
 }
 
-/** The options of `align` and of `match`. */
-export const stackParams = rememberedForm('features.stack', 'align');
-export const pairParams = rememberedForm('features.pair', 'match');
-export const task = remembered<'align' | 'match'>('features.task', 'align');
-export const step = signal<'matches' | 'stack'>('matches');
-export const aligned = signal<AlignedStack | undefined>(undefined);
-/** The number of the stack's frame that is shown. */
-export const frame = signal(1);
+function subjectOf(read: Reader): Subject {
+  const [stack, pair] = [inputsOf(read(stackParams)), pairOf(read(pairParams))];
+  const isPair = stack.length === 0 || (read(task) === 'match' && pair.length > 0);
+  return { paths: isPair ? pair : stack, use: 'images' };
+}
 
-export function openStack(input: readonly string[]): void {
-  const settings = forAnotherInput(align, stackParams.value);
-  const [out, transforms] = ['_aligned.tif', '_transforms.csv'].map((end) => beside(input[0], end));
-  stackParams.value = { ...settings, input, out, transforms };
-  aligned.value = undefined;
-  frame.value = 1;
+export function openStack(input: readonly string[], tells = true): void {
+  const before = stackParams.value;
+  documents.open(
+    (read) => inputsOf(read(stackParams)).join() === input.join(),
+    () => {
+      const [out, transforms] = ['_aligned.tif', '_transforms.csv'].map((end) =>
+        beside(input[0], end),
+      );
+      change(stackParams, { input, out, transforms });
+      if (tells) tellOfSetUp('align', stackParams, before);
+    },
+  );
   task.value = 'align';
-  step.value = 'matches';
   workspace.value = 'features';
 }
 
 export function openPair(a: string, b: string | undefined): void {
-  const settings = forAnotherInput(match, pairParams.value);
-  pairParams.value = { ...settings, a, b, out: beside(a, '_matches.csv') };
+  documents.open(
+    (read) => read(pairParams).a === a && read(pairParams).b === b,
+    () => change(pairParams, { a, b, out: beside(a, '_matches.csv') }),
+  );
   task.value = 'match';
   workspace.value = 'features';
 }
 
 /** Two single images are a pair, and so is one with the one before it. Anything else is a stack. */
 export async function openImages(paths: readonly string[]): Promise<void> {
-  const { frames } = await call('stack', { source: { role: 'frames', paths: [paths[0]] } });
+  const { frames } = await call('stack', { source: { role: 'images', paths: [paths[0]] } });
   const { a, b } = pairParams.value;
   if (frames > 1 || paths.length > 2) openStack(paths);
-  else if (paths.length === 1 && task.value === 'match' && a && !b)
+  else if (paths.length === 1 && task.value === 'match' && a && a !== paths[0] && !b)
     change(pairParams, { b: paths[0] });
   else openPair(paths[0], paths.at(1));
 }
@@ -62,13 +71,15 @@ export function framePairParams(options: Params, first: number, second: number):
   return { ...shared, a, frameA, b, frameB };
 }
 
-export function showAligned(params: Params, result: object, run: number | undefined): void {
-  const input = inputsOf(params);
-  aligned.value = { input, out: String(params.out), run, result: result as AlignResult };
+export function showAligned(out: unknown, run: number | undefined): void {
+  aligned.value = { path: String(out), run };
   step.value = 'stack';
 }
 
-onJobDone(({ kind, params, result, run }) => {
-  const isOpen = inputsOf(params).join() === inputsOf(stackParams.value).join();
-  if (kind === 'align' && isOpen && result) showAligned(params, result, run);
+onJobDone(({ kind, params, run }) => {
+  if (kind !== 'align') return;
+  const own = documents.find(
+    (read) => inputsOf(read(stackParams)).join() === inputsOf(params).join(),
+  );
+  documents.within(own, () => showAligned(params.out, run));
 });

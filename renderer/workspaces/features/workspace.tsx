@@ -1,11 +1,17 @@
 import type { JSX } from 'preact';
 import type { Source } from '../../../main/bridge/requests.js';
+import { parseSpan } from '../../../main/common/numbers.js';
 import { align } from '../../../main/jobs/features/align/schema.js';
 import { DEFAULT_FEATURES } from '../../../main/jobs/features/fields.js';
+import { isSpan } from '../../../main/jobs/fields.js';
+import { jobKind } from '../../../main/jobs/kinds.js';
+import { filesReadBy } from '../../../main/jobs/roles.js';
 import { call } from '../../bridge.js';
+import { ResultLabel, useFinished } from '../../documents/results.js';
 import { CopyCommand, Fields, MoreFields } from '../../forms/job-form.js';
-import { Subject } from '../../forms/subject.js';
+import { Sidebar } from '../../forms/sidebar.js';
 import { inputsOf } from '../../forms/values.js';
+import { DocumentPage } from '../../shell/document-page.js';
 import { attempt, starting, submitForm } from '../../state.js';
 import { Choices, Panel, Slider } from '../../widgets/controls.js';
 import { pick } from '../../widgets/file-picker.js';
@@ -14,9 +20,11 @@ import { PairView } from './pair-view.js';
 import { StackView } from './stack-view.js';
 import {
   aligned,
+  documents,
   frame,
   framePairParams,
   openImages,
+  pairOf,
   pairParams,
   stackParams,
   step,
@@ -24,7 +32,7 @@ import {
 } from './state.js';
 
 const FIELDS = {
-  align: ['method', 'model', 'reference', 'frameToFrame', 'mask', 'out', 'transforms'],
+  align: ['method', 'model', 'reference', 'frameToFrame', 'frames', 'mask', 'out', 'transforms'],
   match: ['a', 'b', 'method', 'model', 'maxFeatures', 'ratio', 'crossCheck', 'mask', 'out', 'draw'],
 };
 
@@ -44,17 +52,26 @@ function Empty({ text, loading }: { text: string; loading?: Loading<unknown> }):
 /** One frame of the stack, matched with the one that it would be aligned to. */
 function FramePair(): JSX.Element {
   const options = stackParams.value;
-  const source: Source = { role: 'frames', paths: inputsOf(options) };
+  const source: Source = { role: 'images', paths: inputsOf(options) };
   const stack = useLoad(
     source,
     source.paths.length === 0 ? undefined : () => call('stack', { source }),
   );
-  const numbers = stack.value?.numbers;
-  if (!numbers) return <Empty loading={stack} text="Open a stack of images, or drop it here." />;
-  if (source.paths.length > 1 && numbers.length !== source.paths.length) {
+  const all = stack.value?.numbers;
+  if (!all) return <Empty loading={stack} text="Open a stack of images, or drop it here." />;
+  if (source.paths.length > 1 && all.length !== source.paths.length) {
     return <Empty text="Several stacks are aligned as one, but have no preview." />;
   }
-  const place = Math.max(numbers.indexOf(frame.value), 0);
+  const chosen = typeof options.frames === 'string' ? options.frames : ':';
+  const { start, end } = parseSpan(chosen, Infinity);
+  const numbers = isSpan(chosen) ? all.filter((number) => number >= start && number < end) : [];
+  if (numbers.length === 0)
+    return <Empty text={`“Frames” leaves none of the ${all.length} frames.`} />;
+  if (options.reference !== undefined && !numbers.includes(Number(options.reference)))
+    return <Empty text="“Reference” is not among the frames that are aligned." />;
+  const place = numbers.includes(frame.value)
+    ? numbers.indexOf(frame.value)
+    : Math.min(1, numbers.length - 1);
   const fixed = Number(options.reference ?? numbers[0]);
   const anchor = options.frameToFrame ? numbers[Math.max(place - 1, 0)] : fixed;
   const params = {
@@ -74,7 +91,16 @@ function FramePair(): JSX.Element {
   return <PairView params={params} controls={slider} />;
 }
 
-function Views(): JSX.Element {
+function Aligned(): JSX.Element {
+  const made = aligned.value;
+  const finished = useFinished('align', made);
+  if (!finished.value || made.path === undefined)
+    return <Empty loading={finished} text="Align the stack to see its drift." />;
+  const { params, result } = finished.value;
+  return <StackView input={inputsOf(params)} out={made.path} run={made.run} result={result} />;
+}
+
+function Steps(): JSX.Element {
   if (task.value === 'match') {
     const params = pairParams.value;
     return params.a ? (
@@ -83,26 +109,44 @@ function Views(): JSX.Element {
       <Empty text="Open two images, or drop them here." />
     );
   }
-  if (step.value === 'matches') return <FramePair key={inputsOf(stackParams.value).join()} />;
-  const stack = aligned.value;
-  return stack ? <StackView {...stack} /> : <Empty text="Align the stack to see its drift." />;
+  return (
+    <>
+      <div class="bar">
+        <Choices
+          label="View"
+          options={{ matches: 'Matches', stack: 'Before and after' }}
+          value={step.value}
+          onChange={(next) => (step.value = next)}
+        />
+        {step.value === 'stack' && (
+          <ResultLabel kind="align" made={aligned.value} params={stackParams.value} />
+        )}
+      </div>
+      {step.value === 'matches' ? (
+        <FramePair key={inputsOf(stackParams.value).join()} />
+      ) : (
+        <Aligned />
+      )}
+    </>
+  );
 }
 
 export function Features(): JSX.Element {
   const kind = task.value;
   const values = kind === 'align' ? stackParams : pairParams;
-  const { a, b } = pairParams.value;
-  const pair = [a, b].filter((path) => typeof path === 'string');
-  const paths = kind === 'align' ? inputsOf(stackParams.value) : pair;
+  const isReady =
+    kind === 'align' ? inputsOf(values.value).length > 0 : pairOf(values.value).length === 2;
+  const run = (): Promise<void> => {
+    documents.touch();
+    return submitForm(kind, values.value, values);
+  };
   return (
     <>
-      <aside>
-        <Subject
-          name={paths.at(0)}
-          others={paths.length - 1}
-          empty="No images"
-          onOpen={() => attempt(chooseImages)}
-        />
+      <Sidebar
+        paths={documents.subject.value.paths}
+        title="No images"
+        onOpen={() => attempt(chooseImages)}
+      >
         <div class="form">
           <Choices
             label="Task"
@@ -114,29 +158,18 @@ export function Features(): JSX.Element {
           <MoreFields kind={kind} values={values} names={['input', ...FIELDS[kind]]} />
         </div>
         <div class="actions">
-          <button
-            class="primary"
-            disabled={paths.length < (kind === 'align' ? 1 : 2)}
-            onClick={starting(() => submitForm(kind, values.value, values))}
-          >
+          <button class="primary" disabled={!isReady} onClick={starting(run)}>
             {kind === 'align' ? 'Align all frames' : 'Write the matches'}
           </button>
           <CopyCommand kind={kind} params={() => values.value} />
         </div>
-      </aside>
-      <main>
-        {kind === 'align' && (
-          <div class="bar">
-            <Choices
-              label="View"
-              options={{ matches: 'Matches', stack: 'Before and after' }}
-              value={step.value}
-              onChange={(next) => (step.value = next)}
-            />
-          </div>
-        )}
-        <Views />
-      </main>
+      </Sidebar>
+      <DocumentPage
+        documents={documents}
+        files={[aligned.value.path, ...filesReadBy(jobKind(kind), values.value)]}
+      >
+        <Steps />
+      </DocumentPage>
     </>
   );
 }

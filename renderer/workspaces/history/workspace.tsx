@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Run } from '../../../main/bridge/runs.js';
 import { duration, localTime } from '../../../main/common/text.js';
 import { isJobName, outcomeOf } from '../../../main/jobs/kinds.js';
 import { call } from '../../bridge.js';
+import { useKept } from '../../documents/kept.js';
 import { fileName, firstName } from '../../format.js';
 import { CopyCommand } from '../../forms/job-form.js';
 import { repeatable } from '../../forms/values.js';
@@ -11,6 +11,7 @@ import { reopenerOf } from '../../shell/workspaces.js';
 import { attempt, jobs, say, starting, type Params } from '../../state.js';
 import { Panel } from '../../widgets/controls.js';
 import { useLoad } from '../../widgets/hooks.js';
+import { Views } from '../../widgets/views.js';
 import { RunDetails } from './run-details.js';
 
 const COLUMNS = ['Compare', 'Run', 'Started', 'Job', 'On', 'Status'];
@@ -28,12 +29,17 @@ function subjectOf({ kind, parameters: { input, kernel, a, b, out } }: Run): str
 /** A run whose output has been written over comes back as its options alone. */
 async function reopen(run: Run): Promise<void> {
   const path = run.outputs.at(0);
-  const writer = path === undefined ? undefined : (await call('writer', { path })).run;
-  if (path === undefined || writer === run.id) return reopenerOf(run)?.();
+  const { kind, id, parameters: params } = run;
+  if (path === undefined || kind === 'ab') return reopenerOf(run)?.();
+  const { output, writer } = await call('standing', { kind, run: id, params, path });
+  if (output === undefined) return reopenerOf(run)?.();
   reopenerOf({ ...run, outputs: [] })?.();
-  say(
-    `Run ${writer} has written over ${fileName(path)}. The form has the options of run ${run.id}.`,
-  );
+  const culprit = writer === undefined ? 'Something else' : `Run ${writer}`;
+  const fate =
+    output === 'gone'
+      ? `${fileName(path)} is gone`
+      : `${culprit} has written over ${fileName(path)}`;
+  say(`${fate}. The form has the options of run ${id}.`);
 }
 
 /** Offered while the run's output has finished parts. */
@@ -73,8 +79,8 @@ function Actions({ run }: { run: Run }): JSX.Element | null {
 }
 
 export function History(): JSX.Element {
-  const [search, setSearch] = useState('');
-  const [chosen, setChosen] = useState<readonly Run[]>([]);
+  const [search, setSearch] = useKept('history.search', '');
+  const [chosen, setChosen] = useKept<readonly Run[]>('history.chosen', []);
   const changes = jobs.value.map(({ status }) => status);
   const listing = useLoad([search, changes], async () => (await call('runs', { search })).runs, {
     delay: 100,
@@ -100,7 +106,7 @@ export function History(): JSX.Element {
   );
   return (
     <main>
-      <div class="views history">
+      <Views name="history">
         <Panel
           title="Runs"
           loading={listing}
@@ -165,7 +171,7 @@ export function History(): JSX.Element {
         >
           {shown.length > 0 && <RunDetails runs={shown} />}
         </Panel>
-      </div>
+      </Views>
     </main>
   );
 }

@@ -9,7 +9,7 @@ export const lab: Workspace = {
   title: 'Kernel lab',
   View: Lab,
   connect: connectEdits,
-  takes: ({ kind }) => kind === 'shader',
+  takes: ['shader'],
   open: ({ paths }) => change(params, { b: paths[0] }),
   reopen: { ab: reopenSession },
 };

@@ -1,13 +1,16 @@
 import type { JSX } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import type { TimingRecord } from '../../../main/bridge/runs.js';
 import { call } from '../../bridge.js';
+import { useKept } from '../../documents/kept.js';
+import { ResultLabel, useFinished } from '../../documents/results.js';
 import { Choices, Panel } from '../../widgets/controls.js';
 import { useLoad } from '../../widgets/hooks.js';
 import { ImageView } from '../../widgets/image-view.js';
 import { readPlane } from '../../widgets/planes.js';
 import { Plot, type Curves } from '../../widgets/plot.js';
-import { session } from './state.js';
+import { edits } from './edits.js';
+import { jobParams, params, session } from './state.js';
 import { Verdict } from './verdict.js';
 
 const SIDES = ['A', 'B'] as const;
@@ -44,19 +47,21 @@ function distributions(samples: Samples): Curves {
 }
 
 export function SessionView(): JSX.Element {
-  const current = session.value;
-  const [shown, setShown] = useState<'time' | 'spread'>('time');
+  const { run, difference: path } = session.value;
+  const finished = useFinished('ab', { run }, (run ?? path) !== undefined);
+  const current = finished.value;
+  const [shown, setShown] = useKept<'time' | 'spread'>('lab.samples', 'time');
   const samples = useLoad(
-    current?.run,
-    current &&
-      (async (): Promise<Samples | undefined> =>
-        (await call('timings', { run: current.run })).records.at(0)?.samples),
+    run,
+    run === undefined
+      ? undefined
+      : async (): Promise<Samples | undefined> =>
+          (await call('timings', { run })).records.at(0)?.samples,
   );
   const curves = useMemo(
     () => samples.value && (shown === 'time' ? overTime : distributions)(samples.value),
     [samples.value, shown],
   );
-  const path = current?.difference;
   const difference = useLoad(
     path,
     path === undefined
@@ -73,7 +78,20 @@ export function SessionView(): JSX.Element {
         title="Verdict"
         area="verdict"
         empty={!current && 'Compare the two sides to get a verdict.'}
-        tools={current && <span class="caption">run {current.run}</span>}
+        loading={finished}
+        footer={
+          current &&
+          run !== undefined && (
+            <footer>
+              <ResultLabel
+                kind="ab"
+                made={{ run }}
+                params={params.value}
+                resolve={{ more: edits.value, params: jobParams }}
+              />
+            </footer>
+          )
+        }
       >
         {current && <Verdict result={current.result} />}
       </Panel>

@@ -1,27 +1,26 @@
-import { signal } from '@preact/signals';
 import type { Run } from '../../../main/bridge/runs.js';
-import type { AbResult } from '../../../main/jobs/lab/ab/schema.js';
 import { call } from '../../bridge.js';
 import { fileName } from '../../format.js';
 import { typedParams } from '../../forms/values.js';
-import { onJobDone, places, rememberedForm, submitForm, type Params } from '../../state.js';
+import {
+  onJobDone,
+  places,
+  remembered,
+  rememberedForm,
+  submitForm,
+  type Params,
+} from '../../state.js';
 import { edits } from './edits.js';
 
 export type SideKey = 'a' | 'b';
-
-export interface Session {
-  readonly run: number;
-  readonly result: AbResult;
-  /** The file of its difference image, while that is kept. */
-  readonly difference?: string;
-}
 
 export const params = rememberedForm('lab.params', 'ab', {
   kernel: 'integrate',
   a: 'per-pixel-atomics',
   b: 'plain-first',
 });
-export const session = signal<Session | undefined>(undefined);
+/** The one that is shown, with the file of its difference image while that is kept. */
+export const session = remembered<{ run?: number; difference?: string }>('lab.session', {});
 
 /** A side as its variant or file, and its constants. */
 export function partsOf(side: SideKey): { base: string; settings: string } {
@@ -56,19 +55,12 @@ export async function compare(): Promise<void> {
   await submitForm('ab', { difference, ...(await jobParams()) }, params);
 }
 
-onJobDone(({ kind, run = 0, result, params: given }) => {
-  if (kind === 'ab')
-    session.value = {
-      run,
-      result: result as AbResult,
-      difference: given.difference as string | undefined,
-    };
+onJobDone(({ kind, run, params: given }) => {
+  if (kind === 'ab') session.value = { run, difference: given.difference as string | undefined };
 });
 
 export function reopenSession({ id, result, parameters }: Run): void {
   const { difference, ...options } = parameters;
   params.value = typedParams('ab', options);
-  session.value = result
-    ? { run: id, result: result as AbResult, difference: difference as string | undefined }
-    : undefined;
+  session.value = result ? { run: id, difference: difference as string | undefined } : {};
 }

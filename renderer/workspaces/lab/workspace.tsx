@@ -3,10 +3,12 @@ import type { AbResult } from '../../../main/jobs/lab/ab/schema.js';
 import { call } from '../../bridge.js';
 import { fileName } from '../../format.js';
 import { CopyCommand, Fields, MoreFields } from '../../forms/job-form.js';
+import { Sidebar } from '../../forms/sidebar.js';
 import { change } from '../../forms/values.js';
 import { attempt, starting } from '../../state.js';
 import { pick } from '../../widgets/file-picker.js';
 import { useLoad } from '../../widgets/hooks.js';
+import { Views } from '../../widgets/views.js';
 import { SessionView } from './session-view.js';
 import { SourceView } from './source-view.js';
 import {
@@ -85,7 +87,7 @@ function Side({ side, variants }: { side: SideKey; variants: readonly string[] }
 
 function EarlierSessions(): JSX.Element {
   const runs = useLoad(
-    session.value?.run,
+    session.value.run,
     async () => (await call('runs', { search: '', kind: 'ab' })).runs,
   );
   const finished = runs.value?.filter(({ result }) => result).slice(0, LISTED_SESSIONS) ?? [];
@@ -99,7 +101,7 @@ function EarlierSessions(): JSX.Element {
           <button
             key={run.id}
             class="item"
-            aria-pressed={run.id === session.value?.run}
+            aria-pressed={run.id === session.value.run}
             title={`${a.label} against ${b.label}`}
             onClick={() => reopenSession(run)}
           >
@@ -125,10 +127,7 @@ export function Lab(): JSX.Element {
   };
   return (
     <>
-      <aside>
-        <div class="subject">
-          <h1>Compare two kernels</h1>
-        </div>
+      <Sidebar title="Compare two kernels">
         <div class="form">
           <div class="fields">
             <Chooser
@@ -155,12 +154,12 @@ export function Lab(): JSX.Element {
           </button>
           <CopyCommand kind="ab" params={jobParams} />
         </div>
-      </aside>
+      </Sidebar>
       <main>
-        <div class="views lab">
+        <Views name="lab">
           <SourceView />
           <SessionView />
-        </div>
+        </Views>
       </main>
     </>
   );

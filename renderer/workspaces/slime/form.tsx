@@ -1,10 +1,11 @@
 import type { JSX } from 'preact';
 import { CopyCommand, Fields, MoreFields } from '../../forms/job-form.js';
-import { paramsFor } from '../../forms/values.js';
-import { places, starting, submitForm, type Params } from '../../state.js';
+import { Sidebar } from '../../forms/sidebar.js';
+import { starting, submitForm } from '../../state.js';
 import { Choices } from '../../widgets/controls.js';
 import {
   AREA_FIELDS,
+  jobParams,
   ownParams,
   SCAN_FIELDS,
   scanParams,
@@ -19,20 +20,6 @@ const FORMS: Record<Task, { action: string; names: readonly string[] }> = {
   'slime-seeds': { action: 'Find all seeds', names: ['size', 'x', 'z', 'out'] },
 };
 
-/** Without an output, each search gets a new file among the samples. */
-function jobParams(): Params {
-  const kind = task.value;
-  const { samples, separator } = places.value;
-  const time = new Date().toISOString().replace(/\D/g, '');
-  const scan = Object.entries(scanParams.value).filter(
-    ([key]) => !(scanParams.value.world && AREA_FIELDS.includes(key)),
-  );
-  return {
-    out: `${samples}${separator}${kind}-${time}.csv`,
-    ...paramsFor(kind, { ...Object.fromEntries(scan), ...ownParams[kind].value }),
-  };
-}
-
 export function SearchForm(): JSX.Element {
   const kind = task.value;
   const { action, names } = FORMS[kind];
@@ -45,7 +32,7 @@ export function SearchForm(): JSX.Element {
     ...(world ? [] : AREA_FIELDS),
   ];
   return (
-    <aside>
+    <Sidebar title="Find slime chunks">
       <div class="form slime">
         <Choices
           label="Task"
@@ -66,6 +53,6 @@ export function SearchForm(): JSX.Element {
         </button>
         <CopyCommand kind={kind} params={jobParams} />
       </div>
-    </aside>
+    </Sidebar>
   );
 }

@@ -2,9 +2,9 @@ import type { JSX } from 'preact';
 import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { CHUNK_BLOCKS } from '../../../gpu/slime/rule.js';
 import type { Hit } from '../../../main/jobs/slime/fields.js';
-import { fileName } from '../../format.js';
+import { ResultLabel } from '../../documents/results.js';
 import { Panel } from '../../widgets/controls.js';
-import { found, isSame, selected, showHit, type Found } from './state.js';
+import { found, isSame, jobParams, selected, showHit, type Found } from './state.js';
 
 /** The others are in the file, and the selected hit's are under the list. */
 const COLUMNS = ['seed', 'x', 'z', 'count', 'distance'];
@@ -63,9 +63,11 @@ export function HitList(): JSX.Element {
           <footer>
             {chosen >= 0 && <span>{blocksOf(hits[chosen])}</span>}
             {search.total !== undefined && (
-              <span class="caption path" title={search.out}>
-                Written to {fileName(search.out)}
-              </span>
+              <ResultLabel
+                kind={search.kind}
+                made={{ path: search.out, run: search.run }}
+                params={{ ...jobParams(search.kind), out: search.out }}
+              />
             )}
           </footer>
         )

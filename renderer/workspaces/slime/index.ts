@@ -14,7 +14,7 @@ import {
 } from './state.js';
 import { Slime } from './workspace.js';
 
-function reopenSearch({ kind: name, parameters: params, result }: Run): void {
+function reopenSearch({ id, kind: name, parameters: params, result }: Run): void {
   const kind = name as Task;
   const { out, ...typed } = typedParams(kind, params);
   const entries = Object.entries(typed);
@@ -22,7 +22,13 @@ function reopenSearch({ kind: name, parameters: params, result }: Run): void {
   if (scan.length > 0) scanParams.value = Object.fromEntries(scan);
   ownParams[kind].value = Object.fromEntries(entries.filter((entry) => !scan.includes(entry)));
   reopened.value = {
-    search: { kind, params, status: result ? 'done' : 'cancelled', result: result ?? undefined },
+    search: {
+      kind,
+      params,
+      run: id,
+      status: result ? 'done' : 'cancelled',
+      result: result ?? undefined,
+    },
     afterJob: jobs.value.at(-1)?.id ?? 0,
   };
   showHit(found.value?.hits.at(0));

@@ -11,8 +11,16 @@ import {
   type HitsResult,
   type ScanParams,
 } from '../../../main/jobs/slime/fields.js';
-import { shapeOf as fieldsOf } from '../../forms/values.js';
-import { isActive, jobs, onJobDone, remembered, rememberedForm } from '../../state.js';
+import { paramsFor, shapeOf as fieldsOf } from '../../forms/values.js';
+import {
+  isActive,
+  jobs,
+  onJobDone,
+  places,
+  remembered,
+  rememberedForm,
+  type Params,
+} from '../../state.js';
 
 export const TASKS = { slime: 'Squares', 'slime-afk': 'Standing', 'slime-seeds': 'Seeds' };
 export type Task = keyof typeof TASKS;
@@ -55,9 +63,10 @@ export interface Found {
   readonly shape: Shape;
   readonly area?: Area;
   readonly out: string;
+  readonly run?: number;
 }
 
-type Search = Pick<JobState, 'kind' | 'params' | 'status' | 'found' | 'result'>;
+type Search = Pick<JobState, 'kind' | 'params' | 'status' | 'found' | 'result' | 'run'>;
 
 function isTask(kind: string): kind is Task {
   return Object.hasOwn(TASKS, kind);
@@ -75,6 +84,7 @@ function foundBy(search: Search): Found {
     shape,
     area: kind === 'slime-seeds' ? undefined : areaOf(params as ScanParams, shape),
     out: String(params.out),
+    run: search.run,
   };
 }
 
@@ -126,3 +136,16 @@ onJobDone(({ kind }) => {
 export const AREA_FIELDS = ['x0', 'z0', 'width', 'height'];
 
 export const SCAN_FIELDS = ['seed', 'seedText', 'seeds', 'world', ...AREA_FIELDS];
+
+/** Without an output, each search gets a new file among the samples. */
+export function jobParams(kind = task.value): Params {
+  const { samples, separator } = places.value;
+  const time = new Date().toISOString().replace(/\D/g, '');
+  const scan = Object.entries(scanParams.value).filter(
+    ([key]) => !(scanParams.value.world && AREA_FIELDS.includes(key)),
+  );
+  return {
+    out: `${samples}${separator}${kind}-${time}.csv`,
+    ...paramsFor(kind, { ...Object.fromEntries(scan), ...ownParams[kind].value }),
+  };
+}

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { Views } from '../../widgets/views.js';
 import { ChunkMap } from './chunk-map.js';
 import { SearchForm } from './form.js';
 import { HitList } from './hit-list.js';
@@ -9,10 +10,10 @@ export function Slime(): JSX.Element {
     <>
       <SearchForm />
       <main>
-        <div class="views slime">
+        <Views name="slime">
           <ChunkMap />
           <HitList />
-        </div>
+        </Views>
       </main>
     </>
   );

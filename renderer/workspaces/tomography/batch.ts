@@ -3,8 +3,8 @@ import { forPreview, SET_UP } from '../../../main/jobs/roles.js';
 import { reconstruct } from '../../../main/jobs/tomography/reconstruct/schema.js';
 import { call } from '../../bridge.js';
 import { fileName } from '../../format.js';
-import { withLabels } from '../../forms/labels.js';
-import { labelsOf, valuesWith } from '../../forms/next-file.js';
+import { labelsOf, withLabels } from '../../forms/labels.js';
+import { valuesWith } from '../../forms/next-file.js';
 import { message, type Params } from '../../state.js';
 import { pick } from '../../widgets/file-picker.js';
 import { params } from './state.js';
@@ -38,6 +38,7 @@ async function runBatch(inputs: string[], options: Params, replaces?: string[]):
   message.value = {
     text: lines.join('\n'),
     isError: failed.length > 0,
+    stays: failed.length > 0,
     actions: existing.length > 0 ? [replace] : [],
   };
 }
@@ -58,7 +59,7 @@ export async function chooseBatch(): Promise<void> {
   if (Object.keys(own).length === 0) return run(settings);
   const others = Object.fromEntries(Object.entries(settings).filter(([key]) => !(key in own)));
   message.value = {
-    text: `The form has ${labelsOf('reconstruct', own)} of one scan. Does that hold for the whole batch?`,
+    text: `The form has ${labelsOf('reconstruct', Object.keys(own))} of one scan. Does that hold for the whole batch?`,
     isError: false,
     actions: [
       { label: 'Use for all', run: (): Promise<void> => run(settings) },

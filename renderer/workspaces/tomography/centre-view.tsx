@@ -1,22 +1,52 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
+import type { Progress } from '../../../main/bridge/runs.js';
 import { clamp } from '../../../main/common/numbers.js';
 import type { CenterResult } from '../../../main/jobs/tomography/center/schema.js';
 import { call } from '../../bridge.js';
+import { useKept } from '../../documents/kept.js';
 import { Fields } from '../../forms/job-form.js';
 import { withLabels } from '../../forms/labels.js';
 import { change, paramsFor } from '../../forms/values.js';
-import { remembered, type Params } from '../../state.js';
+import { attempt } from '../../state.js';
 import { Facts, Notes, Panel, Slider } from '../../widgets/controls.js';
 import { useLoad } from '../../widgets/hooks.js';
 import { ImageView } from '../../widgets/image-view.js';
 import { pixelOf, readPlane } from '../../widgets/planes.js';
+import { Views } from '../../widgets/views.js';
 import { sliceParams, type ScanProps } from './scan-view.js';
-import { params } from './state.js';
+import { params, sweepParams } from './state.js';
 
 const TYPING_PAUSE_MS = 600;
+const COUNT_PAUSE_MS = 250;
 
-const sweepParams = remembered<Params>('tomography.sweep', {});
+/** How far the sweep has got, while it runs. */
+function SweepProgress(): JSX.Element {
+  const [progress, setProgress] = useState<Progress>();
+  useEffect(() => {
+    const ask = (): void =>
+      void call('previewProgress', { view: 'centre' }).then(
+        (reply) => setProgress(reply.progress),
+        () => undefined,
+      );
+    const timer = setInterval(ask, COUNT_PAUSE_MS);
+    return () => clearInterval(timer);
+  }, []);
+  return (
+    <div class="row">
+      <span>
+        {progress ? `${progress.stage}: ${progress.done} of ${progress.total}` : 'Starting'}
+      </span>
+      <button class="end" disabled={!progress} onClick={() => attempt(cancelSweep)}>
+        Cancel
+      </button>
+    </div>
+  );
+}
+
+function cancelSweep(): Promise<object> {
+  return call('cancelPreview', { view: 'centre' });
+}
 
 export function CentreView({ info, row }: ScanProps): JSX.Element {
   // With a region, the slices do not get their centre written in a corner.
@@ -26,15 +56,18 @@ export function CentreView({ info, row }: ScanProps): JSX.Element {
     ...sweepParams.value,
     row,
   });
+  const [tries, setTries] = useState(0);
+  // Nobody waits for the sweep of other options, which would hold up this one.
+  useEffect(() => () => void cancelSweep().catch(() => undefined), [JSON.stringify(options)]);
   // The slices can take gigabytes, so they go to a file, from which one is read at a time.
   const sweep = useLoad(
-    options,
+    [options, tries],
     () => call('preview', { kind: 'center', params: options, ending: 'tif', view: 'centre' }),
     { delay: TYPING_PAUSE_MS },
   );
   const found = sweep.value?.result as CenterResult | undefined;
   const centers = found?.sweep ?? [];
-  const [chosen, setChosen] = useState<number>();
+  const [chosen, setChosen] = useKept<number | undefined>('trialCentre', undefined);
   const distances = centers.map((center) => Math.abs(center - (chosen ?? found?.center ?? 0)));
   const trial = clamp(distances.indexOf(Math.min(...distances)), 0, centers.length);
   const path = sweep.value?.path;
@@ -46,9 +79,10 @@ export function CentreView({ info, row }: ScanProps): JSX.Element {
   );
   const current = params.value.center as string | number | undefined;
   return (
-    <div class="views centre">
+    <Views name="centre">
       <ImageView
         title="Centre sweep"
+        detail={centers[trial]}
         loading={{
           ...slice,
           isBusy: slice.isBusy || sweep.isBusy,
@@ -71,8 +105,11 @@ export function CentreView({ info, row }: ScanProps): JSX.Element {
         <div class="page">
           <p>Scrub to the slice in which edges are sharp and points are not arcs.</p>
           <Fields kind="center" values={sweepParams} names={['sweep', 'step']} />
+          {sweep.isBusy && <SweepProgress />}
+          {sweep.error && <button onClick={() => setTries(tries + 1)}>Start again</button>}
           <Facts
             rows={[
+              ['Slices', found && String(centers.length)],
               ['Found', found && `${found.center}, confidence ${found.confidence}`],
               ['In use', String(current ?? 'automatic')],
             ]}
@@ -80,13 +117,13 @@ export function CentreView({ info, row }: ScanProps): JSX.Element {
           <Notes notes={sweep.value?.notices.map((notice) => withLabels('center', notice))} />
           <button
             class="primary"
-            disabled={centers.length === 0}
+            disabled={centers.length === 0 || sweep.isBusy}
             onClick={() => change(params, { center: centers[trial] })}
           >
             Use centre {centers[trial]}
           </button>
         </div>
       </Panel>
-    </div>
+    </Views>
   );
 }

@@ -1,5 +1,4 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Picture, StackInfo } from '../../../main/bridge/replies.js';
 import type { Source } from '../../../main/bridge/requests.js';
 import { forPreview } from '../../../main/jobs/roles.js';
@@ -7,15 +6,18 @@ import {
   reconstruct,
   type ReconstructResult,
 } from '../../../main/jobs/tomography/reconstruct/schema.js';
+import { useKept } from '../../documents/kept.js';
 import { shortNumber } from '../../format.js';
 import { themeColour, type Params } from '../../state.js';
 import { AccountPanel } from '../../widgets/account-panel.js';
 import { Notes, Slider } from '../../widgets/controls.js';
 import { useLoad, type Loading } from '../../widgets/hooks.js';
-import { ImageView, type Overlay } from '../../widgets/image-view.js';
-import { toScreen, type Point } from '../../widgets/paint-image.js';
+import type { Overlay } from '../../widgets/image-figure.js';
+import { ImageView } from '../../widgets/image-view.js';
+import { strokeLine, type Point } from '../../widgets/paint-image.js';
 import { pixelOf, readPlane } from '../../widgets/planes.js';
 import { preview, type Preview } from '../../widgets/preview.js';
+import { Views } from '../../widgets/views.js';
 import { FramesPanel } from './frames-panel.js';
 import { params } from './state.js';
 
@@ -23,7 +25,7 @@ export const TYPING_PAUSE_MS = 250;
 /** A picture of fewer rows than this share of its width is stretched. */
 const THIN = 0.1;
 /** These are left to the Inspect workspace. */
-const FILE_FACTS = ['kind', 'format', 'type'];
+const FILE_FACTS = ['kind', 'format'];
 
 export interface ScanProps {
   readonly source: Source;
@@ -51,15 +53,13 @@ async function previewSlice(
 function lineOverlay(from: Point, to: Point): Overlay {
   return (context, viewport) => {
     context.strokeStyle = themeColour('mark');
-    context.moveTo(...toScreen(viewport, from));
-    context.lineTo(...toScreen(viewport, to));
-    context.stroke();
+    strokeLine(context, viewport, [from, to]);
   };
 }
 
 export function ScanView({ source, info, inspection, row, onRow }: ScanProps): JSX.Element {
   const { frames, height, width } = info;
-  const [chosenFrame, setFrame] = useState(0);
+  const [chosenFrame, setFrame] = useKept('projection', 0);
   const frame = Math.min(chosenFrame, frames - 1);
   const { result, notices } = inspection.value ?? {};
   const entries = result?.scan?.frames;
@@ -75,10 +75,11 @@ export function ScanView({ source, info, inspection, row, onRow }: ScanProps): J
     return entry ? `${shortNumber(entry.angle)}°` : `frame ${Math.floor(index)}`;
   };
   return (
-    <div class="views scan">
+    <Views name="scan">
       <ImageView
         title="Projection"
         area="first"
+        detail={frame}
         loading={projection}
         pixel={pixelOf(info)}
         isToScale={true}
@@ -98,6 +99,7 @@ export function ScanView({ source, info, inspection, row, onRow }: ScanProps): J
       <ImageView
         title="Sinogram"
         area="second"
+        detail={row}
         loading={sinogram}
         pixel={pixelOf(info)}
         stretches={true}
@@ -113,6 +115,7 @@ export function ScanView({ source, info, inspection, row, onRow }: ScanProps): J
       <ImageView
         title="Preview"
         area="main"
+        detail={row}
         loading={slice}
         pixel={pixelOf({ pixelMicrons: slice.value?.voxelMicrons })}
         tools={
@@ -130,9 +133,10 @@ export function ScanView({ source, info, inspection, row, onRow }: ScanProps): J
         onFrame={setFrame}
       />
       <AccountPanel
+        kind="reconstruct"
         loading={inspection}
         facts={result?.facts.filter(({ name }) => !FILE_FACTS.includes(name))}
       />
-    </div>
+    </Views>
   );
 }

@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useContext, useEffect, useRef, useState } from 'preact/hooks';
 import type { Vector } from '../../../main/bridge/replies.js';
 import { clamp } from '../../../main/common/numbers.js';
+import { DataPath, useKept } from '../../documents/kept.js';
 import { isDark } from '../../state.js';
 import type { Contrast } from '../../widgets/contrast.js';
 import { ContrastBar } from '../../widgets/contrast-bar.js';
@@ -13,6 +14,7 @@ import { VolumeScene, type Level, type Mode } from './volume-scene.js';
 
 const MODES: Record<Mode, string> = { rays: 'Rays', maximum: 'Maximum', planes: 'Planes' };
 const FIRST_OPACITIES = [0, 0, 0.06, 0.14, 0.22, 0.4, 0.65, 0.85, 1];
+const NO_CUTS = [0, 0, 0];
 const EYE = [1.6, -2.4, 1.7] as const;
 const CLIP_STEPS = 100;
 
@@ -73,10 +75,11 @@ export function Volume3d({
   const canvas = useRef<HTMLCanvasElement>(null);
   const stage = useStage(canvas, EYE);
   const [scene, setScene] = useState<VolumeScene>();
-  const [mode, setMode] = useState<Mode>('rays');
-  const [opacities, setOpacities] = useState(FIRST_OPACITIES);
+  const [mode, setMode] = useKept<Mode>('3d.mode', 'rays');
+  const [opacities, setOpacities] = useKept('3d.opacities', FIRST_OPACITIES);
   /** How much of each axis is cut away; from its start if negative. */
-  const [cuts, setCuts] = useState([0, 0, 0]);
+  const [cuts, setCuts] = useKept('3d.cuts', NO_CUTS);
+  const data = useContext(DataPath);
 
   useEffect(() => {
     const made =
@@ -85,7 +88,7 @@ export function Volume3d({
         : undefined;
     setScene(made);
     return () => made?.dispose();
-  }, [stage, loading.value]);
+  }, [stage, loading.value, lengths.join()]);
   useEffect(() => {
     const each = (place: (axis: number) => number): Vector => [place(0), place(1), place(2)];
     scene?.show({
@@ -101,7 +104,11 @@ export function Volume3d({
   const tools = (
     <>
       <Choices label="Rendering" options={MODES} value={mode} onChange={setMode} />
-      <button class="quiet" onClick={() => savePng('volume', canvas.current)}>
+      <button
+        class="quiet"
+        disabled={!scene}
+        onClick={() => savePng('3D', stage?.enlarged(), data)}
+      >
         PNG
       </button>
     </>

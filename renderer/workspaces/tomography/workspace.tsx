@@ -1,14 +1,20 @@
 import type { JSX } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useRef } from 'preact/hooks';
 import type { StackInfo } from '../../../main/bridge/replies.js';
 import type { Source } from '../../../main/bridge/requests.js';
 import { clamp } from '../../../main/common/numbers.js';
+import { filesReadBy } from '../../../main/jobs/roles.js';
 import type { Arrangement } from '../../../main/jobs/tomography/plan/scan-plan.js';
+import { reconstruct } from '../../../main/jobs/tomography/reconstruct/schema.js';
 import { call } from '../../bridge.js';
-import { fileName } from '../../format.js';
+import type { Use } from '../../documents/documents.js';
+import { useKept } from '../../documents/kept.js';
+import { ResultLabel } from '../../documents/results.js';
 import { CopyCommand, Fields, MoreFields } from '../../forms/job-form.js';
-import { Subject } from '../../forms/subject.js';
+import { Sidebar } from '../../forms/sidebar.js';
 import { paramsFor } from '../../forms/values.js';
+import { DocumentPage } from '../../shell/document-page.js';
+import { openPaths } from '../../shell/open.js';
 import { attempt, starting, submitForm } from '../../state.js';
 import { Choices, Panel } from '../../widgets/controls.js';
 import { pick } from '../../widgets/file-picker.js';
@@ -17,7 +23,7 @@ import { preview } from '../../widgets/preview.js';
 import { chooseBatch } from './batch.js';
 import { CentreView } from './centre-view.js';
 import { ScanView, sliceParams, TYPING_PAUSE_MS } from './scan-view.js';
-import { openScan, openVolume, params, step, volume, type Step } from './state.js';
+import { documents, params, pathsOf, step, volume, type Step } from './state.js';
 import { VolumeView } from './volume-view.js';
 
 const STEPS: Record<Step, string> = { scan: 'Scan', centre: 'Centre', volume: 'Volume' };
@@ -31,6 +37,9 @@ const MAIN_FIELDS = [
   'bin',
   'rows',
   'type',
+  'angles',
+  'flats',
+  'darks',
   'out',
 ];
 
@@ -56,7 +65,7 @@ function ScanSteps({ input }: { input: string | undefined }): JSX.Element {
     info: await call('stack', { source: wanted }),
   });
   const scan = useLoad(wanted, input === undefined ? undefined : open);
-  const [chosenRow, onRow] = useState<number>();
+  const [chosenRow, onRow] = useKept<number | undefined>('row', undefined);
   if (!scan.value) {
     return (
       <div class="views">
@@ -77,54 +86,67 @@ function ScanSteps({ input }: { input: string | undefined }): JSX.Element {
   );
 }
 
-export function Tomography(): JSX.Element {
+async function choose(title: string, use: Use): Promise<void> {
+  await openPaths(await pick({ title, mode: 'files' }), use);
+}
+
+function Steps(): JSX.Element {
   const input = params.value.input as string | undefined;
-  const { path, run } = volume.value;
-  const open = (title: string, use: (path: string) => void): void =>
-    attempt(async () => (await pick({ title, mode: 'file' })).forEach((chosen) => use(chosen)));
+  const paths = pathsOf(volume.value);
+  const isVolume = step.value === 'volume';
   return (
     <>
-      <aside>
-        <Subject name={input} empty="No scan" onOpen={() => open('Open a scan', openScan)} />
+      <div class="bar">
+        <Choices
+          label="View"
+          options={STEPS}
+          value={step.value}
+          onChange={(next) => (step.value = next)}
+        />
+        {isVolume && <ResultLabel kind="reconstruct" made={volume.value} params={params.value} />}
+        <button class="quiet end" onClick={() => attempt(() => choose('Open a volume', 'volume'))}>
+          Open volume…
+        </button>
+      </div>
+      {isVolume ? (
+        <VolumeView key={JSON.stringify(volume.value)} paths={paths} />
+      ) : (
+        <ScanSteps key={input} input={input} />
+      )}
+    </>
+  );
+}
+
+export function Tomography(): JSX.Element {
+  const run = (): Promise<void> => {
+    documents.touch();
+    return submitForm('reconstruct', params.value, params);
+  };
+  return (
+    <>
+      <Sidebar
+        paths={documents.subject.value.paths}
+        title="No scan"
+        onOpen={() => attempt(() => choose('Open a scan', 'scan'))}
+      >
         <div class="form">
           <Fields kind="reconstruct" values={params} names={MAIN_FIELDS} />
           <MoreFields kind="reconstruct" values={params} names={['input', ...MAIN_FIELDS]} />
         </div>
         <div class="actions">
-          <button
-            class="primary"
-            disabled={!input}
-            onClick={starting(() => submitForm('reconstruct', params.value, params))}
-          >
+          <button class="primary" disabled={!params.value.input} onClick={starting(run)}>
             Reconstruct
           </button>
           <button onClick={() => attempt(chooseBatch)}>Batch…</button>
           <CopyCommand kind="reconstruct" params={() => params.value} />
         </div>
-      </aside>
-      <main>
-        <div class="bar">
-          <Choices
-            label="View"
-            options={STEPS}
-            value={step.value}
-            onChange={(next) => (step.value = next)}
-          />
-          {step.value === 'volume' && (
-            <span class="caption" title={path}>
-              {path && fileName(path)}
-            </span>
-          )}
-          <button class="quiet end" onClick={() => open('Open a volume', openVolume)}>
-            Open volume…
-          </button>
-        </div>
-        {step.value === 'volume' ? (
-          <VolumeView key={`${path} ${run}`} path={path} />
-        ) : (
-          <ScanSteps key={input} input={input} />
-        )}
-      </main>
+      </Sidebar>
+      <DocumentPage
+        documents={documents}
+        files={[volume.value.path, ...filesReadBy(reconstruct, params.value)]}
+      >
+        <Steps />
+      </DocumentPage>
     </>
   );
 }

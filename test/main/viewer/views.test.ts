@@ -77,7 +77,7 @@ test('files are told apart', async () => {
   expect(await kindOf(path)).toBe('scan');
   const poni = path.replace('.tif', '.poni');
   copyFileSync(writePoni(size), poni);
-  expect(await VIEWS.identify({ path })).toEqual({ kind: 'frames', poni });
+  expect(await VIEWS.identify({ path })).toEqual({ kind: 'frames', poni, isSure: true });
   await expect(kindOf(writeText('notes.txt', 'words'))).rejects.toThrow(/notes.txt is not an/);
 });
 

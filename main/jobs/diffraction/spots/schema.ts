@@ -31,6 +31,8 @@ const schema = z
       role: 'method',
       help: "against each ring's own background, or a fixed count; by default adaptive, unless --threshold is given",
       value: 'adaptive|threshold',
+      // With the adaptive method, a threshold is a floor besides.
+      clears: (method) => (method === 'adaptive' ? 'threshold' : undefined),
     }),
     threshold: field(positiveNumber().optional(), {
       label: 'Threshold',

@@ -47,6 +47,7 @@ export async function run(params: AlignParams, context: JobContext): Promise<Ali
   const measurement = await openMeasurement(context, params.input, {
     frames: params.frames,
     apart: [params.mask, params.out],
+    takesColour: true,
   });
   const { sweep, missing: missingFrames } = measurement;
   if (measurement.gap) context.markPartial(measurement.gap);
