@@ -38,7 +38,7 @@ function recordOf(run: Run): string {
 export function searchRuns(history: History, text: string, kind?: string): Promise<Run[]> {
   const words = folded(text).match(/\S+/g) ?? [];
   const hasWords = (run: Run): boolean => {
-    const record = recordOf(run);
+    const record = words.length > 0 ? recordOf(run) : '';
     return words.every((word) => record.includes(word));
   };
   return history.matching(hasWords, kind, LISTED_RUNS);

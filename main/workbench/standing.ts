@@ -16,8 +16,6 @@ import { isAsRecorded, readRecord } from '../outputs/records.js';
 
 /** Of the many files of a sweep. Those that the options name are all looked at. */
 const MOST_INPUTS = 200;
-/** For coarse file times, and for the time that a run waits until its device process has started. */
-const SLACK_MS = 2000;
 
 function changedOptions(kind: JobKind, run: Run, form: Request<'standing'>['params']): string[] {
   const [then, now] = [run.parameters, withAbsolutePaths(kind, form)].map((params) =>
@@ -55,8 +53,9 @@ async function outputStanding(
   const writer = (await history.latestWith(path))?.id;
   if (writer !== undefined && writer > run.id) return { output: 'changed', writer };
   const record = readRecord(path);
+  // The run's end is taken after its outputs have been put in place.
   const ended = Date.parse(run.startedAt) + 1000 * (run.seconds ?? 0);
-  const isSame = record ? isAsRecorded(path, record) : found.ctimeMs <= ended + SLACK_MS;
+  const isSame = record ? isAsRecorded(path, record) : found.ctimeMs <= ended + 1;
   return isSame ? {} : { output: 'changed' };
 }
 

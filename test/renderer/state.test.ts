@@ -51,7 +51,11 @@ test('only the workspace that has changed is saved, whole, once it has come to r
   tomography.params.value = { bin: '4', force: true };
   await vi.runOnlyPendingTimersAsync();
   const [{ state }, ...more] = requestsOf('saveState');
-  expect([state['tomography.params'], state['tomography.step'], more]).toEqual([{ bin: '4' }, 'scan', []]);
+  expect([state['tomography.params'], state['tomography.step'], more]).toEqual([
+    { bin: '4' },
+    'scan',
+    [],
+  ]);
   expect(Object.keys(state).filter((name) => !name.startsWith('tomography.'))).toEqual([]);
 });
 
@@ -157,7 +161,10 @@ const namesOf = (documents) => documents.all.value.map(({ paths }) => paths.join
 test('each document has its own options, marks and undo, and comes back after a reload', async () => {
   const { documents, openScan, params, mark, marks } = (await newPage()).tomography;
   const { change } = await import('../../renderer/forms/values.js');
-  const line = [{ x: 1, y: 2 }, { x: 3, y: 4 }];
+  const line = [
+    { x: 1, y: 2 },
+    { x: 3, y: 4 },
+  ];
   openScan('/d/a.h5');
   change(params, { pixelSize: '50' });
   mark({ line });
@@ -215,7 +222,10 @@ test('a job that ends behind another document gives its result to its own', asyn
   jobs.value = [{ ...job, status: 'done' }];
   expect([tomography.params.value.input, tomography.volume.value]).toEqual(['/d/b.h5', {}]);
   tomography.openVolume(['a.tif']);
-  expect([tomography.params.value.input, tomography.volume.value]).toEqual(['/d/a.h5', { path: 'a.tif', run: 4 }]);
+  expect([tomography.params.value.input, tomography.volume.value]).toEqual([
+    '/d/a.h5',
+    { path: 'a.tif', run: 4 },
+  ]);
 });
 
 test('a run is reopened by the workspace that knows its kind', async () => {

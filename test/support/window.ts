@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { parse } from 'csv-parse/sync';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 import { start } from './command.js';
@@ -82,6 +84,10 @@ export function driverOf(page) {
     // A wheel's events have whole coordinates, and a pointer's need not.
     return [x + across * width, y + down * height].map(Math.round);
   };
+  const download = async (name, button) => {
+    const [file] = await Promise.all([page.waitForEvent('download'), click(button, panel(name))]);
+    return file.path();
+  };
   return {
     page,
     panel,
@@ -141,10 +147,17 @@ export function driverOf(page) {
       await page.mouse.up();
     },
 
-    async download(name, button) {
-      const [file] = await Promise.all([page.waitForEvent('download'), click(button, panel(name))]);
-      return file.path();
+    download,
+
+    /** The columns of a panel's CSV file, with null for an empty cell. */
+    async curves(name) {
+      await ready(name);
+      const [, ...rows] = parse(readFileSync(await download(name, 'CSV')));
+      return rows[0].map((_, at) => rows.map((row) => (row[at] === '' ? null : Number(row[at]))));
     },
+
+    /** What is said of the result that is shown. */
+    standing: () => page.locator('.result[aria-busy=false]').textContent(),
   };
 }
 
