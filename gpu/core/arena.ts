@@ -2,6 +2,7 @@ import { roundUp } from '../../main/common/numbers.js';
 import { viewBytes } from '../../main/common/samples.js';
 import type { FaultWatch } from './faults.js';
 import type { TextureShape } from './kernel.js';
+import type { SpareBuffers } from './spares.js';
 
 /** Owns the buffers and textures of one piece of work, and frees them together. */
 export class Arena {
@@ -13,13 +14,16 @@ export class Arena {
   constructor(
     private readonly device: GPUDevice,
     private readonly faults: FaultWatch,
+    private readonly spares?: SpareBuffers,
   ) {}
 
-  /** A zeroed buffer; by default one that kernels can bind and copies can use. */
+  /** By default a zeroed buffer that kernels can bind and copies can use. */
   buffer(label: string, bytes: number, usage?: GPUBufferUsageFlags): GPUBuffer {
     usage ??= GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
     const size = Math.max(roundUp(bytes, 16), 16);
-    const buffer = this.faults.guard(() => this.device.createBuffer({ label, size, usage }));
+    const buffer = this.faults.guard(
+      () => this.takeSpare(size, usage) ?? this.device.createBuffer({ label, size, usage }),
+    );
     this.owned.add(buffer);
     return buffer;
   }
@@ -41,7 +45,7 @@ export class Arena {
     if (typeof shape !== 'number') return this.scratchTexture(label, shape);
     const known = this.scratchBuffers.get(label);
     if (known && known.size >= shape) return known;
-    known?.destroy();
+    if (known) this.free(known);
     const buffer = this.buffer(label, shape);
     this.scratchBuffers.set(label, buffer);
     return buffer;
@@ -49,14 +53,36 @@ export class Arena {
 
   /** The next run gets new working space, with nothing that an earlier one has left. */
   forgetScratch(): void {
-    for (const buffer of this.scratchBuffers.values()) buffer.destroy();
+    for (const buffer of this.scratchBuffers.values()) this.free(buffer);
     this.scratchBuffers.clear();
     this.scratchTextures.clear();
   }
 
+  free(resource: GPUBuffer | GPUTexture): void {
+    resource.destroy();
+    this.owned.delete(resource);
+  }
+
+  /** After work that has gone well, leaves its buffers to the next. Gives whether that was all it had. */
+  handOn(): boolean {
+    for (const resource of this.owned) {
+      if ('mapState' in resource && this.spares?.offer(resource)) this.owned.delete(resource);
+    }
+    return this.owned.size === 0;
+  }
+
   dispose(): void {
-    for (const resource of this.owned) resource.destroy();
-    this.owned.clear();
+    for (const resource of this.owned) this.free(resource);
+  }
+
+  private takeSpare(size: number, usage: GPUBufferUsageFlags): GPUBuffer | undefined {
+    const spare = this.spares?.take(size, usage);
+    if (spare && usage & GPUBufferUsage.STORAGE) {
+      const encoder = this.device.createCommandEncoder();
+      encoder.clearBuffer(spare);
+      this.device.queue.submit([encoder.finish()]);
+    }
+    return spare;
   }
 
   private scratchTexture(label: string, { format, width, height }: TextureShape): GPUTextureView {

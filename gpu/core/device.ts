@@ -4,6 +4,7 @@ import { WANTED_LIMITS, type DeviceInfo, type Limits } from './device-info.js';
 import { Pacer } from './pacer.js';
 import { PipelineCache } from './pipelines.js';
 import { pollGently } from './polling.js';
+import { SpareBuffers } from './spares.js';
 
 const WANTED_FEATURES: readonly GPUFeatureName[] = [
   'float32-filterable',
@@ -24,10 +25,11 @@ export function describeAdapter(adapter: Adapter): DeviceInfo {
   };
 }
 
-/** An open device, with what outlives a job: compiled pipelines and measured speeds. */
+/** An open device, with what outlives a job: compiled pipelines, measured speeds and spare buffers. */
 export class Gpu {
   readonly pipelines: PipelineCache;
   readonly pacer: Pacer;
+  readonly spares = new SpareBuffers();
   /** Set once the device is gone. Nothing can be run on it afterwards. */
   lost: GpuError | undefined;
 

@@ -67,7 +67,7 @@ export class Executor {
     readonly signal?: AbortSignal,
   ) {
     this.faults = new FaultWatch(gpu);
-    this.arena = new Arena(gpu.device, this.faults);
+    this.arena = new Arena(gpu.device, this.faults, gpu.spares);
     this.timer = new KernelTimer(gpu, this.arena, this.faults);
     const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST;
     this.uniforms = this.arena.buffer('uniforms', UNIFORM_SLOTS * MAX_UNIFORM_BYTES, usage);
@@ -212,7 +212,9 @@ export async function withExecutor<Result>(
 ): Promise<Result> {
   const executor = new Executor(gpu, signal);
   const [outcome] = await Promise.allSettled([work(executor)]);
-  await executor.dispose();
+  // The failure may have been a lack of memory.
+  if (outcome.status === 'rejected') gpu.spares.clear();
+  if (outcome.status === 'rejected' || !executor.arena.handOn()) await executor.dispose();
   if (outcome.status === 'fulfilled') return outcome.value;
   // Calls on a lost device fail in many ways, and the news of the loss itself comes last.
   throw gpu.lost ?? outcome.reason;

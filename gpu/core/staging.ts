@@ -189,7 +189,7 @@ export class Readback {
     const placed = ranges.map((range, at) => ({ ...range, offset: sumOf(lengths.slice(0, at)) }));
     const copy = new Uint8Array(sumOf(lengths));
     if (!this.buffer || this.buffer.size < copy.length) {
-      this.buffer?.destroy();
+      if (this.buffer) executor.arena.free(this.buffer);
       const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
       this.buffer = executor.arena.buffer('readback', copy.length, usage);
     }

@@ -109,7 +109,9 @@ export class KernelTimer {
         const nanoseconds = Math.max(Number(stamps[2 * slot + 1] - stamps[2 * slot]), 0);
         owner.milliseconds = (owner.milliseconds ?? 0) + nanoseconds / 1e6;
       });
-      for (const resource of [querySet, resolved, readable]) resource.destroy();
+      querySet.destroy();
+      arena.free(resolved);
+      arena.free(readable);
     });
     // A failed map has its cause in the fault watch, which `collect` asks.
     this.reading = Promise.allSettled([this.reading, charged]);

@@ -11,6 +11,16 @@ export interface BinLists {
   readonly shares?: Float32Array;
 }
 
+/** A run that is shorter than this is copied faster by a loop than by a call. */
+const LONG_RUN = 64;
+
+export function checkEntries(entries: number): void {
+  if (entries <= MAX_ENTRIES) return;
+  throw new InputError(
+    `The pixels split into more than ${MAX_ENTRIES} parts. Use fewer bins, or --split none.`,
+  );
+}
+
 function doubled<Values extends Uint32Array | Float32Array>(values: Values): Values {
   const larger = new (values.constructor as new (length: number) => Values)(2 * values.length);
   larger.set(values);
@@ -59,13 +69,43 @@ export class BinListBuilder {
   }
 
   private grow(): void {
-    if (this.length >= MAX_ENTRIES) {
-      throw new InputError(
-        `The pixels split into more than ${MAX_ENTRIES} parts. Use fewer bins, or --split none.`,
-      );
-    }
+    checkEntries(this.length + 1);
     this.bins = doubled(this.bins);
     this.pixels = doubled(this.pixels);
     this.shares &&= doubled(this.shares);
   }
+}
+
+/** The lists of a frame from those of its bands, which are in order. */
+export function joinLists(bands: readonly BinLists[], bins: number): BinLists {
+  if (bands.length === 1) return bands[0];
+  const starts = new Uint32Array(bins + 1);
+  for (const band of bands) {
+    for (let bin = 0; bin <= bins; bin++) starts[bin] += band.starts[bin];
+  }
+  const members = new Uint32Array(starts[bins]);
+  const shares = bands[0].shares && new Float32Array(starts[bins]);
+  const next = starts.slice();
+  for (const band of bands) {
+    for (let bin = 0; bin < bins; bin++) {
+      const first = band.starts[bin];
+      const end = band.starts[bin + 1];
+      if (first === end) continue;
+      copyRun(band.members, first, end, members, next[bin]);
+      if (shares && band.shares) copyRun(band.shares, first, end, shares, next[bin]);
+      next[bin] += end - first;
+    }
+  }
+  return { starts, members, shares };
+}
+
+function copyRun<Values extends Uint32Array | Float32Array>(
+  source: Values,
+  first: number,
+  end: number,
+  target: Values,
+  place: number,
+): void {
+  if (end - first >= LONG_RUN) return target.set(source.subarray(first, end), place);
+  for (let entry = first; entry < end; entry++) target[place++] = source[entry];
 }

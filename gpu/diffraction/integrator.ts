@@ -94,6 +94,7 @@ export class Integrator {
       entries: map.lists.members.length,
       hasShares: 'shares' in tables,
       hasDarks: 'darks' in tables,
+      isForBackground: !this.integration.sink,
     };
     const chosen = chooseVariant(gatherKernel, executor.gpu.info, problem, variant);
     return executor.run(gatherKernel, problem, { ...tables, frames: buffer, bins: sums }, chosen);

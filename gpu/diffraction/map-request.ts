@@ -1,3 +1,4 @@
+import { clamp, cut, divideUp, upTo, type Span } from '../../main/common/numbers.js';
 import type { Axis, Splitting } from './binning.js';
 import type { FrameShape, Geometry } from './geometry.js';
 import type { UnitName } from './units.js';
@@ -8,6 +9,26 @@ export interface Detector extends FrameShape {
   readonly mask?: Uint8Array;
   readonly flat?: Float32Array;
   readonly dark?: Float32Array;
+}
+
+/** Some rows of a detector. Its arrays begin at the first of them. */
+export interface Band extends Omit<Detector, 'dark'> {
+  readonly rows: Span;
+}
+
+/** A band is worth sending to a thread, and more of them would make their lists slow to join. */
+const BANDS = { leastPixels: 2 ** 18, most: 32 };
+
+/** They depend on nothing but the shape, so that no sum over them does. */
+export function bandsOf({ height, width, mask, flat }: Detector): Band[] {
+  const count = clamp(Math.floor((height * width) / BANDS.leastPixels), 1, BANDS.most);
+  return cut(upTo(height), divideUp(height, count)).map((rows) => ({
+    height,
+    width,
+    rows,
+    mask: mask?.subarray(rows.start * width, rows.end * width),
+    flat: flat?.subarray(rows.start * width, rows.end * width),
+  }));
 }
 
 export interface MapRequest {

@@ -1,14 +1,15 @@
-// Works out, once for a sweep and in float64, which bins each pixel goes to and what it weighs.
+// Which bins each pixel goes to and what it weighs. It is worked out band by band, which threads can share.
 import { InputError } from '../../main/common/errors.js';
-import { BinListBuilder, type BinLists } from './bin-lists.js';
-import { azimuthPlace, binCount, isWholeRing, radialBinWidth, type Binning } from './binning.js';
-import { Ray } from './geometry.js';
+import { checkEntries, joinLists, type BinLists } from './bin-lists.js';
+import { binCount, type Binning } from './binning.js';
 import { NO_RING, strideOf } from './kernels/batch.js';
-import type { Detector, MapRequest } from './map-request.js';
-import { radialExtent } from './radial-extent.js';
-import { ringTotals, type RingTotals } from './ring-totals.js';
-import { PixelSplitter } from './splitting.js';
-import { radialMeasure } from './units.js';
+import { mapBand, type MappedBand } from './map-band.js';
+import { bandsOf, type Detector, type MapRequest } from './map-request.js';
+import { bandExtent, radialExtent } from './radial-extent.js';
+import { joinTotals, type RingTotals } from './ring-totals.js';
+
+// What a worker is asked for.
+export { bandExtent, mapBand };
 
 export interface PixelMap {
   readonly binning: Binning;
@@ -36,88 +37,59 @@ function noPixelsIn(detector: Detector, request: MapRequest): InputError {
   );
 }
 
-/** Fills a map row by row. */
-class MapBuilder {
-  isEmpty = true;
+export function binningOf(
+  { unit, bins, azimuth }: MapRequest,
+  [low, high]: readonly [number, number],
+): Binning {
+  return { unit, radial: { low, high, bins }, azimuth };
+}
+
+/** Puts a map together from its bands, which may come in any order. */
+export class MapJoiner {
   private readonly norms: Float32Array;
   private readonly rings: Uint16Array | undefined;
-  private readonly lists: BinListBuilder | undefined;
-  private readonly splitter: PixelSplitter | undefined;
-  private readonly ray: Ray;
-  private readonly measure: (ray: Ray) => number;
-  private readonly binWidth: number;
-  private readonly needsAzimuth: boolean;
+  private readonly bands: Omit<MappedBand, 'norms' | 'rings'>[] = [];
+  private entries = 0;
 
   constructor(
     private readonly detector: Detector,
     private readonly request: MapRequest,
     private readonly binning: Binning,
   ) {
-    const { geometry, unit, split, forms } = request;
     const pixels = detector.height * detector.width;
-    this.ray = new Ray(geometry, detector);
-    this.measure = radialMeasure(unit, geometry.wavelength);
-    this.binWidth = radialBinWidth(binning.radial);
-    this.needsAzimuth = !isWholeRing(binning.azimuth);
-    this.splitter =
-      split === 'none'
-        ? undefined
-        : new PixelSplitter(this.ray, this.measure, binning, split, detector);
     this.norms = new Float32Array(strideOf(pixels));
-    this.rings = forms.rings ? new Uint16Array(strideOf(pixels)).fill(NO_RING) : undefined;
-    this.lists = forms.lists
-      ? new BinListBuilder(binCount(binning), pixels, split !== 'none')
-      : undefined;
+    this.rings = request.forms.rings ? new Uint16Array(strideOf(pixels)) : undefined;
+    this.rings?.fill(NO_RING, pixels);
   }
 
-  addRow(row: number): void {
-    const { width, mask, flat } = this.detector;
-    const { solidAngle, polarization } = this.request;
-    const { ray, norms, splitter } = this;
-    for (let column = 0; column < width; column++) {
-      const pixel = row * width + column;
-      if (mask && mask[pixel] !== 0) continue;
-      ray.aim(row + 0.5, column + 0.5);
-      const polarized = polarization === undefined ? 1 : ray.polarization(polarization);
-      norms[pixel] = (flat ? flat[pixel] : 1) * (solidAngle ? ray.solidAngle : 1) * polarized;
-      if (!(norms[pixel] > 0)) continue;
-      if (splitter) this.enterSplit(splitter, row, column);
-      else this.enterWhole(pixel);
-    }
+  add({ norms, rings, ...rest }: MappedBand): void {
+    const firstPixel = rest.rows.start * this.detector.width;
+    this.norms.set(norms, firstPixel);
+    if (rings) this.rings?.set(rings, firstPixel);
+    checkEntries((this.entries += rest.lists?.members.length ?? 0));
+    this.bands.push(rest);
   }
 
   finish(): PixelMap {
-    const { binning, norms, rings, lists } = this;
-    const totals = rings && !lists ? ringTotals(rings, norms, binCount(binning)) : undefined;
-    return { binning, norms, rings, totals, lists: lists?.finish() };
-  }
-
-  private enterSplit(splitter: PixelSplitter, row: number, column: number): void {
-    const pixel = row * this.detector.width + column;
-    splitter.split(row, column, (bin, share) => this.enter(pixel, bin, share));
-  }
-
-  private enterWhole(pixel: number): void {
-    const { radial, azimuth } = this.binning;
-    const ring = (this.measure(this.ray) - radial.low) / this.binWidth;
-    const sector = this.needsAzimuth ? azimuthPlace(azimuth, this.ray.azimuth) : 0;
-    if (ring >= 0 && ring < radial.bins && sector < azimuth.bins) {
-      this.enter(pixel, Math.floor(sector) * radial.bins + Math.floor(ring), 1);
-    }
-  }
-
-  private enter(pixel: number, bin: number, share: number): void {
-    if (this.rings) this.rings[pixel] = bin;
-    this.lists?.add(pixel, bin, share);
-    this.isEmpty = false;
+    const { binning, norms, rings } = this;
+    const bands = this.bands.sort((a, b) => a.rows.start - b.rows.start);
+    if (bands.every(({ isEmpty }) => isEmpty)) throw noPixelsIn(this.detector, this.request);
+    const totals = bands.flatMap((band) => band.totals ?? []);
+    const lists = bands.flatMap((band) => band.lists ?? []);
+    return {
+      binning,
+      norms,
+      rings,
+      totals: totals.length > 0 ? joinTotals(totals) : undefined,
+      lists: lists.length > 0 ? joinLists(lists, binCount(binning)) : undefined,
+    };
   }
 }
 
+/** On this thread. */
 export function buildPixelMap(detector: Detector, request: MapRequest): PixelMap {
-  const { unit, bins, azimuth, range } = request;
-  const [low, high] = range ?? radialExtent(detector, request);
-  const builder = new MapBuilder(detector, request, { unit, radial: { low, high, bins }, azimuth });
-  for (let row = 0; row < detector.height; row++) builder.addRow(row);
-  if (builder.isEmpty) throw noPixelsIn(detector, request);
-  return builder.finish();
+  const binning = binningOf(request, request.range ?? radialExtent(detector, request));
+  const joiner = new MapJoiner(detector, request, binning);
+  for (const band of bandsOf(detector)) joiner.add(mapBand(band, request, binning));
+  return joiner.finish();
 }

@@ -75,8 +75,10 @@ export function scaleProfile({ intensity, sigma }: Profile, factor: number): voi
   }
 }
 
-/** A sum as plain arrays, whose making does not set off the collector as typed ones would. */
-export type SumState = readonly (readonly number[])[];
+export type SumState = readonly ArrayLike<number>[];
+
+/** Making a typed array sets off the collector. Only beyond so many bins does a plain one cost more. */
+const MOST_PLAIN_BINS = 2 ** 14;
 
 /** Adds up profiles whose errors are independent. */
 export class ProfileSum {
@@ -105,7 +107,7 @@ export class ProfileSum {
   /** Gives what has been added, and begins again from zero. */
   take(): SumState {
     return this.arrays().map((array) => {
-      const values = Array.from(array);
+      const values = array.length > MOST_PLAIN_BINS ? array.slice() : Array.from(array);
       array.fill(0);
       return values;
     });

@@ -17,3 +17,11 @@ export function ringTotals(rings: Uint16Array, norms: Float32Array, bins: number
   }
   return totals;
 }
+
+export function joinTotals([first, ...others]: readonly RingTotals[]): RingTotals {
+  const sum = (field: keyof RingTotals): Float64Array =>
+    first[field].map((own, ring) =>
+      others.reduce((total, other) => total + other[field][ring], own),
+    );
+  return { pixels: sum('pixels'), norm: sum('norm') };
+}

@@ -84,7 +84,7 @@ class Attempt {
       .flatMap((part) => cutAtPairs(part, plan.slabPairs))
       .filter((slab) => !indicesOf(slab).every(isDone));
     const slabBytes = plan.slabPairs * sinogramPairBytes(geometry);
-    const free = new Pool(2, () => executor.arena.buffer('slab', slabBytes));
+    const free = new Pool(plan.slabs, () => executor.arena.buffer('slab', slabBytes));
 
     const tasks = new Tasks();
     try {
@@ -158,7 +158,9 @@ export async function reconstruct(gpu: Gpu, job: Reconstruction): Promise<Recons
     } catch (error) {
       if (!(error instanceof OutOfMemoryError)) throw error;
       if (plan.slabPairs === 1) {
-        const remedy = 'Close other programs that use it, or use --bin or --roi.';
+        const leaner =
+          job.recipe.method === 'dfi' && !job.recipe.variant ? '--variant gather, ' : '';
+        const remedy = `Close other programs that use it, or use ${leaner}--bin or --roi.`;
         throw new OutOfMemoryError(`${error.message} Not even two slices fit. ${remedy}`);
       }
       job.notice?.(

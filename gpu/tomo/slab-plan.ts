@@ -22,6 +22,8 @@ export interface MemoryBudget {
 
 /** How a reconstruction is cut to fit a budget. A slab is read together; a batch is computed so. */
 export interface SlabPlan {
+  /** How many are on the device. With two, one arrives while the other is reconstructed. */
+  readonly slabs: number;
   readonly slabPairs: number;
   readonly batchPairs: number;
   /** The most detector rows that a slab reads. */
@@ -71,7 +73,6 @@ export function planSlabs(
   const batchPairs = chooseBatch(recipe, pairs, device, budget.deviceBytes);
   const batchBytes = sumOf(batchBuffers(recipe, batchPairs, device));
 
-  // Two slabs are on the device: one arrives while the other is reconstructed.
   const sinogramBytes = sinogramPairBytes(geometry);
   const slabBytes = Math.min((budget.deviceBytes - batchBytes) / 2, largestBinding(device));
   const useful = Math.min(Math.max(USUAL_SLAB_PAIRS, haloRows(recipe)), roundUp(pairs, batchPairs));
@@ -92,7 +93,9 @@ export function planSlabs(
   const stride = sliceStride(geometry, encoding);
   const pieceSlices = clamp(Math.floor(pieceBytes / stride), 1, 2 * batchPairs);
 
+  const slabs = batchBytes + 2 * slabPairs * sinogramBytes <= budget.deviceBytes ? 2 : 1;
   return {
+    slabs,
     slabPairs,
     batchPairs,
     detectorRows,
@@ -100,6 +103,6 @@ export function planSlabs(
     pieceSlices,
     uploads: ringShape(uploadBytes, budget.stagingBytes / 2),
     downloads: ringShape(pieceSlices * stride, budget.stagingBytes / 2),
-    deviceBytes: batchBytes + 2 * slabPairs * sinogramBytes,
+    deviceBytes: batchBytes + slabs * slabPairs * sinogramBytes,
   };
 }

@@ -2,20 +2,27 @@ import { describeEach, readAxes, type Described } from './describe.js';
 import { FileStack } from './file-stack.js';
 import { joinShapes, type StoredFrame } from './frame-file.js';
 import type { ReadContext } from './read-context.js';
+import { reuse } from './reuse.js';
 import type { ScanParts } from './scan-parts.js';
 
+type BareImages = Required<Pick<ScanParts, 'projections' | 'axes'>> & Pick<ScanParts, 'format'>;
+
 /** Images that are all alike, from files or an array. */
-export async function bareImages(
+export function bareImages(
   context: ReadContext,
   name: string,
   names: readonly string[],
-): Promise<Required<Pick<ScanParts, 'projections' | 'axes'>> & Pick<ScanParts, 'format'>> {
-  const parts: Described[] = [];
-  await describeEach(context, names, { channel: 0, wantsMask: false }, (part) => parts.push(part));
-  const stored = parts.flatMap(({ frames }) => frames as StoredFrame[]);
-  return {
-    format: parts[0].format,
-    projections: new FileStack(context.files, name, joinShapes(parts), stored),
-    axes: () => readAxes(context, parts[0]),
+): Promise<BareImages> {
+  const open = async (own: ReadContext): Promise<BareImages> => {
+    const parts: Described[] = [];
+    await describeEach(own, names, { channel: 0, wantsMask: false }, (part) => parts.push(part));
+    const [first] = parts;
+    const stored = parts.flatMap(({ frames }) => frames as StoredFrame[]);
+    return {
+      format: first.format,
+      projections: new FileStack(own.files, name, joinShapes(parts), stored),
+      axes: () => readAxes(own, first),
+    };
   };
+  return reuse(context, ['images', name, names], open, () => names);
 }

@@ -42,7 +42,11 @@ function copySamples(data: TypedArray, { position, target }: Extent): void {
   target.set(viewBytes(floats));
 }
 
-/** One job's access to its input files: shared handles, decoding threads, and a count of bytes. */
+function threadsWithin(bytes: number): number {
+  return clamp(Math.floor(bytes / WORKER_BYTES), 1, availableParallelism());
+}
+
+/** Access to input files for one job at a time: shared handles, decoding threads, and a count of bytes. */
 export class Files {
   readonly workers: Decoders;
   private directBytes = 0;
@@ -57,12 +61,29 @@ export class Files {
     /** A script's, which are read like files by their names. */
     private readonly arrays: Arrays = {},
   ) {
-    const affordable = Math.floor(decodingBytes / WORKER_BYTES);
-    this.workers = new Decoders(clamp(affordable, 1, availableParallelism()));
+    this.workers = new Decoders(threadsWithin(decodingBytes));
   }
 
   get bytesRead(): number {
     return this.directBytes + this.workers.bytesRead;
+  }
+
+  /** Makes it ready for another job, which must find no file open. */
+  async reset(): Promise<void> {
+    await this.close();
+    this.directBytes = 0;
+    this.workers.bytesRead = 0;
+  }
+
+  /** Lends as many threads as fit in some memory, for work that has nothing running beside it. */
+  async withThreads(bytes: number, work: (threads: Decoders) => Promise<void>): Promise<void> {
+    const threads = new Decoders(threadsWithin(bytes - WORKER_BYTES));
+    try {
+      await work(threads);
+    } finally {
+      this.directBytes += threads.bytesRead;
+      await threads.close();
+    }
   }
 
   array(name: string): NdArray {
@@ -105,7 +126,7 @@ export class Files {
   async close(): Promise<void> {
     const closing = [...this.openFiles.values()].map(async ({ handle }) => (await handle).close());
     this.openFiles.clear();
-    await Promise.allSettled([...closing, this.workers.close()]);
+    await Promise.allSettled([...closing, this.workers.isUsed && this.workers.close()]);
   }
 
   private acquire(path: string): SharedFile {
@@ -120,6 +141,8 @@ export class Files {
 
   private async release(path: string, file: SharedFile): Promise<void> {
     if (--file.users > 0) return;
+    // After `close` it is closed already, and its name may stand for another.
+    if (this.openFiles.get(path) !== file) return;
     this.openFiles.delete(path);
     const handle = await file.handle.catch(() => undefined);
     await handle?.close();

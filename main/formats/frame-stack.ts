@@ -11,6 +11,7 @@ import type { FrameFile, Setting, StoredFrame } from './frame-file.js';
 import { withoutExtras, type Extras } from './folder-extras.js';
 import { listImages } from './image-folder.js';
 import type { ReadContext } from './read-context.js';
+import { reuse } from './reuse.js';
 import { openSweepFiles, type Part } from './sweep-files.js';
 
 const SCANS_NAMED = 8;
@@ -40,6 +41,8 @@ export interface Stack extends Header {
   readonly mayHoldMore: boolean;
   /** Chosen frames that do not exist. */
   readonly missing: number;
+  /** The files that it was given, and those that they lack. */
+  readonly namedFiles: readonly string[];
   /** Why the stack is incomplete, if it is. */
   readonly gap?: string;
   /** Whether other files have another geometry or wavelength than the first. */
@@ -163,16 +166,16 @@ function settingsIn(part: Described): readonly Setting[] {
   return part.settings ?? [part];
 }
 
-export async function openFrames(
+async function openNamed(
   context: ReadContext,
-  inputs: readonly string[],
+  names: readonly string[],
   selection: Selection,
 ): Promise<Stack> {
   const { channel, counter, mesh = channel === undefined ? undefined : false } = selection;
   const { mostFrames } = context.files;
   const { parts, unopened, last, mask } = await openSweepFiles(
     context,
-    await expandFolders(context, inputs, selection),
+    names,
     {
       channel: channel ?? 0,
       mesh,
@@ -212,6 +215,10 @@ export async function openFrames(
     announced: frames.length + unopened.length,
     mayHoldMore: unopened.length > 0 && !areSingle,
     missing,
+    namedFiles: [
+      ...names.map((name) => parseLocation(name).file),
+      ...parts.flatMap(({ missingFiles = [] }) => missingFiles),
+    ],
     gap,
     format: first.format,
     channels: first.channels,
@@ -237,4 +244,17 @@ export async function openFrames(
     })),
     axes: () => readAxes(context, first),
   };
+}
+
+export async function openFrames(
+  context: ReadContext,
+  inputs: readonly string[],
+  selection: Selection,
+): Promise<Stack> {
+  const names = await expandFolders(context, inputs, selection);
+  // A caller's selection may be all of a job's options.
+  const { frames, channel, mesh, counter, takesColour } = selection;
+  const chosen = { frames, channel, mesh, counter, takesColour };
+  const open = (own: ReadContext): Promise<Stack> => openNamed(own, names, chosen);
+  return reuse(context, ['frames', names, chosen], open, ({ namedFiles }) => namedFiles);
 }

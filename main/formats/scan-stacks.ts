@@ -7,9 +7,10 @@ import { flagOf } from '../common/text.js';
 import { isFolder } from '../system/paths.js';
 import { spacingOf } from './axes.js';
 import { bareImages } from './bare-images.js';
-import type { ScanPaths } from './hdf5/scan-layout.js';
+import type { ScanLayout, ScanPaths } from './hdf5/scan-layout.js';
 import { openSelection } from './hdf5/stack.js';
 import type { ReadContext } from './read-context.js';
+import { reuse } from './reuse.js';
 import { folderParts } from './scan-folder/folder-parts.js';
 import type { ScanParts } from './scan-parts.js';
 import { examine, HDF5 } from './table.js';
@@ -24,7 +25,7 @@ async function hdf5Parts(
   context: ReadContext,
   location: Location,
   paths: ScanPaths,
-): Promise<ScanParts> {
+): Promise<ScanParts & Pick<ScanLayout, 'absentFiles'>> {
   const { files } = context;
   const layout = await files.workers.run('hdf5', 'describeScan', location, files.mostFrames, paths);
   const { projections, darks, flats } = layout;
@@ -58,7 +59,12 @@ export async function openScanStacks(
   const location = parseLocation(input);
   const isFile = !isArrayName(input) && !isFolder(input);
   if (isFile && (await examine(location.file, (format) => format === HDF5))) {
-    return hdf5Parts(context, location, paths);
+    return reuse(
+      context,
+      ['scan', location, paths],
+      (own) => hdf5Parts(own, location, paths),
+      ({ absentFiles }) => absentFiles,
+    );
   }
   const [named] = Object.entries(paths).find(([, path]) => path !== undefined) ?? [];
   if (named) throw new InputError(`${flagOf(named)} is for HDF5 files, and ${input} is none.`);

@@ -8,7 +8,9 @@ import {
 import { indicesOf, lengthOf, runsIn, sumOf, upTo, type Span } from '../common/numbers.js';
 import { allFinished } from '../common/pool.js';
 import { viewSamples } from '../common/samples.js';
+import { transpose } from '../common/transpose.js';
 import { FileStack } from './file-stack.js';
+import type { ImageShape } from './frame-file.js';
 
 /** What a view does otherwise than its base. */
 interface Behaviour extends Partial<StackShape> {
@@ -167,6 +169,16 @@ export function rowsForFrames(stack: FileStack): FileStack {
   });
 }
 
+/** How a stack's frames are stored, if it shows them as they are or only transposed. */
+export function storedLayout(
+  stack: FileStack,
+): { shape: ImageShape; isTransposed: boolean } | undefined {
+  const { arrangement, height, width, type } = stack;
+  if (arrangement === '') return { shape: { height, width, type }, isTransposed: false };
+  if (arrangement !== 'transposed;') return undefined;
+  return { shape: { height: width, width: height, type }, isTransposed: true };
+}
+
 /** Each image with its rows and columns exchanged. Any row takes a whole image to read. */
 export function transposed(stack: FileStack): FileStack {
   const { height, width, type } = stack;
@@ -184,11 +196,8 @@ export function transposed(stack: FileStack): FileStack {
         const chunk = { start, end: starts[index + 1] ?? frames.end };
         const stored = await readSamples(stack, chunk, upTo(height));
         for (let image = 0; image < stored.length; image += height * width) {
-          for (let row = rows.start; row < rows.end; row++) {
-            for (let column = 0; column < height; column++) {
-              turned[next++] = stored[image + column * width + row];
-            }
-          }
+          transpose(stored.subarray(image), stack, rows, turned.subarray(next));
+          next += lengthOf(rows) * height;
         }
       }
     },

@@ -15,6 +15,22 @@ export function stampOf(path: string): string {
   }
 }
 
+export interface Change {
+  /** Unlike a stamp, it also differs for another file of the same size and time, and holds on one host only. */
+  readonly version: string;
+  /** In milliseconds. */
+  readonly time: number;
+}
+
+export function changeOf(path: string): Change {
+  try {
+    const { ino, size, mtimeNs, ctimeNs, ctimeMs } = statSync(systemPath(path), { bigint: true });
+    return { version: `${ino} ${size} ${mtimeNs} ${ctimeNs}`, time: Number(ctimeMs) };
+  } catch {
+    return { version: ABSENT, time: 0 };
+  }
+}
+
 /** Equal for all names of one file. */
 export function fileIdentity(path: string): string {
   try {

@@ -15,7 +15,14 @@ type Task<Modules, Module extends keyof Modules, Name extends keyof Modules[Modu
   (...args: never[]) => unknown
 >;
 
-/** Runs the functions of `Modules` on threads, which start only when the others are busy. */
+function crashOf(error: unknown): Error {
+  return new Error(`A decoding thread crashed: ${messageOf(error)}`);
+}
+
+/**
+ * Runs the functions of `Modules` on threads, which start only when the others are busy. Idle ones
+ * do not keep the process alive.
+ */
 export class WorkerPool<Modules> {
   /** What the workers have read from files. */
   bytesRead = 0;
@@ -23,10 +30,14 @@ export class WorkerPool<Modules> {
   readonly opened = new Set<string>();
   /** Resolves when the first thread has been given its task. */
   readonly started: Promise<void>;
+  /** Whether the present threads have had a task, and so may hold files open. */
+  isUsed = false;
   private onStarted: () => void = () => undefined;
-  private readonly threads: Pool<Worker>;
+  private threads: Pool<Worker>;
   private crash: Error | undefined;
   private readonly all = new Set<Worker>();
+  /** Those that were started ahead of their first task. */
+  private readonly spares: Worker[] = [];
 
   /** `script` is the threads' program. */
   constructor(
@@ -34,7 +45,12 @@ export class WorkerPool<Modules> {
     private readonly script: string,
   ) {
     this.started = new Promise((resolve) => (this.onStarted = resolve));
-    this.threads = new Pool(size, () => this.start());
+    this.threads = this.newThreads();
+  }
+
+  /** Starts threads until there are so many, and has them load a module. */
+  warmUp(module: keyof Modules & string, count = this.size): void {
+    while (this.all.size < count) this.spares.push(this.start(module));
   }
 
   run<Module extends keyof Modules & string, Name extends keyof Modules[Module] & string>(
@@ -46,18 +62,29 @@ export class WorkerPool<Modules> {
     return value as Promise<Awaited<ReturnType<Task<Modules, Module, Name>>>>;
   }
 
-  /** Ends the threads, and with them every file they hold open. */
+  /** Ends the threads, and with them every file they hold open. A later task gets new ones. */
   async close(): Promise<void> {
-    await Promise.all([...this.all].map((worker) => worker.terminate()));
+    const ending = [...this.all].map((worker) => worker.terminate());
+    this.all.clear();
+    this.spares.length = 0;
+    this.threads = this.newThreads();
+    this.isUsed = false;
+    this.crash = undefined;
+    await Promise.all(ending);
+  }
+
+  private newThreads(): Pool<Worker> {
+    return new Pool(this.size, () => this.spares.shift() ?? this.start());
   }
 
   private async ask(worker: Worker, request: Request): Promise<unknown> {
     // A thread that has crashed would never answer.
     if (this.crash) throw this.crash;
+    this.isUsed = true;
     worker.postMessage(request);
     this.onStarted();
     const [reply] = (await once(worker, 'message').catch((error: unknown) => {
-      throw (this.crash = new Error(`A decoding thread crashed: ${messageOf(error)}`));
+      throw crashOf(error);
     })) as [Reply];
     this.bytesRead += reply.bytesRead;
     for (const path of reply.opened ?? []) this.opened.add(path);
@@ -66,9 +93,12 @@ export class WorkerPool<Modules> {
     throw Object.assign(error, reply.fields);
   }
 
-  private start(): Worker {
-    const worker = new Worker(this.script, { execArgv: [] });
+  private start(module?: string): Worker {
+    const worker = new Worker(this.script, { execArgv: [], workerData: module });
     this.all.add(worker);
+    worker.on('error', (error) => (this.crash = crashOf(error)));
+    // While a reply is awaited, its listener holds the process.
+    worker.unref();
     return worker;
   }
 }

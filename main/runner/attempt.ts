@@ -1,11 +1,8 @@
 import type { Gpu } from '../../gpu/core/device.js';
 import type { Ending, RecalledRun } from '../bridge/runs.js';
 import type { Arrays } from '../common/arrays.js';
-import { framesWithin } from '../common/limits.js';
-import { MIB } from '../common/numbers.js';
 import { listDevices } from '../device/devices.js';
-import { Files } from '../formats/files.js';
-import { MEMORY_SHARES, type JobContext } from '../jobs/context.js';
+import type { JobContext } from '../jobs/context.js';
 import { DEFAULT_MEMORY_MIB } from '../jobs/fields.js';
 import { isMadeInParts, type JobKind } from '../jobs/kind.js';
 import { jobKind } from '../jobs/kinds.js';
@@ -21,6 +18,7 @@ import { Inputs } from '../parts/inputs.js';
 import type { Order, Splitting } from '../parts/splitting.js';
 import { realPath } from '../system/paths.js';
 import type { Assignment, Report } from './messages.js';
+import { ownReading, type Reading } from './readings.js';
 
 const PROGRESS_INTERVAL_MS = 50;
 
@@ -39,6 +37,8 @@ export interface Means {
   readonly earlierParts?: EarlierParts;
   /** Those that the parameters name. */
   readonly arrays?: Arrays;
+  /** By default the job has its own. */
+  readonly reading?: Reading;
   readonly report: (report: Report) => void;
   readonly openGpu: (wanted: string | undefined) => Promise<Gpu>;
   readonly delegate: (order: Order) => Promise<Ending>;
@@ -71,11 +71,7 @@ export class Attempt {
         ? Promise.reject(new Error('A job that is shared out leaves the device to its helpers'))
         : means.openGpu(device);
     const notice = (text: string): void => report({ type: 'notice', text });
-    const files = new Files(
-      memory * MIB * MEMORY_SHARES.decoding,
-      framesWithin(memory),
-      means.arrays,
-    );
+    const { files, recent } = means.reading ?? ownReading(memory, means.arrays);
     const linked = files.workers.opened;
     const expected = outputsOf(jobKind(assignment.kind), assignment.params);
     let gpu: Promise<Gpu> | undefined;
@@ -84,6 +80,7 @@ export class Attempt {
       signal,
       splitting,
       files,
+      recent,
       memory: assignment.wantsArrays ? new MemorySink(memory, 'memory' in this.params) : undefined,
       outputs: assignment.share
         ? new HelperOutputs()

@@ -16,6 +16,7 @@ import { notedCluster } from '../system/slurm/cluster-note.js';
 import { cancelTasks, jobNameOf } from '../system/slurm/commands.js';
 import { Attempt } from './attempt.js';
 import { failureOf, type Assignment, type Report } from './messages.js';
+import { Readings } from './readings.js';
 
 /** The pauses before a job is tried again after a transient error of a disk or of NFS. */
 const RETRY_SECONDS = [1, 4, 15, 60];
@@ -32,6 +33,7 @@ function withField(error: unknown, { kind, params }: Assignment): unknown {
 export class Runner {
   onDelegated: (ending: Ending) => void = () => undefined;
   private opened: { wanted: string | undefined; gpu: Promise<Gpu> } | undefined;
+  private readonly readings = new Readings();
   private cancelling = new AbortController();
   private attempt: Attempt | undefined;
   private committing: Promise<unknown> | undefined;
@@ -98,13 +100,20 @@ export class Runner {
     const kind = jobKind(assignment.kind);
     const ending = new AbortController();
     const signal = AbortSignal.any([this.cancelling.signal, ending.signal]);
+    const reading = await this.readings.begin(assignment, arrays);
     const attempt = (this.attempt = new Attempt(assignment, {
       signal,
+      reading,
       isRetry,
       earlierParts,
       arrays,
       report: this.report,
-      openGpu: (wanted) => this.announce(wanted, kind.needsDeviceAlone ?? false, signal),
+      openGpu: async (wanted) => {
+        const alone = kind.needsDeviceAlone ?? false;
+        const gpu = await this.announce(wanted, alone, signal);
+        gpu.spares.want(assignment.wantsArrays === true && !alone);
+        return gpu;
+      },
       delegate: (order) =>
         new Promise((resolve) => {
           this.onDelegated = resolve;
@@ -135,7 +144,7 @@ export class Runner {
       ending.abort();
       this.slurmOrder = undefined;
       this.releaseDevice();
-      await context.files.close();
+      await this.readings.end(reading);
       removeTemporaries(attempt.temporaries);
     }
   }

@@ -111,7 +111,8 @@ export async function serve(workbench: Workbench, port: number): Promise<Server>
       body: messageOf(error),
     }));
     const { status = 200, type = 'text/plain; charset=utf-8', body } = answer;
-    response.writeHead(status, { ...HEADERS, 'Content-Type': type }).end(body);
+    const described = { 'Content-Type': type, 'Content-Length': Buffer.byteLength(body) };
+    response.writeHead(status, { ...HEADERS, ...described }).end(body);
   };
   // A dropped scan may take hours to arrive.
   const server = createServer(

@@ -15,11 +15,14 @@ import {
 import { allFinished } from '../common/pool.js';
 import { viewSamples, type Samples } from '../common/samples.js';
 import { FileStack } from '../formats/file-stack.js';
+import { ColumnCopies } from './column-copy.js';
 
 const READERS = 4;
 const ROWS_AT_ONCE = 64;
-/** A cut across the columns has to read everything, so its neighbours are kept with it. */
+/** Without a copy, a cut across the columns has to read everything, so its neighbours are kept with it. */
 const BAND_BYTES = 128 * MIB;
+
+const columnCopies = new ColumnCopies();
 
 function only(index: number): Span {
   return { start: index, end: index + 1 };
@@ -84,13 +87,17 @@ export async function readPlane(
   axis: 0 | 1 | 2,
   index: number,
   signal: AbortSignal,
+  copies = columnCopies,
 ): Promise<Picture> {
   const { frames, height, width } = images;
   const length = [frames, height, width][axis];
   if (index >= length)
     throw new InputError(`There is no plane ${index}: they go from 0 to ${length - 1}.`);
   if (axis === 1) return acrossRows(images, index, signal);
-  if (axis === 2) return acrossColumns(images, index, signal);
+  if (axis === 2) {
+    const columns = await copies.of(images);
+    return columns ? acrossRows(columns, index, signal) : acrossColumns(images, index, signal);
+  }
   return {
     width,
     height,

@@ -3,6 +3,7 @@
 import { Socket } from 'node:net';
 import { envelopeOf } from '../bridge/envelope.js';
 import type { ViewMethod } from '../bridge/requests.js';
+import { dropUnfinishedCopies } from './column-copy.js';
 import { VIEWS } from './views.js';
 
 export interface ViewQuestion {
@@ -21,6 +22,9 @@ async function answer({ id, method, request }: ViewQuestion): Promise<void> {
 }
 
 process.on('message', (question: ViewQuestion) => void answer(question));
-process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
+process.on('disconnect', () => {
+  dropUnfinishedCopies();
+  process.kill(process.pid, 'SIGKILL');
+});
 // A terminal sends these to the whole group. The workbench decides what they mean.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => undefined);

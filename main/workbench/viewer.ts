@@ -5,6 +5,7 @@ import { builtScript } from '../system/installation.js';
 import type { ViewQuestion } from '../viewer/process.js';
 
 const HEAD_BYTES = 8;
+const CLEARING_MS = 3000;
 
 /** Cuts the viewer's pipe into replies. */
 class ReplyReader {
@@ -48,8 +49,11 @@ export class Viewer {
     });
   }
 
+  /** The process clears up and ends by itself, unless a disk holds it. */
   close(): void {
-    this.child?.kill('SIGKILL');
+    const { child } = this;
+    if (child?.connected) child.disconnect();
+    setTimeout(() => child?.kill('SIGKILL'), CLEARING_MS).unref();
   }
 
   private start(): ChildProcess {

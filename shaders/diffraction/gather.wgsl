@@ -63,6 +63,8 @@ override HAS_NOISE = false;
 override HAS_QUANTILES = false;
 // Whether the variance is the members' scatter about their mean.
 override MEASURES_SCATTER = false;
+// Without, only the background is found, and the sums are 0.
+override HAS_SUMS = true;
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> starts: array<u32>;
@@ -239,6 +241,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   endEntry = starts[bin + 1u];
 
   let background = findBackground(lane);
+  if (!HAS_SUMS) {
+    if (lane == 0u) {
+      bins[frame * params.bins + bin] = Bin(array<f32, 4>(), background.mean, background.spread);
+    }
+    return;
+  }
   var applied = UNKNOWN;
   if (CLIPS_SUMS) {
     applied = background;

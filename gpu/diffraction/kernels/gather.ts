@@ -21,6 +21,8 @@ export interface GatherProblem extends Batch, Statistics {
   readonly valid: ValidRange;
   readonly hasShares: boolean;
   readonly hasDarks: boolean;
+  /** Leaves the sums at 0. */
+  readonly isForBackground?: boolean;
 }
 
 function operationsOf(problem: GatherProblem): number {
@@ -54,6 +56,7 @@ function variant(
               // A user's copy of the shader may lack these.
               ...(noise && { HAS_NOISE: 1 }),
               ...(quantiles && { HAS_QUANTILES: 1 }),
+              ...(problem.isForBackground && { HAS_SUMS: 0 }),
               ...(problem.measuresScatter && { MEASURES_SCATTER: 1 }),
             },
             params: {
@@ -126,7 +129,8 @@ export const gatherKernel: Kernel<GatherProblem> = {
   twin(problem, inputs) {
     const binAt = keepingLatest((index) => {
       const frame = Math.floor(index / problem.bins);
-      return binOf(problem, inputs, frame, index % problem.bins);
+      const floats = binOf(problem, inputs, frame, index % problem.bins);
+      return problem.isForBackground ? floats.fill(0, 0, BIN_FIELDS.mean) : floats;
     });
     return (index) => binAt(Math.floor(index / BIN_FLOATS))[index % BIN_FLOATS];
   },

@@ -1,3 +1,4 @@
+import { eachFlagged } from '../../../main/common/flags.js';
 import { divideUp } from '../../../main/common/numbers.js';
 import { sampleTypeCode } from '../../../main/common/samples.js';
 import {
@@ -41,9 +42,7 @@ export function reasonFor(value: number, valid: ValidRange): Reason | undefined 
 /** A mask with a bit for each pixel. */
 export function maskBits(mask: Uint8Array | undefined, pixels: number): Uint32Array {
   const bits = new Uint32Array(divideUp(pixels, 32));
-  for (let pixel = 0; mask && pixel < pixels; pixel++) {
-    if (mask[pixel]) bits[pixel >> 5] |= 1 << (pixel & 31);
-  }
+  if (mask) eachFlagged(mask, (pixel) => (bits[pixel >> 5] |= 1 << (pixel & 31)));
   return bits;
 }
 

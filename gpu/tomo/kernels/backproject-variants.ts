@@ -3,7 +3,7 @@ import type { DeviceInfo } from '../../core/device-info.js';
 import { threadPerItem, type Params, type Pass, type Variant } from '../../core/kernel.js';
 import type { ShaderName } from '../../core/shader-source.js';
 import { originOf, pixelsOf, type Geometry } from '../geometry.js';
-import { viewsByOctant, viewsInOrder } from './backproject-views.js';
+import { viewsByOctant, viewsInBatches, viewsInOrder } from './backproject-views.js';
 
 export interface SliceProblem {
   readonly geometry: Geometry;
@@ -26,18 +26,19 @@ function paramsOf({ geometry, pairs }: SliceProblem, firstSlice = 0): Params {
   return { extent, origin: originOf(geometry), bins, angles: angles.length, pairs, firstSlice };
 }
 
-/** A pass whose workgroups each make a `tile` x `tile` patch of `depth` slices. */
+/** A pass whose workgroups each make a patch of `depth` slices: a square, or so many columns and rows. */
 function tiledPass(
   shader: ShaderName,
   problem: SliceProblem,
-  tile: number,
+  tile: number | readonly [number, number],
   depth: number,
   slices = 2 * problem.pairs,
 ): Pass {
   const { region, angles } = problem.geometry;
-  const tiles = divideUp(region.columns, tile) * divideUp(region.rows, tile);
+  const [columns, rows] = typeof tile === 'number' ? [tile, tile] : tile;
+  const tiles = divideUp(region.columns, columns) * divideUp(region.rows, rows);
   const workgroups = tiles * divideUp(slices, depth);
-  const operations = 4 * workgroups * tile * tile * depth * angles.length;
+  const operations = 4 * workgroups * columns * rows * depth * angles.length;
   return { shader, params: paramsOf(problem), workgroups, operations };
 }
 
@@ -55,6 +56,28 @@ const blockSlopes: Variant<SliceProblem> = {
     return { tables: viewsByOctant(problem.geometry), passes: [{ ...pass, constants: { PAIRS } }] };
   },
 };
+
+/** A workgroup of `across` x `down` blocks, with two caches of as many projections as its threads can fill. */
+export function wideSlopes(across: number, down: number): Variant<SliceProblem> {
+  const tile = [3 * across, 3 * down] as const;
+  const threads = across * down;
+  const BINS = Math.ceil(Math.hypot(tile[0] - 3, tile[1] - 3)) + 7;
+  const BATCH = Math.floor(threads / BINS);
+  const viewsOf = viewsInBatches(BATCH);
+  return {
+    name: 'wide-slopes',
+    tolerance: FLOAT32_TOLERANCE,
+    supports: ({ limits }) =>
+      Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX) >=
+        threads && limits.maxComputeWorkgroupStorageSize >= 2 * BATCH * (64 * BINS + 16),
+    plan(problem) {
+      const PAIRS = Math.min(problem.pairs, 4);
+      const pass = tiledPass('tomo/backproject/wide_slopes.wgsl', problem, tile, 2 * PAIRS);
+      const constants = { PAIRS, BLOCKS_ACROSS: across, BLOCKS_DOWN: down, BINS, BATCH };
+      return { tables: viewsOf(problem.geometry), passes: [{ ...pass, constants }] };
+    },
+  };
+}
 
 const workgroupCache: Variant<SliceProblem> = {
   name: 'workgroup-cache',
@@ -112,6 +135,7 @@ function textureVariant(
 }
 
 export const BACKPROJECT_VARIANTS: readonly Variant<SliceProblem>[] = [
+  wideSlopes(24, 16),
   blockSlopes,
   workgroupCache,
   textureVariant('texture-lanes', 'tomo/backproject/texture_lanes.wgsl', 2, ['subgroups']),

@@ -2,8 +2,7 @@ import { indicesOf, roundUp, upTo } from '../../../main/common/numbers.js';
 import { memoized } from '../../core/kernel.js';
 import { stepOf, type Geometry } from '../geometry.js';
 
-/** These two are as in block_slopes.wgsl. */
-const BATCH = 7;
+/** As in block.wgsl. */
 const NO_ANGLE = 0xffffffff;
 
 /** The shaders' `views`, for the projections in `order`. */
@@ -29,17 +28,25 @@ function octantOf(angle: number): number {
   return Math.floor(Math.atan2(alongRows, alongColumns) / (Math.PI / 4) + 8) % 8;
 }
 
-export const viewsByOctant = memoized((geometry: Geometry) => {
-  const octants = Array.from(geometry.angles, octantOf);
-  const order: number[] = [];
-  const octantStarts = new Uint32Array(9);
-  for (let octant = 0; octant < 8; octant++) {
-    octants.forEach((own, angle) => {
-      if (own === octant) order.push(angle);
-    });
-    octantStarts[octant + 1] = roundUp(order.length, BATCH);
-    while (order.length < octantStarts[octant + 1]) order.push(NO_ANGLE);
-  }
-  order.push(...new Array<number>(2 * BATCH).fill(NO_ANGLE));
-  return { views: viewTable(geometry, order), octantStarts };
-});
+type OctantTables = Record<'views', Float32Array> & Record<'octantStarts', Uint32Array>;
+
+/** For a shader that caches `batch` projections at a time. */
+export function viewsInBatches(batch: number): (geometry: Geometry) => OctantTables {
+  return memoized((geometry) => {
+    const octants = Array.from(geometry.angles, octantOf);
+    const order: number[] = [];
+    const octantStarts = new Uint32Array(9);
+    for (let octant = 0; octant < 8; octant++) {
+      octants.forEach((own, angle) => {
+        if (own === octant) order.push(angle);
+      });
+      octantStarts[octant + 1] = roundUp(order.length, batch);
+      while (order.length < octantStarts[octant + 1]) order.push(NO_ANGLE);
+    }
+    order.push(...new Array<number>(3 * batch).fill(NO_ANGLE));
+    return { views: viewTable(geometry, order), octantStarts };
+  });
+}
+
+/** For block_slopes.wgsl. */
+export const viewsByOctant = viewsInBatches(7);

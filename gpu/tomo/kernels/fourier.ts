@@ -33,8 +33,9 @@ import {
 /** A grid is at least this many times as wide as the pixels taken from it. */
 const OVERSAMPLING = 1.5;
 const MIN_CELLS = 128;
-/** A wider slice is made in tiles: a grid of this size takes 128 MiB for a pair of slices. */
+/** A grid of this size takes 128 MiB for a pair of slices. A wider slice is made in tiles, or its grid in stripes. */
 const MAX_CELLS = 4096;
+const MAX_STRIPED_CELLS = 16384;
 /** Pairs that share the gridding weights, as far as their grids fit in this many bytes. */
 const ROUND = { pairs: 4, bytes: 256 * MIB };
 /** These two are as in gridding.wgsl. */
@@ -43,11 +44,14 @@ const TILE_CELLS = 16 * 16;
 
 interface Layout {
   readonly cells: number;
+  /** How many columns of the grid are held at a time. */
+  readonly stripeCells: number;
   /** Relative to the output. */
   readonly tiles: readonly Region[];
 }
 
-function layoutOf({ region }: Geometry, maxCells: number): Layout {
+/** No more cells are held at a time than a grid of `heldCells` a side has. */
+function layoutOf({ region }: Geometry, maxCells: number, heldCells = maxCells): Layout {
   const widest = Math.floor(maxCells / OVERSAMPLING);
   const evenly = (length: number): Span[] =>
     cut(upTo(length), divideUp(length, divideUp(length, widest)));
@@ -60,17 +64,18 @@ function layoutOf({ region }: Geometry, maxCells: number): Layout {
     })),
   );
   const needed = OVERSAMPLING * Math.max(tiles[0].columns, tiles[0].rows);
-  return { cells: Math.max(nextPowerOfTwo(needed), MIN_CELLS), tiles };
+  const cells = Math.max(nextPowerOfTwo(needed), MIN_CELLS);
+  return { cells, stripeCells: Math.min(heldCells ** 2 / cells, cells), tiles };
 }
 
 /** Bytes of each working buffer for one pair of slices. */
 function scratchPerPair(
   geometry: Geometry,
-  { cells, tiles }: Layout,
+  { cells, stripeCells, tiles }: Layout,
 ): Record<'polar' | 'cartesian' | 'columns', number> {
   return {
     polar: 8 * geometry.angles.length * geometry.paddedLength,
-    cartesian: 8 * cells * cells,
+    cartesian: 8 * stripeCells * cells,
     columns: 8 * cells * tiles[0].rows,
   };
 }
@@ -88,7 +93,7 @@ function griddingOperations({ angles, paddedLength }: Geometry): number {
 function tilePasses(
   problem: SinogramProblem,
   device: DeviceInfo,
-  { cells, tiles }: Layout,
+  { cells, stripeCells, tiles }: Layout,
   at: number,
   round: Span,
 ): Pass[] {
@@ -110,12 +115,38 @@ function tilePasses(
       tileExtent: [tile.columns, tile.rows],
       tileCorner: [tile.left, tile.top],
       firstSlice: 2 * round.start,
+      stripe: [0, cells],
     },
   } as const;
   const transforms = (count: number, length: number): Pick<Pass, 'workgroups' | 'operations'> => ({
     workgroups: pairs * count,
     operations: pairs * count * fftOperations(length),
   });
+  const stripePasses = ({ start, end }: Span): Pass[] => {
+    const stripe = [start, stripeCells];
+    const spreading = { ...gridding, params: { ...gridding.params, stripe } };
+    const core = {
+      entry: 'gatherCore',
+      workgroups: CORE_CELLS,
+      operations: 32 * CORE_CELLS * lines,
+    };
+    return [
+      ...(start === 0 || end === cells ? [{ ...spreading, ...core }] : []),
+      {
+        ...spreading,
+        entry: 'gatherOuter',
+        workgroups: (stripeCells * cells) / TILE_CELLS,
+        operations: (griddingOperations(geometry) * stripeCells) / cells,
+      },
+      {
+        ...inverting,
+        entry: 'alongY',
+        params: { ...inverting.params, stripe },
+        bind: { source: 'cartesian' },
+        ...transforms(stripeCells, cells),
+      },
+    ];
+  };
   return [
     {
       shader: 'tomo/fourier/spectra.wgsl',
@@ -124,19 +155,7 @@ function tilePasses(
       bind: { shifts: `shifts${at}` },
       ...transforms(lines, samples),
     },
-    {
-      ...gridding,
-      entry: 'gatherCore',
-      workgroups: CORE_CELLS,
-      operations: 32 * CORE_CELLS * lines,
-    },
-    {
-      ...gridding,
-      entry: 'gatherOuter',
-      workgroups: (cells * cells) / TILE_CELLS,
-      operations: griddingOperations(geometry),
-    },
-    { ...inverting, entry: 'alongY', bind: { source: 'cartesian' }, ...transforms(cells, cells) },
+    ...cut(upTo(cells), stripeCells).flatMap(stripePasses),
     { ...inverting, entry: 'alongX', bind: { source: 'columns' }, ...transforms(tile.rows, cells) },
   ];
 }
@@ -174,6 +193,23 @@ export function gatherVariant(maxCells: number): Variant<SinogramProblem> {
     supports: (device, { geometry }) =>
       largestScratch(geometry, layoutOf(geometry, maxCells)) <= largestBinding(device),
     plan: (problem, device) => plan(problem, device, layoutOf(problem.geometry, maxCells)),
+  };
+}
+
+/**
+ * The same for a slice that `gatherVariant(heldCells)` would make in tiles, each of which grids all
+ * samples again. This has one large grid, and makes it stripe by stripe.
+ */
+export function stripedVariant(heldCells: number): Variant<SinogramProblem> {
+  const layoutFor = (geometry: Geometry): Layout =>
+    layoutOf(geometry, MAX_STRIPED_CELLS, heldCells);
+  return {
+    name: 'gather-stripes',
+    tolerance: 5e-4,
+    supports: (device, { geometry }) =>
+      layoutFor(geometry).cells > heldCells &&
+      largestScratch(geometry, layoutFor(geometry)) <= largestBinding(device),
+    plan: (problem, device) => plan(problem, device, layoutFor(problem.geometry)),
   };
 }
 
@@ -216,7 +252,7 @@ export const fourierKernel: Kernel<SinogramProblem> = {
   unit: 'slices',
   checkedOutputs: 32,
 
-  variants: [gatherVariant(MAX_CELLS)],
+  variants: [stripedVariant(MAX_CELLS), gatherVariant(MAX_CELLS)],
 
   output: ({ geometry, pairs }) => ({
     name: 'slices',
@@ -225,9 +261,11 @@ export const fourierKernel: Kernel<SinogramProblem> = {
     image: { height: geometry.region.rows, width: geometry.region.columns },
   }),
 
+  sizeOf: ({ geometry }) => Math.sqrt(pixelsOf(geometry)),
+
   work({ geometry, pairs }) {
     const { angles, width, paddedLength } = geometry;
-    const { cells, tiles } = layoutOf(geometry, MAX_CELLS);
+    const { cells, tiles } = layoutOf(geometry, MAX_STRIPED_CELLS);
     const rows = angles.length * fftOperations(paddedLength);
     const inverse = (cells + tiles[0].rows) * fftOperations(cells);
     return {

@@ -39,8 +39,8 @@ export interface DatasetInfo extends StackShape {
   readonly files: readonly string[];
 }
 
-/** The files that a file links to or takes data from, whether or not a job reads them. */
-export function linkedFiles(file: string): string[] {
+/** The files that a file links to or takes data from, whether or not they exist or a job reads them. */
+export function namedIn(file: string): string[] {
   const files = new Set([file]);
   for (const node of walk(Hdf5Node.root(file))) {
     for (const key of node.keys()) files.add(node.externalTarget(key)?.file ?? node.file);
@@ -51,7 +51,12 @@ export function linkedFiles(file: string): string[] {
       if (!(error instanceof InputError)) throw error;
     }
   }
-  return [...files].filter((path) => existsSync(path));
+  return [...files];
+}
+
+/** Those of them that exist. */
+export function linkedFiles(file: string): string[] {
+  return namedIn(file).filter((path) => existsSync(path));
 }
 
 /** Data Exchange may store its axes in another order, and then names them. */

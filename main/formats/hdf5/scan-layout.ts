@@ -1,10 +1,11 @@
 // Finds the parts of a tomography scan in Data Exchange, NXtomo and other NeXus files.
+import { existsSync } from 'node:fs';
 import { InputError } from '../../common/errors.js';
 import { checkFrames, PROJECTION_WEIGHT } from '../../common/limits.js';
 import type { Location } from '../../common/location.js';
 import { indicesOf, upTo } from '../../common/numbers.js';
 import type { Quantity } from '../../common/units.js';
-import { describeDataset, linkedFiles, type DatasetInfo } from './dataset.js';
+import { describeDataset, namedIn, type DatasetInfo } from './dataset.js';
 import { reading } from './library.js';
 import { noticeOfMoved } from './linked-file.js';
 import { Hdf5Node, walk } from './node.js';
@@ -34,6 +35,8 @@ export interface ScanLayout extends ScanRecords {
   readonly flats: readonly (Selection & { readonly after: number })[];
   /** The file and all it links to. */
   readonly files: readonly string[];
+  /** Those that it names, and that are not there. */
+  readonly absentFiles: readonly string[];
   /** Says so, if files were not where it names them. */
   readonly moved?: string;
 }
@@ -43,7 +46,7 @@ export type ScanPaths = Partial<
   Record<'dataPath' | 'keyPath' | 'flatsPath' | 'darksPath' | 'anglesPath', string>
 >;
 
-type Parts = Omit<ScanLayout, 'files'>;
+type Parts = Omit<ScanLayout, 'files' | 'absentFiles'>;
 
 function everyFrame(node: Hdf5Node, most: number): Selection {
   const dataset = describeDataset(node);
@@ -249,12 +252,14 @@ export function describeScan(
       ? keyedAt(root, dataPath, paths, mostFrames)
       : scanUnder(start, paths, mostFrames);
     const images = (path: string): Selection => everyFrame(root.require(path), mostFrames);
+    const named = namedIn(file);
     return {
       ...parts,
       ...(flatsPath && { flats: [{ ...images(flatsPath), after: 0 }] }),
       ...(darksPath && { darks: images(darksPath) }),
       ...(anglesPath && { angles: quantityOf(root.require(anglesPath)), anglesFrom: undefined }),
-      files: linkedFiles(file),
+      files: named.filter((path) => existsSync(path)),
+      absentFiles: named.filter((path) => !existsSync(path)),
       moved: noticeOfMoved(parts.projections?.dataset.files ?? []),
     };
   });

@@ -4,9 +4,11 @@ import { builtScript } from '../../system/installation.js';
 import type * as hdf5 from '../hdf5/tasks.js';
 import type * as images from '../pages/tasks.js';
 import type * as tiff from '../tiff/decode.js';
+import type * as copies from './copy-frames.js';
 
 /** The functions that a worker can run, by module. */
 export interface Modules {
+  readonly copies: typeof copies;
   readonly hdf5: typeof hdf5;
   readonly images: typeof images;
   readonly pixelMap: typeof pixelMap;

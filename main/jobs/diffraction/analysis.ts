@@ -4,35 +4,17 @@ import { binCount, type Binning } from '../../../gpu/diffraction/binning.js';
 import type { Geometry } from '../../../gpu/diffraction/geometry.js';
 import type { Detector, MapRequest } from '../../../gpu/diffraction/map-request.js';
 import type { PixelMap } from '../../../gpu/diffraction/pixel-map.js';
-import { radialMeasure } from '../../../gpu/diffraction/units.js';
 import { divideUp, MIB, upTo, type Span } from '../../common/numbers.js';
 import { FileSweep } from '../../formats/file-sweep.js';
 import type { ProfileInfo } from '../../outputs/profiles/writer.js';
 import type { PartRun, Parts, Work } from '../../parts/parts.js';
 import { MEMORY_SHARES, type JobContext } from '../context.js';
 import { withoutPartFields } from '../part-fields.js';
+import { buildMap } from './build-map.js';
 import type { Measurement } from './open-measurement.js';
 
 /** Each part keeps the sum of its profiles, which should be small beside what its frames give. */
 const SUM_BINS_PER_FRAME = 2 ** 14;
-
-/** A worker builds the map while this thread opens the device; each takes about a second. */
-export function buildMap(
-  context: JobContext,
-  { height, width, mask, flat }: Detector,
-  request: MapRequest,
-): Promise<PixelMap> {
-  radialMeasure(request.unit, request.geometry.wavelength);
-  const map = context.files.workers.run(
-    'pixelMap',
-    'buildPixelMap',
-    { height, width, mask, flat },
-    request,
-  );
-  // The device's failure is reported when it is first needed.
-  setImmediate(() => void context.gpu().catch(() => undefined));
-  return map;
-}
 
 /** The map is built when it is first asked for, which a job with nothing left to make never does. */
 export function mapOnDemand(

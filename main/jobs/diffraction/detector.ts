@@ -7,13 +7,14 @@ import { readSamples } from '../../common/frame-source.js';
 import { median, upTo } from '../../common/numbers.js';
 import { isDioptasMask, maskEncoder, withRowsReversed } from '../../formats/masks/mask.js';
 import type { ReadContext } from '../../formats/read-context.js';
+import { reuse } from '../../formats/reuse.js';
 import { writeOutput } from '../../outputs/outputs.js';
 import type { JobContext } from '../context.js';
 import type { DetectorParams, PlanParams } from './fields.js';
 import { openCompanion, type Measurement, type Selection } from './open-measurement.js';
 import { Account, rough } from './plan/account.js';
 import { readCalibration } from './plan/calibration.js';
-import { findValidRange } from './plan/markers.js';
+import { checkedRange } from './plan/markers.js';
 import { Masks } from './plan/masks.js';
 import { readSample } from './plan/sample.js';
 
@@ -37,7 +38,8 @@ export async function openChecked(
     saturation: selection.saturation ?? opened.saturation,
   };
   const sample = await readSample(context, opened.sweep);
-  return { ...opened, valid: findValidRange(sample, opened.valid, stated, new Account(context)) };
+  const valid = await checkedRange(context, sample, opened.valid, stated, new Account(context));
+  return { ...opened, valid };
 }
 
 export async function readMask(
@@ -49,29 +51,30 @@ export async function readMask(
   const { sweep } = await openCompanion(context, 'mask', path, shape);
   if (sweep.frames > 1)
     throw new InputError(`The mask ${path} has ${sweep.frames} images, not one.`);
-  const values = await readSamples(sweep, upTo(1), upTo(sweep.height));
-  const mask = new Uint8Array(values.length);
-  for (let pixel = 0; pixel < mask.length; pixel++) mask[pixel] = values[pixel] === 0 ? 0 : 1;
-  return flip === isDioptasMask(path) ? mask : withRowsReversed(mask, shape);
+  return reuse(context, ['mask', sweep, flip], async () => {
+    const values = await readSamples(sweep, upTo(1), upTo(sweep.height));
+    const mask = new Uint8Array(values.length);
+    for (let pixel = 0; pixel < mask.length; pixel++) if (values[pixel] !== 0) mask[pixel] = 1;
+    return flip === isDioptasMask(path) ? mask : withRowsReversed(mask, shape);
+  });
 }
 
 /** Each pixel's mean over the frames in which it is valid, and NaN if there are none. */
-async function readMean(
-  context: ReadContext,
-  { sweep, valid }: Measurement,
-): Promise<Float32Array> {
-  const sums = new Float64Array(sweep.height * sweep.width);
-  const terms = new Uint32Array(sums.length);
-  for (let frame = 0; frame < sweep.frames; frame++) {
-    context.signal.throwIfAborted();
-    const values = await readSamples(sweep, { start: frame, end: frame + 1 }, upTo(sweep.height));
-    for (let pixel = 0; pixel < sums.length; pixel++) {
-      if (!isValid(values[pixel], valid)) continue;
-      sums[pixel] += values[pixel];
-      terms[pixel]++;
+function readMean(context: ReadContext, { sweep, valid }: Measurement): Promise<Float32Array> {
+  return reuse(context, ['mean', sweep, valid], async () => {
+    const sums = new Float64Array(sweep.height * sweep.width);
+    const terms = new Uint32Array(sums.length);
+    for (let frame = 0; frame < sweep.frames; frame++) {
+      context.signal.throwIfAborted();
+      const values = await readSamples(sweep, { start: frame, end: frame + 1 }, upTo(sweep.height));
+      for (let pixel = 0; pixel < sums.length; pixel++) {
+        if (!isValid(values[pixel], valid)) continue;
+        sums[pixel] += values[pixel];
+        terms[pixel]++;
+      }
     }
-  }
-  return new Float32Array(sums.length).map((_, pixel) => sums[pixel] / terms[pixel]);
+    return new Float32Array(sums.length).map((_, pixel) => sums[pixel] / terms[pixel]);
+  });
 }
 
 async function readDark(
@@ -89,24 +92,33 @@ async function readDark(
   return readMean(context, dark);
 }
 
-/** Adds `--mask` to the masks, and the pixels without a usable dark or flat. */
+/** What `--mask`, `--dark` and `--flat` name. The last two are NaN where they have no valid value. */
+export type Companions = Pick<Detector, 'mask' | 'dark' | 'flat'>;
+
 export async function readCompanions(
   context: ReadContext,
-  params: PlanParams,
+  { mask, flipMask, dark, flat }: PlanParams,
   measurement: Measurement,
-  masks: Masks,
-): Promise<Pick<Detector, 'dark' | 'flat'>> {
+): Promise<Companions> {
   const { sweep } = measurement;
-  if (params.mask !== undefined)
-    masks.add('--mask', await readMask(context, params.mask, sweep, params.flipMask));
-  const dark =
-    params.dark === undefined ? undefined : await readDark(context, params.dark, measurement);
-  const flat =
-    params.flat === undefined
-      ? undefined
-      : await readMean(context, await openChecked(context, 'flat', params.flat, sweep));
+  return {
+    mask: mask === undefined ? undefined : await readMask(context, mask, sweep, flipMask),
+    dark: dark === undefined ? undefined : await readDark(context, dark, measurement),
+    flat:
+      flat === undefined
+        ? undefined
+        : await readMean(context, await openChecked(context, 'flat', flat, sweep)),
+  };
+}
+
+/** Adds `--mask` to the masks, and the pixels without a usable dark or flat. */
+export function applyCompanions(
+  { mask, dark, flat }: Companions,
+  masks: Masks,
+): Pick<Detector, 'dark' | 'flat'> {
   const flagged = (values: Float32Array, isBad: (value: number) => boolean): Uint8Array =>
     new Uint8Array(values.length).map((_, pixel) => Number(isBad(values[pixel])));
+  masks.add('--mask', mask);
   masks.add('no usable dark', dark && flagged(dark, Number.isNaN));
   masks.add('no usable flat', flat && flagged(flat, (value) => !(value > 0)));
   return { dark: dark?.map((value) => value || 0), flat };
@@ -121,7 +133,7 @@ export async function readDetector(
   const { height, width } = measurement.sweep;
   const masks = new Masks({ height, width });
   masks.add(FILE_MASK, measurement.mask);
-  const companions = await readCompanions(context, params, measurement, masks);
+  const companions = applyCompanions(await readCompanions(context, params, measurement), masks);
   return { height, width, mask: masks.mask, ...companions };
 }
 

@@ -7,7 +7,7 @@ import { RADIAL_UNITS } from '../../../gpu/diffraction/units.js';
 import { InputError } from '../../common/errors.js';
 import { MIB, type Span } from '../../common/numbers.js';
 import { MEMORY_SHARES, type JobContext } from '../context.js';
-import { buildMap } from './analysis.js';
+import { buildMap } from './build-map.js';
 import type { FrameGeometries } from './plan/frame-geometries.js';
 
 /** About what a map takes for each pixel. */
@@ -66,7 +66,12 @@ export class Maps {
     if (geometries.length > 1) this.range ??= this.wholeRange();
     const map =
       built.get(index) ??
-      buildMap(context, detector, { ...request, geometry: geometries[index], range: this.range });
+      buildMap(
+        context,
+        detector,
+        { ...request, geometry: geometries[index], range: this.range },
+        this.memoryMib,
+      );
     built.delete(index);
     built.set(index, map);
     const room =

@@ -196,6 +196,8 @@ export const sliceFields = {
   }),
 };
 
+export const DEFAULT_CACHE_GIB = 100;
+
 export const resourceFields = {
   device: deviceField,
   memory: memoryField,
@@ -206,7 +208,7 @@ export const resourceFields = {
     value: 'MIB',
     unit: 'MiB',
   }),
-  cacheSize: field(numberBetween(0, 2 ** 20).default(100), {
+  cacheSize: field(numberBetween(0, 2 ** 20).default(DEFAULT_CACHE_GIB), {
     label: 'Cache size',
     role: 'machine',
     help: 'the most disk that decoded scans may take',
@@ -219,3 +221,8 @@ export const resourceFields = {
 export type ScanParams = z.output<z.ZodObject<typeof scanFields>>;
 export type SliceParams = z.output<z.ZodObject<typeof sliceFields>>;
 export type ResourceParams = z.output<z.ZodObject<typeof resourceFields>>;
+
+/** The values of the options that say how a scan is read, in a fixed order. */
+export function scanOptions(params: ScanParams): unknown[] {
+  return Object.keys(scanFields).map((key) => params[key as keyof ScanParams]);
+}

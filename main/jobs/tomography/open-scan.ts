@@ -6,7 +6,7 @@ import { inKeV, inMetres } from '../../common/units.js';
 import type { FileStack } from '../../formats/file-stack.js';
 import type { ReadContext } from '../../formats/read-context.js';
 import { concatenated, pickFrames, withRowRepeated } from '../../formats/stack-views.js';
-import type { ScanParams } from './fields.js';
+import { scanOptions, type ScanParams } from './fields.js';
 import { arrange } from './plan/arrange.js';
 import { makePlan } from './plan/make-plan.js';
 import { chooseReferences, type Piece } from './plan/roles.js';
@@ -28,6 +28,8 @@ export interface OpenScan {
   /** Set if it is one sinogram, whose row is there so many times in order to fill a bin. */
   readonly rowCopies?: number;
   readonly plan?: ScanPlan;
+  /** All that the pixels of `scan` depend on, as a key for `reuse`. */
+  readonly origin?: readonly unknown[];
 }
 
 export interface PlannedScan extends OpenScan {
@@ -77,6 +79,7 @@ export function applyPlan(
     firstColumn: arranged.columns.start,
     rowCopies,
     plan,
+    origin: [stored.origin, scanOptions(params), bin, plan.arrangement, plan.roles, plan.openBeam],
   };
 }
 

@@ -1,27 +1,38 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { mkdir, readdir, rename, rm, stat, statfs, utimes } from 'node:fs/promises';
+import { mkdir, readdir, rename, rm, stat, statfs, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { rowBytes, shapeOf, type FrameSource } from '../../common/frame-source.js';
-import { indicesOf, lengthOf, sumOf, upTo, type Span } from '../../common/numbers.js';
+import { clamp, indicesOf, lengthOf, MIB, sumOf, upTo, type Span } from '../../common/numbers.js';
+import { allFinished } from '../../common/pool.js';
 import { FileStack } from '../../formats/file-stack.js';
 import type { Files } from '../../formats/files.js';
 import type { StoredFrame } from '../../formats/frame-file.js';
+import type { Place } from '../../formats/workers/copy-frames.js';
+import { flushFile } from '../../io/flush.js';
 import { OpenFile } from '../../io/open-file.js';
 import { DAY_MS, KEPT_DAYS, removeTemporaries } from '../../outputs/leftovers.js';
 import { systemPath } from '../../system/byte-names.js';
 import { naming } from '../../system/file-errors.js';
 
-const ENTRY = /^([0-9a-f]{32})-(\d+)-(\d+)\.rows(\.[0-9a-f]+\.partial)?$/;
+const ENTRY = /^([0-9a-f]{32})-(\d+)-(\d+)(?:-(\d+)of(\d+))?\.rows(\.[0-9a-f]+\.partial)?$/;
+/** Most systems let one thread at a time write to a file, so a large scan is dealt out, frame by frame, to several. */
+const SHARDS = { most: 16, leastBytes: 64 * MIB };
 /** An unfinished entry that nobody has written to for this long has lost its writer. */
 const ABANDONED_MS = 3_600_000;
 
 /** Writes bytes at an offset within an entry, which is laid out as [frame][row][column]. */
 export type Store = (bytes: Uint8Array, offset: number) => Promise<void>;
 
+/** Where a frame's first row of an entry is, for those who write it themselves. */
+export type PlaceOf = (frame: number) => Place;
+
+/** One file. */
 interface Entry {
   readonly path: string;
   readonly key: string;
   readonly rows: Span;
+  readonly shard: number;
+  readonly shards: number;
   readonly isComplete: boolean;
   readonly bytes: number;
   readonly usedAt: number;
@@ -51,12 +62,14 @@ async function entriesIn(folder: string): Promise<Entry[]> {
     const path = join(folder, name);
     const status = match && (await stat(path).catch(() => undefined));
     if (!match || !status) continue;
-    const [, key, start, end, partial] = match;
+    const [, key, start, end, shard = '0', shards = '1', partial] = match;
     const rows = { start: Number(start), end: Number(end) };
     entries.push({
       path,
       key,
       rows,
+      shard: Number(shard),
+      shards: Number(shards),
       isComplete: !partial,
       bytes: status.size,
       usedAt: status.mtimeMs,
@@ -72,6 +85,40 @@ export async function unusedEntries(folder: string, days = KEPT_DAYS): Promise<s
   return (await entriesIn(folder)).filter(isUnused).map(({ path }) => path);
 }
 
+function placesIn(files: readonly string[], frameBytes: number): PlaceOf {
+  return (frame) => ({
+    file: files[frame % files.length],
+    position: Math.floor(frame / files.length) * frameBytes,
+  });
+}
+
+function storeAt(placeOf: PlaceOf, frameBytes: number): Store {
+  return async (bytes, offset) => {
+    for (let done = 0; done < bytes.length;) {
+      const within = (offset + done) % frameBytes;
+      const { file, position } = placeOf((offset + done - within) / frameBytes);
+      const piece = bytes.subarray(done, done + frameBytes - within);
+      await OpenFile.use(file, 'r+', (handle) => handle.write(position + within, piece));
+      done += piece.length;
+    }
+  };
+}
+
+/** The files of the first whole set of shards, in order. */
+function wholeSet(entries: readonly Entry[], stack: FileStack): Entry[] | undefined {
+  const sets = entries.map(({ rows, shards }) =>
+    entries
+      .filter((own) => own.rows.start === rows.start && own.rows.end === rows.end)
+      .filter((own) => own.shards === shards)
+      .sort((a, b) => a.shard - b.shard),
+  );
+  const bytesOf = ({ rows, shard, shards }: Entry): number =>
+    Math.ceil((stack.frames - shard) / shards) * lengthOf(rows) * rowBytes(stack);
+  return sets.find(
+    (set) => set.length === set[0].shards && set.every((own) => own.bytes === bytesOf(own)),
+  );
+}
+
 /** Decoded rows of scans on a local disk, kept between jobs. The least recently used go first. */
 export class SinogramCache {
   private room: Promise<number> | undefined;
@@ -82,7 +129,13 @@ export class SinogramCache {
     private readonly folder: string,
     private readonly capBytes: number,
     private readonly onTemporary: (path: string) => void,
+    private readonly leastShardBytes = SHARDS.leastBytes,
   ) {}
+
+  /** For messages. */
+  get name(): string {
+    return `the sinogram cache in ${this.folder}`;
+  }
 
   /** The most that one job can store: the cap, or half of the disk's room if that is less. */
   capacity(): Promise<number> {
@@ -111,48 +164,60 @@ export class SinogramCache {
     const entries = await entriesIn(this.folder);
     if (entries.length === 0) return undefined;
     const key = await keyOf(stack);
-    const entry = entries.find(
-      (candidate) =>
-        candidate.isComplete &&
-        candidate.key === key &&
-        candidate.rows.start <= rows.start &&
-        candidate.rows.end >= rows.end &&
-        candidate.bytes === stack.frames * lengthOf(candidate.rows) * rowBytes(stack),
+    const covering = entries.filter(
+      (entry) =>
+        entry.isComplete &&
+        entry.key === key &&
+        entry.rows.start <= rows.start &&
+        entry.rows.end >= rows.end,
     );
+    const found = wholeSet(covering, stack);
+    const paths = found?.map(({ path }) => path) ?? [];
     // Another process may evict it at this moment.
-    return entry && this.open(stack, entry.path, entry.rows).catch(() => undefined);
+    return found && this.open(stack, paths, found[0].rows).catch(() => undefined);
   }
 
   /** Makes an entry from what `fill` stores. */
   async add(
     stack: FileStack,
     rows: Span,
-    fill: (store: Store) => Promise<void>,
+    fill: (store: Store, placeOf: PlaceOf) => Promise<void>,
   ): Promise<FrameSource> {
-    await this.makeRoom(stack.frames * lengthOf(rows) * rowBytes(stack));
-    const path = join(this.folder, `${await keyOf(stack)}-${rows.start}-${rows.end}.rows`);
-    const temporary = `${path}.${randomBytes(4).toString('hex')}.partial`;
-    this.onTemporary(temporary);
+    const frameBytes = lengthOf(rows) * rowBytes(stack);
+    await this.makeRoom(stack.frames * frameBytes);
+    const stem = join(this.folder, `${await keyOf(stack)}-${rows.start}-${rows.end}`);
+    const worthwhile = Math.floor((stack.frames * frameBytes) / this.leastShardBytes);
+    const shards = clamp(worthwhile, 1, Math.min(SHARDS.most, stack.frames));
+    const paths = indicesOf(upTo(shards)).map((shard) =>
+      shards === 1 ? `${stem}.rows` : `${stem}-${shard}of${shards}.rows`,
+    );
+    const temporaries = paths.map((path) => `${path}.${randomBytes(4).toString('hex')}.partial`);
+    for (const path of temporaries) this.onTemporary(path);
+    const write = async (): Promise<void> => {
+      await allFinished(temporaries.map((path) => writeFile(path, '', { flag: 'wx' })));
+      const placeOf = placesIn(temporaries, frameBytes);
+      await fill(storeAt(placeOf, frameBytes), placeOf);
+      await allFinished(temporaries.map(flushFile));
+      await allFinished(temporaries.map((path, shard) => rename(path, paths[shard])));
+    };
     try {
-      const writing = OpenFile.use(temporary, 'wx', async (handle) => {
-        await fill((bytes, offset) => handle.write(offset, bytes));
-        await handle.flush();
-      });
-      await naming('write', `the sinogram cache in ${this.folder}`, writing);
-      await rename(temporary, path);
+      await naming('write', this.name, write());
     } finally {
-      await rm(temporary, { force: true });
+      await allFinished(temporaries.map((path) => rm(path, { force: true })));
     }
-    return this.open(stack, path, rows);
+    return this.open(stack, paths, rows);
   }
 
-  private async open(stack: FileStack, file: string, rows: Span): Promise<FrameSource> {
-    this.releases.push(await this.files.keepOpen(file));
-    await utimes(file, new Date(), new Date());
+  private async open(stack: FileStack, paths: readonly string[], rows: Span): Promise<FrameSource> {
+    for (const path of paths) {
+      this.releases.push(await this.files.keepOpen(path));
+      await utimes(path, new Date(), new Date());
+    }
+    const placeOf = placesIn(paths, lengthOf(rows) * rowBytes(stack));
     const frames = indicesOf(upTo(stack.frames)).map((frame): StoredFrame => {
+      const { file, position } = placeOf(frame);
       // Where the frame's row 0 would be, were it stored.
-      const offset = (frame * lengthOf(rows) - rows.start) * rowBytes(stack);
-      return { kind: 'raw', file, offset };
+      return { kind: 'raw', file, offset: position - rows.start * rowBytes(stack) };
     });
     return new FileStack(this.files, stack.name, stack, frames);
   }

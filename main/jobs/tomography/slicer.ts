@@ -1,8 +1,9 @@
-import type { Recipe, Scan } from '../../../gpu/tomo/recipe.js';
+import { slabRows, type Recipe, type Scan } from '../../../gpu/tomo/recipe.js';
 import { reconstruct, type Reconstruction } from '../../../gpu/tomo/reconstruct.js';
 import { MIB, type Span } from '../../common/numbers.js';
 import { MEMORY_SHARES, type JobContext } from '../context.js';
 import type { ResourceParams } from './fields.js';
+import { keptRows } from './kept-rows.js';
 import { Stager } from './stager.js';
 
 /** A software device's memory is the host's, and counts towards what a job takes there. */
@@ -12,10 +13,12 @@ const DEFAULT_DEVICE_MIB = { hardware: 3072, software: 512 };
 export class Slicer {
   private readonly stager: Stager;
 
+  /** With the scan's `origin`, its rows may be kept for later previews. */
   constructor(
     private readonly context: JobContext,
-    scan: Scan,
+    private readonly scan: Scan,
     private readonly params: ResourceParams,
+    private readonly origin?: readonly unknown[],
   ) {
     this.stager = new Stager(context, scan, params);
   }
@@ -28,7 +31,7 @@ export class Slicer {
 
   /** Gives each slice to `write`. */
   async make(slices: Span, recipe: Recipe, write: Reconstruction['write']): Promise<void> {
-    const { context, params } = this;
+    const { context, scan, params, origin } = this;
     const gpu = await context.gpu();
     const deviceMib =
       params.gpuMemory ?? DEFAULT_DEVICE_MIB[gpu.info.software ? 'software' : 'hardware'];
@@ -37,8 +40,10 @@ export class Slicer {
       stagingBytes: params.memory * MIB * MEMORY_SHARES.transfers,
     };
     for (const band of await this.stager.bandsOf(slices, recipe)) {
+      const rows = slabRows(band, recipe, scan.projections.height).detector;
+      const stage = (): Promise<Scan> => this.stager.stage(band, recipe);
       const report = await reconstruct(gpu, {
-        scan: await this.stager.stage(band, recipe),
+        scan: await keptRows(context, scan, origin, rows, stage),
         recipe,
         parts: [band],
         budget,

@@ -12,7 +12,7 @@ import {
 import { FileStack } from '../../formats/file-stack.js';
 import { sinogramCacheFolder } from '../../system/home.js';
 import { MEMORY_SHARES, type JobContext } from '../context.js';
-import { decodeRows } from './decode-rows.js';
+import { cacheRows, decodeRows } from './decode-rows.js';
 import type { ResourceParams } from './fields.js';
 import { SinogramCache, type Store } from './sinogram-cache.js';
 
@@ -41,7 +41,7 @@ export class Stager {
   constructor(
     private readonly context: JobContext,
     private readonly scan: Scan,
-    params: ResourceParams,
+    private readonly params: ResourceParams,
   ) {
     const capBytes = params.cacheSize * 1024 * MIB;
     this.cache = new SinogramCache(context.files, sinogramCacheFolder(), capBytes, (path) =>
@@ -134,16 +134,19 @@ export class Stager {
     if (cached) return cached;
 
     const { files, signal } = this.context;
-    const decode = (store: Store): Promise<void> =>
-      decodeRows(stack, rows, store, { threads: files.workers.size, signal, onDecoded });
-    if (onDisk) return this.cache.add(stack, rows, decode);
+    if (onDisk) {
+      // Until that is done, nothing is transferred and no decoded frame is held.
+      const memoryBytes = this.params.memory * MIB;
+      return cacheRows(this.cache, stack, rows, { memoryBytes, signal, onDecoded });
+    }
 
     // Kept from band to band: the collector would free the last one too late.
     const length = stack.frames * lengthOf(rows) * rowBytes(stack);
     const kept = this.memory.get(stack);
     const memory = kept && kept.length >= length ? kept : new Uint8Array(length);
     this.memory.set(stack, memory);
-    await decode((bytes, offset) => Promise.resolve(memory.set(bytes, offset)));
+    const store: Store = (bytes, offset) => Promise.resolve(memory.set(bytes, offset));
+    await decodeRows(stack, rows, store, { threads: files.workers.size, signal, onDecoded });
     return arraySource(stack, memory.subarray(0, length), rows.start);
   }
 }

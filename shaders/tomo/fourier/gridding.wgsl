@@ -13,6 +13,8 @@ struct Params {
   lines: u32,
   // Entries of firstLines for half a turn.
   sectors: u32,
+  // The stripe of the grid that is made: its first x, in FFT order, and its width.
+  stripe: vec2u,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -21,7 +23,7 @@ struct Params {
 @group(0) @binding(2) var<storage, read> directions: array<vec2f>;
 // The first line at or after each sector, over a whole turn: the second half goes on counting.
 @group(0) @binding(3) var<storage, read> firstLines: array<u32>;
-// [pair][x][y] in FFT order, conjugated: ready for an inverse transform along y.
+// [pair][x of the stripe][y] in FFT order, conjugated: ready for an inverse transform along y.
 @group(0) @binding(4) var<storage, read_write> cartesian: array<vec2f>;
 
 // Pairs of slices gridded together, 1 to 4. They share the weights.
@@ -78,9 +80,13 @@ fn gatherNearbyLines(cell: vec2f) {
   }
 }
 
+fn placeInStripe(cell: vec2i) -> vec2u {
+  return (vec2u(cell) - vec2u(params.stripe.x, 0u)) & vec2u(params.cells - 1u);
+}
+
 fn storeCell(pair: u32, cell: vec2i, sum: vec2f) {
-  let wrapped = vec2u(cell) & vec2u(params.cells - 1u);
-  cartesian[(pair * params.cells + wrapped.x) * params.cells + wrapped.y] = vec2f(sum.x, -sum.y);
+  let place = placeInStripe(cell);
+  cartesian[(pair * params.stripe.y + place.x) * params.cells + place.y] = vec2f(sum.x, -sum.y);
 }
 
 @compute @workgroup_size(TILE * TILE)
@@ -90,7 +96,8 @@ fn gatherOuter(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
   // Thirty-two consecutive lanes cover 4 x 8 cells, which see nearly the same lines.
   let inTile = vec2u(lane / 64u * 4u + (lane / 8u) % 4u, (lane / 32u) % 2u * 8u + lane % 8u);
   let half = i32(params.cells / 2u);
-  let cell = vec2i(TILE * vec2u(index / tiles, index % tiles) + inTile) - half;
+  let wrapped = TILE * vec2u(index / tiles, index % tiles) + inTile + vec2u(params.stripe.x, 0u);
+  let cell = vec2i(wrapped ^ vec2u(params.cells / 2u)) - half;
   if (all(cell >= vec2i(-CORE)) && all(cell < vec2i(CORE))) {
     return;
   }
@@ -110,6 +117,9 @@ fn gatherOuter(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
 fn gatherCore(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   let index = i32(workgroupIndex(group));
   let cell = vec2i(index / (2 * CORE), index % (2 * CORE)) - CORE;
+  if (placeInStripe(cell).x >= params.stripe.y) {
+    return;
+  }
   for (var line = lane; line < params.lines; line += CORE_THREADS) {
     gatherLine(vec2f(cell), line);
   }

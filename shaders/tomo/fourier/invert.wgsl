@@ -11,6 +11,8 @@ struct Params {
   tileExtent: vec2u,
   tileCorner: vec2u,
   firstSlice: u32,
+  // The stripe of the grid that is transformed along y: its first x, and its width.
+  stripe: vec2u,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -42,8 +44,9 @@ fn correctionAt(pixel: vec2u) -> f32 {
 
 @compute @workgroup_size(FFT_THREADS)
 fn alongY(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-  let line = workgroupIndex(group);
-  firstElement = line * FFT_LENGTH;
+  let index = workgroupIndex(group);
+  let line = index / params.stripe.y * FFT_LENGTH + params.stripe.x + index % params.stripe.y;
+  firstElement = index * FFT_LENGTH;
   elementStride = 1u;
   for (var residue = 0u; residue < RESIDUES; residue++) {
     transformResidue(lane, residue);

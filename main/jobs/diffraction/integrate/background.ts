@@ -109,7 +109,7 @@ export class Subtraction {
     });
   }
 
-  add(state: readonly (readonly number[])[]): void {
+  add(state: readonly ArrayLike<number>[]): void {
     this.arrays().forEach((array, field) =>
       array.forEach((_, bin) => (array[bin] += state[field][bin])),
     );

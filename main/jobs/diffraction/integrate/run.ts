@@ -15,8 +15,10 @@ import { textFormatOf } from '../../../outputs/profiles/claim.js';
 import { noteSources } from '../../../outputs/source-note.js';
 import { Parts, type PartRun } from '../../../parts/parts.js';
 import type { JobContext } from '../../context.js';
+import { openDeviceBeside } from '../../open-early.js';
 import { sinkFor } from '../../sink-for.js';
 import { analyse, decideProfiles, endFrame, sweepParts } from '../analysis.js';
+import { expectMap } from '../build-map.js';
 import { noGeometry, saveMask } from '../detector.js';
 import { leftOutOf, noticesOf, together, type Tallied } from '../left-out.js';
 import { Maps } from '../maps.js';
@@ -109,7 +111,8 @@ function noteEmptyBins(
 
 export async function run(params: IntegrateParams, context: JobContext): Promise<IntegrateResult> {
   context.progress('Opening', 0, 1);
-  const opened = await openSample(context, params);
+  const opened = await openDeviceBeside(context, openSample(context, params));
+  expectMap(context, opened.measurement.sweep, params.memory);
   const plan = await planSweep(context, params, opened.measurement);
   const { measurement, detector, geometries, account } = plan;
   const { sweep, sources } = measurement;

@@ -1,5 +1,6 @@
 import type { Fact } from '../../../common/fact.js';
 import type { ReadContext } from '../../../formats/read-context.js';
+import { reuse } from '../../../formats/reuse.js';
 
 /** Collects what the steps of planning have to say, and passes the notices on. */
 export class Account {
@@ -22,6 +23,22 @@ export class Account {
   correction(text: string): void {
     this.corrects = true;
     this.notice(text);
+  }
+
+  /** Like `reuse`, for a step that reports here. */
+  async reuse<Value>(
+    context: ReadContext,
+    key: readonly unknown[],
+    step: (account: Account) => Value,
+  ): Promise<Value> {
+    const { value, said } = await reuse(context, key, () => {
+      const own = new Account();
+      return { value: step(own), said: own };
+    });
+    this.facts.push(...said.facts);
+    for (const text of said.notices) this.notice(text);
+    this.corrects ||= said.corrects;
+    return value;
   }
 }
 

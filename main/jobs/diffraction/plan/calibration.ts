@@ -16,6 +16,7 @@ import { openStack } from '../../../formats/open-stack.js';
 import { gapsOf } from '../../../formats/poni/detectors.js';
 import { binned, readPoni } from '../../../formats/poni/poni.js';
 import type { ReadContext } from '../../../formats/read-context.js';
+import { reuse } from '../../../formats/reuse.js';
 import { readText } from '../../../io/read-text.js';
 import type { PlanParams } from '../fields.js';
 import { openCompanion, type Measurement } from '../open-measurement.js';
@@ -67,13 +68,14 @@ function checkDistance(
   return geometry;
 }
 
-function fromPoni(
+async function fromPoni(
+  context: ReadContext,
   text: string,
   file: string,
   { sweep }: Measurement,
   params: PlanParams,
   account: Account,
-): Calibration {
+): Promise<Calibration> {
   const wavelength = params.wavelength && params.wavelength * ANGSTROM;
   const poni = readPoni(text, file, sweep, wavelength);
   const { detector, model } = poni;
@@ -94,7 +96,10 @@ function fromPoni(
     model &&
     covers(sweep.height, geometry.pixel1, model.height) &&
     covers(sweep.width, geometry.pixel2, model.width);
-  const pixels = isWhole ? gapsOf(model, sweep) : undefined;
+  const shape = { height: sweep.height, width: sweep.width };
+  const pixels = isWhole
+    ? await reuse(context, ['model gaps', model, shape], () => gapsOf(model, shape))
+    : undefined;
   return { geometry, file, gaps: pixels && { detector, pixels } };
 }
 
@@ -184,7 +189,7 @@ async function stated(
   context.addInputs([file]);
   const text = await readText(file);
   if (isGeom(text) || /\.geom$/i.test(file)) return fromGeom(context, text, file, measurement);
-  return fromPoni(text, file, measurement, params, account);
+  return fromPoni(context, text, file, measurement, params, account);
 }
 
 /** Undefined if nothing gives a geometry. */

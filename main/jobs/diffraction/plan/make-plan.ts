@@ -3,18 +3,18 @@ import type { Geometry } from '../../../../gpu/diffraction/geometry.js';
 import { isValid, type ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
 import { reasonFor } from '../../../../gpu/diffraction/kernels/tally.js';
 import type { Detector } from '../../../../gpu/diffraction/map-request.js';
-import { counted } from '../../../common/text.js';
+import { eachFlagged } from '../../../common/flags.js';
 import type { ReadContext } from '../../../formats/read-context.js';
-import { FILE_MASK, readCompanions } from '../detector.js';
+import { reuse } from '../../../formats/reuse.js';
 import type { PlanParams } from '../fields.js';
 import type { Measurement } from '../open-measurement.js';
 import { rough, type Account } from './account.js';
 import { ANGSTROM, type Calibration } from './calibration.js';
 import { frameGeometries, type FrameGeometries } from './frame-geometries.js';
-import { evenBands, holdsValues, negativeMarkers, zeroBlocks } from './gaps.js';
 import { geometryFacts } from './geometry-facts.js';
-import { findValidRange } from './markers.js';
-import { Masks, type Masked } from './masks.js';
+import { checkedRange } from './markers.js';
+import { maskDetector } from './mask-detector.js';
+import type { Masked } from './masks.js';
 import { measureNoise, readNoiseOf, type MeasuredNoise } from './noise.js';
 import { betterReading } from './ring-fit.js';
 import { alwaysWhere, readSample, type Sample } from './sample.js';
@@ -36,12 +36,13 @@ export interface SweepPlan {
 }
 
 function validRange(
+  context: ReadContext,
   sample: Sample,
   measurement: Measurement,
   calibration: Calibration | undefined,
   params: PlanParams,
   account: Account,
-): ValidRange {
+): Promise<ValidRange> {
   const { valid } = measurement;
   const flagged = calibration?.flagged ?? {};
   const limited = {
@@ -54,52 +55,20 @@ function validRange(
     lowest: params.lowest ?? flagged.lowest ?? measurement.lowest,
     saturation: params.saturation ?? flagged.saturation ?? measurement.saturation,
   };
-  return findValidRange(sample, limited, stated, account);
+  return checkedRange(context, sample, limited, stated, account);
 }
 
-/** Gaps whose pixels are invalid anyway stay unmasked, so that they have no say in the radial range. */
-function maskGaps(
-  masks: Masks,
-  sample: Sample,
-  valid: ValidRange,
-  calibration: Calibration | undefined,
-  params: PlanParams,
-  account: Account,
-): void {
-  const { name } = sample;
-  const add = (reason: string, pixels: Uint8Array | undefined, finding: string): void => {
-    if (!pixels || !holdsValues(sample, pixels, valid, masks.mask)) return;
-    const count = counted(masks.add(reason, pixels), 'pixel');
-    account.fact('masked', count, 'inferred', reason);
-    account.correction(
-      `${finding}, so ${count} of ${name} are left out. --keep-gaps overrides this.`,
-    );
-  };
-  const { gaps, file } = calibration ?? {};
-  add(
-    `the gaps of ${gaps?.detector}`,
-    gaps?.pixels,
-    `${file} names ${gaps?.detector}, whose gaps hold values`,
-  );
-  add(
-    'gaps of one value',
-    evenBands(sample, valid),
-    'Whole rows or columns hold one value, as gaps between modules do',
-  );
-  add('gaps of zeros', zeroBlocks(sample), 'Long rectangles hold 0, as gaps between modules do');
-  if (params.lowest === undefined)
-    add('-1 or -2', negativeMarkers(sample), 'Exactly -1 or -2 marks gaps and bad pixels');
-}
-
-function checkedReading(
+async function checkedReading(
+  context: ReadContext,
   plan: Pick<SweepPlan, 'sample' | 'detector' | 'measurement' | 'account'>,
   calibration: Calibration,
   params: PlanParams,
-): Calibration {
+): Promise<Calibration> {
   const { sample, detector, measurement, account } = plan;
   const { file, geometry } = calibration;
   if (file === undefined || params.fixedGeometry) return calibration;
-  const better = betterReading(sample, detector, measurement.valid, geometry);
+  const asked = [sample, detector, measurement.valid, geometry] as const;
+  const better = await reuse(context, ['reading', ...asked], () => betterReading(...asked));
   if (!better) return calibration;
   const finding = `${file} fits the frames of ${sample.name} far better ${better.words}`;
   if (params.flipRows) {
@@ -142,15 +111,17 @@ function areCounted(
   return gain === undefined ? hasCutoff : gain === 1;
 }
 
-function findNoise(
+async function findNoise(
+  context: ReadContext,
   plan: Omit<SweepPlan, 'noise'>,
   calibration: Calibration | undefined,
   params: PlanParams,
-): SweepPlan['noise'] {
+): Promise<SweepPlan['noise']> {
   const { sample, detector, measurement, account } = plan;
   const given = givenGain(params, calibration);
   if (areCounted(plan, given ?? params.gain)) return undefined;
-  const noise = measureNoise(sample, detector, measurement.valid, given);
+  const asked = [sample, detector, measurement.valid, given] as const;
+  const noise = await reuse(context, ['noise', ...asked], () => measureNoise(...asked));
   if (!noise) return undefined;
   const value = `${given ?? rough(noise.gain)} a photon`;
   if (given === undefined)
@@ -173,21 +144,16 @@ export async function makePlan(
 ): Promise<SweepPlan> {
   const { sweep } = opened;
   const sample = await readSample(context, sweep);
-  const valid = validRange(sample, opened, stated, params, account);
+  const valid = await validRange(context, sample, opened, stated, params, account);
   const measurement = { ...opened, valid };
-  const masks = new Masks(sweep);
-  masks.add(FILE_MASK, opened.mask);
-  masks.add(stated?.file ?? '', stated?.mask);
-  if (stated?.geometry.panels && !stated.mask)
-    masks.add('between the modules', outsidePanels(stated.geometry, sweep));
-  const companions = await readCompanions(context, params, measurement, masks);
-  for (const { reason, pixels } of masks.reasons)
-    account.fact('masked', `${counted(pixels, 'pixel')}, by ${reason}`, 'read', reason);
-  if (!params.keepGaps) maskGaps(masks, sample, valid, stated, params, account);
-
-  const detector = { height: sweep.height, width: sweep.width, mask: masks.mask, ...companions };
-  const begun = { measurement, detector, masked: masks.reasons, sample, account };
-  const calibration = stated && checkedReading(begun, stated, params);
+  const { detector, masked } = await maskDetector(
+    context,
+    { sample, measurement, account },
+    stated,
+    params,
+  );
+  const begun = { measurement, detector, masked, sample, account };
+  const calibration = stated && (await checkedReading(context, begun, stated, params));
   if (calibration)
     noteGeometry(
       calibration.geometry,
@@ -196,16 +162,7 @@ export async function makePlan(
       account,
     );
   const geometries = calibration && frameGeometries(calibration, measurement, params, account);
-  return { ...begun, geometries, noise: findNoise(begun, stated, params) };
-}
-
-function outsidePanels({ panels = [] }: Geometry, { height, width }: Detector): Uint8Array {
-  const outside = new Uint8Array(height * width).fill(1);
-  for (const { rows, columns } of panels) {
-    for (let row = rows.start; row < rows.end; row++)
-      outside.fill(0, row * width + columns.start, row * width + columns.end);
-  }
-  return outside;
+  return { ...begun, geometries, noise: await findNoise(context, begun, stated, params) };
 }
 
 /** The mask, and the pixels that hold a marker in every frame that was looked at. */
@@ -218,5 +175,6 @@ export function deadPixels({
     sample,
     (value) => !isValid(value, valid) && reasonFor(value, valid) !== 'saturated',
   );
-  return mask ? dead.map((flag, pixel) => flag | mask[pixel]) : dead;
+  if (mask) eachFlagged(mask, (pixel) => (dead[pixel] = 1));
+  return dead;
 }

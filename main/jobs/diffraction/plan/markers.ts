@@ -1,6 +1,7 @@
 // Tells a detector's markers from measurements, where the pixels' type leaves that open.
 import { extremesOf, type ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
 import { sumOf } from '../../../common/numbers.js';
+import type { ReadContext } from '../../../formats/read-context.js';
 import type { Selection } from '../open-measurement.js';
 import { rough, type Account } from './account.js';
 import type { Sample } from './sample.js';
@@ -156,8 +157,7 @@ function upperLimits(sample: Sample, valid: ValidRange, account: Account): Valid
     : valid;
 }
 
-/** The values that are measurements. `stated` has the limits that the options or the header give. */
-export function findValidRange(
+function findValidRange(
   sample: Sample,
   valid: ValidRange,
   stated: Pick<Selection, 'lowest' | 'saturation'>,
@@ -168,4 +168,17 @@ export function findValidRange(
   const lowest = mayBeNegative ? lowestValid(sample, valid, account) : valid.lowest;
   const limited = stated.saturation === undefined ? upperLimits(sample, valid, account) : valid;
   return { ...limited, lowest };
+}
+
+/** The values that are measurements. `stated` has the limits that the options or the header give. */
+export function checkedRange(
+  context: ReadContext,
+  sample: Sample,
+  valid: ValidRange,
+  stated: Pick<Selection, 'lowest' | 'saturation'>,
+  account: Account,
+): Promise<ValidRange> {
+  return account.reuse(context, ['valid', sample, valid, stated], (own) =>
+    findValidRange(sample, valid, stated, own),
+  );
 }

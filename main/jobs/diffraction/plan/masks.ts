@@ -1,5 +1,6 @@
 // Adds up the pixels that are left out of every frame, and keeps count of why.
 import type { FrameShape } from '../../../../gpu/diffraction/geometry.js';
+import { eachFlagged } from '../../../common/flags.js';
 
 export interface Masked {
   readonly reason: string;
@@ -18,11 +19,10 @@ export class Masks {
     if (!flags) return 0;
     const mask = (this.mask ??= new Uint8Array(this.shape.height * this.shape.width));
     let pixels = 0;
-    for (let pixel = 0; pixel < mask.length; pixel++) {
-      if (flags[pixel] === 0 || mask[pixel] !== 0) continue;
+    eachFlagged(flags, (pixel) => {
+      pixels += 1 - mask[pixel];
       mask[pixel] = 1;
-      pixels++;
-    }
+    });
     if (pixels > 0) this.reasons.push({ reason, pixels });
     return pixels;
   }

@@ -5,6 +5,7 @@ import { clamp, indicesOf, spreadOver, upTo } from '../../../common/numbers.js';
 import type { Samples, SampleType } from '../../../common/samples.js';
 import type { FileSweep } from '../../../formats/file-sweep.js';
 import type { ReadContext } from '../../../formats/read-context.js';
+import { reuse } from '../../../formats/reuse.js';
 
 const MOST = { frames: 4, pixels: 2 ** 23 };
 
@@ -15,15 +16,17 @@ export interface Sample extends FrameShape {
 }
 
 /** A frame that cannot be read is passed over, and reported when its turn comes. */
-export async function readSample({ signal }: ReadContext, sweep: FileSweep): Promise<Sample> {
+export async function readSample(context: ReadContext, sweep: FileSweep): Promise<Sample> {
   const { name, type, height, width } = sweep;
   const count = clamp(Math.floor(MOST.pixels / (height * width)), 1, MOST.frames);
   const reads = await Promise.allSettled(
     spreadOver(indicesOf(upTo(sweep.frames)), count).map((frame) =>
-      readSamples(sweep, { start: frame, end: frame + 1 }, upTo(height)),
+      reuse(context, ['frame', sweep, frame], () =>
+        readSamples(sweep, { start: frame, end: frame + 1 }, upTo(height)),
+      ),
     ),
   );
-  signal.throwIfAborted();
+  context.signal.throwIfAborted();
   const frames = reads.flatMap((read) => (read.status === 'fulfilled' ? [read.value] : []));
   return { name, type, height, width, frames };
 }

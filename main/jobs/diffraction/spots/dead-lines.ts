@@ -1,6 +1,7 @@
 // Finds the thin lines of dead pixels, across which one spot would fall into two.
 import type { FrameShape } from '../../../../gpu/diffraction/geometry.js';
 import type { Crossings } from '../../../../gpu/diffraction/spots.js';
+import { eachFlagged } from '../../../common/flags.js';
 
 /** In pixels. A wider line is a gap, and a shorter one a bad pixel that spots close around. */
 const LINE = { widest: 2, shortest: 5 };
@@ -24,11 +25,10 @@ export function crossingsOf(dead: Uint8Array, { height, width }: FrameShape): Cr
     link(pixel - across, pixel + thickness * across);
     link(pixel + thickness * across, pixel - across);
   };
-  for (let pixel = 0; pixel < dead.length; pixel++) {
-    if (dead[pixel] === 0) continue;
+  eachFlagged(dead, (pixel) => {
     const column = pixel % width;
     cross(pixel, width, 1, height - (pixel - column) / width);
     if (column > 0) cross(pixel, 1, width, width - column);
-  }
+  });
   return crossings;
 }

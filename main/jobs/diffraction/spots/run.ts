@@ -8,8 +8,10 @@ import { claimProfiles } from '../../../outputs/profiles/claim.js';
 import { noteSources } from '../../../outputs/source-note.js';
 import { Parts, type PartRun } from '../../../parts/parts.js';
 import type { JobContext } from '../../context.js';
+import { openDeviceBeside } from '../../open-early.js';
 import { sinkFor } from '../../sink-for.js';
 import { decideProfiles, endFrame, sweepParts } from '../analysis.js';
+import { expectMap } from '../build-map.js';
 import { claimMask, noGeometry } from '../detector.js';
 import { leftOutOf, noticesOf, together, type Tallied } from '../left-out.js';
 import { deadPixels, type SweepPlan } from '../plan/make-plan.js';
@@ -60,7 +62,9 @@ export async function run(params: SpotsParams, context: JobContext): Promise<Spo
   const { outputs, files } = context;
   const method = methodOf(params);
   context.progress('Opening', 0, 1);
-  const plan = await planSweep(context, params, await openSweep(context, params));
+  const opened = await openDeviceBeside(context, openSweep(context, params));
+  if (method === 'adaptive') expectMap(context, opened.sweep, params.memory);
+  const plan = await planSweep(context, params, opened);
   const { measurement, detector, geometries } = plan;
   const { sweep, sources } = measurement;
   if (!geometries && method === 'adaptive')

@@ -1,7 +1,7 @@
 // Keeps the latest plans, so that one preview after another need not check the scan again.
 import { isArrayName } from '../../../common/arrays.js';
 import { stampOf } from '../../../io/stamps.js';
-import { scanFields, type ScanParams } from '../fields.js';
+import { scanOptions, type ScanParams } from '../fields.js';
 import type { ScanPlan } from './scan-plan.js';
 import type { StoredScan } from './stored-scan.js';
 
@@ -15,7 +15,7 @@ export async function recentPlan(
   params: ScanParams,
   make: () => Promise<ScanPlan>,
 ): Promise<ScanPlan> {
-  const options = Object.keys(scanFields).map((key) => params[key as keyof ScanParams]);
+  const options = scanOptions(params);
   // A script's array has no time of change.
   if (options.some((value) => typeof value === 'string' && isArrayName(value))) return make();
   const key = JSON.stringify([options, inputs.map((path) => [path, stampOf(path)])]);

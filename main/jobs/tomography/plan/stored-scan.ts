@@ -16,6 +16,8 @@ export interface StoredScan extends References {
   readonly projections: FileStack;
   /** The files that it comes from. */
   readonly inputs: readonly string[];
+  /** Its stacks as they were opened, which stay the same objects while their files do. */
+  readonly origin: readonly unknown[];
   /** Those that options name. */
   readonly lists: Partial<Record<'angles' | 'axisShifts' | 'monitor', Quantity>>;
 }
@@ -39,5 +41,6 @@ export async function openStored(outer: ReadContext, params: ScanParams): Promis
     monitor: await list(params.monitor, 'monitor'),
   };
   const references = await openReferences(context, params, parts);
-  return { ...references, parts, projections: parts.projections, inputs, lists };
+  const { projections } = parts;
+  return { ...references, parts, projections, inputs, lists, origin: [projections, references] };
 }

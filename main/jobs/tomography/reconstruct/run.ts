@@ -2,6 +2,7 @@ import { InputError } from '../../../common/errors.js';
 import { writeOutput } from '../../../outputs/outputs.js';
 import { Parts } from '../../../parts/parts.js';
 import type { JobContext } from '../../context.js';
+import { openDeviceBeside } from '../../open-early.js';
 import { forSettings } from '../../roles.js';
 import { sinkFor } from '../../sink-for.js';
 import { decodingOnce } from '../decode-once.js';
@@ -102,13 +103,7 @@ export async function run(
   context: JobContext,
 ): Promise<ReconstructResult> {
   context.progress('Opening', 0, 1);
-  const opening = openStored(context, params);
-  // Opening the device holds this thread, so it begins once a worker is busy with the file. Its
-  // failure is reported when it is first needed.
-  void Promise.race([opening, context.files.workers.started])
-    .then(() => context.gpu())
-    .catch(() => undefined);
-  const stored = await opening;
+  const stored = await openDeviceBeside(context, openStored(context, params));
 
   const claimed =
     params.turn === 'each' ? undefined : await claim(context, params, new Parts(context));

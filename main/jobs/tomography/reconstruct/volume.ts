@@ -77,7 +77,7 @@ export async function reconstructScan(
     context.notice(`The angles of ${params.input} leave a wedge of ${degrees} degrees unmeasured.`);
   }
 
-  const slicer = new Slicer(context, open.scan, params);
+  const slicer = new Slicer(context, open.scan, params, open.origin);
   const encoding = await chooseEncoding(context, parts, params, slicer, slices, floatRecipe);
   const window =
     encoding.type === 'float32' ? undefined : { low: encoding.low, high: encoding.high };
