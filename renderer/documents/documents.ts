@@ -152,7 +152,9 @@ export class Documents {
     });
   }
 
-  close(id: number): void {
+  /** Gives what brings it back, unless it has only been looked at. */
+  close(id: number): (() => void) | undefined {
+    const closed = this.withFrontStored().find((stored) => stored.id === id);
     batch(() => {
       const ids = this.list.value.map((stored) => stored.id);
       const neighbour = ids[ids.indexOf(id) + 1] ?? ids[ids.indexOf(id) - 1];
@@ -164,6 +166,7 @@ export class Documents {
       else if (id === this.front.value) this.show(neighbour);
       this.list.value = this.list.value.filter((stored) => stored.id !== id);
     });
+    return closed && !this.untouched.has(id) ? (): void => this.bringBack(closed) : undefined;
   }
 
   /** Stepping through a folder leaves no trail of documents. */
@@ -180,6 +183,16 @@ export class Documents {
     batch(() => {
       const values = this.undoSteps.take(direction) ?? {};
       for (const [name, { signal }] of this.fields) if (name in values) signal.value = values[name];
+    });
+  }
+
+  private bringBack(closed: Stored): void {
+    if (this.list.value.some(({ id }) => id === closed.id)) return;
+    batch(() => {
+      const empty = this.subject.value.paths.length === 0 ? this.front.value : undefined;
+      this.list.value = [...this.list.value, closed];
+      this.show(closed.id);
+      this.list.value = this.list.value.filter(({ id }) => id !== empty);
     });
   }
 

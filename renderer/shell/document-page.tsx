@@ -6,13 +6,31 @@ import type { Documents } from '../documents/documents.js';
 import { DataPath, KeptViews } from '../documents/kept.js';
 import { useWatch } from '../documents/watch.js';
 import { fileName } from '../format.js';
-import { attempt, dropMessage, dropRefusals, say } from '../state.js';
+import { attempt, dropMessage, dropRefusals, message, say } from '../state.js';
 import { useLoad } from '../widgets/hooks.js';
 import { openPaths } from './open.js';
 
 function isTyping({ target }: KeyboardEvent): boolean {
   const isText = target instanceof HTMLInputElement && !/range|checkbox/.test(target.type);
   return isText || document.querySelector('dialog[open]') !== null;
+}
+
+/** The browser's own undo would put text into a field that was typed for another file, or long ago. */
+function isInForm({ target }: Event): boolean {
+  return (
+    target instanceof Element && target.closest('.field') !== null && !target.closest('dialog')
+  );
+}
+
+function close(documents: Documents, id: number, path: string): void {
+  const bringBack = documents.close(id);
+  if (!bringBack) return;
+  const actions = [{ label: 'Bring back', run: bringBack }];
+  message.value = {
+    text: `${fileName(path)} is closed, with what was set and drawn.`,
+    isError: false,
+    actions,
+  };
 }
 
 function Tabs({ documents }: { documents: Documents }): JSX.Element {
@@ -42,7 +60,7 @@ function Tabs({ documents }: { documents: Documents }): JSX.Element {
           </button>
           <button
             aria-label={`Close ${fileName(path)}`}
-            onClick={choose(() => documents.close(id))}
+            onClick={choose(() => close(documents, id, path))}
           >
             ×
           </button>
@@ -76,14 +94,26 @@ function DocumentBar({ documents }: { documents: Documents }): JSX.Element {
   };
   useEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
+      const key = event.key.toLowerCase();
+      const isUndo = (event.ctrlKey || event.metaKey) && (key === 'z' || key === 'y');
+      if (isUndo && (isInForm(event) || !isTyping(event))) {
+        event.preventDefault();
+        step(event.shiftKey || key === 'y' ? 'redo' : 'undo');
+      }
       if (isTyping(event)) return;
-      const isCommand = event.ctrlKey || event.metaKey;
-      if (isCommand && event.key.toLowerCase() === 'z') step(event.shiftKey ? 'redo' : 'undo');
-      if (event.key === '[') go('previous');
-      if (event.key === ']') go('next');
+      if (key === '[') go('previous');
+      if (key === ']') go('next');
     };
-    addEventListener('keydown', onKey);
-    return () => removeEventListener('keydown', onKey);
+    // From a menu, or from another field whose own steps have run out.
+    const onInput = (event: InputEvent): void => {
+      if (!event.inputType.startsWith('history') || !isInForm(event)) return;
+      event.preventDefault();
+      step(event.inputType === 'historyUndo' ? 'undo' : 'redo');
+    };
+    const listening = new AbortController();
+    addEventListener('keydown', onKey, { signal: listening.signal });
+    addEventListener('beforeinput', onInput, { signal: listening.signal });
+    return () => listening.abort();
   });
 
   const { past, future } = documents.undoSteps;

@@ -78,9 +78,17 @@ interface SliderProps {
   readonly count: number;
   readonly text?: string;
   readonly onChange: (value: number) => void;
+  readonly onRelease?: () => void;
 }
 
-export function Slider({ label, value, count, text, onChange }: SliderProps): JSX.Element {
+export function Slider({
+  label,
+  value,
+  count,
+  text,
+  onChange,
+  onRelease,
+}: SliderProps): JSX.Element {
   const shown = clamp(value, 0, count - 1);
   return (
     <label class="slider">
@@ -88,10 +96,14 @@ export function Slider({ label, value, count, text, onChange }: SliderProps): JS
       <input
         type="range"
         aria-label={label}
+        aria-valuetext={text}
         max={count - 1}
         value={shown}
         disabled={count < 2}
         onInput={(event) => onChange(event.currentTarget.valueAsNumber)}
+        onChange={onRelease}
+        onPointerUp={onRelease}
+        onBlur={onRelease}
       />
       <output>{text ?? shown}</output>
     </label>

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { shortNumber, typedNumber } from '../format.js';
-import { say } from '../state.js';
+import { dropRefusals, say } from '../state.js';
 
 interface DraftProps {
   readonly label: string;
@@ -19,7 +19,9 @@ export function DraftInput({ label, value, placeholder, onCommit }: DraftProps):
   const commit = (): void => {
     setDraft(undefined);
     setHeld(undefined);
-    if (draft !== undefined) onCommit(draft);
+    if (draft === undefined) return;
+    dropRefusals();
+    onCommit(draft);
   };
   return (
     <input

@@ -36,12 +36,13 @@ export function ringWords(bins: number): number {
   return 2 * FIELD_COUNT * bins;
 }
 
-function variant(name: string, shader: ShaderName): Variant<IntegrateProblem> {
+/** `ownBytes` is the workgroup memory that it takes besides the sums. */
+function variant(name: string, shader: ShaderName, ownBytes = 0): Variant<IntegrateProblem> {
   return {
     name,
     tolerance: 0,
     supports: ({ limits }, { bins }) =>
-      4 * FIELD_COUNT * bins <= limits.maxComputeWorkgroupStorageSize,
+      4 * FIELD_COUNT * bins + ownBytes <= limits.maxComputeWorkgroupStorageSize,
     plan({ frames, pixels, type, bins, highest }, { limits }) {
       const threads = Math.min(
         limits.maxComputeInvocationsPerWorkgroup,
@@ -79,6 +80,7 @@ export const integrateKernel: Kernel<IntegrateProblem> = {
 
   variants: [
     variant('plain-first', 'diffraction/integrate/plain_first.wgsl'),
+    variant('queued', 'diffraction/integrate/queued.wgsl', 4096 + 32),
     variant('ring-runs', 'diffraction/integrate/ring_runs.wgsl'),
     variant('per-pixel-atomics', 'diffraction/integrate/per_pixel_atomics.wgsl'),
   ],

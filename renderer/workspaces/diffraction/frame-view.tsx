@@ -4,9 +4,10 @@ import { useMemo } from 'preact/hooks';
 import type { Placement, StackInfo } from '../../../main/bridge/replies.js';
 import type { Source } from '../../../main/bridge/requests.js';
 import { call } from '../../bridge.js';
-import { shortNumber, stackWords } from '../../format.js';
+import { fileName, shortNumber, stackWords } from '../../format.js';
 import { unitWords, withLabels } from '../../forms/labels.js';
 import { useProblem } from '../../forms/problems.js';
+import { inputsOf } from '../../forms/values.js';
 import { attempt, themeColour, type Params } from '../../state.js';
 import { AccountPanel } from '../../widgets/account-panel.js';
 import { useLoad, type Loading } from '../../widgets/hooks.js';
@@ -39,7 +40,7 @@ import { SavePlot } from './save-plot.js';
 import { placementOf, radialAxis } from './scattering.js';
 import { cursor, documents, frame, overlays, params, spotParams, task } from './state.js';
 
-const PAUSE = { delay: 250 };
+const PAUSE = { delay: 100 };
 const NO_GEOMETRY = 'The file does not say where the detector is. Choose a PONI file.';
 
 interface PreviewProps<Value> {
@@ -122,7 +123,12 @@ function ProfileView({ loading, placement, number, options }: PreviewProps<Profi
   }, [laid]);
   const axis = profile && placement && radialAxis(profile.unit, placement);
   const keep = (shown: Profile): Promise<void> =>
-    keepProfile(documents.front.value, `frame ${number}`, shown, placement?.wavelength);
+    keepProfile(
+      documents.front.value,
+      `${fileName(inputsOf(options)[0])} frame ${number}`,
+      shown,
+      placement?.wavelength,
+    );
   const tools = (
     <>
       {placement && params.value.poni === undefined && (

@@ -1,11 +1,11 @@
 import { batch } from '@preact/signals';
 import type { Run } from '../../../main/bridge/runs.js';
-import { HDF5_NAME } from '../../../main/common/file-names.js';
 import { change, inputsOf, paramsFor, typedParams } from '../../forms/values.js';
 import type { Opened, Workspace } from '../../shell/workspaces.js';
 import { SHARED_FIELDS } from './previews.js';
 import {
   documents,
+  givesProfiles,
   openFrames,
   openProfiles,
   params,
@@ -31,8 +31,7 @@ function reopenIntegration({ id, parameters, outputs }: Run): void {
   task.value = 'integrate';
   profiles.value = {};
   step.value = 'frame';
-  if (outputs.length > 0 && HDF5_NAME.test(String(parameters.out)))
-    showResult(profiles, parameters.out, id);
+  if (outputs.length > 0 && givesProfiles(parameters)) showResult(profiles, parameters.out, id);
 }
 
 /** The options that describe the detector go to the other form, which both tasks share. */

@@ -98,7 +98,8 @@ export function cakeOptions(values: Params, frame: number): Params {
   const isAsked = Number(azimuthBins) > 1;
   const quick = {
     azimuthBins: CAKE.sectors,
-    bins: Math.min(Number(bins ?? Infinity), CAKE.mostBins),
+    // What is no number is left for the job to refuse.
+    bins: Number(bins ?? Infinity) > CAKE.mostBins ? CAKE.mostBins : bins,
   };
   return { ...ofFrame(values, frame), ...(isAsked ? { azimuthBins } : quick) };
 }

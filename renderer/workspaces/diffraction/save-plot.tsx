@@ -4,6 +4,7 @@ import { beside } from '../../../main/common/file-names.js';
 import { integrate } from '../../../main/jobs/diffraction/integrate/schema.js';
 import { forPreview } from '../../../main/jobs/roles.js';
 import { call } from '../../bridge.js';
+import { fileName } from '../../format.js';
 import { inputsOf } from '../../forms/values.js';
 import { attempt, type Params } from '../../state.js';
 import { pick } from '../../widgets/file-picker.js';
@@ -37,13 +38,25 @@ interface SaveProps {
   readonly shows: 'profile' | 'cake' | 'sweep';
   /** What follows the input's name in the file's. */
   readonly name: string;
+  /** The run that the plot shows, if it is no preview. */
+  readonly run?: number;
 }
 
 async function save(
   given: Params,
-  { shows, name }: SaveProps,
+  { shows, name, run }: SaveProps,
   { ending, form, holdsMany }: Format,
 ): Promise<void> {
+  const standing =
+    run === undefined
+      ? undefined
+      : await call('standing', { kind: 'integrate', run, params: given });
+  if (standing?.inputs.length) {
+    throw new Error(
+      `${fileName(standing.inputs[0])} has changed since run ${run}, so saving would give other profiles than these. ` +
+        'Integrate again, or take CSV for what is shown.',
+    );
+  }
   const start = beside(inputsOf(given)[0], `_${name}.${ending}`);
   const [chosen] = await pick({ title: `Save the ${shows}`, mode: 'save', start });
   if (!chosen) return;

@@ -5,7 +5,7 @@ import { Documents, type Reader, type Subject } from '../../documents/documents.
 import type { Made } from '../../documents/results.js';
 import { isSameSeries, tellOfSetUp, valuesWith } from '../../forms/next-file.js';
 import { change, inputsOf } from '../../forms/values.js';
-import { onJobDone, workspace } from '../../state.js';
+import { onJobDone, workspace, type Params } from '../../state.js';
 
 /** A curve that is laid over the profile, as scale x its intensity + offset. */
 export interface ProfileOverlay {
@@ -44,7 +44,7 @@ function subjectOf(read: Reader): Subject {
     : { paths, use: 'frames' };
 }
 
-/** The next file of a series keeps the set-up, but for a PONI file of its own name. */
+/** The next file of a series keeps the overlays and the set-up, but for a PONI file of its own name. */
 export function openFrames(
   input: readonly string[],
   poni: string | undefined,
@@ -53,6 +53,7 @@ export function openFrames(
   const before = follows ? params.value : {};
   const isOfSeries = inputsOf(before).some((path) => isSameSeries(path, input[0]));
   const setUp = isOfSeries ? valuesWith('integrate', before, SET_UP) : {};
+  const laidOver = isOfSeries ? overlays.value : [];
   documents.open(
     (read) => inputsOf(read(params)).join() === input.join(),
     () => {
@@ -63,6 +64,7 @@ export function openFrames(
         out: beside(input[0], '_profiles.h5'),
       });
       change(spotParams, { out: beside(input[0], '_spots.csv') });
+      overlays.value = laidOver;
       tellOfSetUp('integrate', params, before);
     },
   );
@@ -83,9 +85,14 @@ export function showResult(result: typeof profiles, out: unknown, run: number | 
   step.value = 'sweep';
 }
 
+/** Whether the output of `integrate` is one that the Sweep step can show. */
+export function givesProfiles({ out, azimuthBins = 1 }: Params): boolean {
+  return HDF5_NAME.test(String(out)) && azimuthBins === 1;
+}
+
 onJobDone(({ kind, params: given, run }) => {
-  const { out, azimuthBins = 1 } = given;
-  const areProfiles = kind === 'integrate' && HDF5_NAME.test(String(out)) && azimuthBins === 1;
+  const { out } = given;
+  const areProfiles = kind === 'integrate' && givesProfiles(given);
   if (exports.delete(String(out)) || !(areProfiles || kind === 'spots')) return;
   const own = documents.find((read) => inputsOf(read(params)).join() === inputsOf(given).join());
   documents.within(own, () => showResult(areProfiles ? profiles : spotList, out, run));

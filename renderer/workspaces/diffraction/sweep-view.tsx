@@ -76,7 +76,12 @@ export function SweepView(): JSX.Element {
             empty={NO_PROFILES}
             tools={
               integration.value && (
-                <SavePlot params={integration.value.params} shows="sweep" name="sweep" />
+                <SavePlot
+                  params={integration.value.params}
+                  run={profiles.value.run}
+                  shows="sweep"
+                  name="sweep"
+                />
               )
             }
           />

@@ -15,6 +15,11 @@ import { previewKeypoints, previewMatches, readSide, sideParams, type Side } fro
 import { TransformPanel } from './transform-panel.js';
 
 const TYPING_PAUSE = { delay: 250 };
+
+/** What rounds to 0 has no sign. */
+function hundredths(value: number): string {
+  return Number(value.toFixed(2)).toFixed(2);
+}
 const NO_B = 'Choose an image B to match with A.';
 
 function summaryOf({ matches, inliers, residual, motion }: MatchResult): string {
@@ -22,7 +27,7 @@ function summaryOf({ matches, inliers, residual, motion }: MatchResult): string 
   const { dx, dy, rotation, scale } = motion;
   return (
     `${inliers} inliers of ${matches}, ${residual?.toFixed(2)} px RMS · ` +
-    `moved ${dx.toFixed(2)}, ${dy.toFixed(2)} px · turned ${rotation.toFixed(2)}° · × ${scale.toFixed(3)}`
+    `moved ${hundredths(dx)}, ${hundredths(dy)} px · turned ${hundredths(rotation)}° · × ${scale.toFixed(3)}`
   );
 }
 

@@ -14,7 +14,8 @@ import { useLoad } from '../../widgets/hooks.js';
 import { ImageView } from '../../widgets/image-view.js';
 import { pixelOf, readPlane } from '../../widgets/planes.js';
 import { Views } from '../../widgets/views.js';
-import { sliceParams, type ScanProps } from './scan-view.js';
+import type { ScanProps } from './scan-view.js';
+import { sliceParams } from './slice-preview.js';
 import { params, sweepParams } from './state.js';
 
 const TYPING_PAUSE_MS = 600;

@@ -1,27 +1,21 @@
 import type { JSX } from 'preact';
-import type { Picture, StackInfo } from '../../../main/bridge/replies.js';
+import type { StackInfo } from '../../../main/bridge/replies.js';
 import type { Source } from '../../../main/bridge/requests.js';
-import { forPreview } from '../../../main/jobs/roles.js';
-import {
-  reconstruct,
-  type ReconstructResult,
-} from '../../../main/jobs/tomography/reconstruct/schema.js';
 import { useKept } from '../../documents/kept.js';
 import { shortNumber } from '../../format.js';
-import { themeColour, type Params } from '../../state.js';
+import { themeColour } from '../../state.js';
 import { AccountPanel } from '../../widgets/account-panel.js';
-import { Notes, Slider } from '../../widgets/controls.js';
+import { Slider } from '../../widgets/controls.js';
 import { useLoad, type Loading } from '../../widgets/hooks.js';
 import type { Overlay } from '../../widgets/image-figure.js';
 import { ImageView } from '../../widgets/image-view.js';
 import { strokeLine, type Point } from '../../widgets/paint-image.js';
 import { pixelOf, readPlane } from '../../widgets/planes.js';
-import { preview, type Preview } from '../../widgets/preview.js';
+import type { Preview } from '../../widgets/preview.js';
 import { Views } from '../../widgets/views.js';
 import { FramesPanel } from './frames-panel.js';
-import { params } from './state.js';
+import { SlicePreview, useSlice } from './slice-preview.js';
 
-export const TYPING_PAUSE_MS = 250;
 /** A picture of fewer rows than this share of its width is stretched. */
 const THIN = 0.1;
 /** These are left to the Inspect workspace. */
@@ -34,20 +28,6 @@ export interface ScanProps {
   readonly inspection: Loading<Preview<'inspect'>>;
   readonly row: number;
   readonly onRow: (row: number) => void;
-}
-
-/** The options that shape a slice, without those of the output. */
-export function sliceParams(all: Params): Params {
-  const { rows, type, window, percentiles, ...others } = forPreview(reconstruct, all);
-  return others.turn === 'each' ? { ...others, turn: 0 } : others;
-}
-
-async function previewSlice(
-  options: Params,
-): Promise<Picture & ReconstructResult & { notices: readonly string[] }> {
-  const { result, arrays, notices } = await preview('reconstruct', options, 'slice');
-  const [, height, width] = result.shape;
-  return { ...result, notices, height, width, values: arrays.volume as Float32Array };
 }
 
 function lineOverlay(from: Point, to: Point): Overlay {
@@ -67,8 +47,7 @@ export function ScanView({ source, info, inspection, row, onRow }: ScanProps): J
   const failure = inspection.error ?? (entries ? undefined : notices?.at(-1));
   const projection = useLoad([source, frame], () => readPlane(source, 0, frame, 'projection'));
   const sinogram = useLoad([source, row], () => readPlane(source, 1, row, 'sinogram'));
-  const options = { ...sliceParams(params.value), rows: `${row}:${row + 1}` };
-  const slice = useLoad(options, () => previewSlice(options), { delay: TYPING_PAUSE_MS });
+  const slice = useSlice(info, row);
   const center = slice.value?.center;
   const degrees = (index: number): string => {
     const entry = projections?.at(Math.floor(index));
@@ -112,21 +91,7 @@ export function ScanView({ source, info, inspection, row, onRow }: ScanProps): J
         onClick={({ y }) => setFrame(Math.floor(y))}
         controls={<Slider label="Row" value={row} count={height} onChange={onRow} />}
       />
-      <ImageView
-        title="Preview"
-        area="main"
-        detail={row}
-        loading={slice}
-        pixel={pixelOf({ pixelMicrons: slice.value?.voxelMicrons })}
-        tools={
-          center !== undefined && (
-            <span class="caption">
-              row {row}, centre {center}
-            </span>
-          )
-        }
-        controls={<Notes notes={slice.value?.notices} />}
-      />
+      <SlicePreview slice={slice} info={info} row={row} />
       <FramesPanel
         frames={{ ...inspection, value: entries, error: failure }}
         frame={frame}

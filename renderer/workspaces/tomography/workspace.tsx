@@ -22,10 +22,12 @@ import { useLoad } from '../../widgets/hooks.js';
 import { preview } from '../../widgets/preview.js';
 import { chooseBatch } from './batch.js';
 import { CentreView } from './centre-view.js';
-import { ScanView, sliceParams, TYPING_PAUSE_MS } from './scan-view.js';
+import { ScanView } from './scan-view.js';
+import { sliceParams } from './slice-preview.js';
 import { documents, params, pathsOf, step, volume, type Step } from './state.js';
 import { VolumeView } from './volume-view.js';
 
+const INSPECTING_PAUSE_MS = 250;
 const STEPS: Record<Step, string> = { scan: 'Scan', centre: 'Centre', volume: 'Volume' };
 const MAIN_FIELDS = [
   'center',
@@ -49,7 +51,7 @@ function ScanSteps({ input }: { input: string | undefined }): JSX.Element {
   const inspection = useLoad(
     [options, screen],
     input === undefined ? undefined : () => preview('inspect', options, 'plan', screen),
-    { delay: TYPING_PAUSE_MS },
+    { delay: INSPECTING_PAUSE_MS },
   );
   // A slip in typing an option leaves the pictures as they are.
   const arrangement = useRef<Arrangement>();
