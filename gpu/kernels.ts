@@ -1,8 +1,10 @@
 import { InputError } from '../main/common/errors.js';
 import type { Kernel } from './core/kernel.js';
+import { settleKernel, sortKernel, totalsKernel } from './diffraction/kernels/arrange-bins.js';
 import { gatherKernel } from './diffraction/kernels/gather.js';
 import { integrateKernel } from './diffraction/kernels/integrate.js';
 import { listKernel } from './diffraction/kernels/list.js';
+import { binKernel, weighKernel } from './diffraction/kernels/place-pixels.js';
 import { strongKernel } from './diffraction/kernels/strong.js';
 import { tallyKernel } from './diffraction/kernels/tally.js';
 import { unpackKernel } from './diffraction/kernels/unpack.js';
@@ -53,6 +55,11 @@ export const ENGINES = {
     strongKernel,
     listKernel,
     tallyKernel,
+    weighKernel,
+    binKernel,
+    settleKernel,
+    totalsKernel,
+    sortKernel,
   ] as Kernels,
   features: FEATURE_KERNELS,
   slime: SLIME_KERNELS,

@@ -55,6 +55,8 @@ export interface Variant<Problem> {
   /** The largest relative L2 difference from the reference, on the kernel's example. */
   readonly tolerance: number;
   supports(device: DeviceInfo, problem: Problem): boolean;
+  /** Set if it is only sometimes worth choosing unasked. */
+  suits?(device: DeviceInfo, problem: Problem): boolean;
   plan(problem: Problem, device: DeviceInfo): Plan;
 }
 
@@ -144,8 +146,10 @@ export function chooseVariant<Problem>(
   name ??= preferred.find((wanted) =>
     supported.some((variant) => variant.name === wanted && variant.tolerance <= DEFAULT_TOLERANCE),
   );
+  const isUsual = (variant: Variant<Problem>): boolean =>
+    variant.tolerance <= DEFAULT_TOLERANCE && (variant.suits?.(device, problem) ?? true);
   const chosen = supported.find((variant) =>
-    name === undefined ? variant.tolerance <= DEFAULT_TOLERANCE : variant.name === name,
+    name === undefined ? isUsual(variant) : variant.name === name,
   );
   if (chosen) return chosen;
   const wanted = name === undefined ? 'no variant' : `no variant "${name}"`;

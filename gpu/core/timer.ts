@@ -47,6 +47,11 @@ export class KernelTimer {
     this.enabled = gpu.info.features.includes('timestamp-query');
   }
 
+  /** Those that have been called since the last `collect`. */
+  get kernels(): string[] {
+    return [...this.totals.values()].map(({ kernel }) => kernel);
+  }
+
   /** Counts a call, and gives the row that its submissions are charged to. */
   beginCall(kernel: string, variant: string): KernelTime {
     const key = `${kernel}/${variant}`;

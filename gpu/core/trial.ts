@@ -39,6 +39,22 @@ export function sampleIndices(length: number, samples: number): number[] {
     .flatMap((start) => indicesOf({ start, end: start + RUN_LENGTH }));
 }
 
+/** Some of a kernel's outputs, in float64. */
+export interface Reference {
+  readonly indices: readonly number[];
+  readonly values: readonly number[];
+}
+
+export function referenceFor<Problem>(
+  kernel: Kernel<Problem>,
+  { problem, inputs }: Example<Problem>,
+  samples: number,
+): Reference {
+  const twin = kernel.twin(problem, inputs);
+  const indices = sampleIndices(kernel.output(problem).length, samples);
+  return { indices, values: indices.map((index) => twin(index)) };
+}
+
 function areFinite(values: Samples): boolean {
   if (!(values instanceof Float32Array)) return true;
   for (let index = 0; index < values.length; index++) {
@@ -49,7 +65,8 @@ function areFinite(values: Samples): boolean {
 
 /** A kernel with its input on the device, on which variants are checked and timed. */
 export class Trial<Problem> {
-  private reference: { indices: number[]; values: number[] } | undefined;
+  /** It is worked out when it is first needed, unless it has been set. */
+  reference: Reference | undefined;
 
   private constructor(
     readonly executor: Executor,
@@ -100,11 +117,7 @@ export class Trial<Problem> {
   async error(variant: Variant<Problem>): Promise<number> {
     const output = await this.output(variant);
     if (!areFinite(output)) return NaN;
-    if (!this.reference) {
-      const twin = this.kernel.twin(this.example.problem, this.example.inputs);
-      const indices = sampleIndices(output.length, this.samples);
-      this.reference = { indices, values: indices.map((index) => twin(index)) };
-    }
+    this.reference ??= referenceFor(this.kernel, this.example, this.samples);
     const actual = this.reference.indices.map((index) => output[index]);
     return relativeError(actual, this.reference.values);
   }

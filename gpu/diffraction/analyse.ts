@@ -8,22 +8,24 @@ import { withExecutor, type Buffers, type Executor } from '../core/executor.js';
 import { uploadArray } from '../core/staging.js';
 import type { KernelTime } from '../core/timer.js';
 import { binCount } from './binning.js';
+import { buildOnDevice, type LoadedMap, type MapOrder } from './device-map.js';
 import { Integrator, sumBytes, type Integration } from './integrator.js';
-import { batchBytes, type ValidRange } from './kernels/batch.js';
+import { batchBytes, strideOf, type ValidRange } from './kernels/batch.js';
 import { tallyKernel } from './kernels/tally.js';
+import type { PixelMap } from './pixel-map.js';
 import { SpotFinder, type SpotSearch } from './spot-finder.js';
 import { streamSweep, type Sweep } from './sweep.js';
 import { Tallier, type Tallying } from './tallier.js';
 
-/** Decoding has a fixed cost for each batch, which about eight large frames make small. */
-const BATCH_BYTES = { hardware: 256 * MIB, software: 16 * MIB };
+/** Decoding and submitting have a fixed cost for each batch, which about sixteen large frames make small. */
+const BATCH_BYTES = { hardware: 512 * MIB, software: 16 * MIB };
 const MAX_BATCH_FRAMES = 64;
 const MAX_SUM_BYTES = 32 * MIB;
 
 export interface Analysis {
   readonly valid: ValidRange;
   readonly dark?: Float32Array;
-  readonly integration?: Integration;
+  readonly integration?: Integration<PixelMap | MapOrder>;
   /** A frame's spots come before its profile. */
   readonly spots?: SpotSearch;
   /** For spots without integration: the pixels to look at, from `ringsOfMask`. */
@@ -52,7 +54,7 @@ function tablesOf({
   dark,
   tallying,
 }: Analysis): Record<string, ArrayBufferView> {
-  const map = integration?.map;
+  const map = integration && 'norms' in integration.map ? integration.map : undefined;
   const arrays = {
     rings: map?.rings ?? rings,
     norms: map?.norms,
@@ -70,8 +72,11 @@ function batchFramesFor({ info }: Gpu, sweep: Sweep, analysis: Analysis): number
     pixels: sweep.height * sweep.width,
     type: sweep.type,
   });
-  const frameSums = analysis.integration ? sumBytes(analysis.integration.map) : 1;
+  const map = analysis.integration?.map;
+  const order = map && 'request' in map ? map : undefined;
+  const frameSums = map ? sumBytes(map, order?.request.forms.lists) : 1;
   const tableBytes = Object.values(tablesOf(analysis)).map(({ byteLength }) => byteLength);
+  if (order) tableBytes.push(4 * (strideOf(sweep.height * sweep.width) + binCount(order.binning)));
   const needed = Math.max(frameBytes, frameSums, ...tableBytes);
   if (needed > largestBinding(info)) {
     throw new InputError(
@@ -96,6 +101,11 @@ async function uploadTables(executor: Executor, analysis: Analysis): Promise<Buf
   return tables;
 }
 
+/** The tables of a map that the host has built go up with the others. */
+async function loadMap(executor: Executor, map: PixelMap | MapOrder): Promise<LoadedMap> {
+  return 'request' in map ? buildOnDevice(executor, map) : { ...map, tables: {} };
+}
+
 async function analyseInBatches(
   executor: Executor,
   sweep: Sweep,
@@ -104,9 +114,11 @@ async function analyseInBatches(
   batchFrames: number,
 ): Promise<KernelTime[]> {
   const { valid, dark, integration, spots, tallying } = analysis;
-  const tables = await uploadTables(executor, analysis);
+  const map = integration && (await loadMap(executor, integration.map));
+  const asides = new Set([tallyKernel.name, ...executor.timer.kernels]);
+  const tables = { ...(await uploadTables(executor, analysis)), ...map?.tables };
   const integrator =
-    integration && new Integrator(executor, sweep, valid, integration, tables, batchFrames);
+    map && new Integrator(executor, sweep, valid, { ...integration, map }, tables, batchFrames);
   const inputs = {
     tables: integrator ? { ...tables, bins: integrator.sums } : tables,
     bins: integration ? binCount(integration.map.binning) : 1,
@@ -131,8 +143,8 @@ async function analyseInBatches(
     await integrator?.idle();
   }
   // The kernels that make the result come first.
-  const isTally = ({ kernel }: KernelTime): number => Number(kernel === tallyKernel.name);
-  return (await executor.timer.collect()).toSorted((a, b) => isTally(a) - isTally(b));
+  const isAside = ({ kernel }: KernelTime): number => Number(asides.has(kernel));
+  return (await executor.timer.collect()).toSorted((a, b) => isAside(a) - isAside(b));
 }
 
 /** Takes smaller batches if the device has too little memory for the first. */

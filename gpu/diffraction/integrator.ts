@@ -6,7 +6,7 @@ import type { ValidRange } from './kernels/batch.js';
 import { BIN_FLOATS, gatherKernel } from './kernels/gather.js';
 import type { Statistics } from './kernels/gather-reference.js';
 import { integrateKernel, ringWords } from './kernels/integrate.js';
-import type { PixelMap } from './pixel-map.js';
+import type { MapOutline, PixelMap } from './pixel-map.js';
 import { emptyProfile, readBinSums, readRingSums, type Profile } from './profiles.js';
 import type { LoadedBatch, Sweep } from './sweep.js';
 
@@ -15,9 +15,9 @@ const DOWNLOADS = 4;
 /** Gets the frames in order. The profile is its to change, but only until it resolves. */
 export type ProfileSink = (frame: number, profile: Profile) => Promise<void> | void;
 
-export interface Integration extends Statistics {
+export interface Integration<Map = PixelMap> extends Statistics {
   /** With lists the gather kernel is used; without, the integrate kernel. */
-  readonly map: PixelMap;
+  readonly map: Map;
   /** Of the kernel that is used. */
   readonly variant?: string;
   /** Without one, only the rings' backgrounds are wanted. */
@@ -25,8 +25,8 @@ export interface Integration extends Statistics {
 }
 
 /** What one frame's sums take on the device. */
-export function sumBytes({ binning, lists }: PixelMap): number {
-  return 4 * (lists ? BIN_FLOATS * binCount(binning) : ringWords(binCount(binning)));
+export function sumBytes({ binning, lists }: MapOutline, hasLists = lists !== undefined): number {
+  return 4 * (hasLists ? BIN_FLOATS * binCount(binning) : ringWords(binCount(binning)));
 }
 
 /** Integrates batch after batch, and hands the profiles on in order. */
@@ -42,7 +42,7 @@ export class Integrator {
     private readonly executor: Executor,
     private readonly sweep: Sweep,
     private readonly valid: ValidRange,
-    private readonly integration: Integration,
+    private readonly integration: Integration<MapOutline>,
     private readonly tables: Buffers,
     batchFrames: number,
   ) {

@@ -49,7 +49,7 @@ class BandMapper {
     this.norms = new Float32Array(pixels);
     this.rings = forms.rings ? new Uint16Array(pixels).fill(NO_RING) : undefined;
     this.lists = forms.lists
-      ? new BinListBuilder(binCount(binning), pixels, split !== 'none')
+      ? new BinListBuilder(binCount(binning), (split === 'none' ? 1 : 2) * pixels, split !== 'none')
       : undefined;
   }
 

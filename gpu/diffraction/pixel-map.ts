@@ -5,21 +5,26 @@ import { binCount, type Binning } from './binning.js';
 import { NO_RING, strideOf } from './kernels/batch.js';
 import { mapBand, type MappedBand } from './map-band.js';
 import { bandsOf, type Detector, type MapRequest } from './map-request.js';
-import { bandExtent, radialExtent } from './radial-extent.js';
+import { radialExtent } from './radial-extent.js';
 import { joinTotals, type RingTotals } from './ring-totals.js';
 
 // What a worker is asked for.
-export { bandExtent, mapBand };
+export { mapBand };
 
-export interface PixelMap {
+/** What the host needs to know of a map that is on the device. */
+export interface MapOutline {
   readonly binning: Binning;
+  readonly lists?: { readonly members: { readonly length: number } };
+  /** Set if there are only rings. */
+  readonly totals?: RingTotals;
+}
+
+export interface PixelMap extends MapOutline {
   /** What each pixel's counts are divided by: flat x solid angle x polarization. */
   readonly norms: Float32Array;
   /** Each pixel's bin, padded to the stride of a batch. */
   readonly rings?: Uint16Array;
   readonly lists?: BinLists;
-  /** Set if there are only rings. */
-  readonly totals?: RingTotals;
 }
 
 /** A map for work that needs no geometry: every unmasked pixel is in ring 0. */
@@ -29,7 +34,7 @@ export function ringsOfMask({ height, width, mask }: Detector): Uint16Array {
   return rings;
 }
 
-function noPixelsIn(detector: Detector, request: MapRequest): InputError {
+export function noPixelsIn(detector: Detector, request: MapRequest): InputError {
   const [low, high] = radialExtent(detector, request).map((end) => Number(end.toPrecision(4)));
   return new InputError(
     'No pixel lies within the range and sector that were asked for. ' +

@@ -2,7 +2,7 @@
 import { InputError } from '../../main/common/errors.js';
 import { NORM_UNITS } from './kernels/batch.js';
 import { BIN_FIELDS, BIN_FLOATS } from './kernels/gather.js';
-import { RING_FIELDS } from './kernels/integrate.js';
+import { RING_FIELDS, ringSum } from './kernels/integrate.js';
 import type { RingTotals } from './ring-totals.js';
 
 /** One frame's bins. An empty bin has 0 in all three. */
@@ -35,8 +35,7 @@ function setBin(
 /** Reads one frame of the integrate kernel's output. */
 export function readRingSums(words: Uint32Array, totals: RingTotals, profile: Profile): void {
   const bins = totals.pixels.length;
-  const sum = (field: number, ring: number): number =>
-    words[2 * (field * bins + ring)] + 2 ** 32 * words[2 * (field * bins + ring) + 1];
+  const sum = (field: number, ring: number): number => ringSum(words, bins, field, ring);
   for (let ring = 0; ring < bins; ring++) {
     const signal = sum(RING_FIELDS.signal, ring);
     const variance = signal + sum(RING_FIELDS.zeros, ring);
@@ -48,27 +47,29 @@ export function readRingSums(words: Uint32Array, totals: RingTotals, profile: Pr
 
 /** Reads one frame of the gather kernel's output. */
 export function readBinSums(floats: Float32Array, profile: Profile, frameName: () => string): void {
-  for (let bin = 0; bin < profile.count.length; bin++) {
-    const at = bin * BIN_FLOATS;
-    const signal = floats[at + BIN_FIELDS.signal];
-    const variance = floats[at + BIN_FIELDS.variance];
-    if (!Number.isFinite(signal + variance)) {
-      throw new InputError(
-        `The values of ${frameName()} are too large to add up. Leave them out with --saturation.`,
-      );
-    }
-    setBin(
-      profile,
-      bin,
-      signal,
-      variance,
-      floats[at + BIN_FIELDS.norm],
-      floats[at + BIN_FIELDS.count],
-    );
+  const { intensity, sigma, count } = profile;
+  const fields = BIN_FIELDS;
+  // It stays 0 unless a term is not finite.
+  let check = 0;
+  for (let bin = 0, at = 0; bin < count.length; bin++, at += BIN_FLOATS) {
+    const signal = floats[at + fields.signal];
+    const variance = floats[at + fields.variance];
+    const norm = floats[at + fields.norm];
+    const pixels = floats[at + fields.count];
+    const isEmpty = !(pixels > 0 && norm > 0);
+    check += 0 * (signal + variance);
+    intensity[bin] = isEmpty ? 0 : signal / norm;
+    sigma[bin] = isEmpty ? 0 : Math.sqrt(variance) / norm;
+    count[bin] = isEmpty ? 0 : pixels;
   }
+  if (check === 0) return;
+  throw new InputError(
+    `The values of ${frameName()} are too large to add up. Leave them out with --saturation.`,
+  );
 }
 
 export function scaleProfile({ intensity, sigma }: Profile, factor: number): void {
+  if (factor === 1) return;
   for (let bin = 0; bin < intensity.length; bin++) {
     intensity[bin] *= factor;
     sigma[bin] *= Math.abs(factor);
@@ -96,11 +97,14 @@ export class ProfileSum {
   }
 
   add({ intensity, sigma, count }: Profile): void {
+    const [intensities, variances, counts, terms] = this.arrays();
     for (let bin = 0; bin < count.length; bin++) {
-      this.intensity[bin] += intensity[bin];
-      this.variance[bin] += sigma[bin] * sigma[bin];
-      this.count[bin] += count[bin];
-      if (count[bin] > 0) this.terms[bin]++;
+      // An empty bin holds nothing else either.
+      if (count[bin] === 0) continue;
+      intensities[bin] += intensity[bin];
+      variances[bin] += sigma[bin] * sigma[bin];
+      counts[bin] += count[bin];
+      terms[bin]++;
     }
   }
 
@@ -115,13 +119,16 @@ export class ProfileSum {
 
   addState(state: SumState): void {
     this.arrays().forEach((array, field) => {
-      for (let bin = 0; bin < array.length; bin++) array[bin] += state[field][bin];
+      const values = state[field];
+      for (let bin = 0; bin < array.length; bin++) array[bin] += values[bin];
     });
   }
 
   total(): Profile {
     const { intensity, variance, count } = this;
-    return { intensity: intensity.slice(), sigma: variance.map(Math.sqrt), count: count.slice() };
+    const sigma = new Float64Array(variance.length);
+    for (let bin = 0; bin < sigma.length; bin++) sigma[bin] = Math.sqrt(variance[bin]);
+    return { intensity: intensity.slice(), sigma, count: count.slice() };
   }
 
   mean(): Profile {

@@ -24,13 +24,14 @@ function meanBelow(from: number, to: number, limit: number): number {
   const high = Math.max(from, to);
   if (high <= limit) return (low + high) / 2;
   if (low >= limit) return limit;
-  return limit - (limit - low) ** 2 / (2 * (high - low));
+  return limit - ((limit - low) * (limit - low)) / (2 * (high - low));
 }
 
 /** Splits the pixels of a frame, which must come row by row. */
 export class PixelSplitter {
   private readonly lines: CornerLine[];
   private readonly binWidth: number;
+  private readonly isWholeRing: boolean;
   private row = NaN;
   /** The current pixel's outline. */
   private readonly radial = new Float64Array(CORNERS);
@@ -49,6 +50,7 @@ export class PixelSplitter {
     });
     this.lines = [line(), line()];
     this.binWidth = radialBinWidth(binning.radial);
+    this.isWholeRing = isWholeRing(binning.azimuth);
   }
 
   split(row: number, column: number, sink: ShareSink): void {
@@ -59,8 +61,7 @@ export class PixelSplitter {
       this.radial[corner] = line.radial[at];
       this.azimuth[corner] = line.azimuth[at];
     }
-    this.ray.aim(row + 0.5, column + 0.5);
-    if (this.method === 'bbox') this.boxAroundMiddle();
+    if (this.method === 'bbox') this.boxAroundMiddle(row, column);
     else this.joinAcrossSeam();
     this.shareOut(sink);
   }
@@ -85,8 +86,9 @@ export class PixelSplitter {
   }
 
   /** Replaces the outline by a box that reaches as far to each side as its farthest corner. */
-  private boxAroundMiddle(): void {
+  private boxAroundMiddle(row: number, column: number): void {
     const { radial, azimuth } = this;
+    this.ray.aim(row + 0.5, column + 0.5);
     const middle = this.radialPlace();
     const direction = this.ray.azimuth;
     let reach = 0;
@@ -96,8 +98,10 @@ export class PixelSplitter {
       reach = Math.max(reach, Math.abs(radial[corner] - middle));
       swing = Math.max(swing, Math.min(turned, FULL_TURN - turned));
     }
-    radial.fill(middle - reach, 0, 2).fill(middle + reach, 2);
-    azimuth.fill(direction - swing).fill(direction + swing, 1, 3);
+    radial[0] = radial[1] = middle - reach;
+    radial[2] = radial[3] = middle + reach;
+    azimuth[0] = azimuth[3] = direction - swing;
+    azimuth[1] = azimuth[2] = direction + swing;
   }
 
   private joinAcrossSeam(): void {
@@ -110,10 +114,8 @@ export class PixelSplitter {
 
   private shareOut(sink: ShareSink): void {
     const { low, high, bins } = this.binning.azimuth;
+    if (this.isWholeRing) return this.shareRing(sink);
     const area = Math.abs(this.areaWithin(Infinity, -Infinity, Infinity));
-    if (isWholeRing(this.binning.azimuth)) {
-      return this.shareSector(0, -Infinity, Infinity, area, sink);
-    }
     const width = (high - low) / bins;
     const [first, last] = [lowestOf(this.azimuth), highestOf(this.azimuth)];
     // The axis repeats every turn, and the outline may reach into two of its copies.
@@ -125,6 +127,34 @@ export class PixelSplitter {
         this.shareSector(sector, from, from + width, area, sink);
       }
     }
+  }
+
+  /** What `shareSector` would give for a sector without ends, in a fraction of its time. */
+  private shareRing(sink: ShareSink): void {
+    const { bins } = this.binning.radial;
+    const lowest = lowestOf(this.radial);
+    const end = Math.min(highestOf(this.radial), bins);
+    const first = Math.max(Math.floor(lowest), 0);
+    if (first >= end) return;
+    const area = this.areaBelow(Infinity);
+    let inner = lowest >= 0 ? 0 : this.areaBelow(0);
+    for (let bin = first; bin < end; bin++) {
+      const outer = bin + 1 >= end ? area : this.areaBelow(bin + 1);
+      const share = Math.abs((outer - inner) / area);
+      if (share > SMALLEST_SHARE) sink(bin, Math.min(share, 1));
+      inner = outer;
+    }
+  }
+
+  /** The outline's signed area up to a radial place. */
+  private areaBelow(limit: number): number {
+    const { radial, azimuth } = this;
+    let area = 0;
+    for (let corner = 0; corner < CORNERS; corner++) {
+      const next = (corner + 1) % CORNERS;
+      area += (azimuth[next] - azimuth[corner]) * meanBelow(radial[corner], radial[next], limit);
+    }
+    return area;
   }
 
   private shareSector(

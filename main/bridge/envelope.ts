@@ -23,7 +23,7 @@ interface Binary {
 function encode(
   contents: Omit<EnvelopeHead, 'hasValues'>,
   { values, arrays }: Binary = {},
-): Buffer {
+): Uint8Array[] {
   const head = {
     ...contents,
     hasValues: values !== undefined,
@@ -39,11 +39,18 @@ function encode(
     pieces.push(new Uint8Array(roundUp(length, 8) - length), viewBytes(data));
     length = roundUp(length, 8) + data.byteLength;
   }
-  return Buffer.concat(pieces);
+  return pieces;
 }
 
 /** Never rejects: a failure is a reply too. */
 export async function envelopeOf(answer: () => Promise<object> | object): Promise<Buffer> {
+  return Buffer.concat(await envelopePieces(answer));
+}
+
+/** The same without copying its numbers, for a stream. */
+export async function envelopePieces(
+  answer: () => Promise<object> | object,
+): Promise<Uint8Array[]> {
   try {
     const { values, arrays, ...reply } = (await answer()) as Binary;
     return encode({ reply }, { values, arrays });

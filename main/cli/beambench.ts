@@ -1,40 +1,17 @@
 #!/usr/bin/env node
-import { CommanderError } from 'commander';
-import { InputError, messageOf } from '../common/errors.js';
-import { OUTLIVES_TERMINAL } from './hangup.js';
-import { createProgram } from './program.js';
-import { Shell } from './shell.js';
-import { openWorkbench } from './workbench-command.js';
+// The device process is started first, so that it loads while the command line does.
+import { HDF5_NAME } from '../common/file-names.js';
+import { parseLocation } from '../common/location.js';
+import { DeviceProcess } from '../queue/device-process.js';
 
-const EXIT = { done: 0, failure: 1, badInput: 2 };
+/** The commands that run no job at once. Starting a process for one of them would only be a waste. */
+const WITHOUT_JOB = ['history', 'clean', 'serve', 'kernels', 'help'];
 
-async function main(shell: Shell): Promise<number> {
-  const words = process.argv.slice(2);
-  try {
-    if (words.length === 0) await openWorkbench(shell);
-    else await createProgram(shell).parseAsync(words, { from: 'user' });
-    return EXIT.done;
-  } catch (error) {
-    if (!(error instanceof CommanderError)) {
-      shell.view.say(`beambench: ${messageOf(error)}`);
-      return error instanceof InputError ? EXIT.badInput : EXIT.failure;
-    }
-    if (error.exitCode === 0) return EXIT.done;
-    if (error.code !== 'commander.help') {
-      shell.view.say(`beambench: ${error.message.replace(/^error: /, '').replaceAll('\n', ' ')}`);
-    }
-    return EXIT.badInput;
-  } finally {
-    await shell.queue.close();
-    for (const notice of shell.history.takeNotices()) shell.view.say(`Note: ${notice}`);
-  }
+const words = process.argv.slice(2);
+const command = words.find((word) => !word.startsWith('-'));
+const wantsHelp = words.includes('--help') || words.includes('-h');
+if (command !== undefined && !WITHOUT_JOB.includes(command) && !wantsHelp) {
+  DeviceProcess.startAhead(words.some((word) => HDF5_NAME.test(parseLocation(word).file)));
 }
-
-const shell = new Shell();
-// A second signal ends this process at once; the device process then clears up and follows.
-for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => shell.interrupt());
-if (OUTLIVES_TERMINAL) process.on('SIGHUP', () => undefined);
-else process.once('SIGHUP', () => shell.interrupt());
-// A reader such as `head` may leave early, and that is no reason to drop a job.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
-process.exitCode = await main(shell);
+const { runCommandLine } = await import('./command-line.js');
+process.exitCode = await runCommandLine(words);

@@ -1,7 +1,7 @@
-import { rowBytes, type FrameSource } from '../common/frame-source.js';
-import { lengthOf, type Span } from '../common/numbers.js';
+import { readSamples, rowBytes, type FrameSource } from '../common/frame-source.js';
+import { lengthOf, upTo, type Span } from '../common/numbers.js';
 import { allFinished } from '../common/pool.js';
-import { bytesPerSample, type SampleType } from '../common/samples.js';
+import { bytesPerSample, viewSamples, type Samples, type SampleType } from '../common/samples.js';
 import type { Files } from './files.js';
 import { joinShapes, type ImageShape, type StoredFrame } from './frame-file.js';
 import { swapBytes } from './pages/byte-order.js';
@@ -88,6 +88,16 @@ export class FileStack implements FrameSource {
       start = end;
     }
     await allFinished(reads);
+  }
+
+  /** One whole frame, in the very memory that it was decoded to if it has to be. */
+  async readFrame(frame: number): Promise<Samples> {
+    const stored = this.arrangement === '' ? this.stored[frame] : undefined;
+    const [frames, rows] = [{ start: frame, end: frame + 1 }, upTo(this.height)];
+    if (stored?.kind !== 'hdf5') return readSamples(this, frames, rows);
+    const own = { start: stored.index, end: stored.index + 1 };
+    const bytes = await this.files.workers.run('hdf5', 'decodeDataset', stored.dataset, own, rows);
+    return viewSamples(this.type, bytes);
   }
 
   private async readRun(

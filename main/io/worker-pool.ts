@@ -15,6 +15,23 @@ type Task<Modules, Module extends keyof Modules, Name extends keyof Modules[Modu
   (...args: never[]) => unknown
 >;
 
+/** By their scripts: threads that were started before any pool. */
+const ahead = new Map<string, Worker>();
+
+function startWorker(script: string, module: string | undefined): Worker {
+  const worker = new Worker(script, { execArgv: [], workerData: module });
+  // While a reply is awaited, its listener holds the process.
+  worker.unref();
+  return worker;
+}
+
+/** Starts a thread for the first pool that needs one, and has it load a module. */
+export function startAhead(script: string, module: string): void {
+  const worker = startWorker(script, module);
+  ahead.set(script, worker);
+  worker.once('error', () => ahead.delete(script));
+}
+
 function crashOf(error: unknown): Error {
   return new Error(`A decoding thread crashed: ${messageOf(error)}`);
 }
@@ -94,11 +111,10 @@ export class WorkerPool<Modules> {
   }
 
   private start(module?: string): Worker {
-    const worker = new Worker(this.script, { execArgv: [], workerData: module });
+    const worker = ahead.get(this.script) ?? startWorker(this.script, module);
+    ahead.delete(this.script);
     this.all.add(worker);
     worker.on('error', (error) => (this.crash = crashOf(error)));
-    // While a reply is awaited, its listener holds the process.
-    worker.unref();
     return worker;
   }
 }

@@ -22,6 +22,7 @@ const KEPT_OUTPUT = 4000;
 
 /** The child that holds the GPU. `gone` reports its end, whatever the cause. */
 export class DeviceProcess {
+  private static ahead: DeviceProcess | undefined;
   /** Resolves when the process has gone, with words for why. */
   readonly gone: Promise<string>;
   onReport: (report: Report) => void = () => undefined;
@@ -29,9 +30,24 @@ export class DeviceProcess {
   private readonly inputPipe: Duplex | undefined;
   private output = '';
 
-  /** `node` is a stock Node executable; by default the one that runs this process. */
-  constructor(node = process.execPath) {
-    this.child = fork(builtScript('lib/main/runner/process.js'), {
+  /** Starts one for the first job, which may be said to have HDF5 files. */
+  static startAhead(readsHdf5: boolean): void {
+    this.ahead = new DeviceProcess(undefined, readsHdf5 ? ['hdf5'] : []);
+  }
+
+  /** The one that was started ahead, unless it has been taken. */
+  static takeAhead(): DeviceProcess | undefined {
+    const { ahead } = this;
+    this.ahead = undefined;
+    return ahead;
+  }
+
+  /**
+   * `node` is a stock Node executable; by default the one that runs this process. `expected` are the
+   * workers' modules that it should begin to load.
+   */
+  constructor(node = process.execPath, expected: readonly string[] = []) {
+    this.child = fork(builtScript('lib/main/runner/process.js'), expected, {
       execPath: node,
       execArgv: [],
       env: { UV_THREADPOOL_SIZE: FILE_THREADS, ...process.env },
@@ -87,6 +103,14 @@ export class DeviceProcess {
   async kill(): Promise<void> {
     this.child.kill('SIGKILL');
     await this.gone;
+  }
+
+  /** Kills it, and lets this process end while the driver is still clearing up after it. */
+  abandon(): void {
+    this.child.kill('SIGKILL');
+    for (const pipe of this.child.stdio ?? []) pipe?.destroy();
+    this.child.channel?.unref();
+    this.child.unref();
   }
 
   private describeExit(code: number | null, signal: string | null): string {

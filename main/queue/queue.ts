@@ -102,6 +102,13 @@ export class JobQueue {
     await this.device?.kill();
   }
 
+  /** The same for a process that is about to end, and need not wait for the other. */
+  async leave(): Promise<void> {
+    this.cancelAll();
+    await this.working;
+    (this.device ?? DeviceProcess.takeAhead())?.abandon();
+  }
+
   private async work(): Promise<void> {
     const letSleep = keepAwake();
     for (let job = this.waiting.shift(); job; job = this.waiting.shift()) {
@@ -161,6 +168,7 @@ export class JobQueue {
     }
     await this.adoptFolder(job);
     if (job.isCancelled) return { status: 'cancelled' };
+    if (this.node === undefined) this.device ??= DeviceProcess.takeAhead();
     if (!this.device?.isAlive) this.device = new DeviceProcess(this.node);
     const isInParts = isMadeInParts(JOB_KINDS[job.kind]);
     const pool = isInParts ? this.poolFor(job) : undefined;

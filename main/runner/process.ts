@@ -3,9 +3,9 @@
 import { Socket } from 'node:net';
 import type { Ending } from '../bridge/runs.js';
 import type { ArrayHeader, Arrays } from '../common/arrays.js';
+import { Decoders } from '../formats/workers/protocol.js';
 import { ArrayReceiver, sendArrays } from '../io/array-pipe.js';
 import { ARRAY_PIPES, type Announcing, type Command, type Report } from './messages.js';
-import { Runner } from './runner.js';
 
 let receiver: ArrayReceiver | undefined;
 let resultPipe: Socket | undefined;
@@ -30,15 +30,20 @@ function sendEnding(ending: Ending): void {
   send({ type: 'ended', ending: bare, headers: sendArrays(resultPipe, arrays) });
 }
 
-const runner = new Runner(send);
+// The library takes as long to load as all the rest, and does so meanwhile.
+if (process.argv.includes('hdf5')) Decoders.startAhead('hdf5');
+const starting = import('./runner.js').then(({ Runner }) => new Runner(send));
 
-process.on('message', (command: Announcing<Command>) => {
+async function obey(command: Announcing<Command>): Promise<void> {
+  const runner = await starting;
   if (command.type === 'cancel') return runner.cancel();
   if (command.type === 'delegated') return runner.onDelegated(command.ending);
-  void runner.run(command, command.headers && receiveInput(command.headers)).then(sendEnding);
-});
+  sendEnding(await runner.run(command, command.headers && receiveInput(command.headers)));
+}
+
+process.on('message', (command: Announcing<Command>) => void obey(command));
 
 // A terminal sends these to the whole group. The queue decides what they mean.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => undefined);
 
-process.on('disconnect', () => void runner.abandon());
+process.on('disconnect', () => void starting.then((runner) => runner.abandon()));

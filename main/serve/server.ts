@@ -8,6 +8,7 @@ import type { AddressInfo } from 'node:net';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { InputError, messageOf } from '../common/errors.js';
+import { sumOf } from '../common/numbers.js';
 import { errorCode } from '../system/file-errors.js';
 import { workbenchFolder } from '../system/home.js';
 import { builtScript } from '../system/installation.js';
@@ -33,7 +34,7 @@ const HEADERS = {
 interface Answer {
   readonly status?: number;
   readonly type?: string;
-  readonly body: string | Buffer;
+  readonly body: string | readonly Uint8Array[];
 }
 
 export interface Server {
@@ -96,7 +97,7 @@ async function route(
   if (request.method === 'POST' && pathname.startsWith('/api/')) {
     return {
       type: 'application/octet-stream',
-      body: await workbench.answer(pathname.slice('/api/'.length), await readJson(request)),
+      body: await workbench.answerInPieces(pathname.slice('/api/'.length), await readJson(request)),
     };
   }
   return { status: 404, body: 'There is no such page.' };
@@ -111,8 +112,11 @@ export async function serve(workbench: Workbench, port: number): Promise<Server>
       body: messageOf(error),
     }));
     const { status = 200, type = 'text/plain; charset=utf-8', body } = answer;
-    const described = { 'Content-Type': type, 'Content-Length': Buffer.byteLength(body) };
-    response.writeHead(status, { ...HEADERS, ...described }).end(body);
+    const pieces = typeof body === 'string' ? [Buffer.from(body)] : body;
+    const length = sumOf(pieces.map((piece) => piece.length));
+    response.writeHead(status, { ...HEADERS, 'Content-Type': type, 'Content-Length': length });
+    for (const piece of pieces) response.write(piece);
+    response.end();
   };
   // A dropped scan may take hours to arrive.
   const server = createServer(

@@ -1,8 +1,9 @@
 // The viewer process. It reads files for the window, so that neither a slow disk nor a decoder's
 // crash holds up the window's own process or a job.
 import { Socket } from 'node:net';
-import { envelopeOf } from '../bridge/envelope.js';
+import { envelopePieces } from '../bridge/envelope.js';
 import type { ViewMethod } from '../bridge/requests.js';
+import { sumOf } from '../common/numbers.js';
 import { dropUnfinishedCopies } from './column-copy.js';
 import { VIEWS } from './views.js';
 
@@ -16,9 +17,10 @@ export interface ViewQuestion {
 const replies = new Socket({ fd: 4, readable: false });
 
 async function answer({ id, method, request }: ViewQuestion): Promise<void> {
-  const envelope = await envelopeOf(() => VIEWS[method](request as never));
-  replies.write(new Uint8Array(Uint32Array.of(id, envelope.length).buffer));
-  replies.write(envelope);
+  const pieces = await envelopePieces(() => VIEWS[method](request as never));
+  const length = sumOf(pieces.map((piece) => piece.length));
+  replies.write(new Uint8Array(Uint32Array.of(id, length).buffer));
+  for (const piece of pieces) replies.write(piece);
 }
 
 process.on('message', (question: ViewQuestion) => void answer(question));

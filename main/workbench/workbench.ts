@@ -2,7 +2,7 @@
 import { EventEmitter } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import { join, sep } from 'node:path';
-import { envelopeOf } from '../bridge/envelope.js';
+import { envelopePieces } from '../bridge/envelope.js';
 import type { Handlers } from '../bridge/replies.js';
 import {
   REQUESTS,
@@ -118,16 +118,22 @@ export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }
   }
 
   /** Takes anything at all from a window, and gives the reply's envelope. */
-  answer(method: unknown, given: unknown): Promise<Buffer> {
+  async answer(method: unknown, given: unknown): Promise<Buffer> {
+    const pieces = await this.answerInPieces(method, given);
+    return pieces.length === 1 && Buffer.isBuffer(pieces[0]) ? pieces[0] : Buffer.concat(pieces);
+  }
+
+  async answerInPieces(method: unknown, given: unknown): Promise<Uint8Array[]> {
     const isKnown = typeof method === 'string' && Object.hasOwn(REQUESTS, method);
     const request = isKnown ? REQUESTS[method as Method].safeParse(given).data : undefined;
     if (!isKnown || !request)
-      return envelopeOf(() => Promise.reject(new InputError('That is not a valid request.')));
-    if (Object.hasOwn(VIEW_REQUESTS, method)) return this.viewer.ask(method as ViewMethod, request);
+      return envelopePieces(() => Promise.reject(new InputError('That is not a valid request.')));
+    if (Object.hasOwn(VIEW_REQUESTS, method))
+      return [await this.viewer.ask(method as ViewMethod, request)];
     const handler = this.handlers[method as keyof typeof OWN_REQUESTS] as (
       request: Request<Method>,
     ) => object;
-    return envelopeOf(() => handler(request));
+    return envelopePieces(() => handler(request));
   }
 
   /** Its jobs are stopped, and stay saved for the next workbench. */

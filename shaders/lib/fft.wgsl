@@ -139,13 +139,17 @@ fn shiftedByResidue(value: vec2f, element: u32, residue: u32) -> vec2f {
 // Leaves one residue of the forward transform of fftInput in `points`.
 fn transformResidue(lane: u32, residue: u32) {
   for (var k = 0u; k < POINTS; k++) {
-    points[k] = vec2f(0.0);
+    points[k] = fftInput(elementOf(lane, k, 0u));
   }
-  for (var fold = 0u; fold < RESIDUES; fold++) {
+  // The folds differ by a turn that is the same for all elements, so the rest is applied once.
+  for (var fold = 1u; fold < RESIDUES; fold++) {
+    let turn = shiftedByResidue(vec2f(1.0, 0.0), fold * FFT_SIZE, residue);
     for (var k = 0u; k < POINTS; k++) {
-      let element = elementOf(lane, k, fold);
-      points[k] += shiftedByResidue(fftInput(element), element, residue);
+      points[k] += complexProduct(fftInput(elementOf(lane, k, fold)), turn);
     }
+  }
+  for (var k = 0u; k < POINTS; k++) {
+    points[k] = shiftedByResidue(points[k], elementOf(lane, k, 0u), residue);
   }
   transformPoints(lane);
 }

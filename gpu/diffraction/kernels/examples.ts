@@ -35,7 +35,7 @@ export function exampleFrame(size: number, bright: boolean): Int32Array {
   return frame;
 }
 
-export function exampleMap(size: number, forms: MapRequest['forms']): PixelMap {
+export function exampleRequest(size: number, forms: MapRequest['forms']): MapRequest {
   const side = size * PIXEL_METRES;
   const geometry: Geometry = {
     pixel1: PIXEL_METRES,
@@ -50,16 +50,10 @@ export function exampleMap(size: number, forms: MapRequest['forms']): PixelMap {
     rot3: 0,
   };
   const azimuth = { low: -180, high: 180, bins: 1 };
-  return buildPixelMap(
-    { height: size, width: size },
-    {
-      geometry,
-      unit: 'r_mm',
-      bins: exampleBins(size),
-      azimuth,
-      split: 'none',
-      solidAngle: true,
-      forms,
-    },
-  );
+  const bins = exampleBins(size);
+  return { geometry, unit: 'r_mm', bins, azimuth, split: 'none', solidAngle: true, forms };
+}
+
+export function exampleMap(size: number, forms: MapRequest['forms']): PixelMap {
+  return buildPixelMap({ height: size, width: size }, exampleRequest(size, forms));
 }

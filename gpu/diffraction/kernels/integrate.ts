@@ -36,8 +36,17 @@ export function ringWords(bins: number): number {
   return 2 * FIELD_COUNT * bins;
 }
 
+export function ringSum(words: Uint32Array, bins: number, field: number, ring: number): number {
+  const low = 2 * (field * bins + ring);
+  return words[low] + 2 ** 32 * words[low + 1];
+}
+
 /** `ownBytes` is the workgroup memory that it takes besides the sums. */
-function variant(name: string, shader: ShaderName, ownBytes = 0): Variant<IntegrateProblem> {
+export function ringVariant(
+  name: string,
+  shader: ShaderName,
+  ownBytes = 0,
+): Variant<IntegrateProblem> {
   return {
     name,
     tolerance: 0,
@@ -79,10 +88,10 @@ export const integrateKernel: Kernel<IntegrateProblem> = {
   checkedOutputs: Infinity,
 
   variants: [
-    variant('plain-first', 'diffraction/integrate/plain_first.wgsl'),
-    variant('queued', 'diffraction/integrate/queued.wgsl', 4096 + 32),
-    variant('ring-runs', 'diffraction/integrate/ring_runs.wgsl'),
-    variant('per-pixel-atomics', 'diffraction/integrate/per_pixel_atomics.wgsl'),
+    ringVariant('plain-first', 'diffraction/integrate/plain_first.wgsl'),
+    ringVariant('queued', 'diffraction/integrate/queued.wgsl', 4096 + 32),
+    ringVariant('ring-runs', 'diffraction/integrate/ring_runs.wgsl'),
+    ringVariant('per-pixel-atomics', 'diffraction/integrate/per_pixel_atomics.wgsl'),
   ],
 
   output: ({ frames, bins }) => ({

@@ -1,9 +1,10 @@
-import { eachFlagged } from '../../../main/common/flags.js';
+import { packFlags } from '../../../main/common/flags.js';
 import { divideUp } from '../../../main/common/numbers.js';
 import { sampleTypeCode } from '../../../main/common/samples.js';
 import {
   ITEM_THREADS,
   keepingLatest,
+  memoized,
   onlyVariant,
   threadPerItem,
   type Kernel,
@@ -39,11 +40,15 @@ export function reasonFor(value: number, valid: ValidRange): Reason | undefined 
   return value <= lastSaturated ? 'saturated' : 'marked';
 }
 
-/** A mask with a bit for each pixel. */
-export function maskBits(mask: Uint8Array | undefined, pixels: number): Uint32Array {
-  const bits = new Uint32Array(divideUp(pixels, 32));
-  if (mask) eachFlagged(mask, (pixel) => (bits[pixel >> 5] |= 1 << (pixel & 31)));
+const bitsOf = memoized((mask: Uint8Array) => {
+  const bits = new Uint32Array(divideUp(mask.length, 32));
+  packFlags(mask, bits);
   return bits;
+});
+
+/** A mask with a bit for each pixel. Neither may be changed afterwards. */
+export function maskBits(mask: Uint8Array | undefined, pixels: number): Uint32Array {
+  return mask ? bitsOf(mask) : new Uint32Array(divideUp(pixels, 32));
 }
 
 /** Frames to the numbers of their unmasked pixels that are left out, by reason. */

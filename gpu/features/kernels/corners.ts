@@ -73,20 +73,32 @@ function thresholdOf({ fastThreshold }: Detection): number {
   return Math.round((fastThreshold * ORB.white) / 255);
 }
 
+/** Round the circle, and on for the length of an arc. */
+const differences = new Float64Array(CIRCLE_X.length + ARC);
+
 function fastScore(pyramid: Samples, place: number, pitch: number, threshold: number): number {
-  const difference = (step: number): number =>
-    pyramid[place + CIRCLE_X[step & 15] + pitch * CIRCLE_X[(step + 12) & 15]] - pyramid[place];
-  // Any arc holds one of two opposite pixels.
-  if (Math.max(Math.abs(difference(0)), Math.abs(difference(8))) <= threshold) return 0;
-  let [contrast, total] = [0, 0];
+  let brighter = 0;
+  let darker = 0;
+  let total = 0;
+  for (let step = 0; step < CIRCLE_X.length; step++) {
+    const around = place + CIRCLE_X[step] + pitch * CIRCLE_X[(step + 12) & 15];
+    const difference = pyramid[around] - pyramid[place];
+    differences[step] = difference;
+    if (difference > threshold) brighter++;
+    if (difference < -threshold) darker++;
+    total += Math.abs(difference);
+  }
+  if (Math.max(brighter, darker) < ARC) return 0;
+  differences.copyWithin(CIRCLE_X.length, 0, ARC);
+  let contrast = 0;
   for (let start = 0; start < CIRCLE_X.length; start++) {
-    let [least, greatest] = [Infinity, -Infinity];
+    let least = Infinity;
+    let greatest = -Infinity;
     for (let step = start; step < start + ARC; step++) {
-      least = Math.min(least, difference(step));
-      greatest = Math.max(greatest, difference(step));
+      least = Math.min(least, differences[step]);
+      greatest = Math.max(greatest, differences[step]);
     }
     contrast = Math.max(contrast, least, -greatest);
-    total += Math.abs(difference(start));
   }
   return contrast > threshold ? contrast * CONTRAST_UNIT + total : 0;
 }
@@ -126,10 +138,8 @@ export const fastStage: Stage = {
       const { pitch } = levels[level];
       const own = fastScore(pyramid, place, pitch, threshold);
       if (own === 0) return false;
-      const around = [-pitch, 0, pitch].flatMap((row) => [row - 1, row, row + 1]);
-      return around.every(
-        (step) => step === 0 || fastScore(pyramid, place + step, pitch, threshold) < own,
-      );
+      const around = [-pitch - 1, -pitch, -pitch + 1, -1, 1, pitch - 1, pitch, pitch + 1];
+      return around.every((step) => fastScore(pyramid, place + step, pitch, threshold) < own);
     });
   },
 };

@@ -40,12 +40,15 @@ export interface Masses {
 
 function momentsOf(profile: Float32Array): { total: number; center: number; spread: number } {
   const air = airOf(profile, 0);
-  let [total, first, second] = [0, 0, 0];
-  profile.forEach((value, column) => {
-    total += value - air;
-    first += (value - air) * column;
-    second += (value - air) * column * column;
-  });
+  let total = 0;
+  let first = 0;
+  let second = 0;
+  for (let column = 0; column < profile.length; column++) {
+    const value = profile[column] - air;
+    total += value;
+    first += value * column;
+    second += value * column * column;
+  }
   const center = first / total;
   return { total, center, spread: Math.sqrt(Math.max(second / total - center ** 2, 0)) };
 }

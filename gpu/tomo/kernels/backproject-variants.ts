@@ -58,15 +58,16 @@ const blockSlopes: Variant<SliceProblem> = {
 };
 
 /** A workgroup of `across` x `down` blocks, with two caches of as many projections as its threads can fill. */
-export function wideSlopes(across: number, down: number): Variant<SliceProblem> {
+export function cachedTwice(
+  across: number,
+  down: number,
+): Pick<Variant<SliceProblem>, 'supports' | 'plan'> {
   const tile = [3 * across, 3 * down] as const;
   const threads = across * down;
   const BINS = Math.ceil(Math.hypot(tile[0] - 3, tile[1] - 3)) + 7;
   const BATCH = Math.floor(threads / BINS);
   const viewsOf = viewsInBatches(BATCH);
   return {
-    name: 'wide-slopes',
-    tolerance: FLOAT32_TOLERANCE,
     supports: ({ limits }) =>
       Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX) >=
         threads && limits.maxComputeWorkgroupStorageSize >= 2 * BATCH * (64 * BINS + 16),
@@ -78,6 +79,20 @@ export function wideSlopes(across: number, down: number): Variant<SliceProblem> 
     },
   };
 }
+
+/** Only the large one is faster than `block-slopes`. The small one lets any device check the shader. */
+const WORKGROUPS = { large: cachedTwice(24, 16), small: cachedTwice(16, 12) };
+
+const wideSlopes: Variant<SliceProblem> = {
+  name: 'wide-slopes',
+  tolerance: FLOAT32_TOLERANCE,
+  supports: (device, problem) => WORKGROUPS.small.supports(device, problem),
+  suits: (device, problem) => WORKGROUPS.large.supports(device, problem),
+  plan(problem, device) {
+    const { large, small } = WORKGROUPS;
+    return (large.supports(device, problem) ? large : small).plan(problem, device);
+  },
+};
 
 const workgroupCache: Variant<SliceProblem> = {
   name: 'workgroup-cache',
@@ -135,7 +150,7 @@ function textureVariant(
 }
 
 export const BACKPROJECT_VARIANTS: readonly Variant<SliceProblem>[] = [
-  wideSlopes(24, 16),
+  wideSlopes,
   blockSlopes,
   workgroupCache,
   textureVariant('texture-lanes', 'tomo/backproject/texture_lanes.wgsl', 2, ['subgroups']),

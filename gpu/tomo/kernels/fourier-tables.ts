@@ -6,7 +6,7 @@ import { sinc } from '../ramp.js';
 import { responseOf } from './padded-row.js';
 
 /** Entries for half a turn in the table that finds the lines near a direction. */
-export const SECTORS = 8192;
+export const SECTORS = 32768;
 
 /**
  * The smoothing that linear interpolation gives back projection, applied here too so that both

@@ -37,7 +37,7 @@ const MIN_CELLS = 128;
 const MAX_CELLS = 4096;
 const MAX_STRIPED_CELLS = 16384;
 /** Pairs that share the gridding weights, as far as their grids fit in this many bytes. */
-const ROUND = { pairs: 4, bytes: 256 * MIB };
+export const ROUND = { pairs: 4, bytes: 256 * MIB };
 /** These two are as in gridding.wgsl. */
 const CORE_CELLS = 32 * 32;
 const TILE_CELLS = 16 * 16;
@@ -207,8 +207,8 @@ export function stripedVariant(heldCells: number): Variant<SinogramProblem> {
     name: 'gather-stripes',
     tolerance: 5e-4,
     supports: (device, { geometry }) =>
-      layoutFor(geometry).cells > heldCells &&
       largestScratch(geometry, layoutFor(geometry)) <= largestBinding(device),
+    suits: (_, { geometry }) => layoutFor(geometry).cells > heldCells,
     plan: (problem, device) => plan(problem, device, layoutFor(problem.geometry)),
   };
 }

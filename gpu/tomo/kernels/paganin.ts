@@ -13,7 +13,7 @@ import {
   inverseFft,
   signedFrequency,
   spectrumOf,
-  type Signal,
+  zeroSignal,
 } from '../../fft/host-fft.js';
 import { fftConstants, fftOperations } from '../../fft/workgroup-fft.js';
 import { PaganinFilter } from '../paganin-filter.js';
@@ -55,11 +55,12 @@ function retrieveWhole(
     return spectrumOf(indicesOf(upTo(width)).map(at));
   });
   const sources = indicesOf(upTo(height)).map((row) => rows[nearest(row, shape.rows, height)]);
+  const column = zeroSignal(height);
   for (let frequency = 0; frequency < width; frequency++) {
-    const column: Signal = {
-      real: Float64Array.from(sources, ({ real }) => real[frequency]),
-      imaginary: Float64Array.from(sources, ({ imaginary }) => imaginary[frequency]),
-    };
+    for (let row = 0; row < height; row++) {
+      column.real[row] = sources[row].real[frequency];
+      column.imaginary[row] = sources[row].imaginary[frequency];
+    }
     const along = signedFrequency(frequency, width) / width;
     fft(column);
     applyGain(column, (down) => filter.gain(along, signedFrequency(down, height) / height));

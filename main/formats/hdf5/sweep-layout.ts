@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { FrameShape } from '../../../gpu/diffraction/geometry.js';
 import { InputError } from '../../common/errors.js';
 import { formatLocation, type Location } from '../../common/location.js';
-import { upTo } from '../../common/numbers.js';
+import { cut, roundUp, upTo } from '../../common/numbers.js';
 import { secondsIn } from '../../common/units.js';
 import { naturalOrder } from '../../io/folder.js';
 import { joinShapes, type FrameFile, type FrameQuery } from '../frame-file.js';
@@ -17,6 +17,7 @@ import { FrameFinder, NoFrames, type FrameList } from './sweep-frames.js';
 
 /** The upper bits of a NeXus pixel mask only tag a pixel. */
 const REJECTING_BITS = 0xffff;
+const MASK_PIXELS_AT_ONCE = 2 ** 18;
 const CUTOFF = 'countrate_correction_count_cutoff';
 /** The largest float32 below 2^32 - 1. */
 const BELOW_32_BIT_MARKER = 2 ** 32 - 256;
@@ -67,9 +68,17 @@ function maskOf(
   const pixels = shape.reduce((product, length) => product * length, 1);
   // A mask for each frame, or for the whole of a detector that was cropped, is not this frame's.
   if (!node || shape.at(-1) !== width || pixels !== height * width) return undefined;
-  const flags = reading(node.name, () => readNumbers(node, shape.map(upTo)));
   const mask = new Uint8Array(pixels);
-  for (let pixel = 0; pixel < pixels; pixel++) mask[pixel] = flags[pixel] & REJECTING_BITS ? 1 : 0;
+  // A few rows at a time need little fresh memory, but no chunk is to be decoded twice.
+  const chunkRows = node.dataset?.metadata.chunks?.at(-2) ?? 1;
+  const step =
+    shape.at(-2) === height ? roundUp(MASK_PIXELS_AT_ONCE / width, chunkRows) : undefined;
+  for (const rows of cut(upTo(height), step ?? height)) {
+    const spans = step ? shape.map(upTo).with(-2, rows) : shape.map(upTo);
+    const flags = reading(node.name, () => readNumbers(node, spans));
+    const first = rows.start * width;
+    for (let at = 0; at < flags.length; at++) if (flags[at] & REJECTING_BITS) mask[first + at] = 1;
+  }
   return mask;
 }
 

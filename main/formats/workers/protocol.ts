@@ -1,5 +1,6 @@
 import type * as pixelMap from '../../../gpu/diffraction/pixel-map.js';
-import { WorkerPool } from '../../io/worker-pool.js';
+import type * as references from '../../../gpu/lab/references.js';
+import { startAhead, WorkerPool } from '../../io/worker-pool.js';
 import { builtScript } from '../../system/installation.js';
 import type * as hdf5 from '../hdf5/tasks.js';
 import type * as images from '../pages/tasks.js';
@@ -12,12 +13,19 @@ export interface Modules {
   readonly hdf5: typeof hdf5;
   readonly images: typeof images;
   readonly pixelMap: typeof pixelMap;
+  readonly references: typeof references;
   readonly tiff: typeof tiff;
 }
 
+const SCRIPT = builtScript('lib/main/formats/workers/worker.js');
+
 /** The threads that decode images and talk to the HDF5 library. */
 export class Decoders extends WorkerPool<Modules> {
+  static startAhead(module: keyof Modules): void {
+    startAhead(SCRIPT, module);
+  }
+
   constructor(size: number) {
-    super(size, builtScript('lib/main/formats/workers/worker.js'));
+    super(size, SCRIPT);
   }
 }

@@ -1,4 +1,4 @@
-// A worker thread for files and pixel maps.
+// A worker thread for files, pixel maps and kernels' references.
 import { answerTasks } from '../../io/worker-loop.js';
 import type { Modules } from './protocol.js';
 
@@ -7,5 +7,6 @@ answerTasks<Modules>({
   hdf5: () => import('../hdf5/tasks.js'),
   images: () => import('../pages/tasks.js'),
   pixelMap: () => import('../../../gpu/diffraction/pixel-map.js'),
+  references: () => import('../../../gpu/lab/references.js'),
   tiff: () => import('../tiff/decode.js'),
 });

@@ -32,7 +32,7 @@ export async function decideProfiles(
   params: { readonly input: readonly string[] },
   { sweep, missing, gap, sources, mesh }: Measurement,
   geometry: Geometry,
-  map: () => Promise<PixelMap>,
+  map: () => Promise<Pick<PixelMap, 'binning'>>,
   more: object = {},
 ): Promise<ProfileInfo> {
   const decided = await parts.decide('profiles', async () => ({

@@ -1,5 +1,6 @@
-// Builds pixel maps on all cores.
+// Builds, on all cores, the pixel maps that the device cannot.
 import { availableParallelism } from 'node:os';
+import type { Binning } from '../../../gpu/diffraction/binning.js';
 import type { FrameShape } from '../../../gpu/diffraction/geometry.js';
 import {
   bandsOf,
@@ -13,7 +14,7 @@ import {
   MapJoiner,
   type PixelMap,
 } from '../../../gpu/diffraction/pixel-map.js';
-import { joinExtents } from '../../../gpu/diffraction/radial-extent.js';
+import { radialExtent } from '../../../gpu/diffraction/radial-extent.js';
 import { radialMeasure } from '../../../gpu/diffraction/units.js';
 import { clamp, MIB } from '../../common/numbers.js';
 import { allFinished } from '../../common/pool.js';
@@ -26,7 +27,7 @@ import { DEFAULT_MEMORY_MIB } from '../fields.js';
 const THREAD_MIB = 64;
 const MOST_THREADS = 16;
 /** Idle threads give their memory back after so long. Previews come at a person's pace. */
-const IDLE_MS = { job: 1000, preview: 60_000 };
+const IDLE_MS = { job: 2000, preview: 60_000 };
 
 /** The threads belong to the process, so that a second map need not wait for them to start. */
 class MapThreads {
@@ -70,6 +71,21 @@ function copied(band: Band): Band {
   return { ...band, mask: band.mask?.slice(), flat: band.flat?.slice() };
 }
 
+export async function binningFor(
+  context: ReadContext,
+  { height, width, mask }: Detector,
+  request: MapRequest,
+): Promise<Binning> {
+  const { geometry, unit, range } = request;
+  const detector = { height, width, mask };
+  const measure = (): [number, number] => radialExtent(detector, request);
+  radialMeasure(unit, geometry.wavelength);
+  return binningOf(
+    request,
+    range ?? (await reuse(context, ['range', detector, geometry, unit], measure)),
+  );
+}
+
 /** Starts the threads that a map of this shape will need. */
 export function expectMap(context: ReadContext, shape: FrameShape, memoryMib: number): void {
   const { height, width } = shape;
@@ -84,17 +100,8 @@ async function buildOn(
   detector: Detector,
   request: MapRequest,
 ): Promise<PixelMap> {
-  const { geometry, unit } = request;
   const bands = bandsOf(detector).map(copied);
-  const findRange = async (): Promise<[number, number]> => {
-    const extents = bands.map(({ flat, ...band }) =>
-      pool.run('pixelMap', 'bandExtent', band, request),
-    );
-    return joinExtents(await allFinished(extents), request);
-  };
-  const range =
-    request.range ?? (await reuse(context, ['range', detector, geometry, unit], findRange));
-  const binning = binningOf(request, range);
+  const binning = await binningFor(context, detector, request);
   const joiner = new MapJoiner(detector, request, binning);
   const work = async (): Promise<void> => {
     try {

@@ -3,6 +3,7 @@ import type { FrameShape, Geometry } from '../../../gpu/diffraction/geometry.js'
 import { isValid } from '../../../gpu/diffraction/kernels/batch.js';
 import type { Detector } from '../../../gpu/diffraction/map-request.js';
 import { InputError } from '../../common/errors.js';
+import { addFlags } from '../../common/flags.js';
 import { readSamples } from '../../common/frame-source.js';
 import { median, upTo } from '../../common/numbers.js';
 import { isDioptasMask, maskEncoder, withRowsReversed } from '../../formats/masks/mask.js';
@@ -54,7 +55,8 @@ export async function readMask(
   return reuse(context, ['mask', sweep, flip], async () => {
     const values = await readSamples(sweep, upTo(1), upTo(sweep.height));
     const mask = new Uint8Array(values.length);
-    for (let pixel = 0; pixel < mask.length; pixel++) if (values[pixel] !== 0) mask[pixel] = 1;
+    if (values instanceof Uint8Array) addFlags(mask, values);
+    else for (let pixel = 0; pixel < mask.length; pixel++) if (values[pixel] !== 0) mask[pixel] = 1;
     return flip === isDioptasMask(path) ? mask : withRowsReversed(mask, shape);
   });
 }

@@ -1,4 +1,6 @@
 // The maps of a sweep whose frames may differ in geometry. All have the same bins.
+import type { Binning } from '../../../gpu/diffraction/binning.js';
+import { canBeOrdered, takesOrders, type MapOrder } from '../../../gpu/diffraction/device-map.js';
 import type { Geometry } from '../../../gpu/diffraction/geometry.js';
 import type { Detector, MapRequest } from '../../../gpu/diffraction/map-request.js';
 import type { PixelMap } from '../../../gpu/diffraction/pixel-map.js';
@@ -7,7 +9,7 @@ import { RADIAL_UNITS } from '../../../gpu/diffraction/units.js';
 import { InputError } from '../../common/errors.js';
 import { MIB, type Span } from '../../common/numbers.js';
 import { MEMORY_SHARES, type JobContext } from '../context.js';
-import { buildMap } from './build-map.js';
+import { binningFor, buildMap } from './build-map.js';
 import type { FrameGeometries } from './plan/frame-geometries.js';
 
 /** About what a map takes for each pixel. */
@@ -60,22 +62,38 @@ export class Maps {
     return runs;
   }
 
+  /** The bins of all maps. It needs no device, which a leader does not have. */
+  async binning(): Promise<Binning> {
+    const { context, detector } = this;
+    const request = this.requestFor(0);
+    if (!canBeOrdered(detector, request)) return (await this.builtAt(0)).binning;
+    const binning = await binningFor(context, detector, request);
+    this.range = [binning.radial.low, binning.radial.high];
+    return binning;
+  }
+
   /** A map is built when it is first asked for, which a job with nothing left to make never does. */
-  at(index: number): Promise<PixelMap> {
-    const { context, detector, request, geometries, built } = this;
-    if (geometries.length > 1) this.range ??= this.wholeRange();
-    const map =
-      built.get(index) ??
-      buildMap(
-        context,
-        detector,
-        { ...request, geometry: geometries[index], range: this.range },
-        this.memoryMib,
-      );
+  async at(index: number): Promise<PixelMap | MapOrder> {
+    const { context, detector } = this;
+    const request = this.requestFor(index);
+    if (!canBeOrdered(detector, request) || !takesOrders((await context.gpu()).info)) {
+      return this.builtAt(index);
+    }
+    return { detector, request, binning: await binningFor(context, detector, request) };
+  }
+
+  private requestFor(index: number): MapRequest {
+    if (this.geometries.length > 1) this.range ??= this.wholeRange();
+    return { ...this.request, geometry: this.geometries[index], range: this.range };
+  }
+
+  private builtAt(index: number): Promise<PixelMap> {
+    const { context, detector, built, memoryMib } = this;
+    const map = built.get(index) ?? buildMap(context, detector, this.requestFor(index), memoryMib);
     built.delete(index);
     built.set(index, map);
     const room =
-      (this.memoryMib * MIB * MEMORY_SHARES.decodedFrames) /
+      (memoryMib * MIB * MEMORY_SHARES.decodedFrames) /
       (MAP_BYTES * detector.height * detector.width);
     if (built.size > Math.max(room, 1)) built.delete([...built.keys()][0]);
     return map;

@@ -19,6 +19,7 @@
 
 // Pairs of slices made together, 1 to 4. They share the weights.
 override PAIRS: u32;
+override FAR = true;
 const MAX_PAIRS = 4u;
 const NO_ANGLE = 0xffffffffu;
 
@@ -86,7 +87,9 @@ fn addProjection(line: vec3f, offset: vec2f) {
 
   for (var pair = 0u; pair < PAIRS; pair++) {
     let start = pair * CACHED;
-    let farSlope = slopes[start + far];
+    let farSlope = slopes[start + select(first, far, FAR)];
+    var twoAhead = farSlope;
+    if (!FAR) { twoAhead = slopes[start + first + 4u]; }
     let back = slopes[start + first + 1u];
     let own = slopes[start + first + 2u];
     let ahead = slopes[start + first + 3u];
@@ -101,7 +104,7 @@ fn addProjection(line: vec3f, offset: vec2f) {
     addSlopes(pair, 7u, own, ahead, minorAhead);
     // The far corner is always past the whole of interval 0.
     sums[pair][8] += own;
-    addSlopes(pair, 8u, ahead, farSlope, farAhead);
+    addSlopes(pair, 8u, ahead, twoAhead, farAhead);
   }
 }
 

@@ -36,8 +36,8 @@ const CORE = 16;
 const CORE_THREADS = 64u;
 const TILE = 16u;
 const PI = 3.141592653589793;
-// Covers the error of atan2.
-const ANGLE_MARGIN = 1.0e-3;
+// Covers the error of directionOf.
+const ANGLE_MARGIN = 3.0e-5;
 
 var<private> sums: array<vec2f, 4>;
 var<workgroup> shares: array<array<vec2f, CORE_THREADS>, 4>;
@@ -65,6 +65,20 @@ fn gatherLine(cell: vec2f, line: u32) {
   }
 }
 
+// A cell's angle modulo half a turn, to 2e-5 (Abramowitz and Stegun, 4.4.47). WGSL promises so
+// little of atan2 that most of the lines looked at would be too far away.
+fn directionOf(cell: vec2f) -> f32 {
+  let size = abs(cell);
+  let ratio = min(size.x, size.y) / max(size.x, size.y);
+  let square = ratio * ratio;
+  var series = 0.0208351 * square - 0.0851330;
+  series = series * square + 0.1801410;
+  series = series * square - 0.3302995;
+  series = series * square + 0.9998660;
+  let angle = select(series * ratio, PI / 2.0 - series * ratio, size.y > size.x);
+  return select(angle, -angle, cell.x * cell.y < 0.0);
+}
+
 fn gatherNearbyLines(cell: vec2f) {
   let distance = length(cell);
   if (distance > f32(params.cells / 2u) + RADIUS) {
@@ -72,7 +86,7 @@ fn gatherNearbyLines(cell: vec2f) {
   }
   // Outside the core, asin(RADIUS / distance) is within 1% of its argument.
   let spread = (1.01 * RADIUS / distance + ANGLE_MARGIN) / PI;
-  let start = fract(atan2(cell.y, cell.x) / PI - spread);
+  let start = fract(directionOf(cell) / PI - spread);
   let first = firstLines[u32(start * f32(params.sectors))];
   let end = firstLines[u32((start + 2.0 * spread) * f32(params.sectors)) + 1u];
   for (var line = first; line < end; line++) {

@@ -17,7 +17,7 @@ struct Params {
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> source: array<vec2f>;
-// [pair][x frequency][row of the tile]
+// See placeBetween.
 @group(0) @binding(2) var<storage, read_write> columns: array<vec2f>;
 // One over the window's transform, from 0 to half a cycle a cell.
 @group(0) @binding(3) var<storage, read> corrections: array<f32>;
@@ -35,6 +35,15 @@ fn pixelOf(frequency: u32, extent: u32) -> u32 {
   return u32(signedFrequency(frequency) + i32(extent / 2u));
 }
 
+// One of the two transforms has to step across the other's lines. A long one reads its input once
+// for each residue, so it is then the first that does, in writing.
+fn placeBetween(pair: u32, x: u32, row: u32) -> u32 {
+  let inPair = select(row * FFT_LENGTH + x, x * params.tileExtent.y + row, (RESIDUES == 1u && ACROSS) || FORCE);
+  return pair * FFT_LENGTH * params.tileExtent.y + inPair;
+}
+override ACROSS = true;
+override FORCE = false;
+
 fn correctionAt(pixel: vec2u) -> f32 {
   let cycles = length(vec2f(pixel) - vec2f(params.tileExtent / 2u)) / f32(FFT_LENGTH);
   let position = 2.0 * cycles * f32(arrayLength(&corrections) - 1u);
@@ -45,7 +54,8 @@ fn correctionAt(pixel: vec2u) -> f32 {
 @compute @workgroup_size(FFT_THREADS)
 fn alongY(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   let index = workgroupIndex(group);
-  let line = index / params.stripe.y * FFT_LENGTH + params.stripe.x + index % params.stripe.y;
+  let pair = index / params.stripe.y;
+  let x = params.stripe.x + index % params.stripe.y;
   firstElement = index * FFT_LENGTH;
   elementStride = 1u;
   for (var residue = 0u; residue < RESIDUES; residue++) {
@@ -53,7 +63,7 @@ fn alongY(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     for (var k = 0u; k < POINTS; k++) {
       let row = pixelOf(frequencyOf(lane, k, residue), params.tileExtent.y);
       if (row < params.tileExtent.y) {
-        columns[line * params.tileExtent.y + row] = points[k];
+        columns[placeBetween(pair, x, row)] = points[k];
       }
     }
   }
@@ -63,8 +73,8 @@ fn alongY(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
 fn alongX(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   let pair = workgroupIndex(group) / params.tileExtent.y;
   let row = workgroupIndex(group) % params.tileExtent.y;
-  firstElement = pair * FFT_LENGTH * params.tileExtent.y + row;
-  elementStride = params.tileExtent.y;
+  firstElement = placeBetween(pair, 0u, row);
+  elementStride = placeBetween(0u, 1u, 0u);
   let slicePixels = params.extent.x * params.extent.y;
   let sliceStart = (params.firstSlice + 2u * pair) * slicePixels;
   let rowStart = sliceStart + (params.tileCorner.y + row) * params.extent.x + params.tileCorner.x;

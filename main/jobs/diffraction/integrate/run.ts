@@ -101,8 +101,9 @@ function noteEmptyBins(
   { out = '', form, dropEmpty }: IntegrateParams,
   total: Profile,
 ): void {
+  if (textFormatOf(out) !== 'xye' || form !== undefined || dropEmpty) return;
   const empty = total.count.filter((count) => count === 0).length;
-  if (empty === 0 || textFormatOf(out) !== 'xye' || form !== undefined || dropEmpty) return;
+  if (empty === 0) return;
   context.notice(
     `${out} has a sigma of 0 in ${counted(empty, 'empty bin')}, which a refinement takes as an infinite weight. ` +
       '--drop-empty leaves them out.',
@@ -112,7 +113,7 @@ function noteEmptyBins(
 export async function run(params: IntegrateParams, context: JobContext): Promise<IntegrateResult> {
   context.progress('Opening', 0, 1);
   const opened = await openDeviceBeside(context, openSample(context, params));
-  expectMap(context, opened.measurement.sweep, params.memory);
+  if (params.split !== 'none') expectMap(context, opened.measurement.sweep, params.memory);
   const plan = await planSweep(context, params, opened.measurement);
   const { measurement, detector, geometries, account } = plan;
   const { sweep, sources } = measurement;
@@ -146,7 +147,7 @@ export async function run(params: IntegrateParams, context: JobContext): Promise
     params,
     measurement,
     geometries.all[0],
-    () => maps.at(0),
+    async () => ({ binning: await maps.binning() }),
     accountOf(plan),
   );
   const { binning } = info;

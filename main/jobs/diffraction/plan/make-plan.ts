@@ -1,9 +1,9 @@
 // Works out, before any kernel runs, which pixels count, how they scatter, and where they are.
 import type { Geometry } from '../../../../gpu/diffraction/geometry.js';
-import { isValid, type ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
+import type { ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
 import { reasonFor } from '../../../../gpu/diffraction/kernels/tally.js';
 import type { Detector } from '../../../../gpu/diffraction/map-request.js';
-import { eachFlagged } from '../../../common/flags.js';
+import { addFlags } from '../../../common/flags.js';
 import type { ReadContext } from '../../../formats/read-context.js';
 import { reuse } from '../../../formats/reuse.js';
 import type { PlanParams } from '../fields.js';
@@ -17,7 +17,7 @@ import { maskDetector } from './mask-detector.js';
 import type { Masked } from './masks.js';
 import { measureNoise, readNoiseOf, type MeasuredNoise } from './noise.js';
 import { betterReading } from './ring-fit.js';
-import { alwaysWhere, readSample, type Sample } from './sample.js';
+import { readSample, type Sample } from './sample.js';
 
 /** Those of CCDs and image plates, whose headers have a saturation too. */
 const INTEGRATING_FORMATS = ['SMV', 'mar345'];
@@ -171,10 +171,18 @@ export function deadPixels({
   measurement: { valid },
   detector: { mask },
 }: SweepPlan): Uint8Array {
-  const dead = alwaysWhere(
-    sample,
-    (value) => !isValid(value, valid) && reasonFor(value, valid) !== 'saturated',
-  );
-  if (mask) eachFlagged(mask, (pixel) => (dead[pixel] = 1));
+  const { frames, height, width } = sample;
+  const dead = new Uint8Array(height * width);
+  const isMarker = (value: number): boolean =>
+    (reasonFor(value, valid) ?? 'saturated') !== 'saturated';
+  const { lowest, highest, dummy } = valid;
+  const [first = [], ...others] = frames;
+  for (let pixel = 0; pixel < first.length; pixel++) {
+    const value = first[pixel];
+    // This is quicker to see than the reason, and holds for nearly all.
+    if (!dummy && value >= lowest && value <= highest) continue;
+    if (isMarker(value) && others.every((values) => isMarker(values[pixel]))) dead[pixel] = 1;
+  }
+  if (mask) addFlags(dead, mask);
   return dead;
 }

@@ -1,6 +1,6 @@
 // Adds up the pixels that are left out of every frame, and keeps count of why.
 import type { FrameShape } from '../../../../gpu/diffraction/geometry.js';
-import { eachFlagged } from '../../../common/flags.js';
+import { addFlags } from '../../../common/flags.js';
 
 export interface Masked {
   readonly reason: string;
@@ -18,11 +18,7 @@ export class Masks {
   add(reason: string, flags: Uint8Array | undefined): number {
     if (!flags) return 0;
     const mask = (this.mask ??= new Uint8Array(this.shape.height * this.shape.width));
-    let pixels = 0;
-    eachFlagged(flags, (pixel) => {
-      pixels += 1 - mask[pixel];
-      mask[pixel] = 1;
-    });
+    const pixels = addFlags(mask, flags);
     if (pixels > 0) this.reasons.push({ reason, pixels });
     return pixels;
   }

@@ -2,7 +2,7 @@
 import { Ray, type Geometry } from '../../../../gpu/diffraction/geometry.js';
 import { isValid, type ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
 import type { Detector } from '../../../../gpu/diffraction/map-request.js';
-import { median, quantileOfSorted, sumOf } from '../../../common/numbers.js';
+import { quantileOfSorted, sumOf } from '../../../common/numbers.js';
 import { seededRandom } from '../../../common/random.js';
 import { binned } from '../../../formats/poni/poni.js';
 import type { Sample } from './sample.js';
@@ -20,10 +20,11 @@ const BETTER = { least: 12, factor: 3 };
 /** In bins: it must also get worse by so small a move of the centre in any direction. */
 const NUDGE = 4;
 
-interface Point {
-  readonly row: number;
-  readonly column: number;
-  readonly value: number;
+/** Some pixels' middles, and their values. */
+interface Points {
+  readonly rows: Float64Array;
+  readonly columns: Float64Array;
+  readonly values: Float64Array;
 }
 
 export interface Reading {
@@ -36,48 +37,71 @@ function pointsOf(
   { frames, height, width }: Sample,
   { mask, dark }: Detector,
   valid: ValidRange,
-): Point[] {
+): Points {
   const random = seededRandom(1);
   const step = Math.max((height * width) / MOST_POINTS, 1);
-  const points: Point[] = [];
+  const [rows, columns, values] = [0, 1, 2].map(() => new Float64Array(MOST_POINTS + 1));
+  let count = 0;
   for (let start = 0; start + step <= height * width; start += step) {
     const pixel = Math.floor(start + step * random());
-    const values = frames.map((own) => own[pixel]);
-    if (mask?.[pixel] || !values.every((value) => isValid(value, valid))) continue;
-    const value = sumOf(values) / values.length - (dark?.[pixel] ?? 0);
-    points.push({ row: Math.floor(pixel / width) + 0.5, column: (pixel % width) + 0.5, value });
+    let sum = mask?.[pixel] ? NaN : 0;
+    for (const frame of frames) sum += isValid(frame[pixel], valid) ? frame[pixel] : NaN;
+    if (Number.isNaN(sum)) continue;
+    rows[count] = Math.floor(pixel / width) + 0.5;
+    columns[count] = (pixel % width) + 0.5;
+    values[count++] = sum / frames.length - (dark?.[pixel] ?? 0);
   }
-  const limit = quantileOfSorted(Float64Array.from(points, ({ value }) => value).sort(), BRIGHTEST);
-  return points.map(({ row, column, value }) => ({ row, column, value: Math.min(value, limit) }));
+  const limit = quantileOfSorted(values.slice(0, count).sort(), BRIGHTEST);
+  for (let at = 0; at < count; at++) values[at] = Math.min(values[at], limit);
+  return { rows, columns, values: values.subarray(0, count) };
+}
+
+/** Of an odd number of values about one. `window` has room for them. */
+function medianAbout(
+  values: readonly number[],
+  middle: number,
+  reach: number,
+  window: Float64Array,
+): number {
+  for (let count = 0; count <= 2 * reach; count++) {
+    const value = values[middle - reach + count];
+    let place = count;
+    for (; place > 0 && window[place - 1] > value; place--) window[place] = window[place - 1];
+    window[place] = value;
+  }
+  return window[reach];
 }
 
 /** How much the bins of a profile stand out from their neighbours, against the scatter within them. */
-function sharpness(points: readonly Point[], ray: Ray, bins: number): number {
-  const sines = new Float64Array(points.length);
-  let [low, high] = [Infinity, -Infinity];
-  points.forEach(({ row, column }, at) => {
-    sines[at] = ray.aim(row, column).sinTheta;
-    [low, high] = [Math.min(low, sines[at]), Math.max(high, sines[at])];
-  });
+function sharpness({ rows, columns, values }: Points, ray: Ray, bins: number): number {
+  const sines = new Float64Array(values.length);
+  let low = Infinity;
+  let high = -Infinity;
+  for (let at = 0; at < sines.length; at++) {
+    sines[at] = ray.aim(rows[at], columns[at]).sinTheta;
+    low = Math.min(low, sines[at]);
+    high = Math.max(high, sines[at]);
+  }
   const [counts, sums] = [new Float64Array(bins + 1), new Float64Array(bins + 1)];
   let squares = 0;
-  points.forEach(({ value }, at) => {
+  for (let at = 0; at < sines.length; at++) {
     const bin = Math.floor(((sines[at] - low) / (high - low)) * bins);
     counts[bin]++;
-    sums[bin] += value;
-    squares += value * value;
-  });
+    sums[bin] += values[at];
+    squares += values[at] * values[at];
+  }
   const filled = [...counts.keys()].filter((bin) => counts[bin] > 0);
   const means = filled.map((bin) => sums[bin] / counts[bin]);
   const within = squares - sumOf(filled.map((bin, at) => sums[bin] * means[at]));
+  const window = new Float64Array(2 * REACH + 1);
   const standing = filled.map((bin, at) => {
     const reach = Math.min(REACH, at, filled.length - 1 - at);
-    return counts[bin] * (means[at] - median(means.slice(at - reach, at + reach + 1))) ** 2;
+    return counts[bin] * (means[at] - medianAbout(means, at, reach, window)) ** 2;
   });
   return (
     sumOf(standing) /
     filled.length /
-    Math.max(within / points.length, 1e-12 * (squares / points.length))
+    Math.max(within / values.length, 1e-12 * (squares / values.length))
   );
 }
 
@@ -111,7 +135,7 @@ export function betterReading(
     return undefined;
   const points = pointsOf(sample, detector, valid);
   const reach = Math.hypot(height, width) / 2;
-  const bins = Math.floor(Math.min(points.length / BIN.points, reach / BIN.pixels));
+  const bins = Math.floor(Math.min(points.values.length / BIN.points, reach / BIN.pixels));
   if (bins <= 2 * REACH) return undefined;
   const scoreOf = (own: Geometry): number =>
     sharpness(points, new Ray({ ...own, sensor: undefined }, sample), bins);
@@ -120,7 +144,7 @@ export function betterReading(
   // Of readings that a centred beam makes alike, the first is the likeliest.
   const top = Math.max(...scores);
   const place = scores.findIndex((score) => score >= 0.9 * top);
-  if (!(scores[place] > Math.max(BETTER.least, BETTER.factor * scoreOf(geometry))))
+  if (!(scores[place] > BETTER.least && scores[place] > BETTER.factor * scoreOf(geometry)))
     return undefined;
 
   const best = readings[place].geometry;

@@ -1,6 +1,5 @@
 // The few frames that a plan is made from.
 import type { FrameShape } from '../../../../gpu/diffraction/geometry.js';
-import { readSamples } from '../../../common/frame-source.js';
 import { clamp, indicesOf, spreadOver, upTo } from '../../../common/numbers.js';
 import type { Samples, SampleType } from '../../../common/samples.js';
 import type { FileSweep } from '../../../formats/file-sweep.js';
@@ -21,9 +20,7 @@ export async function readSample(context: ReadContext, sweep: FileSweep): Promis
   const count = clamp(Math.floor(MOST.pixels / (height * width)), 1, MOST.frames);
   const reads = await Promise.allSettled(
     spreadOver(indicesOf(upTo(sweep.frames)), count).map((frame) =>
-      reuse(context, ['frame', sweep, frame], () =>
-        readSamples(sweep, { start: frame, end: frame + 1 }, upTo(height)),
-      ),
+      reuse(context, ['frame', sweep, frame], () => sweep.readFrame(frame)),
     ),
   );
   context.signal.throwIfAborted();

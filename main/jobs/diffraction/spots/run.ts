@@ -11,7 +11,6 @@ import type { JobContext } from '../../context.js';
 import { openDeviceBeside } from '../../open-early.js';
 import { sinkFor } from '../../sink-for.js';
 import { decideProfiles, endFrame, sweepParts } from '../analysis.js';
-import { expectMap } from '../build-map.js';
 import { claimMask, noGeometry } from '../detector.js';
 import { leftOutOf, noticesOf, together, type Tallied } from '../left-out.js';
 import { deadPixels, type SweepPlan } from '../plan/make-plan.js';
@@ -63,7 +62,6 @@ export async function run(params: SpotsParams, context: JobContext): Promise<Spo
   const method = methodOf(params);
   context.progress('Opening', 0, 1);
   const opened = await openDeviceBeside(context, openSweep(context, params));
-  if (method === 'adaptive') expectMap(context, opened.sweep, params.memory);
   const plan = await planSweep(context, params, opened);
   const { measurement, detector, geometries } = plan;
   const { sweep, sources } = measurement;
@@ -95,7 +93,7 @@ export async function run(params: SpotsParams, context: JobContext): Promise<Spo
       params,
       measurement,
       maps.geometries[0],
-      () => maps.at(0),
+      async () => ({ binning: await maps.binning() }),
       accountOf(plan),
     ));
   const writer = info && (await profiles?.open(files, info));

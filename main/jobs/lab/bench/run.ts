@@ -1,10 +1,16 @@
 import type { Gpu } from '../../../../gpu/core/device.js';
 import { withExecutor } from '../../../../gpu/core/executor.js';
 import { chooseVariant, type Kernel } from '../../../../gpu/core/kernel.js';
-import { CHECKED_OUTPUTS, DEFAULT_SIZE, Trial } from '../../../../gpu/core/trial.js';
+import {
+  CHECKED_OUTPUTS,
+  DEFAULT_SIZE,
+  Trial,
+  type Reference,
+} from '../../../../gpu/core/trial.js';
 import { kernelNamed, KERNELS } from '../../../../gpu/kernels.js';
 import { GpuError } from '../../../common/errors.js';
 import type { JobContext } from '../../context.js';
+import { referencesAhead } from './references.js';
 import type { BenchParams, BenchResult, BenchRow } from './schema.js';
 
 function benchKernel(
@@ -12,6 +18,7 @@ function benchKernel(
   gpu: Gpu,
   kernel: Kernel<unknown>,
   size: number,
+  reference: Reference | undefined,
 ): Promise<BenchRow[]> {
   return withExecutor(gpu, context.signal, async (executor) => {
     const example = kernel.example(size);
@@ -22,6 +29,7 @@ function benchKernel(
       example,
       kernel.checkedOutputs ?? CHECKED_OUTPUTS,
     );
+    trial.reference = reference;
     const { items, bytes } = kernel.work(problem);
     const rows: BenchRow[] = [];
     for (const variant of kernel.variants.filter((candidate) =>
@@ -60,10 +68,11 @@ export async function run(params: BenchParams, context: JobContext): Promise<Ben
   if (!gpu.info.features.includes('timestamp-query')) {
     context.notice(`${gpu.info.name} has no timestamps, so times include the host's overhead.`);
   }
+  const references = await referencesAhead(context, kernels, size);
   const rows: BenchRow[] = [];
   for (const [index, kernel] of kernels.entries()) {
     context.progress('Timing kernels', index, kernels.length);
-    rows.push(...(await benchKernel(context, gpu, kernel, size)));
+    rows.push(...(await benchKernel(context, gpu, kernel, size, references.get(kernel.name))));
   }
   return { size, kernels: rows };
 }
