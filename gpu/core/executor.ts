@@ -105,6 +105,13 @@ export class Executor {
     return this.faults.settle(Promise.all(compiling));
   }
 
+  /** Begins to compile a kernel that will be run. That run reports whatever goes wrong. */
+  expect<Problem>(kernel: Kernel<Problem>, problem: Problem, variant?: string): void {
+    const { info } = this.gpu;
+    const plan = chooseVariant(kernel, info, problem, variant).plan(problem, info);
+    this.compile(plan).catch(() => undefined);
+  }
+
   /** Submits copies and clears, in order with the kernels. */
   submit(encode: (encoder: GPUCommandEncoder) => void): void {
     const { device } = this.gpu;

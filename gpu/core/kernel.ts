@@ -96,6 +96,8 @@ export interface Kernel<Problem> {
   /** How many outputs to compare at full size, if the reference is too slow for the usual number. */
   readonly checkedOutputs?: number;
   output(problem: Problem): Output;
+  /** Its example as jobs would give it, if that is in larger batches. */
+  inBatch?(example: Example<Problem>): Example<Problem>;
   /** The types of those inputs that are not float32. */
   inputTypes?(problem: Problem): Readonly<Record<string, SampleType>>;
   /** How many of the outputs have a value, if the input decides that. */

@@ -14,7 +14,7 @@ import { batchBytes, strideOf, type ValidRange } from './kernels/batch.js';
 import { tallyKernel } from './kernels/tally.js';
 import type { PixelMap } from './pixel-map.js';
 import { SpotFinder, type SpotSearch } from './spot-finder.js';
-import { streamSweep, type Sweep } from './sweep.js';
+import { batchOf, expectSweep, streamSweep, type Sweep } from './sweep.js';
 import { Tallier, type Tallying } from './tallier.js';
 
 /** Decoding and submitting have a fixed cost for each batch, which about sixteen large frames make small. */
@@ -67,11 +67,7 @@ function tablesOf({
 }
 
 function batchFramesFor({ info }: Gpu, sweep: Sweep, analysis: Analysis): number {
-  const frameBytes = batchBytes({
-    frames: 1,
-    pixels: sweep.height * sweep.width,
-    type: sweep.type,
-  });
+  const frameBytes = batchBytes(batchOf(sweep, 1));
   const map = analysis.integration?.map;
   const order = map && 'request' in map ? map : undefined;
   const frameSums = map ? sumBytes(map, order?.request.forms.lists) : 1;
@@ -114,6 +110,9 @@ async function analyseInBatches(
   batchFrames: number,
 ): Promise<KernelTime[]> {
   const { valid, dark, integration, spots, tallying } = analysis;
+  const shape = batchOf(sweep, batchFrames);
+  expectSweep(executor, sweep, batchFrames);
+  if (tallying) executor.expect(tallyKernel, { ...shape, valid });
   const map = integration && (await loadMap(executor, integration.map));
   const asides = new Set([tallyKernel.name, ...executor.timer.kernels]);
   const tables = { ...(await uploadTables(executor, analysis)), ...map?.tables };
@@ -128,18 +127,22 @@ async function analyseInBatches(
   const finder = spots && new SpotFinder(executor, sweep, spots, inputs, batchFrames);
   const tallier =
     tallying && new Tallier(executor, valid, tallying.sink, tables.masked, batchFrames);
+  integrator?.expect(shape);
+  finder?.expect(shape);
   try {
     await streamSweep(executor, sweep, { ...supervision, batchFrames }, async (loaded) => {
       const batch = (await tallier?.add(loaded)) ?? loaded;
       await integrator?.launch(batch);
-      await finder?.add(batch);
-      await integrator?.collect(batch);
+      const searched = (await finder?.add(batch)) ?? batch;
+      await integrator?.collect(searched);
       supervision.onProgress?.(batch.span.end);
     });
     await tallier?.downloads.finish();
+    await finder?.delivered;
     await integrator?.finish();
   } finally {
     await tallier?.downloads.idle();
+    await finder?.delivered.catch(() => undefined);
     await integrator?.idle();
   }
   // The kernels that make the result come first.

@@ -86,8 +86,11 @@ class DeviceMapper {
   }
 
   async build(): Promise<LoadedMap> {
-    const { norms, rings } = this;
+    const { executor, norms, rings, pixels, stride, bins } = this;
     const { detector, request, binning } = this.order;
+    executor.expect(settleKernel, { stride, verdicts: 1 });
+    if (request.forms.lists) executor.expect(sortKernel, { pixels, bins });
+    else executor.expect(totalsKernel, totalsProblem(pixels, bins));
     await this.settle(await this.place());
     if (!request.forms.lists) {
       const totals = await this.totals();
@@ -105,12 +108,15 @@ class DeviceMapper {
     const { detector, request, binning } = this.order;
     const { geometry, solidAngle, polarization } = request;
     const placed = { geometry, height: detector.height, width: detector.width };
+    const weighing = { ...placed, solidAngle, polarization, hasFlat: detector.flat !== undefined };
+    const binned = { ...placed, binning };
+    executor.expect(weighKernel, weighing);
+    executor.expect(binKernel, binned);
     const masked = await uploadArray(executor, maskBits(detector.mask, pixels));
     const flat = detector.flat && { flat: await uploadArray(executor, detector.flat) };
-    const weighing = { ...placed, solidAngle, polarization, hasFlat: flat !== undefined };
     await executor.run(weighKernel, weighing, { masked, ...flat, norms });
     const doubts = executor.arena.buffer('doubts', stride / 8);
-    await executor.run(binKernel, { ...placed, binning }, { norms, doubts, pixelBins });
+    await executor.run(binKernel, binned, { norms, doubts, pixelBins });
     return this.download(doubts, stride / 32);
   }
 

@@ -1,11 +1,11 @@
 import type { Buffers, Executor } from '../core/executor.js';
-import { chooseVariant } from '../core/kernel.js';
+import { chooseVariant, type Kernel } from '../core/kernel.js';
 import { DownloadRing } from '../core/staging.js';
 import { binCount } from './binning.js';
-import type { ValidRange } from './kernels/batch.js';
-import { BIN_FLOATS, gatherKernel } from './kernels/gather.js';
+import type { Batch, ValidRange } from './kernels/batch.js';
+import { BIN_FLOATS, gatherKernel, type GatherProblem } from './kernels/gather.js';
 import type { Statistics } from './kernels/gather-reference.js';
-import { integrateKernel, ringWords } from './kernels/integrate.js';
+import { integrateKernel, ringWords, type IntegrateProblem } from './kernels/integrate.js';
 import type { MapOutline, PixelMap } from './pixel-map.js';
 import { emptyProfile, readBinSums, readRingSums, type Profile } from './profiles.js';
 import type { LoadedBatch, Sweep } from './sweep.js';
@@ -75,16 +75,29 @@ export class Integrator {
     return this.downloads.idle();
   }
 
-  launch({ frames, pixels, type, buffer }: LoadedBatch): Promise<void> {
-    const { executor, tables, sums, valid } = this;
-    const { map, variant, clipping, quantiles, noise, measuresScatter } = this.integration;
+  /** Begins to compile for such batches. */
+  expect(batch: Batch): void {
+    const { kernel, problem } = this.stepFor(batch);
+    this.executor.expect(kernel, problem, this.integration.variant);
+  }
+
+  launch(batch: LoadedBatch): Promise<void> {
+    const { executor, tables, sums } = this;
+    const { kernel, problem } = this.stepFor(batch);
+    const chosen = chooseVariant(kernel, executor.gpu.info, problem, this.integration.variant);
+    const buffers = { ...tables, frames: batch.buffer, [kernel.output(problem).name]: sums };
+    return executor.run(kernel, problem, buffers, chosen);
+  }
+
+  private stepFor({ frames, pixels, type }: Batch): { kernel: Kernel<unknown>; problem: unknown } {
+    const { tables, valid } = this;
+    const { map, sink, clipping, quantiles, noise, measuresScatter } = this.integration;
     const shape = { frames, pixels, type, bins: binCount(map.binning) };
     if (!map.lists) {
-      const problem = { ...shape, highest: Math.floor(valid.highest) };
-      const chosen = chooseVariant(integrateKernel, executor.gpu.info, problem, variant);
-      return executor.run(integrateKernel, problem, { ...tables, frames: buffer, sums }, chosen);
+      const problem: IntegrateProblem = { ...shape, highest: Math.floor(valid.highest) };
+      return { kernel: integrateKernel, problem };
     }
-    const problem = {
+    const problem: GatherProblem = {
       ...shape,
       valid,
       clipping,
@@ -94,10 +107,9 @@ export class Integrator {
       entries: map.lists.members.length,
       hasShares: 'shares' in tables,
       hasDarks: 'darks' in tables,
-      isForBackground: !this.integration.sink,
+      isForBackground: !sink,
     };
-    const chosen = chooseVariant(gatherKernel, executor.gpu.info, problem, variant);
-    return executor.run(gatherKernel, problem, { ...tables, frames: buffer, bins: sums }, chosen);
+    return { kernel: gatherKernel, problem };
   }
 
   private async deliver(batch: LoadedBatch, memory: Uint8Array, sink: ProfileSink): Promise<void> {

@@ -48,21 +48,24 @@ export function readRingSums(words: Uint32Array, totals: RingTotals, profile: Pr
 /** Reads one frame of the gather kernel's output. */
 export function readBinSums(floats: Float32Array, profile: Profile, frameName: () => string): void {
   const { intensity, sigma, count } = profile;
-  const fields = BIN_FIELDS;
-  // It stays 0 unless a term is not finite.
+  const { signal: signalAt, variance: varianceAt, norm: normAt, count: countAt } = BIN_FIELDS;
+  // A sum of float32s is finite in float64 if they all are.
   let check = 0;
   for (let bin = 0, at = 0; bin < count.length; bin++, at += BIN_FLOATS) {
-    const signal = floats[at + fields.signal];
-    const variance = floats[at + fields.variance];
-    const norm = floats[at + fields.norm];
-    const pixels = floats[at + fields.count];
-    const isEmpty = !(pixels > 0 && norm > 0);
-    check += 0 * (signal + variance);
-    intensity[bin] = isEmpty ? 0 : signal / norm;
-    sigma[bin] = isEmpty ? 0 : Math.sqrt(variance) / norm;
-    count[bin] = isEmpty ? 0 : pixels;
+    const signal = floats[at + signalAt];
+    const variance = floats[at + varianceAt];
+    const norm = floats[at + normAt];
+    const pixels = floats[at + countAt];
+    check += signal + variance;
+    if (pixels > 0 && norm > 0) {
+      intensity[bin] = signal / norm;
+      sigma[bin] = Math.sqrt(variance) / norm;
+      count[bin] = pixels;
+    } else {
+      intensity[bin] = sigma[bin] = count[bin] = 0;
+    }
   }
-  if (check === 0) return;
+  if (Number.isFinite(check)) return;
   throw new InputError(
     `The values of ${frameName()} are too large to add up. Leave them out with --saturation.`,
   );
@@ -97,7 +100,7 @@ export class ProfileSum {
   }
 
   add({ intensity, sigma, count }: Profile): void {
-    const [intensities, variances, counts, terms] = this.arrays();
+    const { intensity: intensities, variance: variances, count: counts, terms } = this;
     for (let bin = 0; bin < count.length; bin++) {
       // An empty bin holds nothing else either.
       if (count[bin] === 0) continue;

@@ -10,6 +10,8 @@ import { batchBytes, type Batch } from './kernels/batch.js';
 import { layOutChunks, unpackKernel } from './kernels/unpack.js';
 
 const MAX_UPLOADS = 16;
+/** Packed frames are only copied, and making a staging buffer takes as long as filling it so many times. */
+const LEAST_FILLS = 4;
 const FAULT_DOWNLOADS = 4;
 
 /** A frame that is stored as one bitshuffle-LZ4 chunk. */
@@ -49,7 +51,7 @@ interface BatchLayout {
   readonly bytes: number;
 }
 
-function batchOf({ height, width, type }: Sweep, frames: number): Batch {
+export function batchOf({ height, width, type }: Sweep, frames: number): Batch {
   return { frames, pixels: height * width, type };
 }
 
@@ -133,6 +135,13 @@ function largest(values: readonly number[]): number {
   return values.reduce((most, value) => Math.max(most, value), 0);
 }
 
+/** Begins to compile what the sweep's first frames need. */
+export function expectSweep(executor: Executor, sweep: Sweep, batchFrames: number): void {
+  const blockBytes = sweep.packingOf(0)?.blockBytes;
+  if (blockBytes === undefined) return;
+  executor.expect(unpackKernel, { ...batchOf(sweep, batchFrames), blockBytes });
+}
+
 /** Calls `use` for each batch in order. It must submit its kernels before it resolves. */
 export async function streamSweep(
   executor: Executor,
@@ -147,8 +156,10 @@ export async function streamSweep(
   const chunks = arena.buffer('chunks', largest(packed.map(({ bytes }) => bytes)));
   const faults = arena.buffer('faults', 4 * batchFrames);
 
-  const bytesEach = largest(batches.flatMap(piecesOf).map(({ bytes }) => lengthOf(bytes)));
-  const buffers = clamp(Math.floor(hostBytes / bytesEach), 2, MAX_UPLOADS);
+  const pieces = batches.flatMap(piecesOf);
+  const bytesEach = largest(pieces.map(({ bytes }) => lengthOf(bytes)));
+  const worthwhile = packed.length === batches.length ? pieces.length / LEAST_FILLS : Infinity;
+  const buffers = clamp(Math.floor(Math.min(hostBytes / bytesEach, worthwhile)), 2, MAX_UPLOADS);
   const uploads = new UploadRing(executor, { buffers, bytesEach });
   const downloads = new DownloadRing(executor, {
     buffers: FAULT_DOWNLOADS,

@@ -5,7 +5,7 @@ import { NO_BIN } from '../bin-finder.js';
 import { BinListBuilder } from '../bin-lists.js';
 import { NO_RING } from './batch.js';
 import { exampleBins, exampleMap } from './examples.js';
-import { integrateKernel, ringVariant, type IntegrateProblem } from './integrate.js';
+import { BINS_UNIT, integrateKernel, ringVariant, type IntegrateProblem } from './integrate.js';
 
 /** As in sort.wgsl. */
 const CHUNK_THREADS = 32;
@@ -71,7 +71,9 @@ export const totalsKernel: Kernel<IntegrateProblem> = {
   name: 'ring-totals',
   unit: 'pixels',
   checkedOutputs: Infinity,
-  variants: [ringVariant('per-pixel-atomics', 'diffraction/map/totals.wgsl')],
+  variants: [
+    ringVariant('per-pixel-atomics', 'diffraction/map/totals.wgsl', { binsUnit: BINS_UNIT }),
+  ],
   output: (problem) => integrateKernel.output(problem),
   inputTypes: () => ({ rings: 'uint16' }),
   work: ({ pixels }) => ({ items: pixels, bytes: 6 * pixels, operations: pixels }),

@@ -1,21 +1,37 @@
 // Generated input for the diffraction kernels: a square detector with the beam near its middle.
-import { clamp } from '../../../main/common/numbers.js';
+import { clamp, MIB } from '../../../main/common/numbers.js';
 import { seededRandom } from '../../../main/common/random.js';
+import type { Example } from '../../core/kernel.js';
 import type { Geometry } from '../geometry.js';
 import type { MapRequest } from '../map-request.js';
 import { buildPixelMap, type PixelMap } from '../pixel-map.js';
 import { poissonSampler } from '../poisson.js';
-import { strideOf, type Batch, type ValidRange } from './batch.js';
+import { batchBytes, strideOf, type Batch, type ValidRange } from './batch.js';
 
 const PIXEL_METRES = 75e-6;
 const BACKGROUND = 20;
 const INVALID_FRACTION = 0.01;
 const BRIGHT_FRACTION = 0.0005;
+/** No more bytes than every device can bind. */
+const REPEATED = { frames: 16, bytes: 128 * MIB };
 
 export const EXAMPLE_VALID: ValidRange = { lowest: 0, highest: 2 ** 20 };
 
 export function exampleBatch(size: number): Batch {
   return { frames: 1, pixels: size * size, type: 'int32' };
+}
+
+/** An example's frame, many times over. */
+export function repeatedFrame<Problem extends Batch>({
+  problem,
+  inputs,
+}: Example<Problem>): Example<Problem> {
+  const frames = clamp(Math.floor(REPEATED.bytes / batchBytes(problem)), 1, REPEATED.frames);
+  const repeated = new Int32Array(frames * inputs.frames.length);
+  for (let frame = 0; frame < frames; frame++) {
+    repeated.set(inputs.frames, frame * inputs.frames.length);
+  }
+  return { problem: { ...problem, frames }, inputs: { ...inputs, frames: repeated } };
 }
 
 export function exampleBins(size: number): number {

@@ -3,7 +3,14 @@ import { sampleTypeCode } from '../../../main/common/samples.js';
 import { keepingLatest, type Kernel, type Variant } from '../../core/kernel.js';
 import type { BinLists } from '../bin-lists.js';
 import { batchBytes, batchParams, type Batch, type ValidRange } from './batch.js';
-import { EXAMPLE_VALID, exampleBatch, exampleBins, exampleFrame, exampleMap } from './examples.js';
+import {
+  EXAMPLE_VALID,
+  exampleBatch,
+  exampleBins,
+  exampleFrame,
+  exampleMap,
+  repeatedFrame,
+} from './examples.js';
 import { binOf, type Statistics } from './gather-reference.js';
 
 /** The floats of a bin, as in gather.wgsl. */
@@ -101,6 +108,7 @@ export const gatherKernel: Kernel<GatherProblem> = {
 
   inputTypes: ({ type }) => ({ frames: type, starts: 'uint32', members: 'uint32' }),
   sizeOf: ({ pixels }) => Math.sqrt(pixels),
+  inBatch: repeatedFrame,
 
   work(problem) {
     const { frames, entries } = problem;

@@ -11,7 +11,14 @@ import {
   strideOf,
   type Batch,
 } from './batch.js';
-import { EXAMPLE_VALID, exampleBatch, exampleBins, exampleFrame, exampleMap } from './examples.js';
+import {
+  EXAMPLE_VALID,
+  exampleBatch,
+  exampleBins,
+  exampleFrame,
+  exampleMap,
+  repeatedFrame,
+} from './examples.js';
 
 /** The sums of a ring, and the unit of a normalisation, as in ring_sums.wgsl. */
 export const RING_FIELDS = { signal: 0, zeros: 1, lostPixels: 2, lostNorm: 3 };
@@ -19,6 +26,11 @@ const FIELD_COUNT = 4;
 
 /** What fits the 32 KiB of workgroup memory that every device is asked to have. */
 export const MAX_RING_BINS = 2048;
+
+/** One shader serves for so many numbers of rings, so that a change of bins seldom waits for the compiler. */
+export const BINS_UNIT = 512;
+/** As in queued.wgsl, with its counter. */
+const QUEUE_BYTES = 4096 + 32;
 
 const MAX_SPAN = 65536;
 /** Enough threads to fill a large card. In few, large workgroups, merging their sums costs least. */
@@ -41,17 +53,23 @@ export function ringSum(words: Uint32Array, bins: number, field: number, ring: n
   return words[low] + 2 ** 32 * words[low + 1];
 }
 
-/** `ownBytes` is the workgroup memory that it takes besides the sums. */
+interface Room {
+  /** The workgroup memory that it takes besides the sums. */
+  readonly ownBytes?: number;
+  /** It is compiled for a multiple of so many rings. */
+  readonly binsUnit?: number;
+}
+
 export function ringVariant(
   name: string,
   shader: ShaderName,
-  ownBytes = 0,
+  { ownBytes = 0, binsUnit = 1 }: Room = {},
 ): Variant<IntegrateProblem> {
   return {
     name,
     tolerance: 0,
     supports: ({ limits }, { bins }) =>
-      4 * FIELD_COUNT * bins + ownBytes <= limits.maxComputeWorkgroupStorageSize,
+      4 * FIELD_COUNT * roundUp(bins, binsUnit) + ownBytes <= limits.maxComputeWorkgroupStorageSize,
     plan({ frames, pixels, type, bins, highest }, { limits }) {
       const threads = Math.min(
         limits.maxComputeInvocationsPerWorkgroup,
@@ -63,7 +81,11 @@ export function ringVariant(
       const span = clamp(even, STRIDE_UNIT, MAX_SPAN);
       const common = {
         shader,
-        constants: { SAMPLE_TYPE: sampleTypeCode(type), BINS: bins, THREADS: threads },
+        constants: {
+          SAMPLE_TYPE: sampleTypeCode(type),
+          BINS: roundUp(bins, binsUnit),
+          THREADS: threads,
+        },
         params: { bins, frames, stride, span, highest: Math.min(highest, extremesOf(type)[1]) },
       };
       return {
@@ -88,8 +110,11 @@ export const integrateKernel: Kernel<IntegrateProblem> = {
   checkedOutputs: Infinity,
 
   variants: [
+    ringVariant('queued', 'diffraction/integrate/queued.wgsl', {
+      ownBytes: QUEUE_BYTES,
+      binsUnit: BINS_UNIT,
+    }),
     ringVariant('plain-first', 'diffraction/integrate/plain_first.wgsl'),
-    ringVariant('queued', 'diffraction/integrate/queued.wgsl', 4096 + 32),
     ringVariant('ring-runs', 'diffraction/integrate/ring_runs.wgsl'),
     ringVariant('per-pixel-atomics', 'diffraction/integrate/per_pixel_atomics.wgsl'),
   ],
@@ -102,6 +127,7 @@ export const integrateKernel: Kernel<IntegrateProblem> = {
 
   inputTypes: ({ type }) => ({ frames: type, rings: 'uint16' }),
   sizeOf: ({ pixels }) => Math.sqrt(pixels),
+  inBatch: repeatedFrame,
 
   work(problem) {
     const items = problem.frames * problem.pixels;

@@ -58,7 +58,7 @@ const blockSlopes: Variant<SliceProblem> = {
 };
 
 /** A workgroup of `across` x `down` blocks, with two caches of as many projections as its threads can fill. */
-export function cachedTwice(
+function cachedTwice(
   across: number,
   down: number,
 ): Pick<Variant<SliceProblem>, 'supports' | 'plan'> {
@@ -73,7 +73,7 @@ export function cachedTwice(
         threads && limits.maxComputeWorkgroupStorageSize >= 2 * BATCH * (64 * BINS + 16),
     plan(problem) {
       const PAIRS = Math.min(problem.pairs, 4);
-      const pass = tiledPass('tomo/backproject/wide_slopes.wgsl', problem, tile, 2 * PAIRS);
+      const pass = tiledPass('tomo/backproject/wide_kinks.wgsl', problem, tile, 2 * PAIRS);
       const constants = { PAIRS, BLOCKS_ACROSS: across, BLOCKS_DOWN: down, BINS, BATCH };
       return { tables: viewsOf(problem.geometry), passes: [{ ...pass, constants }] };
     },
@@ -83,8 +83,8 @@ export function cachedTwice(
 /** Only the large one is faster than `block-slopes`. The small one lets any device check the shader. */
 const WORKGROUPS = { large: cachedTwice(24, 16), small: cachedTwice(16, 12) };
 
-const wideSlopes: Variant<SliceProblem> = {
-  name: 'wide-slopes',
+const wideKinks: Variant<SliceProblem> = {
+  name: 'wide-kinks',
   tolerance: FLOAT32_TOLERANCE,
   supports: (device, problem) => WORKGROUPS.small.supports(device, problem),
   suits: (device, problem) => WORKGROUPS.large.supports(device, problem),
@@ -150,7 +150,7 @@ function textureVariant(
 }
 
 export const BACKPROJECT_VARIANTS: readonly Variant<SliceProblem>[] = [
-  wideSlopes,
+  wideKinks,
   blockSlopes,
   workgroupCache,
   textureVariant('texture-lanes', 'tomo/backproject/texture_lanes.wgsl', 2, ['subgroups']),

@@ -37,7 +37,7 @@ const MIN_CELLS = 128;
 const MAX_CELLS = 4096;
 const MAX_STRIPED_CELLS = 16384;
 /** Pairs that share the gridding weights, as far as their grids fit in this many bytes. */
-export const ROUND = { pairs: 4, bytes: 256 * MIB };
+const ROUND = { pairs: 4, bytes: 512 * MIB };
 /** These two are as in gridding.wgsl. */
 const CORE_CELLS = 32 * 32;
 const TILE_CELLS = 16 * 16;

@@ -30,8 +30,12 @@ function interpret(type: string | undefined, bytes: Uint8Array): Numbers {
   throw new Error(`its numbers are of the unknown type ${type}`);
 }
 
-/** Unlike the library's `slice`, it reads every width of number. */
-function readByLibrary(node: Hdf5Node, spans: readonly Span[]): Numbers {
+/** Lends `use` a block's bytes in the library's own memory. */
+function withBytes<Result>(
+  node: Hdf5Node,
+  spans: readonly Span[],
+  use: (bytes: Uint8Array) => Result,
+): Result {
   if (!node.dataset) throw new Error('it is not a dataset');
   const { file_id, path, metadata } = node.dataset;
   const length = spans.reduce((product, span) => product * lengthOf(span), metadata.size);
@@ -45,11 +49,15 @@ function readByLibrary(node: Hdf5Node, spans: readonly Span[]): Numbers {
       spans.length > 0 ? spans.map((span) => BigInt(part(span))) : null;
     const [counts, offsets, strides] = [each(lengthOf), each(({ start }) => start), each(() => 1)];
     library.get_dataset_data(file_id, path, counts, offsets, strides, BigInt(pointer));
-    const bytes = library.HEAPU8.slice(pointer, pointer + length);
-    return interpret(storedType(node), bytes);
+    return use(library.HEAPU8.subarray(pointer, pointer + length));
   } finally {
     library._free(pointer);
   }
+}
+
+/** Unlike the library's `slice`, it reads every width of number. */
+function readByLibrary(node: Hdf5Node, spans: readonly Span[]): Numbers {
+  return withBytes(node, spans, (bytes) => interpret(storedType(node), bytes.slice()));
 }
 
 /** `fill` is a value as the dataset stores it, or empty for zero. */
@@ -79,6 +87,17 @@ export function readNumbers(node: Hdf5Node, spans: readonly Span[], depth = 0): 
   requireLibraryFinds(node);
   leftToLibrary.add(node.name);
   return readByLibrary(node, spans);
+}
+
+/** The same for numbers that are only looked at, which spares a copy. `use` must not call the library. */
+export function lendNumbers(
+  node: Hdf5Node,
+  spans: readonly Span[],
+  use: (values: Numbers) => void,
+): void {
+  const type = storedType(node) ?? '';
+  if (isVirtual(node) || !(type in SAMPLE_ARRAYS)) return use(readNumbers(node, spans));
+  withBytes(node, spans, (bytes) => use(viewSamples(type as SampleType, bytes)));
 }
 
 /** All of a small numeric dataset, such as the angles of a scan. */

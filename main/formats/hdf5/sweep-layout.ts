@@ -12,7 +12,7 @@ import { placementIn } from './detector-geometry.js';
 import { reading, readingLater } from './library.js';
 import { noticeOfMoved } from './linked-file.js';
 import { Hdf5Node } from './node.js';
-import { firstQuantity, readNumbers, storedType } from './raw-values.js';
+import { firstQuantity, lendNumbers, storedType } from './raw-values.js';
 import { FrameFinder, NoFrames, type FrameList } from './sweep-frames.js';
 
 /** The upper bits of a NeXus pixel mask only tag a pixel. */
@@ -51,6 +51,10 @@ function detectorOf(entry: Hdf5Node, named: Hdf5Node): Hdf5Node | undefined {
   return instrument?.findIfSound('detector') ?? (classed.length === 1 ? classed[0] : undefined);
 }
 
+function markRejected(flags: ArrayLike<number>, mask: Uint8Array): void {
+  for (let at = 0; at < flags.length; at++) if (flags[at] & REJECTING_BITS) mask[at] = 1;
+}
+
 function maskOf(
   detector: Hdf5Node,
   { height, width }: FrameShape,
@@ -75,9 +79,8 @@ function maskOf(
     shape.at(-2) === height ? roundUp(MASK_PIXELS_AT_ONCE / width, chunkRows) : undefined;
   for (const rows of cut(upTo(height), step ?? height)) {
     const spans = step ? shape.map(upTo).with(-2, rows) : shape.map(upTo);
-    const flags = reading(node.name, () => readNumbers(node, spans));
-    const first = rows.start * width;
-    for (let at = 0; at < flags.length; at++) if (flags[at] & REJECTING_BITS) mask[first + at] = 1;
+    const part = mask.subarray(rows.start * width);
+    reading(node.name, () => lendNumbers(node, spans, (flags) => markRejected(flags, part)));
   }
   return mask;
 }

@@ -114,17 +114,28 @@ export async function openNexus(
   };
 
   const room = clamp(Math.floor(MIB / (4 * bins)), 1, numbers.length);
-  const arrays = FIELDS.map(() => new Float32Array(room * bins));
+  // One set is filled while the other is written.
+  let [arrays, spare] = [0, 1].map(() => FIELDS.map(() => new Float32Array(room * bins)));
+  let storing = Promise.resolve();
   const held = { first: 0, frames: 0 };
-  const flush = async (): Promise<void> => {
+  const beginStoring = async (): Promise<void> => {
+    await storing;
+    if (held.frames === 0) return;
     const filled = arrays.map((array) => array.subarray(0, held.frames * bins));
-    if (held.frames > 0) await store('data', 4 * held.first * bins, filled);
+    storing = store('data', 4 * held.first * bins, filled);
+    // The next frame, or the flush, reports a failure.
+    storing.catch(() => undefined);
+    [arrays, spare] = [spare, arrays];
     held.frames = 0;
+  };
+  const flush = async (): Promise<void> => {
+    await beginStoring();
+    await storing;
   };
   return {
     async write(place, profile): Promise<void> {
       if (onlySum) return;
-      if (held.frames === room || place !== held.first + held.frames) await flush();
+      if (held.frames === room || place !== held.first + held.frames) await beginStoring();
       if (held.frames === 0) held.first = place;
       let checksum = place;
       FIELDS.forEach(([, field], index) => {

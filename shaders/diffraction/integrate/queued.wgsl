@@ -1,13 +1,12 @@
 // Integrates in a loop that never waits for device memory but to load pixels. An invalid pixel's
 // weight would take another load, so it is put in a queue, which all threads work off in the end.
+// Loading a second quad ahead takes more registers than leave room for two workgroups on a core.
 // Needs: `span` at most 65536, so that plain values cannot overflow a word, nor an offset its half.
 
 // #include diffraction/integrate/ring_sums.wgsl
 // #include diffraction/integrate/quads.wgsl
 
 const LARGEST_PLAIN = 0xffffu;
-// Quads that a thread loads before it uses any.
-const AHEAD = 2u;
 const QUEUE_LENGTH = 1024u;
 
 // A ring in the upper half, and the pixel's offset in the span in the lower.
@@ -51,7 +50,7 @@ fn endRing(ring: u32) {
     let slot = field * BINS + ring;
     amounts[field] = atomicLoad(&lowWords[slot]);
     if (amounts[field] != 0u) {
-      before[field] = atomicAdd(&sums[2u * (frame * FIELDS * BINS + slot)], amounts[field]);
+      before[field] = atomicAdd(&sums[resultWord(slot)], amounts[field]);
     }
   }
   for (var field = 0u; field < FIELDS; field++) {
@@ -66,17 +65,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   let pixels = beginSpan(group);
   let quads = pixels / 4u;
   firstPixel = pixels.x;
-  for (var first = quads.x + thread; first < quads.y; first += AHEAD * THREADS) {
-    var rings: array<vec4u, AHEAD>;
-    var values: array<vec4u, AHEAD>;
-    for (var ahead = 0u; ahead < AHEAD; ahead++) {
-      let quad = first + ahead * THREADS;
-      rings[ahead] = ringsOfQuad(quad) | vec4u(select(NO_RING, 0u, quad < quads.y));
-      values[ahead] = valuesOfQuad(quad);
-    }
-    for (var ahead = 0u; ahead < AHEAD; ahead++) {
-      addQuad(first + ahead * THREADS, rings[ahead], values[ahead]);
-    }
+  for (var quad = quads.x + thread; quad < quads.y; quad += THREADS) {
+    addQuad(quad, ringsOfQuad(quad), valuesOfQuad(quad));
   }
   workgroupBarrier();
   for (var place = thread; place < min(atomicLoad(&queued), QUEUE_LENGTH); place += THREADS) {

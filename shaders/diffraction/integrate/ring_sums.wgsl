@@ -29,6 +29,7 @@ const NO_RING = 0xffffu;
 // Normalisations are at most 1, and are summed in these units.
 const NORM_UNITS = 1073741824.0;
 
+// Room for the rings in workgroup memory: at least their number.
 override BINS: u32;
 override THREADS: u32;
 
@@ -48,12 +49,17 @@ fn beginSpan(group: vec3u) -> vec2u {
   return vec2u(start, min(start + params.span, params.stride));
 }
 
+// The result's low word for a slot of `lowWords`.
+fn resultWord(slot: u32) -> u32 {
+  return 2u * ((frame * FIELDS + slot / BINS) * params.bins + slot % BINS);
+}
+
 fn carry(slot: u32) {
-  atomicAdd(&sums[2u * (frame * FIELDS * BINS + slot) + 1u], 1u);
+  atomicAdd(&sums[resultWord(slot) + 1u], 1u);
 }
 
 fn addToResult(slot: u32, amount: u32) {
-  if (atomicAdd(&sums[2u * (frame * FIELDS * BINS + slot)], amount) > ~amount) {
+  if (atomicAdd(&sums[resultWord(slot)], amount) > ~amount) {
     carry(slot);
   }
 }

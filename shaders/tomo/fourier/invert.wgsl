@@ -38,11 +38,9 @@ fn pixelOf(frequency: u32, extent: u32) -> u32 {
 // One of the two transforms has to step across the other's lines. A long one reads its input once
 // for each residue, so it is then the first that does, in writing.
 fn placeBetween(pair: u32, x: u32, row: u32) -> u32 {
-  let inPair = select(row * FFT_LENGTH + x, x * params.tileExtent.y + row, (RESIDUES == 1u && ACROSS) || FORCE);
+  let inPair = select(row * FFT_LENGTH + x, x * params.tileExtent.y + row, RESIDUES == 1u);
   return pair * FFT_LENGTH * params.tileExtent.y + inPair;
 }
-override ACROSS = true;
-override FORCE = false;
 
 fn correctionAt(pixel: vec2u) -> f32 {
   let cycles = length(vec2f(pixel) - vec2f(params.tileExtent / 2u)) / f32(FFT_LENGTH);

@@ -70,7 +70,25 @@ describe('integrate', () => {
     );
     await expectReference(integrateKernel, { problem: { ...problem, highest }, inputs });
   });
+
+  test('is exact on frames with more invalid pixels than a workgroup can queue', async () => {
+    const valueOf = (random) => (random() < 0.9 ? -1 : 7);
+    const { problem, inputs } = setting('int16', { height: 700, width: 801 }, valueOf);
+    const example = { problem: { ...problem, highest: 100 }, inputs };
+    const [, pass] = integrateKernel.variants[0].plan(example.problem, gpu.info).passes;
+    expect(pass.params.span).toBeGreaterThan(2000);
+    await expectReference(integrateKernel, example);
+  });
 });
+
+test.each([integrateKernel, gatherKernel])(
+  '$name is tuned on a batch of frames',
+  async (kernel) => {
+    const example = kernel.inBatch(kernel.example(20));
+    expect(example.problem.frames).toBe(16);
+    await expectReference(kernel, example);
+  },
+);
 
 describe('gather', () => {
   const shape = { height: 33, width: 31 };

@@ -5,7 +5,7 @@ import { backprojectKernel } from '../../../gpu/tomo/kernels/backproject.js';
 import { correctKernel } from '../../../gpu/tomo/kernels/correct.js';
 import { exportKernel } from '../../../gpu/tomo/kernels/export.js';
 import { filterKernel } from '../../../gpu/tomo/kernels/filter.js';
-import { fourierKernel, gatherVariant } from '../../../gpu/tomo/kernels/fourier.js';
+import { fourierKernel, gatherVariant, stripedVariant } from '../../../gpu/tomo/kernels/fourier.js';
 import { paganinKernel } from '../../../gpu/tomo/kernels/paganin.js';
 import { ringKernel } from '../../../gpu/tomo/kernels/rings.js';
 import { PaganinFilter } from '../../../gpu/tomo/paganin-filter.js';
@@ -53,12 +53,15 @@ describe('back projection', () => {
     const variants = backprojectKernel.variants.filter(({ name }) => !name.startsWith('texture'));
     return expectReference(backprojectKernel, example({ width: 8192, region }, 1), { variants });
   });
-  test('block-slopes gives a pair the same bits whatever it is computed with', async () => {
-    const [variant] = backprojectKernel.variants;
-    const [alone, together] = [example({ width: 20 }, 1), example({ width: 20 }, 5)];
-    const output = (given) => withTrial(backprojectKernel, given, (trial) => trial.output(variant));
-    expect((await output(together)).slice(0, 800)).toEqual(await output(alone));
-  });
+  test.each(backprojectKernel.variants.slice(0, 2))(
+    '$name gives a pair the same bits whatever it is computed with',
+    async (variant) => {
+      const [alone, together] = [example({ width: 20 }, 1), example({ width: 20 }, 5)];
+      const output = (given) =>
+        withTrial(backprojectKernel, given, (trial) => trial.output(variant));
+      expect((await output(together)).slice(0, 800)).toEqual(await output(alone));
+    },
+  );
 });
 
 describe('Fourier inversion', () => {
@@ -78,6 +81,16 @@ describe('Fourier inversion', () => {
     const variant = gatherVariant(128);
     expect(variant.plan(example.problem, gpu.info).passes).toHaveLength(4 * 5);
     return expectReference(fourierKernel, example, { variants: [variant] });
+  });
+  test('of a grid made in stripes, with the bits of a whole one', async () => {
+    const example = sinograms({ width: 101, angles: ODD_ANGLES }, 2);
+    const [striped, whole] = [stripedVariant(128), gatherVariant(256)];
+    const { passes } = striped.plan(example.problem, gpu.info);
+    expect(passes.filter(({ entry }) => entry === 'alongY')).toHaveLength(4);
+    await withTrial(fourierKernel, example, async (trial) => {
+      expect(await trial.error(striped)).toBeLessThan(striped.tolerance);
+      expect(await trial.output(striped)).toEqual(await trial.output(whole));
+    });
   });
 });
 

@@ -55,6 +55,7 @@ describe('a slice has the same bits however the job is cut', () => {
   test.each([
     ['by back projection', {}],
     ['by block-slopes', { variant: 'block-slopes' }],
+    ['by wide-kinks', { variant: 'wide-kinks' }],
     ['by Fourier inversion', { method: 'dfi' }],
     [
       'with outliers and rings removed, as bytes',

@@ -285,7 +285,7 @@ test('every variant gives the same file', async () => {
     bins: 12,
   };
   const texts = [];
-  for (const variant of ['plain-first', 'ring-runs', 'per-pixel-atomics']) {
+  for (const variant of ['queued', 'plain-first', 'ring-runs', 'per-pixel-atomics']) {
     const { out, kernelTimes } = await integrate({ ...params, variant });
     expect(kernelTimes).toMatchObject([{ kernel: 'integrate', variant }, { kernel: 'tally' }]);
     texts.push(readFileSync(out, 'utf8'));

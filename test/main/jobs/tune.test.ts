@@ -25,6 +25,7 @@ test('tune tries every variant, and later jobs of about that size use its choice
     ...BRIEF,
   });
   expect((await history.timingsOf(run)).map(({ sides }) => sides.B.label)).toEqual([
+    'plain-first',
     'ring-runs',
     'per-pixel-atomics',
   ]);
@@ -38,14 +39,14 @@ test('tune tries every variant, and later jobs of about that size use its choice
   await saveTunings(device, [{ kernel: 'integrate', size: 32, variant: 'ring-runs' }]);
   expect([(await integrate(50)).variant, (await integrate(80)).variant]).toEqual([
     'ring-runs',
-    'plain-first',
+    'queued',
   ]);
   await succeed('tune', { reset: true });
-  expect((await integrate(32)).variant).toBe('plain-first');
+  expect((await integrate(32)).variant).toBe('queued');
 
   writeFileSync(tuningFile(device), '{');
   expect(await integrate(32)).toEqual({
-    variant: 'plain-first',
+    variant: 'queued',
     notices: [expect.stringContaining('cannot be read')],
   });
 });

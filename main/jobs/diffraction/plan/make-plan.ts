@@ -4,6 +4,7 @@ import type { ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
 import { reasonFor } from '../../../../gpu/diffraction/kernels/tally.js';
 import type { Detector } from '../../../../gpu/diffraction/map-request.js';
 import { addFlags } from '../../../common/flags.js';
+import type { Samples } from '../../../common/samples.js';
 import type { ReadContext } from '../../../formats/read-context.js';
 import { reuse } from '../../../formats/reuse.js';
 import type { PlanParams } from '../fields.js';
@@ -165,6 +166,20 @@ export async function makePlan(
   return { ...begun, geometries, noise: await findNoise(context, begun, stated, params) };
 }
 
+/** The first unmasked pixel from `start` on whose value is not in a range, or else the length. */
+function nextOutside(
+  values: Samples,
+  mask: Uint8Array,
+  start: number,
+  lowest: number,
+  highest: number,
+): number {
+  for (let pixel = start; pixel < values.length; pixel++) {
+    if (!(values[pixel] >= lowest && values[pixel] <= highest) && mask[pixel] === 0) return pixel;
+  }
+  return values.length;
+}
+
 /** The mask, and the pixels that hold a marker in every frame that was looked at. */
 export function deadPixels({
   sample,
@@ -175,14 +190,15 @@ export function deadPixels({
   const dead = new Uint8Array(height * width);
   const isMarker = (value: number): boolean =>
     (reasonFor(value, valid) ?? 'saturated') !== 'saturated';
-  const { lowest, highest, dummy } = valid;
-  const [first = [], ...others] = frames;
-  for (let pixel = 0; pixel < first.length; pixel++) {
-    const value = first[pixel];
-    // This is quicker to see than the reason, and holds for nearly all.
-    if (!dummy && value >= lowest && value <= highest) continue;
-    if (isMarker(value) && others.every((values) => isMarker(values[pixel]))) dead[pixel] = 1;
-  }
+  const [first, ...others] = frames;
+  // Nearly all pixels are in a range that is quicker to see than their reason, or masked anyway.
+  const [lowest, highest] = valid.dummy ? [Infinity, -Infinity] : [valid.lowest, valid.highest];
   if (mask) addFlags(dead, mask);
+  if (!first) return dead;
+  let pixel = -1;
+  while ((pixel = nextOutside(first, dead, pixel + 1, lowest, highest)) < dead.length) {
+    if (isMarker(first[pixel]) && others.every((values) => isMarker(values[pixel])))
+      dead[pixel] = 1;
+  }
   return dead;
 }

@@ -24,7 +24,8 @@ function tuneKernel(
   size: number,
 ): Promise<TunedKernel> {
   return withExecutor(gpu, context.signal, async (executor) => {
-    const example = kernel.example(size);
+    const single = kernel.example(size);
+    const example = kernel.inBatch?.(single) ?? single;
     const { problem } = example;
     const trial = await Trial.prepare(executor, kernel, example);
     const enter = (variant: Variant<unknown>): Contender<unknown> =>
