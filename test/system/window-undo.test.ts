@@ -55,7 +55,8 @@ test('a sweep is not saved from frames that have changed, and a run of cakes reo
   await field('out').fill(newPath('cakes.h5'));
   await click('Integrate all frames');
   await click('History');
-  await click('Reopen', page.getByRole('row', { name: /cakes\.h5/ }));
+  await page.locator('.runs tbody tr', { hasText: /done.*cakes\.h5|cakes\.h5.*done/ }).click();
+  await click('Reopen');
   await ready('Cake');
   expect(await field('azimuthBins').inputValue()).toBe('8');
 });
@@ -78,7 +79,9 @@ test("the slice follows the centre's slider, binned only while that is held", as
   await panel('Preview').getByText(`row 1, centre ${center}`, { exact: true }).waitFor();
 
   await beambenchJson('reconstruct', scan, '--rows', '1:2', '--center', center, '--out', out);
-  const [column, row, value] = (await readout('Preview', 0.52, 0.4)).split(/[,:] /).map(parseFloat);
+  const shown = await readout('Preview', 0.52, 0.4);
+  const [column, row] = shown.match(/\d+/g).map(Number);
+  const value = Number(shown.split(': ').at(-1));
   expect(value / (await readTiff(out)).values[1536 * row + column]).toBeCloseTo(1, 2);
   await click('Undo');
   expect(await field('center').inputValue()).toBe('768');
