@@ -139,8 +139,7 @@ export function FrameImage({
         placement,
         showsRings,
         shapes: masking.shapes,
-        sector:
-          task.value === 'integrate' && params.value.sector ? sectorOf(params.value) : undefined,
+        sector: params.value.sector ? sectorOf(params.value) : undefined,
         spots: spots.value ?? [],
         cursor: cursor.value,
       })}

@@ -136,6 +136,9 @@ function ProfileView({ loading, placement, number, options }: PreviewProps<Profi
           header geometry
         </span>
       )}
+      {profile && typeof options.sector === 'string' && (
+        <span class="caption">sector {options.sector}°</span>
+      )}
       <button
         class="quiet"
         title="Keep this curve to compare with others"

@@ -34,7 +34,7 @@ export function TransformPanel({
       }
     >
       <div class="page">
-        <table class="figures">
+        <table class="figures matrix">
           <tbody>
             {rows?.map((row, place) => (
               <tr key={place}>
