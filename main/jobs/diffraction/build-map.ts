@@ -16,7 +16,7 @@ import {
 } from '../../../gpu/diffraction/pixel-map.js';
 import { radialExtent } from '../../../gpu/diffraction/radial-extent.js';
 import { radialMeasure } from '../../../gpu/diffraction/units.js';
-import { clamp, MIB } from '../../common/numbers.js';
+import { clamp } from '../../common/numbers.js';
 import { allFinished } from '../../common/pool.js';
 import type { ReadContext } from '../../formats/read-context.js';
 import { reuse } from '../../formats/reuse.js';

@@ -19,7 +19,7 @@ import { maskRequest } from './mask-drawing.js';
 import { useMaskTools } from './mask-tools.js';
 import { sectorOf } from './previews.js';
 import { anglesAt, radialAxis } from './scattering.js';
-import { cursor, frame, params, task } from './state.js';
+import { cursor, frame, params } from './state.js';
 
 interface FrameImageProps {
   readonly source: Source;
