@@ -1,5 +1,8 @@
 import { InputError } from '../main/common/errors.js';
 import type { Kernel } from './core/kernel.js';
+import { coneKernel } from './diffraction/calibrate/kernels/cones.js';
+import { profileKernel } from './diffraction/calibrate/kernels/profiles.js';
+import { ridgeKernel, shrinkKernel } from './diffraction/calibrate/kernels/ridges.js';
 import { settleKernel, sortKernel, totalsKernel } from './diffraction/kernels/arrange-bins.js';
 import { gatherKernel } from './diffraction/kernels/gather.js';
 import { integrateKernel } from './diffraction/kernels/integrate.js';
@@ -60,6 +63,10 @@ export const ENGINES = {
     settleKernel,
     totalsKernel,
     sortKernel,
+    shrinkKernel,
+    ridgeKernel,
+    coneKernel,
+    profileKernel,
   ] as Kernels,
   features: FEATURE_KERNELS,
   slime: SLIME_KERNELS,

@@ -11,18 +11,29 @@ export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
 /** Keeps rows that depend on each other from giving huge coefficients. */
 const RIDGE = 1e-10;
 
-/** Solves (rows x rowsᵀ) x = right, by elimination without pivots, as that matrix allows. */
+/**
+ * Solves equations whose last column is their right side, and changes them. They must be positive
+ * definite, since there are no pivots. It is for many small systems, which a library is too slow for.
+ */
+export function solvePositive(matrix: number[][]): number[] {
+  const size = matrix.length;
+  for (let index = 0; index < size; index++) {
+    const pivot = matrix[index];
+    for (const row of matrix) {
+      if (row === pivot) continue;
+      const factor = row[index] / pivot[index];
+      for (let column = 0; column <= size; column++) row[column] -= factor * pivot[column];
+    }
+  }
+  return matrix.map((row, index) => row[size] / row[index]);
+}
+
+/** Solves (rows x rowsᵀ) x = right. */
 function solveGram(rows: readonly Vector[], right: Vector): number[] {
   const matrix = rows.map((row, index) => [...rows.map((other) => dot(row, other)), right[index]]);
   const ridge = RIDGE * Math.max(...matrix.map((row, index) => row[index]));
   matrix.forEach((row, index) => (row[index] += ridge));
-  matrix.forEach((pivot, index) => {
-    for (const row of matrix.filter((other) => other !== pivot)) {
-      const factor = row[index] / pivot[index];
-      pivot.forEach((value, column) => (row[column] -= factor * value));
-    }
-  });
-  return matrix.map((row, index) => row[rows.length] / row[index]);
+  return solvePositive(matrix);
 }
 
 function combination(rows: readonly Vector[], factors: Vector): number[] {

@@ -13,6 +13,7 @@ import type { ReadContext } from '../formats/read-context.js';
 import { DEFAULT_MEMORY_MIB } from '../jobs/fields.js';
 import { naming } from '../system/file-errors.js';
 import { storedProjections } from './stored-projections.js';
+import { noteFilesBehind, versionOf } from './versions.js';
 
 const MOST_OPEN = 6;
 const DECODING_BYTES = 512 * MIB;
@@ -83,17 +84,18 @@ function closeOldest(): void {
   }
 }
 
-/** A file that has been replaced is opened anew. */
+/** A file that has changed is opened anew. */
 export async function withStack<Result>(
   source: Source,
   work: (stack: OpenStack) => Promise<Result> | Result,
 ): Promise<Result> {
   const { file } = parseLocation(source.paths[0]);
-  const { ino, mtimeMs } = await naming('read', file, stat(file));
-  const key = JSON.stringify([source, ino, mtimeMs]);
+  await naming('read', file, stat(file));
+  const key = JSON.stringify([source, versionOf(file)]);
   let entry = entries.get(key);
   if (!entry) {
-    const context = newContext();
+    const addInputs = (paths: readonly string[]): void => noteFilesBehind(file, paths);
+    const context = { ...newContext(), addInputs };
     entry = { context, stack: open(context, source), users: 0 };
     entry.stack.catch(() => {
       entries.delete(key);

@@ -3,10 +3,7 @@ import { kernelNamed, KERNELS } from '../../gpu/kernels.js';
 import { startingPoint } from '../../gpu/lab/starting-point.js';
 import type { Handlers, Replies } from '../bridge/replies.js';
 import type { ViewMethod } from '../bridge/requests.js';
-import { parseLocation } from '../common/location.js';
 import { readText } from '../io/read-text.js';
-import { stampOf } from '../io/stamps.js';
-import { absolutePath } from '../system/paths.js';
 import { keepCurve, readCurve } from './curves.js';
 import { describeDetector, writeMask } from './diffraction.js';
 import { identify } from './identify.js';
@@ -17,6 +14,7 @@ import { readOblique } from './oblique.js';
 import { withContext, withStack } from './open-stacks.js';
 import { readLevel, readPlane } from './planes.js';
 import { measureRegion } from './region.js';
+import { versionOf } from './versions.js';
 
 /** The plane that each view is waiting for. */
 const reading = new Map<string, AbortController>();
@@ -47,9 +45,7 @@ export const VIEWS: Handlers<ViewMethod> = {
   curve: (request) => withContext((context) => readCurve(context, request)),
   keepCurve: async (kept) => ({ path: await keepCurve(kept) }),
   neighbours: ({ path }) => neighboursOf(path),
-  stamps: ({ paths }) => ({
-    stamps: paths.map((path) => stampOf(absolutePath(parseLocation(path).file))),
-  }),
+  stamps: ({ paths }) => ({ stamps: paths.map(versionOf) }),
   profileMap: (request) => withContext((context) => readMap(context, request)),
   profiles: (request) => withContext((context) => readProfiles(context, request)),
   table: ({ path }) => readTable(path),

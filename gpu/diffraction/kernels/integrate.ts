@@ -108,6 +108,7 @@ export const integrateKernel: Kernel<IntegrateProblem> = {
   name: 'integrate',
   unit: 'pixels',
   checkedOutputs: Infinity,
+  softwareVariant: 'plain-first',
 
   variants: [
     ringVariant('queued', 'diffraction/integrate/queued.wgsl', {

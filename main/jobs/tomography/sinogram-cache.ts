@@ -1,4 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, stat, statfs, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { rowBytes, shapeOf, type FrameSource } from '../../common/frame-source.js';
@@ -182,6 +183,7 @@ export class SinogramCache {
     stack: FileStack,
     rows: Span,
     fill: (store: Store, placeOf: PlaceOf) => Promise<void>,
+    isSecondTry = false,
   ): Promise<FrameSource> {
     const frameBytes = lengthOf(rows) * rowBytes(stack);
     await this.makeRoom(stack.frames * frameBytes);
@@ -193,8 +195,10 @@ export class SinogramCache {
     );
     const temporaries = paths.map((path) => `${path}.${randomBytes(4).toString('hex')}.partial`);
     for (const path of temporaries) this.onTemporary(path);
+    let isBegun = false;
     const write = async (): Promise<void> => {
       await allFinished(temporaries.map((path) => writeFile(path, '', { flag: 'wx' })));
+      isBegun = true;
       const placeOf = placesIn(temporaries, frameBytes);
       await fill(storeAt(placeOf, frameBytes), placeOf);
       await allFinished(temporaries.map(flushFile));
@@ -202,6 +206,12 @@ export class SinogramCache {
     };
     try {
       await naming('write', this.name, write());
+    } catch (error) {
+      // The cache may be deleted at any time.
+      const isDeleted = isBegun && !temporaries.every((path) => existsSync(path));
+      if (!isDeleted || isSecondTry) throw error;
+      await mkdir(this.folder, { recursive: true, mode: 0o700 });
+      return await this.add(stack, rows, fill, true);
     } finally {
       await allFinished(temporaries.map((path) => rm(path, { force: true })));
     }

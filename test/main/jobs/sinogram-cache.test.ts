@@ -46,6 +46,16 @@ test.each([
   expect(await cache.find(stack, inner)).toBeUndefined();
 });
 
+test('an entry is made again if the cache is deleted meanwhile', async () => {
+  const [folder, stack] = [newFolder(), await openImages(files, asHdf5())];
+  const cache = new SinogramCache(files, folder, MIB, () => undefined);
+  let calls = 0;
+  const onDecoded = () => calls++ === 0 && rmSync(folder, { recursive: true });
+  const source = await cacheRows(cache, stack, upTo(16), { memoryBytes: MIB, signal, onDecoded });
+  expect([await readSamples(source, upTo(FRAMES), upTo(16)), calls]).toEqual([values, 2]);
+  await cache.release();
+});
+
 const cutOf = (offset) =>
   framesOf(Float32Array, 1, { height: FRAMES, width: 16 }, (_, y, x) => valueAt(y, x, 5) + offset);
 

@@ -25,7 +25,7 @@ test('tune tries every variant, and later jobs of about that size use its choice
     ...BRIEF,
   });
   expect((await history.timingsOf(run)).map(({ sides }) => sides.B.label)).toEqual([
-    'plain-first',
+    'queued',
     'ring-runs',
     'per-pixel-atomics',
   ]);
@@ -39,14 +39,14 @@ test('tune tries every variant, and later jobs of about that size use its choice
   await saveTunings(device, [{ kernel: 'integrate', size: 32, variant: 'ring-runs' }]);
   expect([(await integrate(50)).variant, (await integrate(80)).variant]).toEqual([
     'ring-runs',
-    'queued',
+    'plain-first',
   ]);
   await succeed('tune', { reset: true });
-  expect((await integrate(32)).variant).toBe('queued');
+  expect((await integrate(32)).variant).toBe('plain-first');
 
   writeFileSync(tuningFile(device), '{');
   expect(await integrate(32)).toEqual({
-    variant: 'queued',
+    variant: 'plain-first',
     notices: [expect.stringContaining('cannot be read')],
   });
 });

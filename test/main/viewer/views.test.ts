@@ -1,13 +1,14 @@
 // What the viewer process answers, without the process.
 import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { envelopeOf } from '../../../main/bridge/envelope.js';
 import { openEnvelope } from '../../../main/bridge/open-envelope.js';
 import { InputError } from '../../../main/common/errors.js';
 import { VIEWS } from '../../../main/viewer/views.js';
 import { framesOf, writePoni, writeText } from '../../support/diffraction.js';
-import { FIXTURES, newFolder, newPath, writeTiff } from '../../support/files.js';
+import { FIXTURES, newFolder, newPath, writeHdf5, writeTiff } from '../../support/files.js';
 import { writeEdf } from '../../support/image-files.js';
 import { simulate, writeExchange } from '../../support/scans.js';
 
@@ -53,6 +54,26 @@ describe('planes', () => {
 test('a stack has its voxel size', async () => {
   const source = sourceOf(join(FIXTURES, 'calibrated/imagej.tif'));
   expect(await VIEWS.stack({ source })).toMatchObject({ pixelMicrons: 2, voxelSize: [10, 3, 2] });
+});
+
+test('a change is seen in a linked file, and in a file of a folder', async () => {
+  const [data, master, folder] = [newPath('data.h5'), newPath('master.h5'), newFolder()];
+  const write = (level) => {
+    writeHdf5(data, { data: { data: new Uint16Array(16 * 24).fill(level), shape: [1, 16, 24] } });
+  };
+  write(1);
+  writeHdf5(master, { 'entry/data/data_000001': { file: data, link: '/data' } });
+  const slice = stackOf(1, join(folder, 'slice.tif'));
+  const stamps = async () => (await VIEWS.stamps({ paths: [master, folder] })).stamps;
+  const source = sourceOf(master, 'frames');
+  const level = async () => (await VIEWS.plane({ source, axis: 0, index: 0, view: 'a' })).values[0];
+  const before = await stamps();
+  expect([await level(), await stamps()]).toEqual([1, before]);
+  await setTimeout(20);
+  write(2);
+  stackOf(1, slice);
+  expect((await stamps()).filter((stamp) => before.includes(stamp))).toEqual([]);
+  expect(await level()).toBe(2);
 });
 
 test('a file that has been replaced is opened anew', async () => {
