@@ -6,6 +6,7 @@ import type { Buffers, Executor } from '../core/executor.js';
 import { downloadBytes, uploadArray } from '../core/staging.js';
 import { binFinder } from './bin-finder.js';
 import { binCount, type Binning } from './binning.js';
+import { isRegular } from './geometry.js';
 import { settleKernel, sortKernel, totalsKernel, totalsProblem } from './kernels/arrange-bins.js';
 import { strideOf } from './kernels/batch.js';
 import { RING_FIELDS, ringSum, ringWords } from './kernels/integrate.js';
@@ -34,7 +35,9 @@ export function canBeOrdered(
   { height, width }: Detector,
   { split, geometry }: MapRequest,
 ): boolean {
-  return split === 'none' && !geometry.panels && !geometry.sensor && height * width >= LEAST_PIXELS;
+  return (
+    split === 'none' && isRegular(geometry) && !geometry.sensor && height * width >= LEAST_PIXELS
+  );
 }
 
 /** The host's own threads are quicker than a software device. */

@@ -1,5 +1,6 @@
 import { dot } from '../../main/common/least-squares.js';
 import type { Span } from '../../main/common/numbers.js';
+import { PixelPlaces, type Pitch, type PixelGrid } from './distortion.js';
 import { entryRadius, type Sensor } from './parallax.js';
 
 /** In metres, along the axes that an untilted detector has: rows, columns and the beam. */
@@ -28,9 +29,7 @@ function holds({ rows, columns }: Panel, row: number, column: number): boolean {
 }
 
 /** A flat detector's place, in pyFAI's terms: metres and radians, with axis 1 along the rows. */
-export interface Geometry {
-  readonly pixel1: number;
-  readonly pixel2: number;
+export interface Geometry extends Pitch {
   /** From the sample to the point of normal incidence, which is at (poni1, poni2). */
   readonly distance: number;
   readonly poni1: number;
@@ -39,9 +38,6 @@ export interface Geometry {
   readonly rot2: number;
   readonly rot3: number;
   readonly wavelength?: number;
-  /** Whether the numbers above are for the frame with its rows or columns reversed. */
-  readonly flipRows: boolean;
-  readonly flipColumns: boolean;
   /** Set if parallax is corrected. */
   readonly sensor?: Sensor;
   /** Set if the pixels are not on one grid. The numbers above then describe the first panel. */
@@ -70,6 +66,11 @@ export function rotationOf({
   ];
 }
 
+/** Whether its rows are straight lines of even steps, as quick ways of mapping them need. */
+export function isRegular({ panels, distortion }: Geometry): boolean {
+  return panels === undefined && distortion === undefined;
+}
+
 /** The ray from the sample to a place on the detector. One object is aimed at pixel after pixel. */
 export class Ray {
   private up = NaN;
@@ -81,22 +82,49 @@ export class Ray {
   /** The panel that was last hit, and the volume of the pyramid from the sample to one of its pixels, times three. */
   private panel: Panel | undefined;
   private pixelVolume = NaN;
+  /** Set if there is a distortion. */
+  private readonly places: PixelPlaces | undefined;
 
   constructor(
     private readonly geometry: Geometry,
-    private readonly shape: FrameShape,
+    private readonly shape: PixelGrid,
   ) {
     this.matrix = Float64Array.from(rotationOf(geometry).flat());
+    if (geometry.distortion !== undefined) this.places = new PixelPlaces(geometry, shape);
+  }
+
+  /** Whether a pixel's corners need not be its neighbours'. */
+  get hasOwnCorners(): boolean {
+    return this.places !== undefined && 'corners' in (this.shape.distortion ?? {});
   }
 
   /** `row` and `column` are in the frame as stored; the first pixel's middle is (0.5, 0.5). */
   aim(row: number, column: number): this {
-    const { geometry, shape, matrix } = this;
-    const { distance, sensor, panels } = geometry;
-    if (panels) return this.aimAtPanel(panels, row, column);
-    let p1 = (geometry.flipRows ? shape.height - row : row) * geometry.pixel1 - geometry.poni1;
-    let p2 =
-      (geometry.flipColumns ? shape.width - column : column) * geometry.pixel2 - geometry.poni2;
+    const { geometry, shape, places } = this;
+    if (geometry.panels) return this.aimAtPanel(geometry.panels, row, column);
+    if (places) {
+      places.moveTo(row, column);
+      return this.aimAt(places.along1, places.along2, places.away);
+    }
+    const along1 = (geometry.flipRows ? shape.height - row : row) * geometry.pixel1;
+    const along2 = (geometry.flipColumns ? shape.width - column : column) * geometry.pixel2;
+    return this.aimAt(along1, along2, 0);
+  }
+
+  /** `down` and `right` are 0 or 1. */
+  aimAtCorner(row: number, column: number, down: number, right: number): this {
+    const { places } = this;
+    if (!places) return this.aim(row + down, column + right);
+    places.moveWithin(row, column, down, right);
+    return this.aimAt(places.along1, places.along2, places.away);
+  }
+
+  private aimAt(along1: number, along2: number, away: number): this {
+    const { geometry, matrix } = this;
+    const { sensor } = geometry;
+    const distance = geometry.distance + away;
+    let p1 = along1 - geometry.poni1;
+    let p2 = along2 - geometry.poni2;
     this.offsetSquared = p1 * p1 + p2 * p2;
     if (sensor && this.offsetSquared > 0) {
       const seen = Math.sqrt(this.offsetSquared);
@@ -140,7 +168,15 @@ export class Ray {
 
   /** Relative to a pixel at the point of normal incidence. */
   get solidAngle(): number {
-    const { distance, pixel1, pixel2 } = this.geometry;
+    const { places } = this;
+    const { distance, pixel1, pixel2, poni1, poni2 } = this.geometry;
+    if (places) {
+      return places.solidAngleFor(
+        places.along1 - poni1,
+        places.along2 - poni2,
+        places.away + distance,
+      );
+    }
     if (this.panel) {
       const length = Math.hypot(this.up, this.sideways, this.along);
       return (this.pixelVolume * distance ** 2) / (pixel1 * pixel2 * length ** 3);

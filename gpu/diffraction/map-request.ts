@@ -1,10 +1,11 @@
 import { clamp, cut, divideUp, upTo, type Span } from '../../main/common/numbers.js';
 import type { Axis, Splitting } from './binning.js';
-import type { FrameShape, Geometry } from './geometry.js';
+import type { PixelGrid } from './distortion.js';
+import type { Geometry } from './geometry.js';
 import type { UnitName } from './units.js';
 
-/** What is known of a detector's pixels, apart from where they are. */
-export interface Detector extends FrameShape {
+/** What is known of a detector's pixels, apart from where it stands. */
+export interface Detector extends PixelGrid {
   /** Not 0 where a pixel is left out. */
   readonly mask?: Uint8Array;
   readonly flat?: Float32Array;
@@ -20,11 +21,12 @@ export interface Band extends Omit<Detector, 'dark'> {
 const BANDS = { leastPixels: 2 ** 18, most: 32 };
 
 /** They depend on nothing but the shape, so that no sum over them does. */
-export function bandsOf({ height, width, mask, flat }: Detector): Band[] {
+export function bandsOf({ height, width, distortion, mask, flat }: Detector): Band[] {
   const count = clamp(Math.floor((height * width) / BANDS.leastPixels), 1, BANDS.most);
   return cut(upTo(height), divideUp(height, count)).map((rows) => ({
     height,
     width,
+    distortion,
     rows,
     mask: mask?.subarray(rows.start * width, rows.end * width),
     flat: flat?.subarray(rows.start * width, rows.end * width),

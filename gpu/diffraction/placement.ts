@@ -121,9 +121,12 @@ export function geometryOfPanels(
   return panels.every(isOnGrid) ? geometry : { ...geometry, panels };
 }
 
-/** Without parallax, which moves a ring by a small part of a pixel. */
+/** Without parallax, which moves a ring by a small part of a pixel, and without distortion. */
 export function planeOf(geometry: Geometry, shape: FrameShape): Plane {
-  const ray = new Ray({ ...geometry, sensor: undefined, panels: undefined }, shape);
+  const ray = new Ray(
+    { ...geometry, sensor: undefined, panels: undefined, distortion: undefined },
+    shape,
+  );
   const origin = ray.aim(0, 0).vector;
   const stepTo = (row: number, column: number): Vector =>
     sum(ray.aim(row, column).vector, scaled(origin, -1));

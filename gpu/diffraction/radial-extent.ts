@@ -1,6 +1,6 @@
 import { InputError } from '../../main/common/errors.js';
 import { indicesOf, upTo } from '../../main/common/numbers.js';
-import { Ray } from './geometry.js';
+import { isRegular, Ray } from './geometry.js';
 import type { Detector, MapRequest } from './map-request.js';
 import { RADIAL_UNITS, radialMeasure } from './units.js';
 
@@ -40,7 +40,7 @@ export function radialExtent(detector: Detector, request: MapRequest): [number, 
   for (let row = 0; row < height; row++) {
     const radialAt = (column: number): number => measure(ray.aim(row + 0.5, column + 0.5));
     const flags = mask?.subarray(row * width, (row + 1) * width) ?? unmasked;
-    const columns = geometry.panels
+    const columns = !isRegular(geometry)
       ? indicesOf(upTo(width)).filter((column) => flags[column] === 0)
       : extremeColumns(flags, turningColumn(width, radialAt));
     for (const column of columns) {

@@ -1,6 +1,6 @@
 // The sector of each pixel of a row, from the azimuths of only a few.
 import { azimuthPlace, FULL_TURN, isWholeRing, type Axis } from './binning.js';
-import { Ray, type FrameShape, type Geometry } from './geometry.js';
+import { isRegular, Ray, type FrameShape, type Geometry } from './geometry.js';
 
 /** In sectors: an azimuth that is this far from an edge is not moved across it by rounding. */
 const CLEAR_OF_EDGE = 1e-7;
@@ -27,7 +27,7 @@ export class RowSectors {
   ) {
     this.sectors = new Int32Array(shape.width);
     this.ray = new Ray(geometry, shape);
-    this.isStraight = !geometry.sensor && !geometry.panels;
+    this.isStraight = !geometry.sensor && isRegular(geometry);
   }
 
   /** By column, until the next row is asked for. Outside the axis it is `bins` or more. */

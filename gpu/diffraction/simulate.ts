@@ -44,7 +44,7 @@ export function simulatedGeometry({
   kind,
   height,
   width,
-}: Simulation): Required<Omit<Geometry, 'sensor' | 'panels'>> {
+}: Simulation): Required<Omit<Geometry, 'sensor' | 'panels' | 'distortion'>> {
   return {
     pixel1: PIXEL_METRES,
     pixel2: PIXEL_METRES,

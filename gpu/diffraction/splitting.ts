@@ -32,6 +32,7 @@ export class PixelSplitter {
   private readonly lines: CornerLine[];
   private readonly binWidth: number;
   private readonly isWholeRing: boolean;
+  private readonly hasOwnCorners: boolean;
   private row = NaN;
   /** The current pixel's outline. */
   private readonly radial = new Float64Array(CORNERS);
@@ -51,15 +52,22 @@ export class PixelSplitter {
     this.lines = [line(), line()];
     this.binWidth = radialBinWidth(binning.radial);
     this.isWholeRing = isWholeRing(binning.azimuth);
+    this.hasOwnCorners = ray.hasOwnCorners;
   }
 
   split(row: number, column: number, sink: ShareSink): void {
-    this.moveTo(row);
+    const { hasOwnCorners } = this;
+    if (!hasOwnCorners) this.moveTo(row);
     for (let corner = 0; corner < CORNERS; corner++) {
-      const line = this.lines[corner === 1 || corner === 2 ? 1 : 0];
-      const at = corner < 2 ? column : column + 1;
-      this.radial[corner] = line.radial[at];
-      this.azimuth[corner] = line.azimuth[at];
+      const down = corner === 1 || corner === 2 ? 1 : 0;
+      const right = corner < 2 ? 0 : 1;
+      if (hasOwnCorners) {
+        this.azimuth[corner] = this.ray.aimAtCorner(row, column, down, right).azimuth;
+        this.radial[corner] = this.radialPlace();
+      } else {
+        this.radial[corner] = this.lines[down].radial[column + right];
+        this.azimuth[corner] = this.lines[down].azimuth[column + right];
+      }
     }
     if (this.method === 'bbox') this.boxAroundMiddle(row, column);
     else this.joinAcrossSeam();

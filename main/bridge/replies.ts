@@ -60,7 +60,7 @@ export interface Placement {
   readonly row: Vector;
   readonly column: Vector;
   readonly wavelength?: number;
-  /** Set if this is only the first of several panels that are not on one grid. */
+  /** Set if the pixels are not on this one grid, but in panels or distorted. */
   readonly hasPanels?: boolean;
 }
 

@@ -9,6 +9,14 @@ export function table(rows: readonly (readonly string[])[]): string {
   return rows.map(line).join('\n');
 }
 
+/** Such as `208.651 ± 0.012`: the error has two digits, and the value ends where they do. */
+export function withError(value: number, error: number | undefined): string {
+  if (!(error !== undefined && error > 0 && error < Infinity))
+    return String(Number(value.toPrecision(7)));
+  const decimals = Math.min(Math.max(1 - Math.floor(Math.log10(error)), 0), 20);
+  return `${value.toFixed(decimals)} ± ${error.toFixed(decimals)}`;
+}
+
 export function duration(seconds: number): string {
   if (seconds < 59.95) return `${seconds.toFixed(1)} s`;
   const whole = Math.round(seconds);

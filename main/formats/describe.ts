@@ -118,6 +118,8 @@ export async function describeEach(
   }
 }
 
+export const PIXEL_SOURCE = "the detector's pixel size";
+
 export async function readAxes(
   { files }: ReadContext,
   { name, format, shape, frames, pixelMetres }: Described,
@@ -131,8 +133,6 @@ export async function readAxes(
           shape.width,
         ])
       : await examine(name, (found, reader) => found?.readAxes?.(reader));
-  const [row, column] = (pixelMetres ?? []).map((size) =>
-    spacingOf(size, 'm', "the detector's pixel size"),
-  );
+  const [row, column] = (pixelMetres ?? []).map((size) => spacingOf(size, 'm', PIXEL_SOURCE));
   return firstKnown(stated ?? NO_AXES, [undefined, row, column]);
 }

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { JobDefinition } from './definition.js';
+import calibrate from './diffraction/calibrate/index.js';
 import integrate from './diffraction/integrate/index.js';
 import spots from './diffraction/spots/index.js';
 import align from './features/align/index.js';
@@ -25,6 +26,7 @@ import sample from './tools/sample/index.js';
 export const JOB_KINDS = {
   reconstruct,
   center,
+  calibrate,
   integrate,
   spots,
   features,

@@ -1,4 +1,5 @@
 // What the diffraction workspace needs besides its frames.
+import { isRegular } from '../../gpu/diffraction/geometry.js';
 import { planeOf } from '../../gpu/diffraction/placement.js';
 import type { DetectorInfo } from '../bridge/replies.js';
 import type { Request } from '../bridge/requests.js';
@@ -51,7 +52,7 @@ async function detectorOf(
   const geometries = plan.geometries?.all.map((geometry) => ({
     ...planeOf(geometry, measurement.sweep),
     wavelength: geometry.wavelength,
-    hasPanels: geometry.panels && true,
+    hasPanels: isRegular(geometry) ? undefined : true,
   }));
   const { lowest, highest, dummy } = plan.measurement.valid;
   const { mask } = plan.detector;

@@ -14,8 +14,8 @@ const LEAST_WEIGHT = 0.02;
 const TOLERANCE = { first: 1.2, last: 0.4, joining: 5 };
 /** What a ring without a line costs, as the logarithm of its odds. */
 const UNEXPLAINED = -2;
-/** tan θ of 80 degrees. */
-const WIDEST_ANCHOR = 0.84;
+/** As tan θ: of a line at 80 degrees, and of a ring, whose angles are not yet known. */
+const WIDEST_ANCHOR = { line: 0.84, ring: 0.99 };
 
 export interface Candidate {
   readonly pose: Pose;
@@ -25,33 +25,49 @@ export interface Candidate {
   readonly places: readonly number[];
 }
 
+/** On an upright detector, in any unit. */
+function radiusOf(tangent: number): number {
+  return tangent / (1 - tangent * tangent);
+}
+
+/** How much wider the outer of two rings is, as a logarithm. */
+function spreadOf(inner: number, outer: number): number {
+  return Math.log(radiusOf(outer) / radiusOf(inner) - 1 + 1e-3);
+}
+
 /** The pose in which the rings look as they do in `pose`, and one of them has another angle. */
 function rescaled({ beam, tilt, range }: Pose, from: number, to: number): Pose {
-  const doubled = (tangent: number): number => tangent / (1 - tangent * tangent);
-  const factor = doubled(from) / doubled(to);
+  const factor = radiusOf(from) / radiusOf(to);
   const leaning = Math.min(factor, (0.9 * MOST_TILT) / Math.hypot(tilt.x, tilt.y));
   return { beam, range: range * factor, tilt: { x: tilt.x * leaning, y: tilt.y * leaning } };
 }
 
 /** Pairs of the weightiest rings, the inner one first; a ring with itself if it is the only one. */
 function pairsOf(rings: readonly SeenRing[]): [number, number][] {
-  const anchors = [...rings.keys()].filter((at) => rings[at].tangent < WIDEST_ANCHOR).slice(0, MOST.anchors);
+  const anchors = [...rings.keys()]
+    .filter((at) => rings[at].tangent < WIDEST_ANCHOR.ring)
+    .slice(0, MOST.anchors);
   const areApart = (one: number, other: number): boolean =>
-    Math.abs(rings[one].tangent / rings[other].tangent - 1) > 0.03;
+    Math.abs(radiusOf(rings[one].tangent) / radiusOf(rings[other].tangent) - 1) > 0.03;
   const pairs = anchors.flatMap((one, place) =>
     anchors
       .slice(0, place)
       .filter((other) => areApart(one, other))
-      .map((other): [number, number] => (rings[one].tangent < rings[other].tangent ? [one, other] : [other, one])),
+      .map((other): [number, number] =>
+        rings[one].tangent < rings[other].tangent ? [one, other] : [other, one],
+      ),
   );
   // No one ring is in all of them, since it may be none of the calibrant's.
-  const chosen = pairs.length > MOST.pairs ? [...pairs.slice(0, MOST.pairs - 1), pairs[pairs.length - 1]] : pairs;
+  const chosen =
+    pairs.length > MOST.pairs
+      ? [...pairs.slice(0, MOST.pairs - 1), pairs[pairs.length - 1]]
+      : pairs;
   return chosen.length > 0 ? chosen : anchors.slice(0, 1).map((only) => [only, only]);
 }
 
 function trialsFor(pose: Pose, all: readonly SeenRing[], groups: number, ladder: Ladder): Trial[] {
   const tangents = ladder.rungs
-    .filter(({ isProminent, tangent }) => isProminent && tangent < WIDEST_ANCHOR)
+    .filter(({ isProminent, tangent }) => isProminent && tangent < WIDEST_ANCHOR.line)
     .map(({ tangent }) => tangent);
   return pairsOf(all.slice(0, groups)).flatMap(([inner, outer]) => {
     const [from, to] = [all[inner].tangent, all[outer].tangent];
@@ -61,30 +77,47 @@ function trialsFor(pose: Pose, all: readonly SeenRing[], groups: number, ladder:
       steps
         .map((step) => [tangents[first], tangents[first + step]])
         // Perspective changes the rings' ratio, but only so far.
-        .filter(([own, next]) => Math.abs(Math.log((next / own - 1 + 1e-3) / (to / from - 1 + 1e-3))) < 1)
+        .filter(([own, next]) => Math.abs(spreadOf(own, next) - spreadOf(from, to)) < 1)
         .map(([own, next]) => ({
           start: rescaled(pose, to, next),
-          targets: indicesOf(upTo(groups)).map((group) => (group === inner ? own : group === outer ? next : 0)),
+          targets: indicesOf(upTo(groups)).map((group) =>
+            group === inner ? own : group === outer ? next : 0,
+          ),
         })),
     );
   });
 }
 
 /** `tolerance` and `joining` are in pixels. */
-function judge(pose: Pose, rings: readonly SeenRing[], ladder: Ladder, tolerance: number, joining: number): Candidate {
+function judge(
+  pose: Pose,
+  rings: readonly SeenRing[],
+  ladder: Ladder,
+  tolerance: number,
+  joining: number,
+): Candidate {
   const verdicts = rings.map(({ points, weight }) => {
     const place = ladder.nearest(meanTangent(pose, points));
     const miss = rootMeanSquare(missesOf(pose, points, ladder.rungs[place].tangent));
     const gap = ladder.gapAt(place) * sightOf(pose, points[0]).scale;
     const odds = Math.log(gap / (2.5 * tolerance)) - (miss / tolerance) ** 2 / 2;
     const say = Math.min(1, (8 * weight) / rings[0].weight);
-    return { place: miss < Math.min(joining, gap / 4) ? place : -1, score: say * Math.max(odds, UNEXPLAINED) };
+    return {
+      place: miss < Math.min(joining, gap / 4) ? place : -1,
+      score: say * Math.max(odds, UNEXPLAINED),
+    };
   });
   // Rings that share a line are one piece of evidence.
   const scores = verdicts.map(({ place, score }, at) =>
-    place >= 0 && verdicts.findIndex((own) => own.place === place) < at ? Math.min(score, 0) : score,
+    place >= 0 && verdicts.findIndex((own) => own.place === place) < at
+      ? Math.min(score, 0)
+      : score,
   );
-  return { pose, score: sumOf(scores) || UNEXPLAINED * rings.length, places: verdicts.map(({ place }) => place) };
+  return {
+    pose,
+    score: sumOf(scores) || UNEXPLAINED * rings.length,
+    places: verdicts.map(({ place }) => place),
+  };
 }
 
 /** The best of each that gives the weightiest rings other lines. */
@@ -93,21 +126,34 @@ function distinct(candidates: readonly Candidate[]): Candidate[] {
   const agree = ({ places }: Candidate, other: Candidate): boolean =>
     places.slice(0, MOST.anchors).every((place, at) => place === other.places[at]);
   for (const candidate of candidates.toSorted((a, b) => b.score - a.score)) {
-    if (kept.length < MOST.grown && !kept.some((other) => agree(candidate, other))) kept.push(candidate);
+    if (kept.length < MOST.grown && !kept.some((other) => agree(candidate, other)))
+      kept.push(candidate);
   }
   return kept;
 }
 
 /** The likeliest first. `step` is the frame's pixels in one of the level that has the rings. */
-export async function indexRings(frame: FrameOnDevice, shape: Shape, ladder: Ladder, step: number): Promise<Candidate[]> {
-  const rings = shape.rings.filter(({ weight }) => weight > LEAST_WEIGHT * shape.rings[0].weight).slice(0, MOST.scored);
+export async function indexRings(
+  frame: FrameOnDevice,
+  shape: Shape,
+  ladder: Ladder,
+  step: number,
+): Promise<Candidate[]> {
+  const rings = shape.rings
+    .filter(({ weight }) => weight > LEAST_WEIGHT * shape.rings[0].weight)
+    .slice(0, MOST.scored);
   const groups = rings.map(({ points }) => points);
   const judged = (poses: readonly Pose[], tolerance: number): Candidate[] =>
-    distinct(poses.map((pose) => judge(pose, rings, ladder, tolerance * step, TOLERANCE.joining * step)));
+    distinct(
+      poses.map((pose) => judge(pose, rings, ladder, tolerance * step, TOLERANCE.joining * step)),
+    );
 
   const fitted = groups.slice(0, MOST.fitted);
   const trials = trialsFor(shape.pose, rings, fitted.length, ladder);
-  let candidates = judged(await frame.fit(fitted, trials, { rounds: 16, softness: step, isFirm: true }), TOLERANCE.first);
+  let candidates = judged(
+    await frame.fit(fitted, trials, { rounds: 16, softness: step, isFirm: true }),
+    TOLERANCE.first,
+  );
   for (const tolerance of [TOLERANCE.first, TOLERANCE.last, TOLERANCE.last]) {
     const grown = candidates.map(({ pose, places }) => ({
       start: pose,

@@ -33,7 +33,14 @@ export interface Question {
   readonly suits?: (pose: Pose, ladder: Ladder) => boolean;
 }
 
-export function flawOf({ refined, width, offset, rings, missing, explained }: Solution): Flaw | undefined {
+export function flawOf({
+  refined,
+  width,
+  offset,
+  rings,
+  missing,
+  explained,
+}: Solution): Flaw | undefined {
   if (!(explained >= LEAST_EXPLAINED)) return 'unexplained';
   if (refined.scatter > 0.5 + 0.5 * width || offset > 0.3 + 0.15 * width) return 'residuals';
   const most = MOST_MISSING[rings[0].rung.intensity === undefined ? 'unknown' : 'known'];
@@ -45,6 +52,16 @@ export function blemishOf({ explained, missing, rings }: Solution): number {
   return 1 - explained + missing.length / (rings.length + missing.length);
 }
 
+/** The same with its residuals: twice as large ones count as much as a seventh of the arcs. */
+export function demeritOf(solution: Solution): number {
+  const residual = Math.hypot(solution.refined.scatter, 3 * solution.offset, 0.03);
+  return blemishOf(solution) + 0.2 * Math.log(residual);
+}
+
+function byMerit(one: Solution, other: Solution): number {
+  return demeritOf(one) - demeritOf(other);
+}
+
 interface Level {
   readonly arcs: readonly Arc[];
   readonly step: number;
@@ -53,14 +70,19 @@ interface Level {
 
 export class RingSearch {
   private constructor(
-    private readonly setting: Omit<Scene, 'arcs' | 'step'>,
+    private readonly setting: Omit<Scene, 'evidence' | 'step'>,
     /** In the order in which they are tried. */
     private readonly levels: readonly Level[],
     private readonly hints: readonly Pose[],
   ) {}
 
   /** `hints` are poses to start from, besides its own. */
-  static async begin(frame: FrameOnDevice, layout: Layout, base: Placed, hints: readonly Pose[]): Promise<RingSearch> {
+  static async begin(
+    frame: FrameOnDevice,
+    layout: Layout,
+    base: Placed,
+    hints: readonly Pose[],
+  ): Promise<RingSearch> {
     const all = (await frame.levels()).map((level) => {
       const arcs = findArcs(level, (pixel) => layout.toPlane(pixel)).slice(0, MOST_ARCS);
       const isEnough = sumOf(arcs.map(({ length }) => length)) >= LEAST_LENGTH * level.step;
@@ -82,12 +104,10 @@ export class RingSearch {
     const tried: Solution[] = [];
     for (const level of this.levels.slice(0, mostLevels)) {
       const found = await this.solveAt(level, question);
-      // A coarser level has fewer rings, and must not explain away what a finer one has clearly shown.
-      const isRefuted = tried.some((own) => flawOf(own) === 'missing');
-      if (found.some((own) => !flawOf(own)) && !isRefuted) return found;
-      tried.push(...found.filter(flawOf));
+      if (found.some((own) => !flawOf(own))) return found;
+      tried.push(...found);
     }
-    return tried.sort((a, b) => blemishOf(a) - blemishOf(b));
+    return tried.sort(byMerit);
   }
 
   private async solveAt(level: Level, question: Question): Promise<Solution[]> {
@@ -98,13 +118,20 @@ export class RingSearch {
     if (level.shape.rings.length === 0 || ladder.rungs.length === 0) return [];
     const candidates = await indexRings(frame, level.shape, ladder, step);
     const followed = (all: readonly Candidate[]): Candidate[] =>
-      all.filter(({ score }) => score > candidates[0].score - FOLLOWED.margin).slice(0, FOLLOWED.most);
+      all
+        .filter(({ score }) => score > candidates[0].score - FOLLOWED.margin)
+        .slice(0, FOLLOWED.most);
     const suiting = followed(candidates.filter(({ pose }) => question.suits?.(pose, ladder)));
     const solutions: Solution[] = [];
     for (const { pose } of new Set([...suiting, ...followed(candidates)])) {
-      const solution = await solveFrom({ ...this.setting, arcs, step }, pose, ladder, question.free);
+      const solution = await solveFrom(
+        { ...this.setting, evidence: this.levels[0], step },
+        pose,
+        ladder,
+        question.free,
+      );
       if (solution) solutions.push(solution);
     }
-    return solutions.sort((a, b) => blemishOf(a) - blemishOf(b));
+    return solutions.sort(byMerit);
   }
 }

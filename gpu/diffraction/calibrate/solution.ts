@@ -5,7 +5,14 @@ import type { Figure } from './figures.js';
 import type { FrameOnDevice } from './frame-on-device.js';
 import { meanTangent } from './kernels/cones.js';
 import { Ladder, type Rung } from './ladder.js';
-import { measureRings, widthsOf, type Layout, type MeasuredRing, type RingPoint, type Widths } from './measure.js';
+import {
+  measureRings,
+  widthsOf,
+  type Layout,
+  type MeasuredRing,
+  type RingPoint,
+  type Widths,
+} from './measure.js';
 import { inPose, poseOf, type Pose } from './pose.js';
 import { refine, type Placed, type Refined } from './refine.js';
 import { groupOf, missesOf, rootMeanSquare } from './shape.js';
@@ -31,8 +38,9 @@ export interface Scene {
   readonly layout: Layout;
   /** The detector, with the wavelength, and the tilt that is expected. */
   readonly base: Placed;
-  /** The arcs of the level that is tried, and the frame's pixels in one of its own. */
-  readonly arcs: readonly Arc[];
+  /** The level whose arcs a solution must explain, with the frame's pixels in one of its own. */
+  readonly evidence: { readonly arcs: readonly Arc[]; readonly step: number };
+  /** The same of the level that has given the start. */
   readonly step: number;
 }
 
@@ -68,7 +76,8 @@ function isSeen(ring: MeasuredRing): boolean {
 
 /** A line beyond the last ring may be in a shadow, or too weak. */
 function missingOf(all: readonly MeasuredRing[], seen: readonly MeasuredRing[]): Rung[] {
-  const backgroundOf = ({ readings }: MeasuredRing): number => median(readings.map(({ background }) => background));
+  const backgroundOf = ({ readings }: MeasuredRing): number =>
+    median(readings.map(({ background }) => background));
   const isMissing = (ring: MeasuredRing): boolean => {
     const { number, intensity } = ring.rung;
     const outer = seen.find(({ rung }) => rung.number > number);
@@ -78,12 +87,20 @@ function missingOf(all: readonly MeasuredRing[], seen: readonly MeasuredRing[]):
       (other) => (areaOf(other).mean * (intensity ?? 1)) / (other.rung.intensity ?? 1),
     );
     const { mean, error } = areaOf(ring);
-    return mean + 2 * error < MISSING[intensity === undefined ? 'unknown' : 'known'] * Math.min(...promised);
+    return (
+      mean + 2 * error <
+      MISSING[intensity === undefined ? 'unknown' : 'known'] * Math.min(...promised)
+    );
   };
   return all.filter(isMissing).map(({ rung }) => rung);
 }
 
-function sharesOf({ arcs, step }: Scene, pose: Pose, ladder: Ladder, width: number): Pick<Solution, 'explained' | 'stray'> {
+function sharesOf(
+  { evidence: { arcs, step } }: Scene,
+  pose: Pose,
+  ladder: Ladder,
+  width: number,
+): Pick<Solution, 'explained' | 'stray'> {
   const tolerance = Math.max(step, width) + 0.3;
   const lengths = { explained: 0, stray: 0, other: 0 };
   for (const arc of arcs) {
@@ -97,7 +114,10 @@ function sharesOf({ arcs, step }: Scene, pose: Pose, ladder: Ladder, width: numb
     else lengths[missFrom(tangent) < step / 2 ? 'stray' : 'other'] += arc.length;
   }
   const { explained, stray } = lengths;
-  return { explained: explained / sumOf(Object.values(lengths)), stray: stray / (explained + stray) };
+  return {
+    explained: explained / sumOf(Object.values(lengths)),
+    stray: stray / (explained + stray),
+  };
 }
 
 /** The median residual of each ring. */
@@ -113,7 +133,12 @@ export function offsetOf(rings: readonly MeasuredRing[], residuals: readonly num
 }
 
 /** Undefined if the frame has too little where the pose has its rings. */
-export async function solveFrom(scene: Scene, start: Pose, firstLadder: Ladder, free: readonly Figure[]): Promise<Solution | undefined> {
+export async function solveFrom(
+  scene: Scene,
+  start: Pose,
+  firstLadder: Ladder,
+  free: readonly Figure[],
+): Promise<Solution | undefined> {
   const { frame, layout, base, step } = scene;
   let ladder = firstLadder;
   let geometry = { ...inPose(base, start), wavelength: ladder.wavelength * ANGSTROM };
@@ -132,7 +157,16 @@ export async function solveFrom(scene: Scene, start: Pose, firstLadder: Ladder, 
     if (pass < PASSES.length - 1) continue;
     const missing = missingOf(all, rings);
     const [width, offset] = [widths.usual, offsetOf(rings, refined.residuals)];
-    return { refined, ladder, rings, points, width, offset, missing, ...sharesOf(scene, poseOf(geometry), ladder, width) };
+    return {
+      refined,
+      ladder,
+      rings,
+      points,
+      width,
+      offset,
+      missing,
+      ...sharesOf(scene, poseOf(geometry), ladder, width),
+    };
   }
   return undefined;
 }

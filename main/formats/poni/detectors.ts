@@ -100,6 +100,25 @@ export function detectorModel(name: string, frame: FrameShape): DetectorModel | 
   return { height, width, pixel: microns / 1e6, ...rest };
 }
 
+/** pyFAI's name for the Pilatus or Eiger that has just this shape, with its pixel in metres. */
+export function detectorShaped(frame: FrameShape): { name: string; pixel: number } | undefined {
+  const keys = FAMILIES.flatMap(({ microns, models }) =>
+    Object.entries(models)
+      .filter(
+        ([key, [height, width]]) =>
+          /^(pilatus|eiger)/.test(key) && height === frame.height && width === frame.width,
+      )
+      .map(([key]) => ({ key, microns })),
+  );
+  if (keys.length !== 1) return undefined;
+  const [{ key, microns }] = keys;
+  const name = key
+    .replace(microns === 150 ? /^pilatus4/ : /^eiger2(?=\d)/, '$&_')
+    .replace(/^./, (letter) => letter.toUpperCase())
+    .replace(/(?<=\d)m/, 'M');
+  return { name, pixel: microns / 1e6 };
+}
+
 /** 1 for each pixel of a frame that covers some of a gap. Undefined if there are none. */
 export function gapsOf(model: DetectorModel, frame: FrameShape): Uint8Array | undefined {
   const { grid, isRound } = model;

@@ -3,7 +3,9 @@ import * as z from 'zod';
 import type { FrameShape, Geometry } from '../../../gpu/diffraction/geometry.js';
 import { attenuationOf, KNOWN_SENSORS, type Sensor } from '../../../gpu/diffraction/parallax.js';
 import { InputError } from '../../common/errors.js';
+import { HDF5_NAME } from '../../common/file-names.js';
 import { detectorModel, isCurved, isIrregular, type DetectorModel } from './detectors.js';
+import type { DistortionFile } from './distortion-file.js';
 import { Entries } from './entries.js';
 import { binningFor, type StatedPixels } from './pixel-size.js';
 
@@ -36,15 +38,18 @@ function configOf(entries: Entries): DetectorConfig {
   }
 }
 
-function refuseDistortion(entries: Entries, config: DetectorConfig, detector: string): void {
-  const files = Object.entries(config).filter(([key, value]) => /file/i.test(key) && value);
-  if (entries.isSet('SplineFile')) files.push(['SplineFile', entries.text('SplineFile')]);
-  if (files.length > 0) {
-    throw new InputError(
-      `${entries.name} corrects distortion with a spline or pixel file (${files[0].join(' ')}), ` +
-        'which beambench cannot apply. Correct the frames first, and calibrate without it.',
-    );
-  }
+/** The spline or pixel file that a PONI file names, if any. `name` is for messages. */
+export function distortionNamedIn(text: string, name: string): string | undefined {
+  const entries = new Entries(text, name);
+  const [, configured] =
+    Object.entries(configOf(entries)).find(([key, value]) => /file/i.test(key) && value) ?? [];
+  if (typeof configured === 'string' && configured !== 'None') return configured;
+  if (entries.isSet('SplineFile')) return entries.text('SplineFile');
+  const detector = entries.text('Detector') ?? '';
+  return HDF5_NAME.test(detector) ? detector : undefined;
+}
+
+function refuseIrregular(entries: Entries, config: DetectorConfig, detector: string): void {
   if (isCurved(detector) || config.radius) {
     throw new InputError(
       `${entries.name} is for ${detector}, a curved detector whose pixels do not lie on one regular grid.`,
@@ -124,12 +129,16 @@ export interface Poni {
   readonly binning: readonly [number, number];
 }
 
-/** `name` is for messages. A `frame` must fit the detector. A `wavelength` in metres replaces the file's. */
+/**
+ * `name` is for messages. A `frame` must fit the detector. A `wavelength` in metres replaces the
+ * file's. `file` is the one that `distortionNamedIn` gives, and a PONI file with one is refused without it.
+ */
 export function readPoni(
   text: string,
   name: string,
   frame?: FrameShape,
   wavelength?: number,
+  file?: Pick<DistortionFile, 'path' | 'pixels' | 'orientation' | 'distortion'>,
 ): Poni {
   const entries = new Entries(text, name);
   if (entries.isSet('poni_version') && entries.number('poni_version') > NEWEST_VERSION) {
@@ -144,8 +153,16 @@ export function readPoni(
   );
   const config = configOf(entries);
   const detector = entries.text('Detector') ?? 'Detector';
-  refuseDistortion(entries, config, detector);
-  const stated = statedPixels(entries, config, detector, frame);
+  const named = distortionNamedIn(text, name);
+  if (named !== undefined && !file)
+    throw new InputError(
+      `${name} needs its spline or pixel file ${named}, and frames to apply that to.`,
+    );
+  if (!file) refuseIrregular(entries, config, detector);
+  const stated: StatedPixels = file
+    ? { sizes: file.pixels }
+    : statedPixels(entries, config, detector, frame);
+  const orientation = config.orientation ?? file?.orientation;
   const binning = frame ? binningFor(stated, frame) : ([1, 1] as const);
   if (!binning) throw misfit(name, detector, stated, frame as FrameShape);
   const [pixel1, pixel2] = stated.sizes;
@@ -160,8 +177,9 @@ export function readPoni(
     rot2,
     rot3,
     wavelength,
-    flipRows: config.orientation === 1 || config.orientation === 2,
-    flipColumns: config.orientation === 1 || config.orientation === 4,
+    flipRows: orientation === 1 || orientation === 2,
+    flipColumns: orientation === 1 || orientation === 4,
+    ...(file?.distortion && { distortion: file.path }),
     sensor: entries.isSet('Parallax') ? sensorOf(entries, config, wavelength) : undefined,
   };
   return { geometry, detector, model: stated.model, binning };
@@ -182,17 +200,22 @@ export function parsePoni(
   return binned(geometry, binning);
 }
 
-/** Version 2.1, which has no parallax. */
+/** Version 2.1, which has no parallax. `detector` is one of pyFAI's names. */
 export function formatPoni(
   geometry: Omit<Geometry, 'sensor'>,
   { height, width }: FrameShape,
+  detector = 'Detector',
 ): string {
-  const { pixel1, pixel2, flipRows, flipColumns, wavelength } = geometry;
+  const { pixel1, pixel2, flipRows, flipColumns, wavelength, distortion } = geometry;
+  const isPixelFile = distortion !== undefined && HDF5_NAME.test(distortion);
+  const config = isPixelFile
+    ? { filename: distortion }
+    : { pixel1, pixel2, max_shape: [height, width], splineFile: distortion };
   const orientation = flipRows ? (flipColumns ? 1 : 2) : flipColumns ? 4 : 3;
   const entries = {
     poni_version: 2.1,
-    Detector: 'Detector',
-    Detector_config: JSON.stringify({ pixel1, pixel2, max_shape: [height, width], orientation }),
+    Detector: isPixelFile ? 'NexusDetector' : detector,
+    Detector_config: JSON.stringify({ ...config, orientation }),
     Distance: geometry.distance,
     Poni1: geometry.poni1,
     Poni2: geometry.poni2,

@@ -73,11 +73,11 @@ function copied(band: Band): Band {
 
 export async function binningFor(
   context: ReadContext,
-  { height, width, mask }: Detector,
+  { height, width, distortion, mask }: Detector,
   request: MapRequest,
 ): Promise<Binning> {
   const { geometry, unit, range } = request;
-  const detector = { height, width, mask };
+  const detector = { height, width, distortion, mask };
   const measure = (): [number, number] => radialExtent(detector, request);
   radialMeasure(unit, geometry.wavelength);
   return binningOf(
@@ -119,12 +119,12 @@ async function buildOn(
 
 export function buildMap(
   context: ReadContext,
-  { height, width, mask, flat }: Detector,
+  { height, width, distortion, mask, flat }: Detector,
   request: MapRequest,
   memoryMib = DEFAULT_MEMORY_MIB,
 ): Promise<PixelMap> {
   radialMeasure(request.unit, request.geometry.wavelength);
-  const detector = { height, width, mask, flat };
+  const detector = { height, width, distortion, mask, flat };
   return reuse(context, ['map', detector, request], () => {
     if (bandsOf(detector).length === 1) return buildPixelMap(detector, request);
     const count = threadCount(detector, memoryMib);

@@ -62,20 +62,25 @@ export async function readMask(
 }
 
 /** Each pixel's mean over the frames in which it is valid, and NaN if there are none. */
-function readMean(context: ReadContext, { sweep, valid }: Measurement): Promise<Float32Array> {
+export function readMean(
+  context: ReadContext,
+  { sweep, valid }: Measurement,
+): Promise<Float32Array> {
   return reuse(context, ['mean', sweep, valid], async () => {
     const sums = new Float64Array(sweep.height * sweep.width);
     const terms = new Uint32Array(sums.length);
     for (let frame = 0; frame < sweep.frames; frame++) {
       context.signal.throwIfAborted();
-      const values = await readSamples(sweep, { start: frame, end: frame + 1 }, upTo(sweep.height));
+      const values = await sweep.readFrame(frame);
       for (let pixel = 0; pixel < sums.length; pixel++) {
         if (!isValid(values[pixel], valid)) continue;
         sums[pixel] += values[pixel];
         terms[pixel]++;
       }
     }
-    return new Float32Array(sums.length).map((_, pixel) => sums[pixel] / terms[pixel]);
+    const means = new Float32Array(sums.length);
+    for (let pixel = 0; pixel < means.length; pixel++) means[pixel] = sums[pixel] / terms[pixel];
+    return means;
   });
 }
 

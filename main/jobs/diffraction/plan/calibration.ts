@@ -1,6 +1,7 @@
 // The geometry as it is stated: by a PONI file, a CrystFEL file, or the frames' header.
 import { dirname, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import type { Distortion } from '../../../../gpu/diffraction/distortion.js';
 import type { Geometry } from '../../../../gpu/diffraction/geometry.js';
 import { movedBy } from '../../../../gpu/diffraction/placement.js';
 import { isArrayName } from '../../../common/arrays.js';
@@ -14,7 +15,8 @@ import { readGeom, type LookUp } from '../../../formats/crystfel/read-geom.js';
 import { readList } from '../../../formats/lists.js';
 import { openStack } from '../../../formats/open-stack.js';
 import { gapsOf } from '../../../formats/poni/detectors.js';
-import { binned, readPoni } from '../../../formats/poni/poni.js';
+import { readDistortionFile } from '../../../formats/poni/distortion-file.js';
+import { binned, distortionNamedIn, readPoni } from '../../../formats/poni/poni.js';
 import type { ReadContext } from '../../../formats/read-context.js';
 import { reuse } from '../../../formats/reuse.js';
 import { readText } from '../../../io/read-text.js';
@@ -30,6 +32,8 @@ export interface Calibration {
   readonly geometry: Geometry;
   /** The file that gives it; undefined for the frames' own header. */
   readonly file?: string;
+  /** The data of the file that the geometry names. */
+  readonly distortion?: Distortion;
   /** The gaps of the detector that the file names. */
   readonly gaps?: { readonly detector: string; readonly pixels: Uint8Array };
   /** What the file leaves out, by place and by value. */
@@ -77,7 +81,14 @@ async function fromPoni(
   account: Account,
 ): Promise<Calibration> {
   const wavelength = params.wavelength && params.wavelength * ANGSTROM;
-  const poni = readPoni(text, file, sweep, wavelength);
+  const named = distortionNamedIn(text, file);
+  const own =
+    named === undefined ? undefined : await readDistortionFile(context, named, file, sweep);
+  const poni = readPoni(text, file, sweep, wavelength, own);
+  if (own) {
+    account.fact('distortion', own.path, 'read', file);
+    return { geometry: poni.geometry, file, distortion: own.distortion, mask: own.mask };
+  }
   const { detector, model } = poni;
   const isRescaled = poni.binning.some((factor) => factor !== 1) && !params.fixedGeometry;
   const geometry = isRescaled ? binned(poni.geometry, poni.binning) : poni.geometry;

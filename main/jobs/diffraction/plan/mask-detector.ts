@@ -76,7 +76,8 @@ export async function maskDetector(
   const suspects = params.keepGaps ? [] : await suspectsIn(context, looking, stated ?? {}, params);
   const listed = stated?.mask && { file: stated.file ?? '', pixels: stated.mask };
   const panels = listed ? undefined : stated?.geometry.panels;
-  const key = ['detector', sample, valid, own, listed, panels, companions, suspects];
+  const distortion = stated?.distortion;
+  const key = ['detector', sample, valid, own, listed, panels, companions, suspects, distortion];
   return looking.account.reuse(context, key, (account) => {
     const masks = new Masks(sample);
     masks.add(FILE_MASK, own);
@@ -95,6 +96,9 @@ export async function maskDetector(
         `${finding}, so ${count} of ${name} are left out. --keep-gaps overrides this.`,
       );
     }
-    return { detector: { height, width, mask: masks.mask, ...corrections }, masked: masks.reasons };
+    return {
+      detector: { height, width, distortion, mask: masks.mask, ...corrections },
+      masked: masks.reasons,
+    };
   });
 }

@@ -1,5 +1,5 @@
 // Tries whether a frame's rings are far sharper with a calibration read in another way.
-import { Ray, type Geometry } from '../../../../gpu/diffraction/geometry.js';
+import { isRegular, Ray, type Geometry } from '../../../../gpu/diffraction/geometry.js';
 import { isValid, type ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
 import type { Detector } from '../../../../gpu/diffraction/map-request.js';
 import { quantileOfSorted, sumOf } from '../../../common/numbers.js';
@@ -131,7 +131,7 @@ export function betterReading(
   geometry: Geometry,
 ): Reading | undefined {
   const { frames, height, width } = sample;
-  if (frames.length === 0 || Math.min(height, width) < LEAST_SIDE || geometry.panels)
+  if (frames.length === 0 || Math.min(height, width) < LEAST_SIDE || !isRegular(geometry))
     return undefined;
   const points = pointsOf(sample, detector, valid);
   const reach = Math.hypot(height, width) / 2;

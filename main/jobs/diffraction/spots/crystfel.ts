@@ -33,6 +33,9 @@ export async function claimCxi(
   if (geometries?.all[0].wavelength === undefined) {
     throw new InputError('--cxi needs a geometry with a wavelength: add --poni or --wavelength.');
   }
+  if (geometries.all[0].distortion !== undefined) {
+    throw new InputError('--cxi cannot pass a spline or pixel file on to CrystFEL.');
+  }
   if (!isOnePlace(geometries)) {
     throw new InputError('--cxi needs a detector that stays in one place. Choose such --frames.');
   }
