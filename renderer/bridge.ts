@@ -33,12 +33,18 @@ async function send(method: Method, request: unknown): Promise<ArrayBuffer> {
   return (await post(`api/${method}`, {}, body, outlivesPage)).arrayBuffer();
 }
 
+const KINDS: Partial<Record<Method, string>> = {
+  batch: 'reconstruct',
+  lines: 'lines',
+  draftPoni: 'calibrate',
+};
+
 /** The kind of job whose options a request's errors speak of. */
 function kindIn(method: Method, request: object): string {
   if ('kind' in request) return String(request.kind);
   if ('source' in request)
     return (request.source as Source).role === 'scan' ? 'reconstruct' : 'integrate';
-  return method === 'batch' ? 'reconstruct' : 'integrate';
+  return KINDS[method] ?? 'integrate';
 }
 
 export async function call<Name extends Method>(

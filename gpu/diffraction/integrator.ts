@@ -22,6 +22,8 @@ export interface Integration<Map = PixelMap> extends Statistics {
   readonly variant?: string;
   /** Without one, only the rings' backgrounds are wanted. */
   readonly sink?: ProfileSink;
+  /** Set if its profiles need their `norm`. */
+  readonly keepsNorm?: boolean;
 }
 
 /** What one frame's sums take on the device. */
@@ -49,7 +51,9 @@ export class Integrator {
     const bytesEach = batchFrames * sumBytes(integration.map);
     this.sums = executor.arena.buffer('sums', bytesEach);
     this.downloads = new DownloadRing(executor, { buffers: DOWNLOADS, bytesEach });
-    this.profile = emptyProfile(binCount(integration.map.binning));
+    const bins = binCount(integration.map.binning);
+    const norm = integration.keepsNorm ? new Float64Array(bins) : undefined;
+    this.profile = { ...emptyProfile(bins), norm };
   }
 
   /** Starts to hand on the profiles of the batch that was last launched. */

@@ -11,6 +11,8 @@ export interface Profile {
   readonly sigma: Float64Array;
   /** Pixels; a fraction if they are split. */
   readonly count: Float64Array;
+  /** What the signal was divided by, if that was asked for. */
+  readonly norm?: Float64Array;
 }
 
 export function emptyProfile(bins: number): Profile {
@@ -18,7 +20,7 @@ export function emptyProfile(bins: number): Profile {
   return { intensity: zeros(), sigma: zeros(), count: zeros() };
 }
 
-function setBin(
+export function setBin(
   profile: Profile,
   bin: number,
   signal: number,
@@ -30,6 +32,7 @@ function setBin(
   profile.intensity[bin] = isEmpty ? 0 : signal / norm;
   profile.sigma[bin] = isEmpty ? 0 : Math.sqrt(variance) / norm;
   profile.count[bin] = isEmpty ? 0 : count;
+  if (profile.norm) profile.norm[bin] = norm;
 }
 
 /** Reads one frame of the integrate kernel's output. */
@@ -65,6 +68,7 @@ export function readBinSums(floats: Float32Array, profile: Profile, frameName: (
       intensity[bin] = sigma[bin] = count[bin] = 0;
     }
   }
+  profile.norm?.set(profile.norm.map((_, bin) => floats[bin * BIN_FLOATS + normAt]));
   if (Number.isFinite(check)) return;
   throw new InputError(
     `The values of ${frameName()} are too large to add up. Leave them out with --saturation.`,

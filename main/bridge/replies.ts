@@ -1,6 +1,7 @@
 // What a window is told. A reply is JSON, but for its `values` and `arrays`, which travel as binary.
 import type { Arrays } from '../common/arrays.js';
 import type { Fact } from '../common/fact.js';
+import type { LinesResult } from '../jobs/diffraction/lines/schema.js';
 import type { Method, Request } from './requests.js';
 import type { BatchRow, PartCount, Progress, Run, TimingRecord } from './runs.js';
 
@@ -87,6 +88,8 @@ export interface DetectorInfo {
 export interface Profiles extends Picture {
   readonly radial: readonly number[];
   readonly label: string;
+  /** A value of --unit. */
+  readonly unit?: string;
   /** Of each row. */
   readonly frames: readonly number[];
   /** How many the file has. */
@@ -180,6 +183,9 @@ export interface Replies extends Record<Method, object> {
   profileMap: Picture;
   table: { columns: Record<string, readonly number[]> };
   detector: DetectorInfo;
+  lines: LinesResult;
+  /** Without a distance from anywhere, it has 1 m. */
+  draftPoni: { path: string; hasDistance: boolean };
   writeMask: { path: string };
   kernels: { kernels: readonly { name: string; variants: readonly string[] }[] };
   shader: { code: string };

@@ -89,6 +89,14 @@ export const VIEW_REQUESTS = {
   profileMap: z.strictObject({ path, low: z.number(), high: z.number() }),
   table: z.strictObject({ path }),
   detector: z.strictObject({ params }),
+  /** What the job of that name gives, without a device process. */
+  lines: z.strictObject({ params }),
+  /** A PONI file from the options of `calibrate`, with the beam moved. Unless it `isKept`, it lasts an hour. */
+  draftPoni: z.strictObject({
+    params,
+    beam: z.strictObject({ x: z.number(), y: z.number() }).optional(),
+    isKept: z.boolean().optional(),
+  }),
   /** `runs` are the lengths of pixels kept and left out in turn. Without `out`, beambench keeps it. */
   writeMask: z.strictObject({
     height: index.max(2 ** 14),

@@ -43,7 +43,7 @@ export function commandFor(
     const given = params[flag.key] as string | string[] | number | boolean | undefined;
     if (given === undefined || given === flag.initial) return [];
     if (positionalsOf(kind).includes(flag.key)) return [given].flat().map(String);
-    return flag.value ? [flag.name, String(given)] : [flag.name];
+    return flag.value ? [flag.name, ...[given].flat().map(String)] : [flag.name];
   });
   return ['beambench', name, ...words.map(shellWord)].join(' ');
 }

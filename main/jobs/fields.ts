@@ -38,6 +38,8 @@ export interface Description {
 export interface FieldInfo extends Description {
   /** Whether text given for it names a file, and so is stored as an absolute path. */
   readonly isPath?: (text: string) => boolean;
+  /** Names that it takes in place of a file. */
+  readonly suggestions?: readonly string[];
   /** Set if it takes several values. */
   readonly isList?: boolean;
   /** Set if a script may give an array in place of the file. */
@@ -137,6 +139,11 @@ export function paths(description: Description): z.ZodType<string[]> {
   const listed = (given: unknown): unknown => (typeof given === 'string' ? [given] : given);
   const type = z.array(text(), { error: 'is required' }).min(1, 'is required');
   return field(z.preprocess(listed, type), { ...ofPath(description), isList: true });
+}
+
+export function optionalPaths(description: Description): z.ZodOptional<z.ZodType<string[]>> {
+  const type = paths(description);
+  return field(type.optional(), infoOf(type));
 }
 
 export function optionalPath(description: Description): z.ZodOptional<z.ZodType<string>> {

@@ -2,6 +2,8 @@ import type { z } from 'zod';
 import type { JobDefinition } from './definition.js';
 import calibrate from './diffraction/calibrate/index.js';
 import integrate from './diffraction/integrate/index.js';
+import lines from './diffraction/lines/index.js';
+import peak from './diffraction/peak/index.js';
 import spots from './diffraction/spots/index.js';
 import align from './features/align/index.js';
 import features from './features/features/index.js';
@@ -28,6 +30,8 @@ export const JOB_KINDS = {
   center,
   calibrate,
   integrate,
+  peak,
+  lines,
   spots,
   features,
   match,

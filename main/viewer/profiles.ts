@@ -1,49 +1,20 @@
 // Reads a NeXus file of profiles for the window: as curves, or as a map of one radial range.
-import { RADIAL_UNITS, type RadialUnit } from '../../gpu/diffraction/units.js';
+import { RADIAL_UNITS } from '../../gpu/diffraction/units.js';
 import type { Picture, Profiles, Replies } from '../bridge/replies.js';
 import type { Request } from '../bridge/requests.js';
 import { InputError } from '../common/errors.js';
-import { readSamples } from '../common/frame-source.js';
-import { cut, divideUp, MIB, upTo, type Span } from '../common/numbers.js';
-import type { Samples } from '../common/samples.js';
 import { readProfileAxes } from '../formats/hdf5/profile-axes.js';
 import { readList } from '../formats/lists.js';
-import { openStack } from '../formats/open-stack.js';
 import type { ReadContext } from '../formats/read-context.js';
+import { openRows, unitLabelled } from '../formats/stored-profiles.js';
 
-const BLOCK_VALUES = 4 * MIB;
 /** A page holds their text, of about 20 bytes each. */
 const MOST_WHOLE_VALUES = 10_000_000;
 
-/** The name and the unit of an axis in a NeXus file. */
-function unitLabelled(stored: string): [string, RadialUnit] | undefined {
-  return Object.entries(RADIAL_UNITS).find(
-    ([, { quantity, units }]) => `${quantity} (${units})` === stored,
-  );
-}
-
 /** As the window writes it. */
 function radialLabel(stored: string): string {
-  const unit = unitLabelled(stored)?.[1];
-  return unit ? `${unit.symbol} (${unit.unitSymbol})` : stored;
-}
-
-/** Gives the length of a line of profiles, and what reads some of one line. A list is one line. */
-async function openProfiles(
-  context: ReadContext,
-  path: string,
-  dataset: string,
-): Promise<{ length: number; read(profiles: Span): Promise<Samples> }> {
-  const { images } = await openStack(context, [`${path}::/entry/data/${dataset}`]);
-  const { height } = images;
-  return {
-    length: height,
-    read({ start, end }): Promise<Samples> {
-      const line = Math.floor(start / height);
-      const rows = { start: start - line * height, end: end - line * height };
-      return readSamples(images, { start: line, end: line + 1 }, rows);
-    },
-  };
+  const name = unitLabelled(stored);
+  return name ? `${RADIAL_UNITS[name].symbol} (${RADIAL_UNITS[name].unitSymbol})` : stored;
 }
 
 /** Evenly spaced frames. */
@@ -58,7 +29,12 @@ export async function readProfiles(
     frames: numbers,
     mesh,
   } = await readProfileAxes(context, path);
-  const common = { radial, label: radialLabel(stored), width: radial.length };
+  const common = {
+    radial,
+    label: radialLabel(stored),
+    unit: unitLabelled(stored),
+    width: radial.length,
+  };
   if (!numbers) {
     const { values } = await readList(context, `${path}::/entry/data/intensity`);
     return {
@@ -70,7 +46,7 @@ export async function readProfiles(
     };
   }
   if (azimuth) throw new InputError(`${path} holds cakes, not profiles.`);
-  const intensity = await openProfiles(context, path, 'intensity');
+  const intensity = await openRows(context, path, 'intensity');
   const total = numbers.length;
   if (mostFrames === Infinity && total * radial.length > MOST_WHOLE_VALUES) {
     throw new InputError(
@@ -100,13 +76,13 @@ export async function readProfile(
   if (row < 0) throw new InputError(`${path} has no frame ${frame}.`);
   const read = async (name: string): Promise<ArrayLike<number>> =>
     frames
-      ? (await openProfiles(context, path, name)).read({ start: row, end: row + 1 })
+      ? (await openRows(context, path, name)).read({ start: row, end: row + 1 })
       : (await readList(context, `${path}::/entry/data/${name}`)).values;
   const [values, counts] = await Promise.all(['intensity', 'count'].map(read));
   return {
     radial: [...radial],
     intensity: radial.map((_, bin) => (counts[bin] > 0 ? values[bin] : null)),
-    unit: unitLabelled(label)?.[0],
+    unit: unitLabelled(label),
     frame,
     frames: frames?.length,
   };
@@ -122,14 +98,11 @@ export async function readMap(
   const bins = [...radial.keys()].filter((bin) => radial[bin] >= low && radial[bin] <= high);
   if (bins.length === 0) throw new InputError(`No bin lies between ${low} and ${high}.`);
   const [intensity, count] = await Promise.all(
-    ['intensity', 'count'].map((name) => openProfiles(context, path, name)),
+    ['intensity', 'count'].map((name) => openRows(context, path, name)),
   );
   const [height, width] = mesh.map(({ values }) => values.length);
   const values = new Float32Array(height * width).fill(NaN);
-  const blocks = cut(upTo(numbers.length), intensity.length).flatMap((line) =>
-    cut(line, divideUp(BLOCK_VALUES, radial.length)),
-  );
-  for (const block of blocks) {
+  for (const block of intensity.blocks(numbers.length)) {
     context.signal.throwIfAborted();
     const [intensities, counts] = await Promise.all([intensity.read(block), count.read(block)]);
     for (let row = block.start; row < block.end; row++) {

@@ -4,8 +4,12 @@ import { startingPoint } from '../../gpu/lab/starting-point.js';
 import type { Handlers, Replies } from '../bridge/replies.js';
 import type { ViewMethod } from '../bridge/requests.js';
 import { readText } from '../io/read-text.js';
+import { listLines } from '../jobs/diffraction/lines/list.js';
+import { lines } from '../jobs/diffraction/lines/schema.js';
+import { parseOptions } from '../jobs/kind.js';
 import { keepCurve, readCurve } from './curves.js';
 import { describeDetector, writeMask } from './diffraction.js';
+import { draftPoni } from './draft-poni.js';
 import { identify } from './identify.js';
 import { readMap, readProfiles } from './profiles.js';
 import { keep } from './kept-files.js';
@@ -50,6 +54,8 @@ export const VIEWS: Handlers<ViewMethod> = {
   profiles: (request) => withContext((context) => readProfiles(context, request)),
   table: ({ path }) => readTable(path),
   detector: ({ params }) => withContext((context) => describeDetector(context, params)),
+  lines: ({ params }) => withContext((context) => listLines(context, parseOptions(lines, params))),
+  draftPoni: (request) => withContext((context) => draftPoni(context, request)),
   writeMask: async (request) => ({ path: await writeMask(request) }),
   kernels: () => ({
     kernels: KERNELS.map(({ name, variants }) => ({

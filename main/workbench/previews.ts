@@ -17,6 +17,7 @@ const SCREENS = {
   center: 'centre',
   integrate: 'frame',
   spots: 'frame',
+  peak: 'sweep',
   features: 'pair',
   match: 'pair',
   inspect: 'inspect',

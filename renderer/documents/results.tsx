@@ -19,6 +19,7 @@ export interface Made {
 export interface Finished<Name extends JobName> {
   readonly params: Params;
   readonly result: JobResults[Name];
+  readonly notices: readonly string[];
 }
 
 async function finished<Name extends JobName>(
@@ -29,11 +30,16 @@ async function finished<Name extends JobName>(
     (own) =>
       own.kind === kind && own.result && own.run === run && (!path || own.params.out === path),
   );
-  if (job) return { params: job.params, result: job.result as JobResults[Name] };
+  if (job)
+    return { params: job.params, result: job.result as JobResults[Name], notices: job.notices };
   const stored = run === undefined ? undefined : (await call('run', { id: run })).run;
   if (stored?.kind !== kind || !stored.result)
     throw new Error('This run is no longer in the history.');
-  return { params: stored.parameters, result: stored.result as JobResults[Name] };
+  return {
+    params: stored.parameters,
+    result: stored.result as JobResults[Name],
+    notices: stored.notices,
+  };
 }
 
 /** The options and the result of a run, from the queue or else from the history. */

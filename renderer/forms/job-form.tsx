@@ -8,12 +8,14 @@ import { choicesOf, infoOf } from '../../main/jobs/fields.js';
 import type { JobName } from '../../main/jobs/kinds.js';
 import { call } from '../bridge.js';
 import { asTyping } from '../documents/undo.js';
+import { fileName } from '../format.js';
 import { allowReplacing, attempt, say, type Params } from '../state.js';
 import { exists, pick } from '../widgets/file-picker.js';
 import { unitWords } from './labels.js';
 import { problemAt } from './problems.js';
 import { edit, shapeOf } from './values.js';
 
+const A_FILE = '…';
 const SYMBOLS: Readonly<Record<string, string>> = {
   pixels: 'px',
   'unbinned pixels': 'px',
@@ -37,8 +39,41 @@ interface FieldProps {
   readonly values: Signal<Params>;
 }
 
+/** Files in an order that matters. */
+function FileList({
+  label,
+  files,
+  set,
+}: {
+  label: string;
+  files: readonly string[];
+  set: (files: unknown) => void;
+}): JSX.Element {
+  const add = async (): Promise<void> => {
+    const chosen = await pick({ title: label, mode: 'files', start: files.at(-1) });
+    if (chosen.length > 0) set([...files, ...chosen]);
+  };
+  return (
+    <span class="entry list">
+      <button class="quiet" aria-label={`Add to ${label}`} onClick={() => attempt(add)}>
+        Add…
+      </button>
+      {files.map((file, place) => (
+        <button
+          key={place}
+          class="quiet"
+          title={`Remove ${file}`}
+          onClick={() => set(files.length > 1 ? files.toSpliced(place, 1) : undefined)}
+        >
+          {place + 1}. {fileName(file)} ×
+        </button>
+      ))}
+    </span>
+  );
+}
+
 function Control({ kind, name, type, values }: FieldProps): JSX.Element {
-  const { label, role, value: form, unit, isPath } = infoOf(type);
+  const { label, role, value: form, unit, isPath, isList, suggestions } = infoOf(type);
   const given = values.value[name] as string | number | boolean | undefined;
   const initial = type.safeParse(undefined).data as typeof given;
   const set = (value: unknown): void =>
@@ -52,6 +87,7 @@ function Control({ kind, name, type, values }: FieldProps): JSX.Element {
       />
     );
 
+  if (isList) return <FileList label={label} files={[given ?? []].flat().map(String)} set={set} />;
   const choices = choicesOf(type);
   if (choices) {
     return (
@@ -69,7 +105,7 @@ function Control({ kind, name, type, values }: FieldProps): JSX.Element {
     );
   }
   const browse = async (): Promise<void> => {
-    const start = typeof given === 'string' ? given : undefined;
+    const start = typeof given === 'string' && isPath?.(given) ? given : undefined;
     const mode = role === 'output' || role === 'sideOutput' ? 'save' : 'file';
     const [path] = await pick({ title: label, mode, start });
     if (!path) return;
@@ -77,6 +113,28 @@ function Control({ kind, name, type, values }: FieldProps): JSX.Element {
     if (mode === 'save' && (await exists(path))) allowReplacing(path);
     set(path);
   };
+  if (suggestions) {
+    const choose = (select: HTMLSelectElement): void => {
+      const chosen = select.value;
+      select.value = String(given ?? '');
+      if (chosen === A_FILE) attempt(browse);
+      else set(chosen);
+    };
+    const own = given === undefined || suggestions.includes(String(given)) ? [] : [String(given)];
+    return (
+      <select value={String(given ?? '')} onChange={(event) => choose(event.currentTarget)}>
+        <option value="" hidden>
+          choose
+        </option>
+        {[...suggestions, ...own].map((choice) => (
+          <option key={choice} value={choice}>
+            {fileName(choice)}
+          </option>
+        ))}
+        <option value={A_FILE}>A file…</option>
+      </select>
+    );
+  }
   const hint =
     initial === undefined ? (/^[A-Z]$/.test(form) ? '' : form.toLowerCase()) : String(initial);
   return (

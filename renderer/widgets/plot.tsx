@@ -7,6 +7,7 @@ import { isDark, themeColour } from '../state.js';
 import { Panel, Toggle } from './controls.js';
 import { saveCsv } from './download.js';
 import { useSize, type Loading } from './hooks.js';
+import { drawErrors, drawSticks, type Stick } from './plot-marks.js';
 import 'uplot/dist/uPlot.min.css';
 
 const COLOURS = ['accent', 'second', 'third', 'fourth', 'fifth', 'sixth'];
@@ -15,6 +16,7 @@ export interface Series {
   readonly label: string;
   /** Null breaks the curve. Undefined is a place at which only other curves have a value. */
   readonly values: readonly (number | null | undefined)[];
+  readonly errors?: readonly number[];
 }
 
 export interface Curves {
@@ -38,6 +40,9 @@ interface PlotProps {
   readonly hasOwnKeys?: boolean;
   /** A place on the x axis to mark. */
   readonly marker?: number;
+  readonly sticks?: readonly Stick[];
+  /** Takes dragging over from zooming. */
+  readonly onRange?: (low: number, high: number) => void;
   readonly onHover?: (x: number | undefined) => void;
   readonly onClick?: (x: number) => void;
 }
@@ -97,7 +102,7 @@ function optionsOf(
   }[style];
   return {
     legend: { show: false },
-    cursor: { y: false, points: { show: false } },
+    cursor: { y: false, points: { show: false }, drag: { setScale: false } },
     padding: [10, 14, 2, 4],
     scales: { x: { time: false }, y: { distr: isLog ? 3 : 1 } },
     axes: [
@@ -133,6 +138,7 @@ export function Plot(props: PlotProps): JSX.Element {
   const [hover, setHover] = useState<number>();
   const latest = useRef(props);
   latest.current = props;
+  const zoom = useRef<{ xLabel: string; min: number; max: number }>();
 
   useEffect(() => {
     if (!curves || !host.current || size.width === 0) return setChart(undefined);
@@ -150,11 +156,31 @@ export function Plot(props: PlotProps): JSX.Element {
       setHover(index);
       latest.current.onHover?.(index === undefined ? undefined : curves.x[index]);
     };
+    const onDraw = (own: uPlot): void => {
+      drawSticks(own, latest.current.sticks ?? []);
+      curves.series.forEach(
+        ({ errors }, place) => errors && drawErrors(own, place + 1, errors, colourOf(place)),
+      );
+    };
+    const onSelect = (own: uPlot): void => {
+      const { left, width } = own.select;
+      const [low, high] = [left, left + width].map((place) => own.posToVal(place, 'x'));
+      if (width === 0) return;
+      own.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
+      if (latest.current.onRange) return latest.current.onRange(low, high);
+      own.setScale('x', { min: low, max: high });
+      zoom.current = { xLabel, min: low, max: high };
+    };
+    const hooks = { setCursor: [onCursor], draw: [onDraw], setSelect: [onSelect] };
     const made = new uPlot(
-      { ...optionsOf(props, curves, isLog), ...size, hooks: { setCursor: [onCursor] } },
+      { ...optionsOf(props, curves, isLog), ...size, hooks },
       table,
       host.current,
     );
+    // The next frame's curves, or a fit, are shown where the user has been looking.
+    const { min = NaN, max = NaN } = zoom.current?.xLabel === xLabel ? zoom.current : {};
+    if (min < curves.x[curves.x.length - 1] && max > curves.x[0]) made.setScale('x', { min, max });
+    made.over.addEventListener('dblclick', () => (zoom.current = undefined));
     made.over.addEventListener(
       'click',
       () =>
@@ -163,6 +189,8 @@ export function Plot(props: PlotProps): JSX.Element {
     setChart(made);
     return () => made.destroy();
   }, [curves, size, isLog, xLabel, isDark.value]);
+
+  useEffect(() => chart?.redraw(false), [props.sticks]);
 
   const isMarked =
     chart &&
@@ -174,8 +202,14 @@ export function Plot(props: PlotProps): JSX.Element {
     curves &&
     saveCsv(
       `${title} ${props.detail ?? ''}`.trim(),
-      [xLabel, ...series.map(({ label }) => `${label}: ${yLabel}`)],
-      [curves.x, ...series.map(({ values }) => values)],
+      [
+        xLabel,
+        ...series.flatMap(({ label, errors }) => [
+          `${label}: ${yLabel}`,
+          ...(errors ? [`${label}: error`] : []),
+        ]),
+      ],
+      [curves.x, ...series.flatMap(({ values, errors }) => (errors ? [values, errors] : [values]))],
       data,
     );
   const tools = (

@@ -46,7 +46,7 @@ function misfit(path: string, own: FrameShape, frame: FrameShape): InputError {
 async function read(
   context: ReadContext,
   path: string,
-  frame: FrameShape,
+  given: FrameShape | undefined,
 ): Promise<DistortionFile> {
   context.addInputs([path]);
   if (HDF5_NAME.test(path)) {
@@ -55,24 +55,26 @@ async function read(
       'readDetectorFile',
       path,
     );
+    const frame = given ?? rest;
     if (rest.height !== frame.height || rest.width !== frame.width) throw misfit(path, rest, frame);
     return { ...rest, path, distortion: corners && { corners, isFlat } };
   }
   const spline = parseSpline(await readText(path), path);
+  const frame = given ?? { height: spline.height, width: spline.width };
   const bins = [spline.height / frame.height, spline.width / frame.width];
   if (!bins.every(Number.isInteger)) throw misfit(path, spline, frame);
   const pixels = [spline.pixels[0] * bins[0], spline.pixels[1] * bins[1]] as const;
   return { ...frame, path, pixels, distortion: { shifts: shiftsOf(spline, frame) } };
 }
 
+/** Without frames, it is taken for its own pixels. */
 export function readDistortionFile(
   context: ReadContext,
   named: string,
   poni: string,
-  { height, width }: FrameShape,
+  frames?: FrameShape,
 ): Promise<DistortionFile> {
   const path = locate(context, named, poni);
-  return reuse(context, ['distortion', path, height, width], (own) =>
-    read(own, path, { height, width }),
-  );
+  const shape = frames && { height: frames.height, width: frames.width };
+  return reuse(context, ['distortion', path, shape], (own) => read(own, path, shape));
 }

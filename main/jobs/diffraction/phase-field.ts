@@ -5,5 +5,10 @@ import { field, text, type Description } from '../fields.js';
 /** A built-in calibrant, or a file. */
 export function phaseField(description: Description): z.ZodType<string> {
   const value = [...CALIBRANT_NAMES, 'FILE'].join('|');
-  return field(text(), { value, ...description, isPath: (given) => !calibrantNamed(given) });
+  return field(text(), {
+    value,
+    ...description,
+    suggestions: CALIBRANT_NAMES,
+    isPath: (given) => !calibrantNamed(given),
+  });
 }

@@ -11,12 +11,13 @@ import { attempt, say } from '../../state.js';
 import { Notes, Slider, Toggle } from '../../widgets/controls.js';
 import { pick } from '../../widgets/file-picker.js';
 import { useLoad, type Loading } from '../../widgets/hooks.js';
-import { ImageView } from '../../widgets/image-view.js';
+import { ImageView, type ImageProps } from '../../widgets/image-view.js';
 import type { Point } from '../../widgets/paint-image.js';
 import { readPlane } from '../../widgets/planes.js';
 import { frameOverlay } from './frame-overlay.js';
 import { maskRequest } from './mask-drawing.js';
 import { useMaskTools } from './mask-tools.js';
+import type { DrawnPhase } from './phases.js';
 import { sectorOf } from './previews.js';
 import { anglesAt, radialAxis } from './scattering.js';
 import { cursor, frame, params } from './state.js';
@@ -27,7 +28,10 @@ interface FrameImageProps {
   readonly detector: Loading<DetectorInfo>;
   /** Of the frame that is shown. */
   readonly placement: Placement | undefined;
-  readonly spots: Loading<readonly Point[]>;
+  readonly spots?: Loading<readonly Point[]>;
+  readonly phases: Loading<readonly DrawnPhase[]>;
+  /** A view's own. Its gestures give way to those of a mask tool. */
+  readonly more?: Pick<ImageProps, 'controls' | 'overlay' | 'handles' | 'onHandle' | 'onClick'>;
 }
 
 function withoutInvalid(
@@ -63,7 +67,9 @@ export function FrameImage({
   info,
   detector,
   placement,
-  spots,
+  spots = { isBusy: false },
+  phases,
+  more,
 }: FrameImageProps): JSX.Element {
   const [showsRings, setShowsRings] = useKept('rings', true);
   const numbers = info.numbers ?? [];
@@ -94,6 +100,7 @@ export function FrameImage({
       <Notes
         notes={[detector.error, spots.error].filter((error) => error !== undefined).slice(0, 1)}
       />
+      {more?.controls}
       <Slider
         label="Frame"
         value={index}
@@ -114,10 +121,11 @@ export function FrameImage({
       {masking.settings}
     </>
   );
+  const { handles, onHandle, onClick } = more ?? {};
   const tools = (
     <>
       {spots.value && <span class="caption">{spots.value.length} spots</span>}
-      <Toggle label="Rings" isOn={showsRings} onChange={setShowsRings} />
+      {!phases.value && <Toggle label="Rings" isOn={showsRings} onChange={setShowsRings} />}
     </>
   );
   return (
@@ -131,7 +139,7 @@ export function FrameImage({
       loading={{
         ...raw,
         value: picture,
-        isBusy: raw.isBusy || detector.isBusy || masking.isBusy || spots.isBusy,
+        isBusy: raw.isBusy || detector.isBusy || masking.isBusy || spots.isBusy || phases.isBusy,
       }}
       pixel={placement && { size: 1000 * Math.hypot(...placement.column), unit: 'mm' }}
       overlay={frameOverlay({
@@ -142,10 +150,12 @@ export function FrameImage({
         sector: params.value.sector ? sectorOf(params.value) : undefined,
         spots: spots.value ?? [],
         cursor: cursor.value,
+        phases: phases.value ?? [],
+        more: more?.overlay,
       })}
       describe={(place) => describe(placement, place)}
       onHover={(place) => (cursor.value = place && placement && anglesAt(placement, place))}
-      {...masking.gestures}
+      {...(masking.gestures.onStroke ? masking.gestures : { handles, onHandle, onClick })}
     />
   );
 }

@@ -1,15 +1,27 @@
 // What is drawn over a frame: rings, the sector, spots, the cursor, and shapes on their way to the mask.
 import type { Placement } from '../../../main/bridge/replies.js';
+import { clamp } from '../../../main/common/numbers.js';
 import { shortNumber } from '../../format.js';
 import { themeColour } from '../../state.js';
 import type { Size } from '../../widgets/hooks.js';
 import type { Overlay } from '../../widgets/image-figure.js';
-import { strokeLine, toScreen, type Point, type Viewport } from '../../widgets/paint-image.js';
+import {
+  strokeLine,
+  toImage,
+  toScreen,
+  type Point,
+  type Viewport,
+} from '../../widgets/paint-image.js';
 import { LINE_WIDTH, type Shape } from './mask-shapes.js';
-import { anglesAt, placeOf, radialAxis } from './scattering.js';
+import type { DrawnPhase } from './phases.js';
+import { anglesAt, placeOf, radialAxis, widestAngle } from './scattering.js';
 
 const RINGS = 4;
-const RING_STEP_DEGREES = 2;
+/** A ring is drawn in chords that leave it by no more than this many pixels of the frame. */
+const SAG = 0.1;
+const MOST_STEPS = 1440;
+/** The strongest lines of each phase have their indices on the frame. */
+const LABELLED = 8;
 const LABEL_AZIMUTH = -50;
 const SPOT_RADIUS = 5;
 const SECTOR_STEPS = 90;
@@ -26,6 +38,9 @@ export interface Marks {
   readonly cursor?: { readonly twoTheta: number; readonly azimuth?: number };
   readonly sector?: Sector;
   readonly shapes: readonly Shape[];
+  readonly phases: readonly DrawnPhase[];
+  /** A view's own marks. */
+  readonly more?: Overlay;
 }
 
 function circle(context: CanvasRenderingContext2D, [x, y]: [number, number], radius: number): void {
@@ -42,17 +57,42 @@ function ring(
 ): void {
   context.beginPath();
   let isDown = false;
-  for (let azimuth = -180; azimuth <= 180; azimuth += RING_STEP_DEGREES) {
-    const place = placeOf(placement, twoTheta, azimuth);
+  const radius = (Math.hypot(...placement.origin) * twoTheta) / Math.hypot(...placement.column);
+  const steps = clamp(Math.ceil(Math.PI * Math.sqrt(radius / (2 * SAG))), 90, MOST_STEPS);
+  for (let step = 0; step <= steps; step++) {
+    const place = placeOf(placement, twoTheta, (360 * step) / steps);
     if (place) context[isDown ? 'lineTo' : 'moveTo'](...toScreen(viewport, place));
     isDown = place !== undefined;
   }
   context.stroke();
 }
 
-function widestAngle(placement: Placement, { width, height }: Size): number {
-  const corners = [0, width].flatMap((x) => [0, height].map((y) => ({ x, y })));
-  return Math.max(...corners.map((corner) => anglesAt(placement, corner).twoTheta));
+/** Dashed, so that the data show between, and the fainter the weaker. */
+function phaseRings(
+  context: CanvasRenderingContext2D,
+  viewport: Viewport,
+  placement: Placement,
+  { colour, lines }: DrawnPhase,
+): void {
+  const { width, height } = context.canvas;
+  const middle = toImage(viewport, {
+    x: width / devicePixelRatio / 2,
+    y: height / devicePixelRatio / 2,
+  });
+  const towards = anglesAt(placement, middle).azimuth;
+  context.save();
+  context.strokeStyle = context.fillStyle = themeColour(colour);
+  context.font = '11px system-ui, sans-serif';
+  context.setLineDash([6, 6]);
+  lines.forEach(({ twoTheta, label, height: strength }, place) => {
+    context.globalAlpha = 0.45 + 0.55 * Math.sqrt(strength);
+    ring(context, viewport, placement, twoTheta);
+    const at =
+      place < LABELLED && placeOf(placement, twoTheta, towards + 6 * (place - LABELLED / 2));
+    context.globalAlpha = 1;
+    if (at) context.fillText(` ${label}`, ...toScreen(viewport, at));
+  });
+  context.restore();
 }
 
 /** At round values of d, or of 2θ without a wavelength. */
@@ -125,8 +165,10 @@ export function frameOverlay({
   cursor,
   sector,
   shapes,
+  phases,
+  more,
 }: Marks): Overlay {
-  return (context, viewport) => {
+  return (context, viewport, ...others) => {
     const { scale, offset } = viewport;
     const area = [offset.x, offset.y, scale.x * size.width, scale.y * size.height] as const;
     context.rect(...area);
@@ -137,7 +179,9 @@ export function frameOverlay({
     context.fillRect(...area);
     context.globalCompositeOperation = 'source-over';
 
-    if (placement && showsRings) resolutionRings(context, viewport, placement, size);
+    if (placement) for (const phase of phases) phaseRings(context, viewport, placement, phase);
+    if (placement && showsRings && phases.length === 0)
+      resolutionRings(context, viewport, placement, size);
     if (placement && sector) sectorMarks(context, viewport, placement, size, sector);
     context.strokeStyle = themeColour('spot');
     for (const spot of spots)
@@ -152,5 +196,6 @@ export function frameOverlay({
       if (place) circle(context, toScreen(viewport, place), SPOT_RADIUS);
     }
     for (const shape of shapes) outline(context, viewport, shape);
+    more?.(context, viewport, ...others);
   };
 }

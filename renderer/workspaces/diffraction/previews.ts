@@ -1,6 +1,7 @@
 // One frame's profile, cake and spots, from the jobs that would do the whole sweep.
 import type { Picture } from '../../../main/bridge/replies.js';
-import { integrate } from '../../../main/jobs/diffraction/integrate/schema.js';
+import type { Fact } from '../../../main/common/fact.js';
+import { integrate, NOT_MERGED } from '../../../main/jobs/diffraction/integrate/schema.js';
 import { parseInterval } from '../../../main/jobs/fields.js';
 import { keysWith } from '../../../main/jobs/roles.js';
 import { paramsFor, shapeOf } from '../../forms/values.js';
@@ -15,6 +16,9 @@ export interface Profile {
   readonly radial: readonly number[];
   /** Null in an empty bin. */
   readonly intensity: readonly (number | null)[];
+  readonly sigma: ArrayLike<number>;
+  readonly facts: readonly Fact[];
+  readonly notices: readonly string[];
 }
 
 export interface Cake extends Picture {
@@ -28,6 +32,12 @@ export const SHARED_FIELDS = Object.keys(shapeOf('spots')).filter(
   (key) =>
     key in shapeOf('integrate') &&
     !['out', 'bins', 'unit', ...keysWith(integrate, ['run'])].includes(key),
+);
+
+/** Options of `calibrate` that are set in the other form. */
+export const PIXEL_FIELDS = SHARED_FIELDS.filter(
+  (key) =>
+    key in shapeOf('calibrate') && !['poni', 'wavelength', 'flipRows', 'frames'].includes(key),
 );
 
 /** Those that decide where pixels are and which of them count. */
@@ -64,22 +74,55 @@ export function spotOptions(others: Params, own: Params): Params {
 }
 
 /** Files for each frame are named after their sources. */
-export function integrateOptions(values: Params): Params {
+export function integrateOptions({ merge, ponis, masks, ...values }: Params): Params {
   const { perFrame, sourceNames = true } = values;
   return { ...values, sourceNames: perFrame ? sourceNames : undefined };
 }
 
+/** Those of the form of profiles that a merge takes, with an output of its own. */
+export function mergeOptions(values: Params, out: unknown): Params {
+  const unused = [
+    ...NOT_MERGED,
+    'backgroundScale',
+    'sourceNames',
+    ...(values.masks ? ['mask'] : []),
+  ];
+  const kept = Object.entries(values).filter(([key]) => !unused.includes(key));
+  return { ...Object.fromEntries(kept), merge: true, out };
+}
+
+/** The options of `calibrate`: its own, and those of the other form that say which pixels count. */
+export function calibrateOptions(others: Params, own: Params): Params {
+  return paramsFor('calibrate', { ...only(PIXEL_FIELDS, others), ...own });
+}
+
 export function ofFrame(
-  { out, sum, perFrame, sourceNames, form, dropEmpty, azimuthBins, force, ...others }: Params,
+  {
+    merge,
+    ponis,
+    masks,
+    out,
+    sum,
+    perFrame,
+    sourceNames,
+    form,
+    dropEmpty,
+    azimuthBins,
+    force,
+    ...others
+  }: Params,
   frame: number,
 ): Params {
   return { ...others, frames: `${frame}:${frame + 1}` };
 }
 
 export async function previewProfile(params: Params): Promise<Profile> {
-  const { result, arrays } = await preview('integrate', params, 'profile');
-  const { radial, intensity, count } = arrays;
+  const { result, arrays, notices } = await preview('integrate', params, 'profile');
+  const { radial, intensity, sigma, count } = arrays;
   return {
+    sigma,
+    notices,
+    facts: result.facts,
     unit: result.unit,
     radial: Array.from(radial),
     intensity: Array.from(intensity, (value, bin) => (count[bin] > 0 ? value : null)),

@@ -207,10 +207,10 @@ function OverlayRow({
   );
 }
 
-export function OverlayList({ all }: { all: readonly Laid[] }): JSX.Element {
+export function OverlayRows({ all }: { all: readonly Laid[] }): JSX.Element {
   const drawn = all.filter(({ curves }) => curves);
   return (
-    <footer class="overlays">
+    <>
       {all.map((laid, place) => (
         <OverlayRow
           key={place}
@@ -218,6 +218,6 @@ export function OverlayList({ all }: { all: readonly Laid[] }): JSX.Element {
           colour={laid.curves && colourOf(1 + drawn.indexOf(laid))}
         />
       ))}
-    </footer>
+    </>
   );
 }

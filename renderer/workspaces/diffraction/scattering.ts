@@ -1,6 +1,7 @@
 // Between places on the detector, scattering angles, and the units of a radial axis.
 import { RADIAL_UNITS, type UnitName } from '../../../gpu/diffraction/units.js';
 import type { Curve, DetectorInfo, Placement, Vector } from '../../../main/bridge/replies.js';
+import type { Size } from '../../widgets/hooks.js';
 import type { Point } from '../../widgets/paint-image.js';
 
 const RADIANS = Math.PI / 180;
@@ -32,6 +33,11 @@ export function anglesAt(
     twoTheta: Math.atan2(Math.hypot(up, sideways), along),
     azimuth: Math.atan2(up, sideways) / RADIANS,
   };
+}
+
+export function widestAngle(placement: Placement, { width, height }: Size): number {
+  const corners = [0, width].flatMap((x) => [0, height].map((y) => ({ x, y })));
+  return Math.max(...corners.map((corner) => anglesAt(placement, corner).twoTheta));
 }
 
 /** Undefined if that ray leads away from the detector's plane. */

@@ -1,11 +1,13 @@
 import { signal } from '@preact/signals';
 import { beside, HDF5_NAME } from '../../../main/common/file-names.js';
+import { isMerge } from '../../../main/jobs/diffraction/integrate/schema.js';
 import { SET_UP } from '../../../main/jobs/roles.js';
 import { Documents, type Reader, type Subject } from '../../documents/documents.js';
 import type { Made } from '../../documents/results.js';
 import { isSameSeries, tellOfSetUp, valuesWith } from '../../forms/next-file.js';
 import { change, inputsOf } from '../../forms/values.js';
 import { onJobDone, workspace, type Params } from '../../state.js';
+import type { Point } from '../../widgets/paint-image.js';
 
 /** A curve that is laid over the profile, as scale x its intensity + offset. */
 export interface ProfileOverlay {
@@ -19,14 +21,26 @@ export interface ProfileOverlay {
   readonly offset: number;
 }
 
+export type Task = 'integrate' | 'spots' | 'calibrate' | 'merge';
+
 export const documents: Documents = new Documents('diffraction', subjectOf);
 /** The options of `integrate`. Those about the detector serve `spots` too. */
 export const params = documents.form('params', 'integrate');
 export const spotParams = documents.form('spots', 'spots');
-export const task = documents.field<'integrate' | 'spots'>('task', 'integrate', 'choice');
+export const calibrateParams = documents.form('calibrate', 'calibrate');
+/** Only `out`. A merge's other options are those of the profiles. */
+export const mergeParams = documents.form('merge', 'integrate');
+export const task = documents.field<Task>('task', 'integrate', 'choice');
 export const step = documents.field<'frame' | 'sweep'>('step', 'frame');
 export const profiles = documents.field<Made>('profiles', {});
 export const spotList = documents.field<Made>('spotList', {});
+export const calibration = documents.field<Made>('calibration', {});
+export const merged = documents.field<Made>('merged', {});
+/** Where the user has put the beam, until a geometry is taken. */
+export const draggedBeam = documents.field<{ place?: Point }>('beam', {}, 'mark');
+/** Each has options of `lines`. */
+export const phases = documents.field<readonly Params[]>('phases', [], 'mark');
+export const peakRange = documents.field<{ range?: string; unit?: string }>('peak', {}, 'mark');
 /** The number of the frame that is shown. */
 export const frame = documents.field('frame', 0);
 export const overlays = documents.field<readonly ProfileOverlay[]>('overlays', [], 'mark');
@@ -44,7 +58,7 @@ function subjectOf(read: Reader): Subject {
     : { paths, use: 'frames' };
 }
 
-/** The next file of a series keeps the overlays and the set-up, but for a PONI file of its own name. */
+/** The next file of a series keeps the overlays, the phases, the peak and the set-up, but for a PONI file of its own name. */
 export function openFrames(
   input: readonly string[],
   poni: string | undefined,
@@ -53,7 +67,7 @@ export function openFrames(
   const before = follows ? params.value : {};
   const isOfSeries = inputsOf(before).some((path) => isSameSeries(path, input[0]));
   const setUp = isOfSeries ? valuesWith('integrate', before, SET_UP) : {};
-  const laidOver = isOfSeries ? overlays.value : [];
+  const marks = isOfSeries ? ([overlays.value, phases.value, peakRange.value] as const) : undefined;
   documents.open(
     (read) => inputsOf(read(params)).join() === input.join(),
     () => {
@@ -64,7 +78,14 @@ export function openFrames(
         out: beside(input[0], '_profiles.h5'),
       });
       change(spotParams, { out: beside(input[0], '_spots.csv') });
-      overlays.value = laidOver;
+      change(calibrateParams, {
+        out: beside(input[0], '.poni'),
+        picture: beside(input[0], '_fit.png'),
+      });
+      mergeParams.value = { out: beside(input[0], '_merged.xye') };
+      if (marks) [overlays.value, phases.value, peakRange.value] = marks;
+      // A calibration or a merge is of certain frames, and the next file is most likely a sample's.
+      if (before.input && task.value !== 'spots') task.value = 'integrate';
       tellOfSetUp('integrate', params, before);
     },
   );
@@ -86,14 +107,30 @@ export function showResult(result: typeof profiles, out: unknown, run: number | 
 }
 
 /** Whether the output of `integrate` is one that the Sweep step can show. */
-export function givesProfiles({ out, azimuthBins = 1 }: Params): boolean {
-  return HDF5_NAME.test(String(out)) && azimuthBins === 1;
+export function givesProfiles(given: Params): boolean {
+  const { out, azimuthBins = 1 } = given;
+  return HDF5_NAME.test(String(out)) && azimuthBins === 1 && !isMerge(given);
+}
+
+/** The file has the orientation and the wavelength too. */
+export function takeGeometry(poni: string): void {
+  change(params, { poni, flipRows: undefined, wavelength: undefined });
+  draggedBeam.value = {};
+}
+
+export function showCalibration(out: unknown, run: number | undefined): void {
+  calibration.value = { path: String(out), run };
+  takeGeometry(String(out));
 }
 
 onJobDone(({ kind, params: given, run }) => {
   const { out } = given;
-  const areProfiles = kind === 'integrate' && givesProfiles(given);
-  if (exports.delete(String(out)) || !(areProfiles || kind === 'spots')) return;
+  if (exports.delete(String(out))) return;
   const own = documents.find((read) => inputsOf(read(params)).join() === inputsOf(given).join());
-  documents.within(own, () => showResult(areProfiles ? profiles : spotList, out, run));
+  const show = (work: () => void): void => documents.within(own, work);
+  if (kind === 'calibrate') show(() => showCalibration(out, run));
+  else if (kind === 'spots') show(() => showResult(spotList, out, run));
+  else if (kind === 'integrate' && isMerge(given))
+    show(() => (merged.value = { path: String(out), run }));
+  else if (kind === 'integrate' && givesProfiles(given)) show(() => showResult(profiles, out, run));
 });

@@ -11,6 +11,7 @@ import { ImageView } from '../../widgets/image-view.js';
 import { Plot } from '../../widgets/plot.js';
 import { Views } from '../../widgets/views.js';
 import { MeshMap } from './mesh-map.js';
+import { PeakByFrame } from './peak.js';
 import { SavePlot } from './save-plot.js';
 import { documents, frame, profiles, spotList, step } from './state.js';
 import { Waterfall } from './waterfall.js';
@@ -125,6 +126,7 @@ export function SweepView(): JSX.Element {
           )
         }
       />
+      <PeakByFrame unit={loading.value?.unit} onFrame={showFrame} />
     </Views>
   );
 }

@@ -1,10 +1,11 @@
 import type { JSX } from 'preact';
 import type { Source } from '../../../main/bridge/requests.js';
 import { integrate } from '../../../main/jobs/diffraction/integrate/schema.js';
+import { lines } from '../../../main/jobs/diffraction/lines/schema.js';
 import { filesReadBy } from '../../../main/jobs/roles.js';
 import { call } from '../../bridge.js';
 import { ResultLabel } from '../../documents/results.js';
-import { CopyCommand, Fields, MoreFields } from '../../forms/job-form.js';
+import { CopyCommand } from '../../forms/job-form.js';
 import { Sidebar } from '../../forms/sidebar.js';
 import { inputsOf } from '../../forms/values.js';
 import { DocumentPage } from '../../shell/document-page.js';
@@ -13,13 +14,18 @@ import { attempt, starting, submitForm, type Params } from '../../state.js';
 import { Choices, Panel } from '../../widgets/controls.js';
 import { pick } from '../../widgets/file-picker.js';
 import { useLoad } from '../../widgets/hooks.js';
+import { CalibrateView } from './calibrate-view.js';
 import { FrameView } from './frame-view.js';
 import { masksDrawn } from './mask-drawing.js';
-import { integrateOptions, SHARED_FIELDS, spotOptions } from './previews.js';
+import { MergeView } from './merge-view.js';
+import { integrateOptions, spotOptions } from './previews.js';
 import {
+  calibration,
   documents,
+  merged,
   overlays,
   params,
+  phases,
   profiles,
   spotList,
   spotParams,
@@ -27,28 +33,16 @@ import {
   task,
 } from './state.js';
 import { SweepView } from './sweep-view.js';
+import { TaskForm, TASKS } from './tasks.js';
 
-const DETECTOR_FIELDS = ['poni', 'flipRows', 'mask', 'polarization'];
-const INTEGRATE_FIELDS = [
-  'bins',
-  'unit',
-  'range',
-  'split',
-  'sector',
-  'sigmaClip',
-  'background',
-  'out',
-];
-const SPOT_FIELDS = ['method', 'sigmas', 'threshold', 'minPixels', 'resolution', 'hitSpots', 'out'];
+const STEPS = { frame: 'Frame', sweep: 'Sweep' };
 
 /** Strokes that are still on their way to the mask count. */
 async function jobParams(): Promise<Params> {
   const id = documents.front.value;
   await masksDrawn();
   const read = documents.readerFor(id);
-  return read(task) === 'spots'
-    ? spotOptions(read(params), read(spotParams))
-    : integrateOptions(read(params));
+  return TASKS[read(task)].options(read);
 }
 
 async function chooseFrames(): Promise<void> {
@@ -60,7 +54,8 @@ function Frames({ source }: { source: Source }): JSX.Element {
     source,
     source.paths.length === 0 ? undefined : () => call('stack', { source }),
   );
-  if (stack.value) return <FrameView source={source} info={stack.value} />;
+  const View = task.value === 'calibrate' ? CalibrateView : FrameView;
+  if (stack.value) return <View source={source} info={stack.value} />;
   return (
     <div class="views">
       <Panel title="Frame" loading={stack} empty="Open a detector's frames, or drop them here." />
@@ -81,13 +76,20 @@ export function Diffraction(): JSX.Element {
     apart: [dark, flat, mask].filter(liesAmongFrames),
     apartIfOdd: liesAmongFrames(background) ? background : undefined,
   };
-  const kind = task.value;
-  const read = [...filesReadBy(integrate, params.value), ...overlays.value.map(({ path }) => path)];
-  const [values, names] = kind === 'spots' ? [spotParams, SPOT_FIELDS] : [params, INTEGRATE_FIELDS];
+  const { kind, values, action, options } = TASKS[task.value];
+  const given = options((field) => field.value);
+  const read = [
+    ...filesReadBy(integrate, params.value),
+    ...phases.value.flatMap((own) => filesReadBy(lines, own)),
+    ...overlays.value.map(({ path }) => path),
+  ];
   const run = async (): Promise<void> => {
     documents.touch();
     await submitForm(kind, await jobParams(), values);
   };
+  const hasSteps = task.value === 'integrate' || task.value === 'spots';
+  const showsSweep = hasSteps && step.value === 'sweep';
+  const showsMerge = task.value === 'merge' && paths.length > 0;
   return (
     <>
       <Sidebar
@@ -95,27 +97,10 @@ export function Diffraction(): JSX.Element {
         title="No frames"
         onOpen={() => attempt(chooseFrames)}
       >
-        <div class="form">
-          <Fields kind="integrate" values={params} names={DETECTOR_FIELDS} />
-          <Choices
-            label="Task"
-            options={{ integrate: 'Profiles', spots: 'Spots' }}
-            value={kind}
-            onChange={(next) => (task.value = next)}
-          />
-          <Fields key={kind} kind={kind} values={values} names={names} />
-          <MoreFields
-            kind={kind}
-            values={values}
-            names={[
-              ...names,
-              ...(kind === 'spots' ? SHARED_FIELDS : ['input', ...DETECTOR_FIELDS]),
-            ]}
-          />
-        </div>
+        <TaskForm />
         <div class="actions">
           <button class="primary" disabled={paths.length === 0} onClick={starting(run)}>
-            {kind === 'spots' ? 'Find spots in all frames' : 'Integrate all frames'}
+            {action}
           </button>
           <CopyCommand kind={kind} params={jobParams} />
         </div>
@@ -125,13 +110,15 @@ export function Diffraction(): JSX.Element {
         files={[profiles.value.path, spotList.value.path, ...read]}
       >
         <div class="bar">
-          <Choices
-            label="View"
-            options={{ frame: 'Frame', sweep: 'Sweep' }}
-            value={step.value}
-            onChange={(next) => (step.value = next)}
-          />
-          {step.value === 'sweep' && (
+          {hasSteps && (
+            <Choices
+              label="View"
+              options={STEPS}
+              value={step.value}
+              onChange={(next) => (step.value = next)}
+            />
+          )}
+          {showsSweep && (
             <>
               <ResultLabel
                 kind="integrate"
@@ -145,12 +132,18 @@ export function Diffraction(): JSX.Element {
               />
             </>
           )}
+          {!hasSteps && (
+            <ResultLabel
+              key={kind}
+              kind={kind}
+              made={(showsMerge ? merged : calibration).value}
+              params={given}
+            />
+          )}
         </div>
-        {step.value === 'sweep' ? (
-          <SweepView />
-        ) : (
-          <Frames key={JSON.stringify(source)} source={source} />
-        )}
+        {showsSweep && <SweepView />}
+        {showsMerge && <MergeView params={given} />}
+        {!showsSweep && !showsMerge && <Frames key={JSON.stringify(source)} source={source} />}
       </DocumentPage>
     </>
   );

@@ -17,7 +17,6 @@ import {
 } from '../../../../gpu/diffraction/calibrate/solution.js';
 import { Ray } from '../../../../gpu/diffraction/geometry.js';
 import { InputError } from '../../../common/errors.js';
-import { beside } from '../../../common/file-names.js';
 import { indicesOf, median, spreadOver, upTo } from '../../../common/numbers.js';
 import { readPhase } from '../../../formats/phases/read-phase.js';
 import { formatPoni } from '../../../formats/poni/poni.js';
@@ -114,7 +113,7 @@ export async function run(params: CalibrateParams, context: JobContext): Promise
   if (measurement.gap) context.notice(measurement.gap);
   const layout = layoutOf(expected, plan.detector);
   const hints = new Hints(params, setting, layout);
-  const { out, picture = out && beside(out, '_fit.png') } = params;
+  const { out, picture = out && `${out.replace(/\.poni$/i, '')}_fit.png` } = params;
   if (picture !== undefined && !/\.png$/i.test(picture))
     throw new InputError('--picture must end in .png.');
   const poniFile = out === undefined ? undefined : await outputs.claimFile(out);

@@ -51,7 +51,7 @@ async function pixelsOf(
   };
   if (params.pixelSize !== undefined)
     return known(
-      [0, 1].map(() => (params.pixelSize as number) / 1e6),
+      [0, 1].map(() => rough((params.pixelSize as number) / 1e6, 14)),
       'typed',
       '--pixel-size',
     );
@@ -82,7 +82,9 @@ function wavelengthOf(
 ): number {
   const { sweep, wavelength: header } = measurement;
   const metres =
-    params.wavelength === undefined ? (start?.wavelength ?? header) : params.wavelength / 1e10;
+    params.wavelength === undefined
+      ? (start?.wavelength ?? header)
+      : rough(params.wavelength / 1e10, 14);
   if (metres === undefined)
     throw new InputError(`${sweep.name} does not give the wavelength. Add --wavelength.`);
   const value = `${rough(metres / ANGSTROM, 7)} Å`;

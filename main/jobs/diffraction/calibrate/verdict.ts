@@ -29,7 +29,7 @@ const POSE_FIGURES = FIGURES.filter((figure) => figure !== 'wavelength');
 /** A fit is as good as another within this much of its demerit, and another calibrant's is better by this much blemish. */
 const MARGINS = { alike: 0.15, better: 0.08 };
 /** A wavelength that may be wrong is tried at these multiples, and fitted from there. */
-const WAVELENGTH_FACTORS = [1, 0.85, 1.2, 0.7, 1.45, 0.5, 2];
+const WAVELENGTH_FACTORS = [1, 0.85, 1.2, 0.7, 1.45, 0.58, 1.7, 0.48, 2.1];
 /** The rings' wavelength differs if it is so many errors off. Parallax alone can give the lesser share. */
 const OTHER_WAVELENGTH = { errors: 5, notable: 0.0015, wrong: 0.005 };
 /** A structure's last lines, which take longest to work out, are too dense to tell apart. */

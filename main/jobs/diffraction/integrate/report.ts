@@ -4,11 +4,15 @@ import { leftOutLines } from '../report.js';
 import type { IntegrateResult } from './schema.js';
 
 export function report(
-  { frames, bins, azimuthBins, range, unit, leftOut }: IntegrateResult,
+  { frames, geometries, bins, azimuthBins, range, unit, leftOut }: IntegrateResult,
   facts: Facts,
 ): string[] {
+  const merged =
+    geometries === undefined
+      ? ''
+      : ` merged from ${geometries} ${geometries === 1 ? 'geometry' : 'geometries'}`;
   return [
-    `${counted(frames, 'frame')} in ${azimuthBins > 1 ? `${azimuthBins} x ` : ''}${bins} bins, ` +
+    `${counted(frames, 'frame')}${merged} in ${azimuthBins > 1 ? `${azimuthBins} x ` : ''}${bins} bins, ` +
       `${unit} from ${range.map((end) => Number(end.toPrecision(5))).join(' to ')}`,
     ...leftOutLines(leftOut),
     ...wrote(facts),

@@ -10,8 +10,6 @@ import {
 import type { Tallying } from '../../../../gpu/diffraction/tallier.js';
 import { RADIAL_UNITS } from '../../../../gpu/diffraction/units.js';
 import { upTo, type Span } from '../../../common/numbers.js';
-import { counted } from '../../../common/text.js';
-import { textFormatOf } from '../../../outputs/profiles/claim.js';
 import { noteSources } from '../../../outputs/source-note.js';
 import { Parts, type PartRun } from '../../../parts/parts.js';
 import type { JobContext } from '../../context.js';
@@ -33,11 +31,11 @@ import {
 } from '../planned.js';
 import { openBackground, Subtraction, type Background } from './background.js';
 import { counterFor, headerDivisors, listedDivisors, type Normalised } from './divisors.js';
+import { merge } from './merge.js';
 import { mapRequest, statisticsOf } from './method.js';
+import { noteEmptyBins, noteFormat, SATURATION_EFFECT } from './notes.js';
 import { patternProfile } from './pattern-background.js';
-import type { IntegrateParams, IntegrateResult } from './schema.js';
-
-const SATURATION_EFFECT = 'A peak that holds them comes out too low, or as empty bins.';
+import { isMerge, type IntegrateParams, type IntegrateResult } from './schema.js';
 
 type Integrate = (
   source: Normalised,
@@ -84,34 +82,9 @@ async function meanProfile(
   return sum.mean();
 }
 
-function noteFormat(context: JobContext, params: IntegrateParams, dropsFrames: boolean): void {
-  const format = textFormatOf(params.out ?? '');
-  if (dropsFrames) {
-    context.notice(
-      `A .${format} file holds one profile, so it has the sum. --per-frame writes each frame's.`,
-    );
-  }
-  if ((format === 'xy' || format === 'xye') && (params.unit ?? params.form) === undefined) {
-    context.notice('The axis is q in 1/nm. Rietveld programs expect --unit 2th_deg.');
-  }
-}
-
-function noteEmptyBins(
-  context: JobContext,
-  { out = '', form, dropEmpty }: IntegrateParams,
-  total: Profile,
-): void {
-  if (textFormatOf(out) !== 'xye' || form !== undefined || dropEmpty) return;
-  const empty = total.count.filter((count) => count === 0).length;
-  if (empty === 0) return;
-  context.notice(
-    `${out} has a sigma of 0 in ${counted(empty, 'empty bin')}, which a refinement takes as an infinite weight. ` +
-      '--drop-empty leaves them out.',
-  );
-}
-
 export async function run(params: IntegrateParams, context: JobContext): Promise<IntegrateResult> {
   context.progress('Opening', 0, 1);
+  if (isMerge(params)) return merge(params, context);
   const opened = await openDeviceBeside(context, openSample(context, params));
   if (params.split !== 'none') expectMap(context, opened.measurement.sweep, params.memory);
   const plan = await planSweep(context, params, opened.measurement);

@@ -7,6 +7,7 @@ import {
   isInterval,
   numberBetween,
   optionalPath,
+  optionalPaths,
   optionalToggle,
   orArray,
   parseInterval,
@@ -17,6 +18,7 @@ import {
 } from '../../fields.js';
 import type { Fact } from '../../../common/fact.js';
 import type { FrameSpan } from '../../../common/frame-span.js';
+import { flagOf } from '../../../common/text.js';
 import type { LeftOut } from '../left-out.js';
 import type { JobKind } from '../../kind.js';
 import { partFields } from '../../part-fields.js';
@@ -43,6 +45,21 @@ export function quantilesOf(percentile: string): [number, number] {
   const isRange = /^[\d.]+(:[\d.]+)?$/.test(percentile) && low <= high && high <= 100;
   return isRange ? [low / 100, high / 100] : [NaN, NaN];
 }
+
+export function isMerge({ merge, ponis }: { merge?: unknown; ponis?: unknown }): boolean {
+  return merge === true || ponis !== undefined;
+}
+
+/** These have no meaning for frames that become one profile. */
+export const NOT_MERGED = [
+  'poni',
+  'frames',
+  'background',
+  'percentile',
+  'perFrame',
+  'saveMask',
+  'mesh',
+] as const;
 
 const schema = z
   .strictObject({
@@ -172,6 +189,21 @@ const schema = z
       help: 'leave bins without pixels out of text files, as .fxye and --form always do',
     }),
     ...detectorFields,
+    merge: optionalToggle({
+      label: 'Merge',
+      role: 'measurement',
+      help: 'make one profile of frames that each have a PONI file of their own name',
+    }),
+    ponis: optionalPaths({
+      label: 'PONI files',
+      role: 'measurement',
+      help: 'merge with these: one for each input, or for each frame',
+    }),
+    masks: optionalPaths({
+      label: 'Masks',
+      role: 'measurement',
+      help: 'one for each geometry of a merge, in place of --mask',
+    }),
     variant: field(text().optional(), {
       label: 'Variant',
       role: 'tuning',
@@ -207,7 +239,14 @@ const schema = z
     ({ percentile, errors }) =>
       errors !== 'azimuthal' || new Set(quantilesOf(percentile ?? '0:100')).size > 1,
     '--errors azimuthal needs a range in --percentile, such as 25:75: one pixel has no scatter.',
-  );
+  )
+  .superRefine((params, context) => {
+    const refuse = (message: string): void => context.addIssue({ code: 'custom', message });
+    const odd = NOT_MERGED.find((key) => params[key]);
+    if (odd && isMerge(params)) refuse(`${flagOf(odd)} cannot be used with --merge or --ponis.`);
+    if (params.masks && !isMerge(params)) refuse('--masks needs --merge or --ponis.');
+    if (params.masks && params.mask) refuse('--mask and --masks exclude each other.');
+  });
 
 export type IntegrateParams = z.output<typeof schema>;
 
@@ -215,6 +254,8 @@ export interface IntegrateResult {
   readonly frames: number;
   /** Frames that the input announces, but does not hold. */
   readonly missingFrames: number;
+  /** How many were merged, if any. */
+  readonly geometries?: number;
   readonly bins: number;
   readonly azimuthBins: number;
   readonly unit: string;

@@ -8,7 +8,8 @@ import { readGeom } from '../../../formats/crystfel/read-geom.js';
 import { readProfileAxes } from '../../../formats/hdf5/profile-axes.js';
 import { readNpyHeader, readNpyList } from '../../../formats/npy/npy.js';
 import { compressionOf } from '../../../formats/pages/decompress.js';
-import { parsePoni } from '../../../formats/poni/poni.js';
+import { readDistortionFile } from '../../../formats/poni/distortion-file.js';
+import { distortionNamedIn, readPoni } from '../../../formats/poni/poni.js';
 import type { ReadContext } from '../../../formats/read-context.js';
 import { examine, startOf, unknownFormat } from '../../../formats/table.js';
 import { parseNumberList } from '../../../formats/text/number-list.js';
@@ -44,17 +45,24 @@ async function inspectProfiles(context: ReadContext, input: string): Promise<Fin
   return { format: 'HDF5', shape, type: frames ? 'float32' : 'float64', facts };
 }
 
-async function inspectCalibration(text: string, input: string): Promise<InspectResult> {
+async function inspectCalibration(
+  context: ReadContext,
+  text: string,
+  input: string,
+): Promise<InspectResult> {
   const format = isGeom(text) ? 'CrystFEL' : 'PONI';
   const noData = (): Promise<undefined> => Promise.resolve(undefined);
+  const named = format === 'PONI' ? distortionNamedIn(text, input) : undefined;
+  const file = named === undefined ? undefined : await readDistortionFile(context, named, input);
   const geometry =
     format === 'PONI'
-      ? parsePoni(text, input)
+      ? readPoni(text, input, undefined, undefined, file).geometry
       : (await readGeom(geomEntries(text, input), undefined, noData, {})).geometry;
   const facts = [
     ...read('format', format, 'its contents'),
     ...geometryFacts(geometry, input),
     ...wavelengthFacts(geometry.wavelength, input),
+    ...(file ? read('distortion', file.path, input) : []),
   ];
   return { kind: 'poni', format, shape: [], type: 'float64', facts };
 }
@@ -69,10 +77,10 @@ function inspectList(values: readonly number[], input: string, format: string): 
 }
 
 /** For a file that is in no format of images. */
-async function inspectText(input: string): Promise<InspectResult> {
+async function inspectText(context: ReadContext, input: string): Promise<InspectResult> {
   const text = await readText(input, MOST_TEXT_MIB).catch(() => '');
   if (/^\s*poni1\s*:/im.test(text) || /\.poni$/i.test(input) || isGeom(text))
-    return inspectCalibration(text, input);
+    return inspectCalibration(context, text, input);
   try {
     return inspectList(parseNumberList(text, input), input, 'text');
   } catch {
@@ -114,7 +122,7 @@ export async function run(params: InspectParams, context: JobContext): Promise<I
     const kind: Fact = { name: 'kind', value: 'scan', origin: 'typed', source: 'the options' };
     return { kind: 'scan', ...found, facts: [kind, ...formatFacts(input, found), ...found.facts] };
   }
-  if (await isText(input)) return inspectText(input);
+  if (await isText(input)) return inspectText(context, input);
   const list = await numPyList(input);
   if (list) return inspectList(list, input, 'NumPy');
   const poni = poniBeside(input);
