@@ -8,7 +8,7 @@ const ROUNDS = 25;
 /** A peak's area is so many times its error, and noise alone hardly ever gives that. */
 const SIGNIFICANT = 4;
 /** A residual that is so many times the noise, and such a share of the peak's height, is no part of this peak. */
-const MISFIT = { noise: 5, height: 0.06 };
+const MISFIT = { noise: 5.5, height: 0.06 };
 const GAUSS_HEIGHT = 2 * Math.sqrt(Math.LN2 / Math.PI);
 
 export interface ProfilePoint {

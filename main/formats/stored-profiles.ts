@@ -14,7 +14,7 @@ import type { ReadContext } from './read-context.js';
 import { parsePattern } from './text/pattern.js';
 
 const BLOCK_VALUES = 4 * MIB;
-const DATASETS = ['intensity', 'sigma', 'count'];
+const DATASETS = ['intensity', 'intensity_errors', 'count'];
 
 export interface ProfileRows {
   /** Spans that can each be read at once, and are together all the profiles. */

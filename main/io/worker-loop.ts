@@ -11,7 +11,10 @@ export type Loaders<Modules> = { [Name in keyof Modules]: () => Promise<Modules[
 /** The memory of a result's arrays, which is handed over and not copied. */
 function buffersIn(value: unknown): ArrayBuffer[] {
   if (ArrayBuffer.isView(value)) {
-    return value.byteLength === value.buffer.byteLength ? [value.buffer as ArrayBuffer] : [];
+    const { buffer, byteLength } = value;
+    return !(buffer instanceof SharedArrayBuffer) && byteLength === buffer.byteLength
+      ? [buffer]
+      : [];
   }
   const isRecord = typeof value === 'object' && value !== null && !Array.isArray(value);
   return isRecord ? Object.values(value).flatMap(buffersIn) : [];

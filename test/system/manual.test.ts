@@ -8,7 +8,13 @@ import { codeIn, outputOf } from '../support/programs.js';
 
 const UNRECORDED = /^beambench (doctor|history)/;
 
-test.each(['../README.md', 'features.md', 'coming-from-pyfai.md', 'coming-from-tomopy.md'])(
+test.each([
+  '../README.md',
+  'features.md',
+  'calibration.md',
+  'coming-from-pyfai.md',
+  'coming-from-tomopy.md',
+])(
   'every command in %s works',
   async (page) => {
     const folder = newFolder();

@@ -1,9 +1,13 @@
 // Real frames against pyFAI, DIALS and SciPy.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { relativeError, sumOf } from '../../main/common/numbers.js';
+import { parsePoni } from '../../main/formats/poni/poni.js';
+import { angleError } from '../support/calibrant-frames.js';
 import { readRows } from '../support/diffraction.js';
-import { toCsv } from '../support/jobs.js';
+import { newPath } from '../support/files.js';
+import { succeed, toCsv } from '../support/jobs.js';
 import { DATA, hasData } from '../support/measured-data.js';
 
 const data = (name) => join(DATA, 'diffraction', name);
@@ -110,3 +114,27 @@ describe.skipIf(!hasData)('spots', () => {
     expect(found.result.perFrame).toEqual([{ frame: 0, spots: found.x.length, hit: true }]);
   });
 });
+
+test.skipIf(!hasData)(
+  'the ceria frame calibrates to its PONI file, with rings at least as sharp',
+  async () => {
+    const out = newPath('found.poni');
+    await succeed('calibrate', { input: ceria.input, calibrant: 'CeO2', wavelength: 0.4066, out });
+    const [found, reference] = [out, ceria.poni].map((file) =>
+      parsePoni(readFileSync(file, 'utf8'), file),
+    );
+    expect(angleError(found, reference, { height: 1043, width: 981 })).toBeLessThan(0.3);
+    const widths = [];
+    for (const poni of [out, ceria.poni]) {
+      const profile = newPath('profile.h5');
+      await succeed('integrate', { ...ceria, poni, split: 'full', bins: 4000, out: profile });
+      const own = [];
+      for (const q of [20.11, 23.22, 32.84, 38.51, 46.44, 50.61, 56.88, 60.33])
+        own.push(
+          (await toCsv('peak', { input: profile, range: `${q - 0.6}:${q + 0.6}` })).width[0],
+        );
+      widths.push(own);
+    }
+    expect(sumOf(widths[0])).toBeLessThanOrEqual(sumOf(widths[1]));
+  },
+);

@@ -61,8 +61,8 @@ export function CakeView({
   const overlay: Overlay = (context, viewport) => {
     context.save();
     context.setLineDash([6, 6]);
-    for (const { colour, lines } of phases) {
-      context.strokeStyle = themeColour(colour);
+    for (const { glow, lines } of phases) {
+      context.strokeStyle = glow;
       for (const { twoTheta, height: strength } of lines) {
         const x = (axis.of(twoTheta) - range[0]) / binWidth;
         context.globalAlpha = 0.45 + 0.55 * Math.sqrt(strength);

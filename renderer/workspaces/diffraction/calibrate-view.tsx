@@ -108,7 +108,7 @@ export function CalibrateView({ source, info }: { source: Source; info: StackInf
   const { calibrant, rings } = calibrateParams.value;
   const hasDistance = draft.value?.hasDistance ?? true;
   const lines = usePhaseLines(
-    calibrant && hasDistance ? [{ phase: calibrant }] : [],
+    calibrant && placement && hasDistance ? [{ phase: calibrant }] : [],
     placement,
     info,
   );

@@ -71,27 +71,34 @@ function ring(
 function phaseRings(
   context: CanvasRenderingContext2D,
   viewport: Viewport,
+  { width, height }: Size,
   placement: Placement,
-  { colour, lines }: DrawnPhase,
+  { glow, lines }: DrawnPhase,
 ): void {
-  const { width, height } = context.canvas;
   const middle = toImage(viewport, {
-    x: width / devicePixelRatio / 2,
-    y: height / devicePixelRatio / 2,
+    x: width / 2,
+    y: height / 2,
   });
   const towards = anglesAt(placement, middle).azimuth;
+  const labels: [string, number, number][] = [];
   context.save();
-  context.strokeStyle = context.fillStyle = themeColour(colour);
+  context.strokeStyle = glow;
   context.font = '11px system-ui, sans-serif';
   context.setLineDash([6, 6]);
   lines.forEach(({ twoTheta, label, height: strength }, place) => {
     context.globalAlpha = 0.45 + 0.55 * Math.sqrt(strength);
     ring(context, viewport, placement, twoTheta);
     const at =
-      place < LABELLED && placeOf(placement, twoTheta, towards + 6 * (place - LABELLED / 2));
-    context.globalAlpha = 1;
-    if (at) context.fillText(` ${label}`, ...toScreen(viewport, at));
+      place < LABELLED && placeOf(placement, twoTheta, towards + 8 * (place - LABELLED / 2));
+    if (at && label) labels.push([` ${label} `, ...toScreen(viewport, at)]);
   });
+  context.globalAlpha = 1;
+  for (const [text, x, y] of labels) {
+    context.fillStyle = 'rgb(0 0 0 / 70%)';
+    context.fillRect(x, y - 11, context.measureText(text).width, 14);
+    context.fillStyle = glow;
+    context.fillText(text, x, y);
+  }
   context.restore();
 }
 
@@ -168,7 +175,7 @@ export function frameOverlay({
   phases,
   more,
 }: Marks): Overlay {
-  return (context, viewport, ...others) => {
+  return (context, viewport, screen) => {
     const { scale, offset } = viewport;
     const area = [offset.x, offset.y, scale.x * size.width, scale.y * size.height] as const;
     context.rect(...area);
@@ -179,7 +186,8 @@ export function frameOverlay({
     context.fillRect(...area);
     context.globalCompositeOperation = 'source-over';
 
-    if (placement) for (const phase of phases) phaseRings(context, viewport, placement, phase);
+    if (placement)
+      for (const phase of phases) phaseRings(context, viewport, screen, placement, phase);
     if (placement && showsRings && phases.length === 0)
       resolutionRings(context, viewport, placement, size);
     if (placement && sector) sectorMarks(context, viewport, placement, size, sector);
@@ -196,6 +204,6 @@ export function frameOverlay({
       if (place) circle(context, toScreen(viewport, place), SPOT_RADIUS);
     }
     for (const shape of shapes) outline(context, viewport, shape);
-    more?.(context, viewport, ...others);
+    more?.(context, viewport, screen);
   };
 }

@@ -15,8 +15,14 @@ import { widestAngle } from './scattering.js';
 import { documents, phases } from './state.js';
 
 const A_FILE = 'file';
-/** They can be told apart on a dark picture as well as on a plot. */
-const COLOURS = ['third', 'fifth', 'second', 'fourth', 'sixth', 'accent'];
+/** The theme's on a plot, and one like it that shows on a dark picture. */
+const COLOURS = [
+  { colour: 'third', glow: '#5dffb0' },
+  { colour: 'fifth', glow: '#ff8fc8' },
+  { colour: 'fourth', glow: '#d3a6ff' },
+  { colour: 'sixth', glow: '#e3f06b' },
+  { colour: 'accent', glow: '#8cc4ff' },
+];
 /** More would hide the data. Those that are left out are the weakest. */
 const MOST_LINES = 150;
 const CONDITIONS = [
@@ -42,6 +48,7 @@ export interface DrawnPhase {
   /** The options of `lines`. */
   readonly params: Params;
   readonly colour: string;
+  readonly glow: string;
   readonly lines: readonly DrawnLine[];
   readonly result?: LinesResult;
   readonly error?: string;
@@ -68,7 +75,7 @@ export function usePhaseLines(
   // Rounded down, so that a geometry that is being dragged does not ask at every step.
   const dMin = least && Math.max(2 ** (Math.floor(8 * Math.log2(least)) / 8), 0.1);
   const load = async (params: Params, place: number): Promise<DrawnPhase> => {
-    const own = { params, colour: COLOURS[place % COLOURS.length], lines: [] };
+    const own = { params, ...COLOURS[place % COLOURS.length], lines: [] };
     if (!wavelength) return { ...own, error: 'Lines need a geometry with a wavelength.' };
     return call('lines', { params: { ...params, wavelength, dMin } }).then(
       (result) => ({ ...own, result, lines: drawnLines(result) }),
@@ -143,7 +150,7 @@ function PhaseRow({ place, drawn }: { place: number; drawn: DrawnPhase | undefin
         </label>
       ))}
       {CONSTANTS.filter(({ flag }) => isAsked(flag)).map(({ name: key, label, unit }) => (
-        <label key={key}>
+        <label key={key} class="wide">
           {unit}
           {entry(key, label)}
         </label>

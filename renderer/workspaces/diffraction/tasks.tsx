@@ -80,7 +80,11 @@ export function TaskForm(): JSX.Element {
   const { kind, values, shown, hidden } = TASKS[task.value];
   return (
     <div class="form">
-      <Fields kind="integrate" values={params} names={DETECTOR_FIELDS} />
+      <Fields
+        kind="integrate"
+        values={params}
+        names={DETECTOR_FIELDS.filter((name) => name !== 'poni' || task.value !== 'merge')}
+      />
       <Choices
         label="Task"
         options={TITLES}

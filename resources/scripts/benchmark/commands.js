@@ -1,6 +1,7 @@
 // The rows that time whole commands.
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { median } from '../../../dist/lib/main/common/numbers.js';
+import { parsePoni } from '../../../dist/lib/main/formats/poni/poni.js';
 import { blockMeans, checkProfile, checkSpots, readImage, requireClose } from './checks.js';
 
 /** `wordsFor` gives the command without its output, and `check` looks at that. */
@@ -85,6 +86,18 @@ export const commandRows = [
     (path, inputs) => ['spots', path, ...poniOf(inputs)],
     ({ path, out, inputs: { sizes, simulation } }) =>
       checkSpots(out, path, (sizes.links - 1) * sizes.filed, simulation),
+  ),
+  commandRow(
+    'calibrate',
+    '`calibrate`, one frame',
+    'calibrantFrame',
+    'found.poni',
+    (path) => ['calibrate', path, '--calibrant', 'CeO2', '--force'],
+    ({ path, answer }) => {
+      const truth = parsePoni(readFileSync(path.replace(/h5$/, 'poni'), 'utf8'), path);
+      const lengths = (geometry) => [geometry.distance, geometry.poni1, geometry.poni2];
+      requireClose('The geometry', lengths(answer.geometry), lengths(truth), 1e-3);
+    },
   ),
   reconstruction('dfi', 'The scan by `dfi`', 'scan', DFI),
   reconstruction('rings', 'The same with `--rings`', 'scan', [...DFI, '--rings']),

@@ -11,12 +11,22 @@ export const SIZES = {
     scan: 2048,
     frame: 4096,
     shownFrame: 2048,
+    calibrantFrame: 2048,
     filed: 50,
     links: 36,
     cakes: 200,
     wide: [4096, 8192],
   },
-  small: { scan: 64, frame: 256, shownFrame: 128, filed: 5, links: 2, cakes: 2, wide: [96] },
+  small: {
+    scan: 64,
+    frame: 256,
+    shownFrame: 128,
+    calibrantFrame: 400,
+    filed: 5,
+    links: 2,
+    cakes: 2,
+    wide: [96],
+  },
 };
 
 const FILTERS = {
@@ -76,7 +86,16 @@ export class Inputs {
   /** Half as many projections, with few enough counts for LZF to compress them. */
   shortScan() {
     const { scan } = this.sizes;
-    return this.sample('short-scan.h5', 'tomo', '--size', scan, '--frames', scan / 2, '--flux', 1000);
+    return this.sample(
+      'short-scan.h5',
+      'tomo',
+      '--size',
+      scan,
+      '--frames',
+      scan / 2,
+      '--flux',
+      1000,
+    );
   }
 
   /** The same in LZF chunks of a frame. */
@@ -122,6 +141,17 @@ export class Inputs {
         data.create_external_link(basename(frames), '/data', name);
       }
     });
+  }
+
+  calibrantFrame() {
+    return this.sample(
+      'calibrant.h5',
+      'powder',
+      '--size',
+      this.sizes.calibrantFrame,
+      '--frames',
+      1,
+    );
   }
 
   shownFrame() {

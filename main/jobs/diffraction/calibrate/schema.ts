@@ -63,14 +63,14 @@ const schema = z
     wavelength: field(numberBetween(0.01, 1000).optional(), {
       label: 'Wavelength',
       role: 'instrument',
-      help: "by default that of --poni, or the header's",
+      help: "by default the starting geometry's, or the header's",
       value: 'LENGTH',
       unit: 'Å',
     }),
     pixelSize: field(numberBetween(0.1, 20_000).optional(), {
       label: 'Pixel size',
       role: 'instrument',
-      help: "by default that of --poni, or the header's",
+      help: "by default the starting geometry's, or the header's",
       value: 'LENGTH',
       unit: 'µm',
     }),

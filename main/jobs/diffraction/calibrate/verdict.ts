@@ -32,6 +32,9 @@ const MARGINS = { alike: 0.15, better: 0.08 };
 const WAVELENGTH_FACTORS = [1, 0.85, 1.2, 0.7, 1.45, 0.58, 1.7, 0.48, 2.1];
 /** The rings' wavelength differs if it is so many errors off. Parallax alone can give the lesser share. */
 const OTHER_WAVELENGTH = { errors: 5, notable: 0.0015, wrong: 0.005 };
+/** Shares of the arcs: edges of shadows may give the first, and another phase hardly the second. */
+const NO_RINGS = 0.05;
+const MOST_STRAY = 0.3;
 /** A structure's last lines, which take longest to work out, are too dense to tell apart. */
 const USEFUL_REACH = 1.3;
 
@@ -143,11 +146,16 @@ function flawWords(best: Solution | undefined): string {
 async function diagnose(own: Case, best: Solution | undefined): Promise<string> {
   const { name, phase, expected, refinesWavelength } = own;
   const subject = `The rings of ${name} do not fit ${phase.name} at ${rough(expected.wavelength / ANGSTROM, 5)} Å: ${flawWords(best)}.`;
-  const other = await betterCalibrant(own, Infinity);
-  if (other) return `${subject} They fit --calibrant ${other}.`;
   const refined = refinesWavelength ? undefined : areSound(await atAnyWavelength(own, 1)).at(0);
-  if (refined && refined.rings.length > 3)
-    return wrongWavelength(own, refined.refined.geometry.wavelength);
+  const rival = refined && refined.rings.length > 3 ? refined : undefined;
+  const other = await betterCalibrant(
+    own,
+    rival ? blemishOf(rival) + MARGINS.better / 4 : Infinity,
+  );
+  if (other) return `${subject} They fit --calibrant ${other}.`;
+  if (rival) return wrongWavelength(own, rival.refined.geometry.wavelength);
+  if (!best || best.explained < NO_RINGS)
+    return `${name} shows no rings that fit ${phase.name}. Check that it is exposed, and --calibrant and --wavelength.`;
   return `${subject} Check --calibrant and --wavelength, leave out what is no ring with --mask, or give a hint with --beam or --poni.`;
 }
 
@@ -220,10 +228,9 @@ async function checkCalibrant(own: Case, best: Solution): Promise<void> {
   if (other) own.doubt(`The rings of ${name} fit --calibrant ${other} better than ${phase.name}.`);
   if (missing.length > 0)
     own.notice(`The lines ${namesOf(missing)} of ${phase.name} are not there, or far too weak.`);
-  if (stray >= MARGINS.better)
-    own.notice(
-      `${Math.round(100 * stray)}% of the rings' length is on no line of ${phase.name}, and is left out.`,
-    );
+  const words = `${Math.round(100 * stray)}% of the rings' length is on no line of ${phase.name}`;
+  if (stray >= MOST_STRAY) own.doubt(`${words}. Check --calibrant and --wavelength.`);
+  else if (stray >= MARGINS.better) own.notice(`${words}, and is left out.`);
 }
 
 export async function findSolution(own: Case): Promise<Solution> {

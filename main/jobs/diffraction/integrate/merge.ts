@@ -1,4 +1,5 @@
 // Integrates frames that each have their own geometry into one profile, as pyFAI's MultiGeometry does.
+import { basename } from 'node:path';
 import { binCount } from '../../../../gpu/diffraction/binning.js';
 import type { Geometry } from '../../../../gpu/diffraction/geometry.js';
 import type { ProfileSink } from '../../../../gpu/diffraction/integrator.js';
@@ -126,7 +127,10 @@ async function surveyAll(context: JobContext, params: IntegrateParams): Promise<
   return all;
 }
 
-export async function merge(params: IntegrateParams, context: JobContext): Promise<IntegrateResult> {
+export async function merge(
+  params: IntegrateParams,
+  context: JobContext,
+): Promise<IntegrateResult> {
   const all = await openDeviceBeside(context, surveyAll(context, params));
   const [{ geometry, request }] = all;
   const hasOneWavelength = checkUnit(request.unit, all);
@@ -215,7 +219,7 @@ export async function merge(params: IntegrateParams, context: JobContext): Promi
     sources: all.flatMap(({ sources }) => sources),
     facts: all.map(({ params: { input, frames, poni = '' } }) => ({
       name: 'geometry',
-      value: frames === undefined ? input[0] : `frame ${parseInt(frames)}`,
+      value: `${basename(poni)} for ${frames === undefined ? basename(input[0]) : `frame ${parseInt(frames)}`}`,
       origin: 'read',
       source: poni,
     })),

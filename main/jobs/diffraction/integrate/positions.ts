@@ -64,6 +64,15 @@ export async function positionsOf(
 ): Promise<IntegrateParams[]> {
   const { ponis, masks } = params;
   const positions = await (ponis ? byOrder(context, params, ponis) : byName(context, params));
+  const odd = positions.find(({ input: [file], frames, poni }) => {
+    const namesake = beside(file, '.poni');
+    return frames === undefined && poni !== namesake && ponis?.includes(namesake);
+  });
+  if (odd) {
+    context.notice(
+      `By the order of --ponis, ${odd.input[0]} goes with ${odd.poni}, and not with the PONI file of its own name.`,
+    );
+  }
   if (masks && masks.length !== positions.length) {
     throw new InputError(
       `--masks names ${counted(masks.length, 'file')}, and needs one for each of the ${positions.length} geometries.`,
