@@ -37,7 +37,7 @@ export interface Peak {
   /** Whether the points stray from one peak's shape, as with a second peak in the range. */
   readonly isMisfit: boolean;
   /** The fit, with its background. */
-  at(place: number): number;
+  readonly at: (place: number) => number;
 }
 
 /** Why there is no fit. */

@@ -7,7 +7,12 @@ export type Residuals = (figures: readonly number[]) => (term: number) => number
 
 const DIFFERENCE = 1e-4;
 
-export function minimise(residuals: Residuals, terms: number, start: readonly number[], rounds: number): number[] {
+export function minimise(
+  residuals: Residuals,
+  terms: number,
+  start: readonly number[],
+  rounds: number,
+): number[] {
   if (start.length === 0) return [];
   const data = { x: new Float64Array(terms).map((_, term) => term), y: new Float64Array(terms) };
   return levenbergMarquardt(data, residuals, {
@@ -23,8 +28,11 @@ export function minimise(residuals: Residuals, terms: number, start: readonly nu
 export function slopesOf(residuals: Residuals, terms: number, figures: readonly number[]): Matrix {
   const slopes = new Matrix(terms, figures.length);
   figures.forEach((figure, column) => {
-    const [below, above] = [-DIFFERENCE, DIFFERENCE].map((step) => residuals(figures.with(column, figure + step)));
-    for (let term = 0; term < terms; term++) slopes.set(term, column, (above(term) - below(term)) / (2 * DIFFERENCE));
+    const [below, above] = [-DIFFERENCE, DIFFERENCE].map((step) =>
+      residuals(figures.with(column, figure + step)),
+    );
+    for (let term = 0; term < terms; term++)
+      slopes.set(term, column, (above(term) - below(term)) / (2 * DIFFERENCE));
   });
   return slopes;
 }

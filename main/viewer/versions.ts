@@ -43,7 +43,8 @@ function contentsOf(folder: string): string[] {
 export function noteFilesBehind(path: string, files: readonly string[]): void {
   const { behind } = entryOf(fileOf(path));
   for (const file of spreadOver(files, MOST.behind).map(fileOf)) {
-    if (!behind.has(file) && behind.size < 2 * MOST.behind) behind.set(file, changeOf(file).version);
+    if (!behind.has(file) && behind.size < 2 * MOST.behind)
+      behind.set(file, changeOf(file).version);
   }
 }
 

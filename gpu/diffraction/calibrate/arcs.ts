@@ -49,7 +49,9 @@ function roughnessByTile({ cells, ridges }: RidgeLevel): Float32Array {
     }
     const sorted = sample.subarray(0, count).sort();
     // The upper quartile stands in where most cells have no photon.
-    return Math.max(sorted[count >> 1], sorted[(3 * count) >> 2] / 1.6, LEAST_ROUGHNESS) || Infinity;
+    return (
+      Math.max(sorted[count >> 1], sorted[(3 * count) >> 2] / 1.6, LEAST_ROUGHNESS) || Infinity
+    );
   });
 }
 
@@ -118,7 +120,11 @@ function lengthAlong(points: readonly Point[]): number {
 }
 
 /** A long chain is cut up, so that one wrong link spoils little. */
-function arcsOfChain(chain: readonly RidgePoint[], step: number, toPlane: (pixel: Point) => Point): Arc[] {
+function arcsOfChain(
+  chain: readonly RidgePoint[],
+  step: number,
+  toPlane: (pixel: Point) => Point,
+): Arc[] {
   const length = lengthAlong(chain);
   if (length < LENGTHS.least) return [];
   const size = divideUp(chain.length, Math.ceil(length / LENGTHS.most));

@@ -15,7 +15,14 @@ import {
 } from './kernels/cones.js';
 import { isHole } from './kernels/holes.js';
 import { pieceTable, profileKernel, type Piece } from './kernels/profiles.js';
-import { areaOf, cellsOf, ridgeKernel, shrinkKernel, shrunkShape, type ShrinkProblem } from './kernels/ridges.js';
+import {
+  areaOf,
+  cellsOf,
+  ridgeKernel,
+  shrinkKernel,
+  shrunkShape,
+  type ShrinkProblem,
+} from './kernels/ridges.js';
 import type { Point, Pose } from './pose.js';
 
 /** The finest level has about so many pixels at most, and each next one a quarter of them. */
@@ -67,7 +74,14 @@ export class FrameOnDevice {
 
   static async upload(executor: Executor, image: Image): Promise<FrameOnDevice> {
     const shape = { height: image.height, width: image.width };
-    executor.expect(coneKernel, { trials: 1, groups: 1, rounds: 1, softness: 1, isFirm: false, leastRange: 1 });
+    executor.expect(coneKernel, {
+      trials: 1,
+      groups: 1,
+      rounds: 1,
+      softness: 1,
+      isFirm: false,
+      leastRange: 1,
+    });
     executor.expect(ridgeKernel, shape);
     executor.expect(profileKernel, { ...shape, pieces: 1, pixels: 1 });
     return new FrameOnDevice(executor, image, await uploadArray(executor, image.values));
@@ -92,7 +106,11 @@ export class FrameOnDevice {
     return levels;
   }
 
-  async fit(groups: readonly (readonly Point[])[], trials: readonly Trial[], fitting: Fitting): Promise<FittedPose[]> {
+  async fit(
+    groups: readonly (readonly Point[])[],
+    trials: readonly Trial[],
+    fitting: Fitting,
+  ): Promise<FittedPose[]> {
     if (trials.length === 0) return [];
     const leastRange = LEAST_RANGE * Math.max(this.image.height, this.image.width);
     const fits = await this.outputOf(
@@ -111,9 +129,15 @@ export class FrameOnDevice {
   profiles(pieces: readonly Piece[]): Promise<Float32Array> {
     if (pieces.length === 0) return Promise.resolve(new Float32Array());
     const { height, width } = this.image;
-    const pixels = sumOf(pieces.map(({ halfLength, reach }) => 4 * halfLength * reach)) / pieces.length;
+    const pixels =
+      sumOf(pieces.map(({ halfLength, reach }) => 4 * halfLength * reach)) / pieces.length;
     const problem = { height, width, pieces: pieces.length, pixels };
-    return this.outputOf(profileKernel, problem, { image: this.buffer }, { pieces: pieceTable(pieces) });
+    return this.outputOf(
+      profileKernel,
+      problem,
+      { image: this.buffer },
+      { pieces: pieceTable(pieces) },
+    );
   }
 
   private async outputOf<Problem>(

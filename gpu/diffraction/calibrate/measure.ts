@@ -61,10 +61,14 @@ function distanceFrom({ low, high }: Bounds, point: Point): number {
 }
 
 /** Places about `length` apart along the part of a ring that is on the detector. */
-function stopsOn(ring: (azimuth: number) => Point | undefined, bounds: Bounds, length: number): Stop[] {
+function stopsOn(
+  ring: (azimuth: number) => Point | undefined,
+  bounds: Bounds,
+  length: number,
+): Stop[] {
   const stops: Stop[] = [];
   const most = (2 * Math.PI) / PIECES.leastInRing;
-  for (let azimuth = 0; azimuth < 2 * Math.PI; ) {
+  for (let azimuth = 0; azimuth < 2 * Math.PI;) {
     const [point, next] = [ring(azimuth), ring(azimuth + 1e-4)];
     const away = point ? distanceFrom(bounds, point) : Infinity;
     const speed = point && next ? between(point, next) / 1e-4 : NaN;
@@ -99,19 +103,31 @@ function widthOf({ own, usual }: Widths, { number }: Rung): number {
   return own.get(number) ?? usual;
 }
 
-function piecesOf(pose: Pose, ladder: Ladder, layout: Layout, { widths, pieces, doubt }: Measuring): Piece[][] {
+function piecesOf(
+  pose: Pose,
+  ladder: Ladder,
+  layout: Layout,
+  { widths, pieces, doubt }: Measuring,
+): Piece[][] {
   const rings = ladder.rungs.map(({ tangent }) => ringOf(pose, tangent));
   const longest = sumOf(rings.map((ring) => stopsOn(ring, layout.bounds, PIECES.longest).length));
   const length = clamp((PIECES.longest * longest) / pieces, PIECES.shortest, PIECES.longest);
   return rings.map((ring, place) => {
     const width = widthOf(widths, ladder.rungs[place]);
     return stopsOn(ring, layout.bounds, length).flatMap(({ azimuth, half }) => {
-      const points = [azimuth - half, azimuth, azimuth + half].map(ring).filter((point) => point !== undefined);
+      const points = [azimuth - half, azimuth, azimuth + half]
+        .map(ring)
+        .filter((point) => point !== undefined);
       if (points.length < 3) return [];
       const room = roomOf(ladder, place, sightOf(pose, points[1]).scale, width);
       const reach = Math.min(Math.max(REACH.widths * width, REACH.pixels) + doubt, room);
       if (reach < REACH.least * width + 1) return [];
-      return [pieceThrough(points.map((point) => layout.toPixel(point)), reach)];
+      return [
+        pieceThrough(
+          points.map((point) => layout.toPixel(point)),
+          reach,
+        ),
+      ];
     });
   });
 }
@@ -147,7 +163,9 @@ export async function measureRings(
 
 /** Undefined if no peak was found. */
 export function widthsOf(rings: readonly MeasuredRing[]): Widths | undefined {
-  const all = rings.map(({ readings }) => readings.flatMap(({ peak }) => (peak ? [peak.width] : [])));
+  const all = rings.map(({ readings }) =>
+    readings.flatMap(({ peak }) => (peak ? [peak.width] : [])),
+  );
   const usual = median(all.flat());
   const own = rings.flatMap(({ rung, readings }, place): [number, number][] => {
     const isSeen = all[place].length >= Math.max(LEAST_PEAKS, readings.length / 3);

@@ -54,14 +54,23 @@ class Profile {
     const isOpen = (place: number, at: number): boolean =>
       at > 0 && place - places[at - 1] > 1.5 + width && Math.abs(place - offset) < 3 * width + 1.5;
     const margin = 1.6 * width + 0.4;
-    return places[0] < offset - margin && places[places.length - 1] > offset + margin && !places.some(isOpen);
+    return (
+      places[0] < offset - margin &&
+      places[places.length - 1] > offset + margin &&
+      !places.some(isOpen)
+    );
   }
 
   /**
    * Least squares for the level, the slope and the height, and with a `height` also for steps of
    * the offset and the width. Gives them, with the variance of the figure at `asked`.
    */
-  solve(offset: number, width: number, asked: number, height?: number): { figures: number[]; variance: number } {
+  solve(
+    offset: number,
+    width: number,
+    asked: number,
+    height?: number,
+  ): { figures: number[]; variance: number } {
     const { counts, places, values } = this;
     const size = height === undefined ? 3 : 5;
     const sums = new Float64Array(36);
@@ -75,24 +84,32 @@ class Profile {
       terms[4] = terms[3] * away;
       terms[size] = values[bin];
       for (let row = 0; row <= size; row++) {
-        for (let column = row; column <= size; column++) sums[6 * row + column] += counts[bin] * terms[row] * terms[column];
+        for (let column = row; column <= size; column++)
+          sums[6 * row + column] += counts[bin] * terms[row] * terms[column];
       }
     }
     const equationsWith = (right: (row: number) => number): number[][] => {
       const rows: number[][] = [];
       for (let row = 0; row < size; row++) {
         rows.push([]);
-        for (let column = 0; column < size; column++) rows[row].push(sums[6 * Math.min(row, column) + Math.max(row, column)]);
+        for (let column = 0; column < size; column++)
+          rows[row].push(sums[6 * Math.min(row, column) + Math.max(row, column)]);
         rows[row].push(right(row));
       }
       return rows;
     };
     const figures = solvePositive(equationsWith((row) => sums[6 * row + size]));
     if (asked < 0) return { figures, variance: NaN };
-    const left = figures.reduce((rest, figure, row) => rest - figure * sums[6 * row + size], sums[7 * size]);
+    const left = figures.reduce(
+      (rest, figure, row) => rest - figure * sums[6 * row + size],
+      sums[7 * size],
+    );
     // Few bins can fit too well by chance.
     const noise = Math.max(left / (counts.length - size), this.scatter / 2);
-    return { figures, variance: noise * solvePositive(equationsWith((row) => Number(row === asked)))[asked] };
+    return {
+      figures,
+      variance: noise * solvePositive(equationsWith((row) => Number(row === asked)))[asked],
+    };
   }
 }
 
@@ -106,7 +123,12 @@ function likeliestOffset(profile: Profile, width: number, within: number): numbe
   return best;
 }
 
-function peakOf(profile: Profile, start: number, expected: number, reach: number): Peak | undefined {
+function peakOf(
+  profile: Profile,
+  start: number,
+  expected: number,
+  reach: number,
+): Peak | undefined {
   let [offset, width] = [start, expected];
   const first = profile.solve(offset, width, 2);
   let [, , height] = first.figures;
@@ -127,7 +149,12 @@ function peakOf(profile: Profile, start: number, expected: number, reach: number
 }
 
 /** Undefined if too much of the piece is masked. The peak may be `within` so many pixels of its middle. */
-export function readPiece(sums: Float32Array, width: number, reach: number, within: number): Reading | undefined {
+export function readPiece(
+  sums: Float32Array,
+  width: number,
+  reach: number,
+  within: number,
+): Reading | undefined {
   const profile = new Profile(sums);
   if (profile.counts.length < LEAST_BINS || !profile.covers(0, width)) return undefined;
   const [background, , height] = profile.solve(0, width, -1).figures;

@@ -68,7 +68,10 @@ export function sightOf({ beam, tilt, range }: Pose, point: Point): Sight {
 }
 
 /** Gives a ring's point at each azimuth in radians, or undefined where the cone leads away from the plane. */
-export function ringOf({ beam, tilt, range }: Pose, tangent: number): (azimuth: number) => Point | undefined {
+export function ringOf(
+  { beam, tilt, range }: Pose,
+  tangent: number,
+): (azimuth: number) => Point | undefined {
   const tiltZ = upright(tilt);
   // Two directions at right angles to the beam, of which the first has no y.
   const length = Math.hypot(tilt.x, tiltZ);
@@ -91,7 +94,11 @@ export function poseOf(geometry: Geometry): Pose {
   const { pixel2, distance, poni1, poni2 } = geometry;
   const [y, x, z] = rotationOf(geometry)[2];
   const range = distance / (z * pixel2);
-  return { range, tilt: { x, y }, beam: { x: poni2 / pixel2 + range * x, y: poni1 / pixel2 + range * y } };
+  return {
+    range,
+    tilt: { x, y },
+    beam: { x: poni2 / pixel2 + range * x, y: poni1 / pixel2 + range * y },
+  };
 }
 
 /** The detector of `base` in a pose. */

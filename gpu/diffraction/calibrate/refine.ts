@@ -1,6 +1,11 @@
 // Fits the figures of a PONI file to the points of the rings.
 import { Matrix } from 'ml-matrix';
-import { covarianceOf, minimise, slopesOf, type Residuals } from '../../../main/common/curve-fit.js';
+import {
+  covarianceOf,
+  minimise,
+  slopesOf,
+  type Residuals,
+} from '../../../main/common/curve-fit.js';
 import { dot } from '../../../main/common/least-squares.js';
 import { indicesOf, median, upTo } from '../../../main/common/numbers.js';
 import { rotationOf, type Geometry } from '../geometry.js';
@@ -72,7 +77,9 @@ class Refiner {
   ) {
     const turn = start.pixel2 / start.distance;
     const units = { rot1: turn, rot2: turn, wavelength: start.wavelength / 1000 };
-    this.units = free.map((figure) => (figure in units ? units[figure as keyof typeof units] : start.pixel2));
+    this.units = free.map((figure) =>
+      figure in units ? units[figure as keyof typeof units] : start.pixel2,
+    );
     this.scales = scalesAt(start, points);
     this.figures = free.map(() => 0);
   }
@@ -89,7 +96,10 @@ class Refiner {
       scatter: MAD_TO_SIGMA * median(residuals.map(Math.abs)),
       errors: () =>
         Object.fromEntries(
-          this.free.map((figure, at) => [figure, this.units[at] * Math.sqrt(this.spread().get(at, at))]),
+          this.free.map((figure, at) => [
+            figure,
+            this.units[at] * Math.sqrt(this.spread().get(at, at)),
+          ]),
         ),
       doubtAt: (points) => this.doubtAt(points),
     };
@@ -101,7 +111,9 @@ class Refiner {
 
   private geometryAt(figures: readonly number[]): Placed {
     const { start, free, units } = this;
-    const moved = free.map((figure, at) => [figure, start[figure] + units[at] * figures[at]] as const);
+    const moved = free.map(
+      (figure, at) => [figure, start[figure] + units[at] * figures[at]] as const,
+    );
     return { ...start, ...Object.fromEntries(moved) };
   }
 
@@ -110,7 +122,8 @@ class Refiner {
     const angleOf = angleBy(geometry);
     const half = geometry.wavelength / ANGSTROM / 2;
     return (place) =>
-      scales[place] * (angleOf(points[place]) - 2 * Math.asin(Math.min(half / points[place].rung.spacing, 1)));
+      scales[place] *
+      (angleOf(points[place]) - 2 * Math.asin(Math.min(half / points[place].rung.spacing, 1)));
   }
 
   private residuals(): number[] {
@@ -125,7 +138,8 @@ class Refiner {
     return (term) => {
       if (term < points.length) return weights[term] * missOf(term);
       const figure = free[term - points.length];
-      const prior = (PRIORS[figure] ?? Infinity) * (figure === 'wavelength' ? expected.wavelength : 1);
+      const prior =
+        (PRIORS[figure] ?? Infinity) * (figure === 'wavelength' ? expected.wavelength : 1);
       return (geometry[figure] - expected[figure]) / prior;
     };
   };
@@ -151,9 +165,16 @@ class Refiner {
     );
     const pulls = new Map<string, number[]>();
     points.forEach(({ x, y, rung }, at) => {
-      const key = [rung.number, Math.floor(x / extents[0] / PATCH), Math.floor(y / extents[1] / PATCH)].join();
+      const key = [
+        rung.number,
+        Math.floor(x / extents[0] / PATCH),
+        Math.floor(y / extents[1] / PATCH),
+      ].join();
       const before = pulls.get(key);
-      pulls.set(key, slopes.getRow(at).map((slope, figure) => (before?.[figure] ?? 0) + slope * residualOf(at)));
+      pulls.set(
+        key,
+        slopes.getRow(at).map((slope, figure) => (before?.[figure] ?? 0) + slope * residualOf(at)),
+      );
     });
     const plain = covarianceOf(slopes);
     const moves = new Matrix([...pulls.values()]).mmul(plain);
@@ -169,7 +190,9 @@ class Refiner {
     };
     const slopes = slopesOf(angles, points.length, this.figures);
     const products = slopes.mmul(this.spread());
-    return Math.sqrt(Math.max(...points.map((_, at) => dot(products.getRow(at), slopes.getRow(at)))));
+    return Math.sqrt(
+      Math.max(...points.map((_, at) => dot(products.getRow(at), slopes.getRow(at)))),
+    );
   }
 }
 

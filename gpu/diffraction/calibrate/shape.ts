@@ -86,7 +86,11 @@ function meetingPoint(groups: readonly Point[][]): Point {
       [0, 1e-9, 0],
     ];
     chords.forEach(([from, to], at) => {
-      const row = [to.x - from.x, to.y - from.y, (to.x ** 2 + to.y ** 2 - from.x ** 2 - from.y ** 2) / 2];
+      const row = [
+        to.x - from.x,
+        to.y - from.y,
+        (to.x ** 2 + to.y ** 2 - from.x ** 2 - from.y ** 2) / 2,
+      ];
       for (const axis of [0, 1])
         row.forEach((term, column) => (equations[axis][column] += weights[at] * row[axis] * term));
     });
@@ -108,7 +112,9 @@ function startsFor(groups: readonly Point[][], { low, high }: Bounds): Pose[] {
   const met = meetingPoint(groups);
   const rangeFor = (beam: Point): number => side + between(beam, middle);
   return [
-    ...TILT_STARTS.flatMap((tilt) => [1, 0.4].map((share) => ({ beam: met, tilt, range: share * rangeFor(met) }))),
+    ...TILT_STARTS.flatMap((tilt) =>
+      [1, 0.4].map((share) => ({ beam: met, tilt, range: share * rangeFor(met) })),
+    ),
     ...grid.flatMap((beam) => {
       // A detector on an arm leans towards the beam.
       const away = Math.max(between(beam, middle), side);
@@ -124,7 +130,13 @@ function gather(pose: Pose, arcs: readonly Arc[], step: number): SeenRing[] {
       const points = groupOf(arc);
       const tangent = meanTangent(pose, points);
       const { scale } = sightOf(pose, points[0]);
-      return { arc, points, tangent, scale, stray: rootMeanSquare(missesOf(pose, points, tangent)) };
+      return {
+        arc,
+        points,
+        tangent,
+        scale,
+        stray: rootMeanSquare(missesOf(pose, points, tangent)),
+      };
     })
     .filter(({ stray }) => stray < TOLERANCE.stray * step);
   // The weightiest arcs found the rings.
@@ -137,7 +149,9 @@ function gather(pose: Pose, arcs: readonly Arc[], step: number): SeenRing[] {
   }
   return rings
     .map((members) => {
-      const points = farApart(members.slice(0, MOST.sampled / GROUP_POINTS).flatMap((own) => own.points));
+      const points = farApart(
+        members.slice(0, MOST.sampled / GROUP_POINTS).flatMap((own) => own.points),
+      );
       return {
         points,
         tangent: meanTangent(pose, points),
@@ -156,17 +170,33 @@ export async function findShape(
   bounds: Bounds,
   hints: readonly Pose[],
 ): Promise<Shape> {
-  const fit = async (groups: readonly (readonly Point[])[], starts: readonly Pose[], softness: number): Promise<Pose[]> => {
+  const fit = async (
+    groups: readonly (readonly Point[])[],
+    starts: readonly Pose[],
+    softness: number,
+  ): Promise<Pose[]> => {
     const trials = starts.map((start) => ({ start, targets: groups.map(() => 0) }));
-    const fits = await frame.fit(groups, trials, { rounds: 20, softness: softness * step, isFirm: false });
+    const fits = await frame.fit(groups, trials, {
+      rounds: 20,
+      softness: softness * step,
+      isFirm: false,
+    });
     return fits.filter(({ cost }) => cost >= 0).sort((a, b) => a.cost - b.cost);
   };
   const groups = arcs.slice(0, MOST.arcs).map(groupOf);
   const starts = [...hints, ...startsFor(groups, bounds)];
-  let [pose = starts[0]] = await fit(groups, [...starts.slice(0, hints.length + 1), ...(await fit(groups, starts, 3)).slice(0, 12)], 0.4);
+  let [pose = starts[0]] = await fit(
+    groups,
+    [...starts.slice(0, hints.length + 1), ...(await fit(groups, starts, 3)).slice(0, 12)],
+    0.4,
+  );
   let rings = gather(pose, arcs, step);
   for (let round = 0; round < 2 && rings.length > 0; round++) {
-    [pose = starts[0]] = await fit(rings.slice(0, MOST.rings).map(({ points }) => points), [pose], 0.6);
+    [pose = starts[0]] = await fit(
+      rings.slice(0, MOST.rings).map(({ points }) => points),
+      [pose],
+      0.6,
+    );
     rings = gather(pose, arcs, step);
   }
   return { pose, rings };

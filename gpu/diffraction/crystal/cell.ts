@@ -28,5 +28,8 @@ export function spacingsOf(cell: Cell): (h: number, k: number, l: number) => num
     return (2 * (cosines[next] * cosines[last] - cosine)) / (lengths[next] * lengths[last]);
   });
   return (h, k, l) =>
-    1 / Math.sqrt(scale * (hh * h * h + kk * k * k + ll * l * l + kl * k * l + hl * h * l + hk * h * k));
+    1 /
+    Math.sqrt(
+      scale * (hh * h * h + kk * k * k + ll * l * l + kl * k * l + hl * h * l + hk * h * k),
+    );
 }

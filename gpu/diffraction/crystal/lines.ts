@@ -45,7 +45,10 @@ export interface Structure {
 }
 
 /** Its multiplicity is their number. */
-export function imagesOf({ cell, operations }: Omit<Structure, 'atoms'>, place: Triple): number[][] {
+export function imagesOf(
+  { cell, operations }: Omit<Structure, 'atoms'>,
+  place: Triple,
+): number[][] {
   const images: number[][] = [];
   const areTogether = (one: number[], other: number[]): boolean =>
     cell.lengths.every(

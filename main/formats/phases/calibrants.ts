@@ -18,9 +18,17 @@ function atom(element: string, place: Triple, displacement: number): Atom {
 
 const CRYSTALS: Record<Exclude<CalibrantName, 'AgBh'>, [string, Cell, Atom[]]> = {
   // NIST SRM 674b.
-  CeO2: ['Fm-3m', cubic(5.411651), [atom('Ce', [0, 0, 0], 0.2), atom('O', [0.25, 0.25, 0.25], 0.5)]],
+  CeO2: [
+    'Fm-3m',
+    cubic(5.411651),
+    [atom('Ce', [0, 0, 0], 0.2), atom('O', [0.25, 0.25, 0.25], 0.5)],
+  ],
   // NIST SRM 660c.
-  LaB6: ['Pm-3m', cubic(4.156826), [atom('La', [0, 0, 0], 0.4), atom('B', [0.1996, 0.5, 0.5], 0.3)]],
+  LaB6: [
+    'Pm-3m',
+    cubic(4.156826),
+    [atom('La', [0, 0, 0], 0.4), atom('B', [0.1996, 0.5, 0.5], 0.3)],
+  ],
   // NIST SRM 640c.
   Si: ['Fd-3m:1', cubic(5.431195), [atom('Si', [0, 0, 0], 0.46)]],
   Al2O3: [
@@ -33,7 +41,11 @@ const CRYSTALS: Record<Exclude<CalibrantName, 'AgBh'>, [string, Cell, Atom[]]> =
 export function calibrant(name: CalibrantName): Phase {
   if (name !== 'AgBh') {
     const [group, cell, atoms] = CRYSTALS[name];
-    return phaseOfStructure(name, { cell, atoms, operations: operationsOf(settingsNamed(group)[0]) });
+    return phaseOfStructure(name, {
+      cell,
+      atoms,
+      operations: operationsOf(settingsNamed(group)[0]),
+    });
   }
   // The intensities are only a rough guide.
   const lines = Array.from({ length: LAYERS.orders }, (_, place): Line => {

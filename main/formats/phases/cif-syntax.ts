@@ -40,8 +40,14 @@ class BlockReader {
   }
 
   end(): void {
-    if (this.isLoop && this.values % this.columns.length > 0 && /^_(atom_site|symm|space)/.test(this.firstName)) {
-      throw new InputError(`${this.file} is damaged: the loop of ${this.firstName} lacks some values.`);
+    if (
+      this.isLoop &&
+      this.values % this.columns.length > 0 &&
+      /^_(atom_site|symm|space)/.test(this.firstName)
+    ) {
+      throw new InputError(
+        `${this.file} is damaged: the loop of ${this.firstName} lacks some values.`,
+      );
     }
     this.columns = [];
     this.values = 0;

@@ -1,5 +1,10 @@
 // A crystal structure from a CIF file.
-import { spacingsOf, volumeOf, type Cell, type Triple } from '../../../gpu/diffraction/crystal/cell.js';
+import {
+  spacingsOf,
+  volumeOf,
+  type Cell,
+  type Triple,
+} from '../../../gpu/diffraction/crystal/cell.js';
 import { isElement } from '../../../gpu/diffraction/crystal/form-factors.js';
 import {
   imagesOf,
@@ -50,7 +55,9 @@ function cellOf(items: Block, file: string): Cell {
   const read = (name: string, usual?: number): number =>
     numberOf(items.get(name)?.[0], name, file, usual);
   const [a, b, c] = ['a', 'b', 'c'].map((edge) => read(`_cell_length_${edge}`));
-  const [alpha, beta, gamma] = ['alpha', 'beta', 'gamma'].map((own) => read(`_cell_angle_${own}`, 90));
+  const [alpha, beta, gamma] = ['alpha', 'beta', 'gamma'].map((own) =>
+    read(`_cell_angle_${own}`, 90),
+  );
   const cell: Cell = { lengths: [a, b, c], angles: [alpha, beta, gamma] };
   const areLengths = cell.lengths.every((length) => length >= 1 && length <= LONGEST_EDGE);
   if (areLengths && volumeOf(cell) > 0.01 * a * b * c) return cell;
@@ -61,11 +68,17 @@ function cellOf(items: Block, file: string): Cell {
 
 /** Types are such as `Ce4+`, and labels such as `O1`, `CA2` or `Wat`. */
 function elementOf(word: string, file: string): string {
-  const [, first = '', second = ''] = /^([a-z])([a-z]?)/i.exec(word.replace(/^(Wat|O[HW])/, 'O')) ?? [];
-  const symbols = [first.toUpperCase() + second.toLowerCase(), first.toUpperCase().replace('D', 'H')];
+  const [, first = '', second = ''] =
+    /^([a-z])([a-z]?)/i.exec(word.replace(/^(Wat|O[HW])/, 'O')) ?? [];
+  const symbols = [
+    first.toUpperCase() + second.toLowerCase(),
+    first.toUpperCase().replace('D', 'H'),
+  ];
   const symbol = symbols.find(isElement);
   if (symbol) return symbol;
-  throw new InputError(`${file}: the atom ${JSON.stringify(word.slice(0, 20))} is of no known element.`);
+  throw new InputError(
+    `${file}: the atom ${JSON.stringify(word.slice(0, 20))} is of no known element.`,
+  );
 }
 
 function atomsOf(items: Block, file: string): Atom[] {
@@ -87,7 +100,12 @@ function suits(cell: Cell, operations: readonly Operation[]): boolean {
   const spacingOf = spacingsOf(cell);
   return operations.every(({ rows }) =>
     PROBES.every((indices) => {
-      const [h, k, l] = [0, 1, 2].map((axis) => dot(indices, rows.map((row) => row[axis])));
+      const [h, k, l] = [0, 1, 2].map((axis) =>
+        dot(
+          indices,
+          rows.map((row) => row[axis]),
+        ),
+      );
       return Math.abs(spacingOf(h, k, l) / spacingOf(...indices) - 1) < 2e-3;
     }),
   );
@@ -110,9 +128,15 @@ function namedSettings(items: Block, file: string): [string, Setting[]] {
 function operationsOfGroup(items: Block, cell: Cell, atoms: Atom[], file: string): Operation[] {
   const [name, settings] = namedSettings(items, file);
   if (settings.length === 0) {
-    throw new InputError(`${file} lists no symmetry operations, and its space group "${name}" is not known.`);
+    throw new InputError(
+      `${file} lists no symmetry operations, and its space group "${name}" is not known.`,
+    );
   }
-  const stated = itemOf(items, '_atom_site_symmetry_multiplicity', '_atom_site_site_symmetry_multiplicity');
+  const stated = itemOf(
+    items,
+    '_atom_site_symmetry_multiplicity',
+    '_atom_site_site_symmetry_multiplicity',
+  );
   const hasMultiplicities = (operations: Operation[]): boolean =>
     atoms.every(({ place }, row) => {
       const count = stated?.[row];
@@ -121,12 +145,19 @@ function operationsOfGroup(items: Block, cell: Cell, atoms: Atom[], file: string
   const fitting = settings
     .map((setting) => ({ setting, operations: operationsOf(setting) }))
     .filter(({ operations }) => suits(cell, operations));
-  if (fitting.length === 0) throw new InputError(`The cell of ${file} does not suit its space group "${name}".`);
-  const left = fitting.length > 1 ? fitting.filter(({ operations }) => hasMultiplicities(operations)) : fitting;
+  if (fitting.length === 0)
+    throw new InputError(`The cell of ${file} does not suit its space group "${name}".`);
+  const left =
+    fitting.length > 1
+      ? fitting.filter(({ operations }) => hasMultiplicities(operations))
+      : fitting;
   const different = new Set(left.map(({ setting }) => setting.hall_symbol));
   const differInOrigin = left.every(({ setting }) => /^[12]$/.test(setting.setting));
-  if (left.length > 0 && (different.size === 1 || (differInOrigin && atoms.length === 0))) return left[0].operations;
-  const names = fitting.map(({ setting }) => `${setting.hm_full}:${setting.setting}`.replaceAll('_', ''));
+  if (left.length > 0 && (different.size === 1 || (differInOrigin && atoms.length === 0)))
+    return left[0].operations;
+  const names = fitting.map(({ setting }) =>
+    `${setting.hm_full}:${setting.setting}`.replaceAll('_', ''),
+  );
   throw new InputError(
     `${file} lists no symmetry operations, and "${name}" has several settings. Name one in the file: ${names.join(', ')}.`,
   );

@@ -29,17 +29,24 @@ function lineOf(text: string, file: string): Required<Line> {
   const numbers = numbersIn(text).slice(0, 5);
   const [spacing, intensity, h, k, l] = numbers;
   const isSound = numbers.length === 5 && spacing > 0 && intensity >= 0;
-  if (isSound && [h, k, l].every(Number.isInteger)) return { spacing, intensity, indices: [h, k, l] };
+  if (isSound && [h, k, l].every(Number.isInteger))
+    return { spacing, intensity, indices: [h, k, l] };
   throw new InputError(
     `${file}: a line must be d, intensity, h, k and l, not ${JSON.stringify(text.trim().slice(0, 50))}.`,
   );
 }
 
-function cellOf(system: string, figureOf: (name: string) => number | undefined, file: string): Cell {
-  if (!Object.hasOwn(SYSTEMS, system)) throw new InputError(`${file}: the symmetry "${system}" is not known.`);
+function cellOf(
+  system: string,
+  figureOf: (name: string) => number | undefined,
+  file: string,
+): Cell {
+  if (!Object.hasOwn(SYSTEMS, system))
+    throw new InputError(`${file}: the symmetry "${system}" is not known.`);
   const given = new Map(SYSTEMS[system].map((name) => [name, figureOf(name) ?? NaN]));
   const lacking = [...given].find(([, value]) => !(value > 0));
-  if (lacking) throw new InputError(`${file} is ${system}, and gives no ${lacking[0].toUpperCase()}.`);
+  if (lacking)
+    throw new InputError(`${file} is ${system}, and gives no ${lacking[0].toUpperCase()}.`);
   const a = given.get('a') as number;
   const angle = system === 'rhombohedral' ? (given.get('alpha') as number) : 90;
   const gamma = system === 'hexagonal' || system === 'trigonal' ? 120 : angle;
@@ -48,16 +55,27 @@ function cellOf(system: string, figureOf: (name: string) => number | undefined, 
     angles: [given.get('alpha') ?? angle, given.get('beta') ?? angle, given.get('gamma') ?? gamma],
   };
   if (volumeOf(cell) > 0) return cell;
-  throw new InputError(`${file} has no possible cell: its angles are ${cell.angles.join(', ')} degrees.`);
+  throw new InputError(
+    `${file} has no possible cell: its angles are ${cell.angles.join(', ')} degrees.`,
+  );
 }
 
 /** With a cell, the spacings come from that and the indices: those that are listed are often rough. */
-function phaseOf(file: string, texts: readonly string[], equation: EquationOfState, cell?: Cell): Phase {
+function phaseOf(
+  file: string,
+  texts: readonly string[],
+  equation: EquationOfState,
+  cell?: Cell,
+): Phase {
   if (texts.length === 0) throw new InputError(`${file} lists no lines.`);
   const spacingOf = cell && spacingsOf(cell);
   const lines = texts
     .map((text) => lineOf(text, file))
-    .map((line) => (spacingOf && line.indices.some(Boolean) ? { ...line, spacing: spacingOf(...line.indices) } : line));
+    .map((line) =>
+      spacingOf && line.indices.some(Boolean)
+        ? { ...line, spacing: spacingOf(...line.indices) }
+        : line,
+    );
   return { ...phaseOfLines(file, lines), cell, equation };
 }
 
@@ -72,14 +90,18 @@ function byKeywords(lines: readonly string[], file: string): Phase {
     if (!text) return undefined;
     const [value] = numbersIn(text);
     if (Number.isFinite(value)) return value;
-    throw new InputError(`${file}: ${key.toUpperCase()} must be a number, not ${JSON.stringify(text.slice(0, 40))}.`);
+    throw new InputError(
+      `${file}: ${key.toUpperCase()} must be a number, not ${JSON.stringify(text.slice(0, 40))}.`,
+    );
   };
   const figuresOf = (...keys: string[]): EquationOfState => {
     const [modulus, modulusSlope, expansion] = keys.map(figureOf);
     return { modulus, modulusSlope, expansion };
   };
   // The figures of another equation would give a wrong volume in this one.
-  const isOther = entries.some(([key, value]) => key.startsWith('eos') && !/birch|^bm/i.test(value));
+  const isOther = entries.some(
+    ([key, value]) => key.startsWith('eos') && !/birch|^bm/i.test(value),
+  );
   const equation = isOther
     ? {}
     : { ...figuresOf('k0', 'k0p', 'alphat'), perKelvin: figuresOf('dk0dt', 'dk0pdt', 'dalphadt') };
@@ -93,9 +115,17 @@ function ofVersionThree(lines: readonly string[], file: string): Phase {
   const [code, modulus, modulusSlope] = numbersIn(lines[2]);
   const system = code <= 6 ? Object.keys(SYSTEMS).at(code - 1) : undefined;
   const figures = numbersIn(lines[3]);
-  const cell = system === undefined ? undefined : cellOf(system, (name) => figures[SYSTEMS[system].indexOf(name)], file);
+  const cell =
+    system === undefined
+      ? undefined
+      : cellOf(system, (name) => figures[SYSTEMS[system].indexOf(name)], file);
   const expansion = numbersIn(lines[4])[0] || undefined;
-  return phaseOf(file, lines.slice(6).filter((line) => line.trim()), { modulus, modulusSlope, expansion }, cell);
+  return phaseOf(
+    file,
+    lines.slice(6).filter((line) => line.trim()),
+    { modulus, modulusSlope, expansion },
+    cell,
+  );
 }
 
 /** `file` is for messages. */
@@ -108,5 +138,9 @@ export function parseJcpds(text: string, file: string): Phase {
   if (figures.length < 4 || !figures.every(Number.isFinite))
     throw new InputError(`${file} is no JCPDS file: it has no DIHKL lines.`);
   const [, , modulus, modulusSlope] = figures;
-  return phaseOf(file, lines.slice(3).filter((line) => line.trim()), { modulus, modulusSlope });
+  return phaseOf(
+    file,
+    lines.slice(3).filter((line) => line.trim()),
+    { modulus, modulusSlope },
+  );
 }

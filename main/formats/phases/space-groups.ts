@@ -56,7 +56,11 @@ export function settingsNamed(symbol: string): Setting[] {
 
 export function settingsOfHall(symbol: string): Setting[] {
   const spaced = (text: string): string =>
-    text.toLowerCase().replaceAll('"', '=').replace(/[\s_]+/g, ' ').trim();
+    text
+      .toLowerCase()
+      .replaceAll('"', '=')
+      .replace(/[\s_]+/g, ' ')
+      .trim();
   return settings().filter((own) => spaced(own.hall_symbol) === spaced(symbol));
 }
 

@@ -20,7 +20,13 @@ export function parseSpacings(text: string, file: string): Phase {
     }
     const match = REMARK.exec(remark);
     const [h, k, l, intensity] = [1, 2, 3, 4].map((group) => parseDecimal(match?.[group] ?? ''));
-    return [{ spacing, indices: match ? [h, k, l] : undefined, intensity: intensity >= 0 ? intensity : undefined }];
+    return [
+      {
+        spacing,
+        indices: match ? [h, k, l] : undefined,
+        intensity: intensity >= 0 ? intensity : undefined,
+      },
+    ];
   });
   if (lines.length === 0) throw new InputError(`${file} lists no spacings.`);
   const areKnown = lines.every(({ intensity }) => intensity !== undefined);

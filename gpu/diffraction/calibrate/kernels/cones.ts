@@ -59,7 +59,12 @@ export function meanTangent(pose: Pose, points: readonly Point[]): number {
 }
 
 /** A group's cost, and for each point its five slopes and what it should move by, all weighted. */
-function termsOf(pose: Pose, points: readonly Point[], wanted: number, fitting: Fitting): { cost: number; rows: number[][] } {
+function termsOf(
+  pose: Pose,
+  points: readonly Point[],
+  wanted: number,
+  fitting: Fitting,
+): { cost: number; rows: number[][] } {
   const isFree = wanted === 0;
   const tangent = isFree ? meanTangent(pose, points) : wanted;
   const seen = points.map((point) => {
@@ -69,18 +74,34 @@ function termsOf(pose: Pose, points: readonly Point[], wanted: number, fitting: 
     return { ...(isFree ? sightOf(pose, foot) : sight), miss };
   });
   const scales = seen.map(({ scale }) => scale);
-  const means = FLOORS.map((_, figure) => dot(scales, seen.map(({ slopes }) => slopes[figure])) / dot(scales, scales));
-  const excess = sumOf(seen.map(({ miss }) => miss * miss)) / (points.length * fitting.softness ** 2);
+  const means = FLOORS.map(
+    (_, figure) =>
+      dot(
+        scales,
+        seen.map(({ slopes }) => slopes[figure]),
+      ) / dot(scales, scales),
+  );
+  const excess =
+    sumOf(seen.map(({ miss }) => miss * miss)) / (points.length * fitting.softness ** 2);
   const isFirm = fitting.isFirm && !isFree;
   const factor = isFirm ? 1 : 1 / Math.sqrt(1 + excess);
   const rows = seen.map(({ slopes, scale, miss }) =>
-    [...slopes.map((slope, figure) => slope - (isFree ? scale * means[figure] : 0)), -miss].map((term) => factor * term),
+    [...slopes.map((slope, figure) => slope - (isFree ? scale * means[figure] : 0)), -miss].map(
+      (term) => factor * term,
+    ),
   );
   return { cost: isFirm ? excess : Math.log1p(excess), rows };
 }
 
-function stepFrom({ beam, tilt, range }: Pose, rows: readonly number[][], damping: number, leastRange: number): Pose {
-  const columns = indicesOf(upTo(FLOORS.length + 1)).map((column) => rows.map((row) => row[column]));
+function stepFrom(
+  { beam, tilt, range }: Pose,
+  rows: readonly number[][],
+  damping: number,
+  leastRange: number,
+): Pose {
+  const columns = indicesOf(upTo(FLOORS.length + 1)).map((column) =>
+    rows.map((row) => row[column]),
+  );
   const equations = FLOORS.map((floor, row) =>
     columns.map((other, column) => {
       const sum = dot(columns[row], other);
@@ -88,7 +109,9 @@ function stepFrom({ beam, tilt, range }: Pose, rows: readonly number[][], dampin
     }),
   );
   const whole = solvePositive(equations);
-  const step = whole.map((part) => (part * MOST_GROWTH) / Math.max(Math.abs(whole[4]), MOST_GROWTH));
+  const step = whole.map(
+    (part) => (part * MOST_GROWTH) / Math.max(Math.abs(whole[4]), MOST_GROWTH),
+  );
   const [x, y] = [tilt.x + step[2], tilt.y + step[3]];
   const allowed = MOST_TILT / Math.max(Math.hypot(x, y), MOST_TILT);
   return {
@@ -98,7 +121,12 @@ function stepFrom({ beam, tilt, range }: Pose, rows: readonly number[][], dampin
   };
 }
 
-function fitFrom(start: Pose, groups: readonly Point[][], targets: ArrayLike<number>, fitting: ConeProblem): number[] {
+function fitFrom(
+  start: Pose,
+  groups: readonly Point[][],
+  targets: ArrayLike<number>,
+  fitting: ConeProblem,
+): number[] {
   let best = { pose: start, cost: Infinity, rows: [] as number[][] };
   let [pose, damping] = [start, 1e-2];
   for (let round = 0; round <= fitting.rounds; round++) {
@@ -142,16 +170,33 @@ export const coneKernel: Kernel<ConeProblem> = {
     const truth = { beam: { x: 400, y: 300 }, tilt: { x: 0.3, y: -0.1 }, range: 900 };
     const tangents = [0.05, 0.08, 0.12, 0.15, 0.2, 0.26];
     const groups = tangents.map((tangent) =>
-      indicesOf(upTo(GROUP_POINTS)).map((point) => ringOf(truth, tangent)(0.7 * point + random()) as Point),
+      indicesOf(upTo(GROUP_POINTS)).map(
+        (point) => ringOf(truth, tangent)(0.7 * point + random()) as Point,
+      ),
     );
     const trials = indicesOf(upTo(4 * size));
-    const starts = trials.map(() => ({ ...truth, beam: { x: 390 + 20 * random(), y: 300 }, range: 800 }));
+    const starts = trials.map(() => ({
+      ...truth,
+      beam: { x: 390 + 20 * random(), y: 300 },
+      range: 800,
+    }));
     const targets = trials.flatMap(() =>
       tangents.map((tangent, group) => (group % 3 === 1 ? tangent * (1 + random() / 100) : 0)),
     );
     return {
-      problem: { trials: trials.length, groups: groups.length, rounds: 20, softness: 2, isFirm: true, leastRange: 50 },
-      inputs: { points: pointTable(groups), starts: poseTable(starts), targets: Float32Array.from(targets) },
+      problem: {
+        trials: trials.length,
+        groups: groups.length,
+        rounds: 20,
+        softness: 2,
+        isFirm: true,
+        leastRange: 50,
+      },
+      inputs: {
+        points: pointTable(groups),
+        starts: poseTable(starts),
+        targets: Float32Array.from(targets),
+      },
     };
   },
 

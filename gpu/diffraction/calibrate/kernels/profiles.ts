@@ -30,17 +30,28 @@ export interface ProfileProblem extends FrameShape {
 export function pieceTable(pieces: readonly Piece[]): Float32Array {
   const table = new Float32Array(PIECE_FLOATS * pieces.length);
   pieces.forEach(({ middle, normal, halfLength, reach, curvature }, place) => {
-    table.set([middle.x, middle.y, normal.x, normal.y, halfLength, reach, curvature], PIECE_FLOATS * place);
+    table.set(
+      [middle.x, middle.y, normal.x, normal.y, halfLength, reach, curvature],
+      PIECE_FLOATS * place,
+    );
   });
   return table;
 }
 
-function profileOf(image: ArrayLike<number>, { height, width }: FrameShape, piece: ArrayLike<number>): Float64Array {
+function profileOf(
+  image: ArrayLike<number>,
+  { height, width }: FrameShape,
+  piece: ArrayLike<number>,
+): Float64Array {
   const [x, y, normalX, normalY, halfLength, reach, curvature] = Array.from(piece);
   const sums = new Float64Array(PROFILE_FLOATS);
   const half = 2 * (halfLength + reach);
   for (let row = Math.max(Math.floor(y - half), 0); row < Math.min(y + half, height); row++) {
-    for (let column = Math.max(Math.floor(x - half), 0); column < Math.min(x + half, width); column++) {
+    for (
+      let column = Math.max(Math.floor(x - half), 0);
+      column < Math.min(x + half, width);
+      column++
+    ) {
       const [right, down] = [column + 0.5 - x, row + 0.5 - y];
       const [across, along] = [right * normalX + down * normalY, down * normalX - right * normalY];
       const distance = (Math.hypot(1 + curvature * across, curvature * along) - 1) / curvature;
@@ -69,7 +80,11 @@ export const profileKernel: Kernel<ProfileProblem> = {
   })),
 
   output: ({ pieces }) => ({ name: 'profiles', type: 'float32', length: PROFILE_FLOATS * pieces }),
-  work: ({ pieces, pixels }) => ({ items: pieces, bytes: 4 * pieces * pixels, operations: 20 * pieces * pixels }),
+  work: ({ pieces, pixels }) => ({
+    items: pieces,
+    bytes: 4 * pieces * pixels,
+    operations: 20 * pieces * pixels,
+  }),
 
   example(size) {
     const random = seededRandom(size);

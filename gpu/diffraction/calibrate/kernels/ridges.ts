@@ -44,7 +44,11 @@ export const shrinkKernel: Kernel<ShrinkProblem> = {
   }),
 
   output: (problem) => ({ name: 'shrunk', type: 'float32', length: areaOf(shrunkShape(problem)) }),
-  work: (problem) => ({ items: areaOf(problem), bytes: 4 * areaOf(problem), operations: 10 * areaOf(problem) }),
+  work: (problem) => ({
+    items: areaOf(problem),
+    bytes: 4 * areaOf(problem),
+    operations: 10 * areaOf(problem),
+  }),
 
   example: (size) => ({
     problem: { height: size, width: size, factor: 3, low: 1.5, knee: 0.7 },
@@ -71,7 +75,12 @@ export const shrinkKernel: Kernel<ShrinkProblem> = {
 };
 
 /** NaN in a hole. */
-function smoothedAt(image: ArrayLike<number>, { height, width }: FrameShape, x: number, y: number): number {
+function smoothedAt(
+  image: ArrayLike<number>,
+  { height, width }: FrameShape,
+  x: number,
+  y: number,
+): number {
   let [sum, cover] = [0, 0];
   for (let row = Math.max(y - 3, 0); row < Math.min(y + 4, height); row++) {
     for (let column = Math.max(x - 3, 0); column < Math.min(x + 4, width); column++) {
@@ -97,7 +106,14 @@ function ridgeFrom(at: (x: number, y: number) => number): number[] {
   const isNear = Math.max(Math.abs(step * cosine), Math.abs(step * sine)) <= FARTHEST;
   const strength = isNear && Math.abs(along) < ROUNDEST * across ? across : 0;
   const roughness = Math.min(Math.abs(across), Math.abs(along));
-  return [step * cosine, step * sine, Math.cos(2 * angle), Math.sin(2 * angle), strength, roughness];
+  return [
+    step * cosine,
+    step * sine,
+    Math.cos(2 * angle),
+    Math.sin(2 * angle),
+    strength,
+    roughness,
+  ];
 }
 
 function cellAt(image: ArrayLike<number>, shape: FrameShape, cell: number): number[] {
@@ -113,7 +129,8 @@ function cellAt(image: ArrayLike<number>, shape: FrameShape, cell: number): numb
     if (Number.isNaN(own)) continue;
     roughness += own;
     count++;
-    if (strength > best[RIDGE_FIELDS.strength]) best = [column + 0.5 + x, row + 0.5 + y, cosine, sine, strength];
+    if (strength > best[RIDGE_FIELDS.strength])
+      best = [column + 0.5 + x, row + 0.5 + y, cosine, sine, strength];
   }
   return [...best, roughness / Math.max(count, 1)];
 }
@@ -137,9 +154,20 @@ export const ridgeKernel: Kernel<FrameShape> = {
     };
   }),
 
-  output: (shape) => ({ name: 'ridges', type: 'float32', length: RIDGE_FLOATS * areaOf(cellsOf(shape)) }),
-  work: (shape) => ({ items: areaOf(shape), bytes: 7 * areaOf(shape), operations: 100 * areaOf(shape) }),
-  example: (size) => ({ problem: { height: size, width: size }, inputs: { image: exampleRings(size) } }),
+  output: (shape) => ({
+    name: 'ridges',
+    type: 'float32',
+    length: RIDGE_FLOATS * areaOf(cellsOf(shape)),
+  }),
+  work: (shape) => ({
+    items: areaOf(shape),
+    bytes: 7 * areaOf(shape),
+    operations: 100 * areaOf(shape),
+  }),
+  example: (size) => ({
+    problem: { height: size, width: size },
+    inputs: { image: exampleRings(size) },
+  }),
 
   twin(shape, { image }) {
     const cell = keepingLatest((index) => cellAt(image, shape, index));

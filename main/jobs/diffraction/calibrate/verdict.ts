@@ -51,7 +51,7 @@ export interface Case {
   notice(text: string): void;
 }
 
-const knownLines = memoized((_: Phase) => new Map<number, Line[]>());
+const knownLines = memoized<Phase, Map<number, Line[]>>(() => new Map());
 
 export function linesFor(phase: Phase, wavelength: number): Line[] {
   const known = knownLines(phase);

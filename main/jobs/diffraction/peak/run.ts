@@ -40,7 +40,7 @@ const COLUMNS: readonly Column<PeakRow>[] = [
 
 /** The sum that --per-frame writes is none of a folder's frames. */
 async function filesOf(input: string): Promise<string[]> {
-  if (!(await isFolder(input))) return [input];
+  if (!isFolder(input)) return [input];
   const files = await listFolder(input, PATTERN_NAME, 'pattern');
   return files.length > 1 ? files.filter((file) => !/_sum\.\w+$/.test(file)) : files;
 }
