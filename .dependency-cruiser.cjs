@@ -34,7 +34,8 @@ const layerRules = LAYERS.flatMap((row, depth) =>
 const DESCRIPTIONS =
   '^main/jobs/.*\\b(index|schema|report|session-text|fields|kind|kinds|definition|roles)\\.ts$';
 /** Arithmetic without a device, which forms and views share with the kernels. */
-const PURE_GPU = '^gpu/(slime/(rule|ring)|diffraction/units|core/device-info)\\.ts$';
+const PURE_GPU =
+  '^gpu/(slime/(rule|ring)|diffraction/(units|peak|calibrate/figures)|core/device-info)\\.ts$';
 const TYPES = ['type-only', 'type-import'];
 
 const rules = [
@@ -52,7 +53,8 @@ const rules = [
     comment: 'gpu/ takes arrays and gives arrays. It reads no files.',
     from: { path: '^gpu/' },
     to: {
-      pathNot: '^(gpu|shaders|main/common)/|^worker_threads$|node_modules/(webgpu|wgsl_reflect)/',
+      pathNot:
+        '^(gpu|shaders|main/common)/|^(worker_threads|timers/promises)$|node_modules/(webgpu|wgsl_reflect|ml-[a-z-]+)/',
     },
   },
   {

@@ -1,8 +1,8 @@
 // Fits one peak of a profile: a pseudo-Voigt on a straight background.
-import { covarianceOf, minimise, slopesOf, type Residuals } from '../../main/common/curve-fit.js';
+import { covarianceOf, minimise, slopesOf, type Residuals } from './curve-fit.js';
 import { meanOf, robustSpread, sumOf } from '../../main/common/numbers.js';
 
-export const LEAST_POINTS = 8;
+const LEAST_POINTS = 8;
 const FIGURE_COUNT = 6;
 const ROUNDS = 25;
 /** A peak's area is so many times its error, and noise alone hardly ever gives that. */

@@ -1,7 +1,6 @@
 // What a window is told. A reply is JSON, but for its `values` and `arrays`, which travel as binary.
 import type { Arrays } from '../common/arrays.js';
 import type { Fact } from '../common/fact.js';
-import type { LinesResult } from '../jobs/diffraction/lines/schema.js';
 import type { Method, Request } from './requests.js';
 import type { BatchRow, PartCount, Progress, Run, TimingRecord } from './runs.js';
 
@@ -183,7 +182,8 @@ export interface Replies extends Record<Method, object> {
   profileMap: Picture;
   table: { columns: Record<string, readonly number[]> };
   detector: DetectorInfo;
-  lines: LinesResult;
+  /** The result of the job. */
+  lines: object;
   /** Without a distance from anywhere, it has 1 m. */
   draftPoni: { path: string; hasDistance: boolean };
   writeMask: { path: string };

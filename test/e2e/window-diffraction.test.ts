@@ -59,7 +59,7 @@ test('a powder sweep has one cursor in three views, a mask with undo, and a wate
   await page.getByRole('slider', { name: 'Frame' }).fill('3');
   await ready('Profile');
   await click('Overlay');
-  expect(await panel('Profile').getByLabel('Name').inputValue()).toBe('frame 3');
+  expect(await panel('Profile').getByLabel('Name').inputValue()).toBe('powder.h5 frame 3');
 
   await click('Integrate all frames');
   await ready('Waterfall');

@@ -6,7 +6,7 @@ import { BIN_SUMS, PROFILE_BINS } from './kernels/profiles.js';
 const ROUNDS = 6;
 const LEAST_BINS = 7;
 /** In pixels. A pixel's own width gives 0.29. */
-export const LEAST_WIDTH = 0.3;
+const LEAST_WIDTH = 0.3;
 /** A peak is looked for if its height is so many errors at the start, and counts if it is so many in the end. */
 const CLEAR = { start: 2, end: 4 };
 

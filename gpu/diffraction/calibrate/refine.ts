@@ -1,11 +1,6 @@
 // Fits the figures of a PONI file to the points of the rings.
 import { Matrix } from 'ml-matrix';
-import {
-  covarianceOf,
-  minimise,
-  slopesOf,
-  type Residuals,
-} from '../../../main/common/curve-fit.js';
+import { covarianceOf, minimise, slopesOf, type Residuals } from '../curve-fit.js';
 import { dot } from '../../../main/common/least-squares.js';
 import { indicesOf, median, upTo } from '../../../main/common/numbers.js';
 import { rotationOf, type Geometry } from '../geometry.js';

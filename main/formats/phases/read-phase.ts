@@ -13,7 +13,7 @@ import { phaseOfStructure, type Phase } from './phase.js';
 import { parseSpacings } from './spacings.js';
 
 /** By its contents, or failing that by its name. */
-export function parsePhase(saved: string, file: string): Phase {
+function parsePhase(saved: string, file: string): Phase {
   const text = plainSpelling(saved);
   const isJcpds = /^\s*DIHKL\s*:/im.test(text) || /\.jcpds$/i.test(file);
   if (/^\s*_cell[._]length_a/im.test(text) || (!isJcpds && /\.cif$/i.test(file)))

@@ -77,7 +77,9 @@ export function usePhaseLines(
   const load = async (params: Params, place: number): Promise<DrawnPhase> => {
     const own = { params, ...COLOURS[place % COLOURS.length], lines: [] };
     if (!wavelength) return { ...own, error: 'Lines need a geometry with a wavelength.' };
-    return call('lines', { params: { ...params, wavelength, dMin } }).then(
+    return (
+      call('lines', { params: { ...params, wavelength, dMin } }) as Promise<LinesResult>
+    ).then(
       (result) => ({ ...own, result, lines: drawnLines(result) }),
       (error: unknown) => ({ ...own, error: messageOf(error) }),
     );

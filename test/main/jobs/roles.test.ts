@@ -13,7 +13,7 @@ test.each(Object.entries(JOB_KINDS))('%s has distinct labels and its side output
   const labels = Object.values(kind.schema.shape).map((type) => infoOf(type).label);
   expect(new Set(labels).size).toBe(labels.length);
   expect(keysWith(kind, ['sideOutput'])).toEqual(
-    Object.keys(kind.schema.shape).filter((key) => SIDE_OUTPUTS.includes(key)),
+    Object.keys(kind.schema.shape).filter((key) => [...SIDE_OUTPUTS, 'picture'].includes(key)),
   );
 });
 

@@ -12,7 +12,7 @@ import {
 } from '../../fields.js';
 import type { JobKind } from '../../kind.js';
 import { detectorFields, inputField, resourceFields } from '../fields.js';
-import { phaseField } from '../phase-field.js';
+import { phaseField } from '../phase-fields.js';
 
 const OTHER_NAMES: Readonly<Record<string, readonly Figure[]>> = {
   dist: ['distance'],

@@ -53,7 +53,7 @@ export interface Case {
 
 const knownLines = memoized<Phase, Map<number, Line[]>>(() => new Map());
 
-export function linesFor(phase: Phase, wavelength: number): Line[] {
+function linesFor(phase: Phase, wavelength: number): Line[] {
   const known = knownLines(phase);
   const isStructure = phase.cell !== undefined && phase.equation === undefined;
   const least = Math.max(isStructure ? USEFUL_REACH * phase.reach : 0, wavelength / 1.98);

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Cell } from '../../../../gpu/diffraction/crystal/cell.js';
 import { field, forceField, numberBetween, optionalPath } from '../../fields.js';
 import type { JobKind } from '../../kind.js';
-import { phaseField } from '../phase-field.js';
+import { phaseField } from '../phase-fields.js';
 
 const schema = z.strictObject({
   phase: phaseField({
