@@ -4,7 +4,7 @@ import { meanOf, robustSpread, sumOf } from '../../main/common/numbers.js';
 
 const LEAST_POINTS = 8;
 const FIGURE_COUNT = 6;
-const ROUNDS = 25;
+const ROUNDS = { first: 20, reweighings: 2, later: 6 };
 /** A peak's area is so many times its error, and noise alone hardly ever gives that. */
 const SIGNIFICANT = 4;
 /** A residual that is so many times the noise, and such a share of the peak's height, is no part of this peak. */
@@ -104,61 +104,101 @@ function shapeNear(guess: Shape, figures: readonly number[]): Shape {
   };
 }
 
-function strays(
-  misses: readonly number[],
-  sigmas: readonly number[] | undefined,
-  height: number,
-): boolean {
-  const steps = misses.slice(1).map((miss, at) => miss - misses[at]);
-  const scatter = robustSpread(steps) / Math.SQRT2;
-  // Counts scatter more on the peak than beside it, which only their errors can tell.
-  const noiseAt = (at: number): number => sigmas?.[at] ?? scatter;
-  return misses.some(
-    (miss, at) => Math.abs(miss) > Math.max(MISFIT.noise * noiseAt(at), MISFIT.height * height),
+/**
+ * Each point's standard deviation as the fit's value, and not its own, would give it: points that are low by
+ * chance would otherwise weigh more. Without errors, values that cannot be negative scatter as counts do.
+ */
+function sigmasOf(points: readonly ProfilePoint[], isKnown: boolean, shape: Shape): number[] {
+  const fitted = points.map(({ place }) => valueOf(shape, place));
+  const least = Math.abs(shape.area / shape.width) / 100;
+  if (!isKnown) {
+    const areCounts = points.every(({ intensity }) => intensity >= 0);
+    return fitted.map((value) =>
+      Math.sqrt(areCounts ? Math.max(value, least) * least : least ** 2),
+    );
+  }
+  const mean = meanOf(points.map(({ intensity }) => intensity));
+  const together = sumOf(points.map(({ intensity, sigma }) => (intensity - mean) * sigma ** 2));
+  const gain = Math.max(
+    together / sumOf(points.map(({ intensity }) => (intensity - mean) ** 2)),
+    0,
+  );
+  return points.map(({ intensity, sigma }, at) =>
+    Math.sqrt(Math.max(sigma ** 2 + gain * (fitted[at] - intensity), sigma ** 2 / 16)),
   );
 }
 
-/** The points rise in place. Their errors weigh them if all have one, and are raised if they scatter more. */
+/** `pulls` are the misses in units of `sigmas`, whose scale is known or is taken from the points. */
+function strays(
+  pulls: readonly number[],
+  sigmas: readonly number[],
+  isKnown: boolean,
+  height: number,
+): boolean {
+  const steps = pulls.slice(1).map((pull, at) => pull - pulls[at]);
+  const noise = isKnown ? 1 : robustSpread(steps) / Math.SQRT2;
+  return pulls.some(
+    (pull, at) =>
+      Math.abs(pull) > Math.max(MISFIT.noise * noise, (MISFIT.height * height) / sigmas[at]),
+  );
+}
+
+/** Why a shape is no peak of the points, if it is none. `noise` is that of a point. */
+function faultOf(
+  points: readonly ProfilePoint[],
+  { position, width }: Shape,
+  isSignificant: boolean,
+  noise: number,
+): NoPeak | undefined {
+  const intensities = points.map(({ intensity }) => intensity);
+  const highest = Math.max(...intensities);
+  const isClear = highest - Math.min(...intensities) > 3 * SIGNIFICANT * noise;
+  const [low, high] = [points[0].place, points[points.length - 1].place];
+  const isAtEnd = highest === intensities[0] || highest === intensities.at(-1);
+  if (isAtEnd || position - width / 2 < low || position + width / 2 > high)
+    return isClear ? 'cut' : 'none';
+  if (width < (high - low) / (points.length - 1)) return isClear ? 'narrow' : 'none';
+  return isSignificant || isClear ? undefined : 'none';
+}
+
+/** The points rise in place. Their errors count if all have one, and are raised if they scatter more. */
 export function fitPeak(points: readonly ProfilePoint[]): Peak | NoPeak {
   const count = points.length;
   if (count < LEAST_POINTS) return 'points';
   const guess = firstGuess(points);
   if (!(guess.area > 0)) return 'none';
-  const known = points.every(({ sigma }) => sigma > 0)
-    ? points.map(({ sigma }) => sigma)
-    : undefined;
-  const sigmas = known ?? points.map(() => guess.area / guess.width / 100);
+  const isKnown = points.every(({ sigma }) => sigma > 0);
+  let sigmas = points.map(({ sigma }) => (isKnown ? sigma : guess.area / guess.width / 100));
   const residuals: Residuals = (figures) => {
     const shape = shapeNear(guess, figures);
     return (at) => (valueOf(shape, points[at].place) - points[at].intensity) / sigmas[at];
   };
-  const figures = minimise(residuals, count, new Array<number>(FIGURE_COUNT).fill(0), ROUNDS);
+  let figures = minimise(residuals, count, new Array<number>(FIGURE_COUNT).fill(0), ROUNDS.first);
+  for (let pass = 0; pass < ROUNDS.reweighings; pass++) {
+    sigmas = sigmasOf(points, isKnown, shapeNear(guess, figures));
+    if (!sigmas.every((sigma) => sigma > 0 && sigma < Infinity)) return 'none';
+    figures = minimise(residuals, count, figures, ROUNDS.later);
+  }
   const shape = shapeNear(guess, figures);
   const { position, width, area, lorentzian, background } = shape;
-  const misses = points.map(({ place, intensity }) => valueOf(shape, place) - intensity);
-  const excess = sumOf(misses.map((miss, at) => (miss / sigmas[at]) ** 2)) / (count - FIGURE_COUNT);
+  const pulls = [...points.keys()].map(residuals(figures));
+  const excess = sumOf(pulls.map((pull) => pull ** 2)) / (count - FIGURE_COUNT);
   const variances = covarianceOf(slopesOf(residuals, count, figures)).diag();
   const [shift, widening, growth] = variances.map((variance) =>
-    Math.sqrt(variance * (known ? Math.max(excess, 1) : excess)),
+    Math.sqrt(variance * (isKnown ? Math.max(excess, 1) : excess)),
   );
+  const noise = meanOf(sigmas) * (isKnown ? 1 : robustSpread(pulls));
   const height = valueOf(shape, position) - background;
-  const [low, high] = [points[0].place, points[count - 1].place];
-  const rise =
-    Math.max(...points.map(({ intensity }) => intensity)) -
-    Math.min(...points.map(({ intensity }) => intensity));
-  const isClear = rise > 3 * SIGNIFICANT * (known ? meanOf(known) : robustSpread(misses));
-  if (isClear && width < (high - low) / (count - 1)) return 'narrow';
-  if (position - width / 2 < low || position + width / 2 > high) return isClear ? 'cut' : 'none';
-  if (!(area > SIGNIFICANT * growth * guess.area) || width < (high - low) / (count - 1))
-    return 'none';
-  return {
-    position: { value: position, error: shift * guess.width },
-    width: { value: width, error: widening * width },
-    area: { value: area, error: growth * guess.area },
-    height,
-    lorentzian,
-    background,
-    isMisfit: strays(misses, known, height),
-    at: (place) => valueOf(shape, place),
-  };
+  return (
+    faultOf(points, shape, area > SIGNIFICANT * growth * guess.area, noise) ?? {
+      position: { value: position, error: shift * guess.width },
+      width: { value: width, error: widening * width },
+      area: { value: area, error: growth * guess.area },
+      height,
+      lorentzian,
+      background,
+      isMisfit: strays(pulls, sigmas, isKnown, height),
+      at: (place) => valueOf(shape, place),
+    }
+  );
 }

@@ -108,9 +108,15 @@ export async function openStoredProfiles(
 ): Promise<StoredProfiles> {
   if (HDF5_NAME.test(path)) return openNexusProfiles(context, path);
   context.addInputs([path]);
-  const { points, unit } = parsePattern(await readText(path), path);
-  // An empty bin is written as 0, and has no error.
-  const filled = points.filter(({ intensity, sigma }) => intensity !== 0 || sigma > 0);
+  const { points, unit } = parsePattern(
+    (await readText(path)).replace(/^.*\bnan\b.*$/gim, ''),
+    path,
+  );
+  // An empty bin is written as NaN, or as 0 without an error. Among a few counts, 0 is one of them.
+  const areFew =
+    points.every(({ intensity }) => Number.isInteger(intensity)) &&
+    points.some(({ intensity }) => intensity === 1);
+  const filled = points.filter(({ intensity, sigma }) => intensity !== 0 || sigma > 0 || areFew);
   return {
     unit,
     first: points[0].place,

@@ -6,13 +6,13 @@ import type { Solution } from './solution.js';
 
 /** A figure is not settled if its error is above this: half a degree, or half a percent. */
 const SETTLED = { rot1: 0.009, rot2: 0.009, wavelength: 0.005 };
-/** It is held only where it lies within so many errors of what is expected. */
+/** A rotation is held only where it lies within so many errors of what is expected. */
 const WITHIN_ERRORS = 3;
 
 export interface Held {
   /** With the held figures at their values. */
   readonly refined: Refined;
-  /** With only the fixed ones held, which tells how uncertain the result is. */
+  /** With no rotation held that is not fixed, which tells how uncertain the result is. */
   readonly unheld: Refined;
   readonly unsettled: readonly Figure[];
 }
@@ -54,9 +54,15 @@ export function holdFigures(
     const isRelative = figure === 'wavelength';
     // One ring is the same ellipse for a tilt and for its opposite.
     if (rings.length === 1 && !(isRelative && fixed.includes('distance'))) return true;
+    if (isRelative) return error > SETTLED.wavelength * unheld.geometry.wavelength;
     const isExpected = Math.abs(unheld.geometry[figure] - expected[figure]) < WITHIN_ERRORS * error;
-    return error > SETTLED[figure] * (isRelative ? expected.wavelength : 1) && isExpected;
+    return error > SETTLED[figure] && isExpected;
   });
   const refined = unsettled.length > 0 ? fitWithout(unheld, [...fixed, ...unsettled]) : unheld;
-  return { refined, unheld, unsettled };
+  const hasWavelength = unsettled.includes('wavelength');
+  return {
+    refined,
+    unheld: hasWavelength ? fitWithout(refined, [...fixed, 'wavelength']) : unheld,
+    unsettled,
+  };
 }

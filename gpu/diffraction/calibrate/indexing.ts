@@ -8,6 +8,7 @@ import { sightOf, type Pose } from './pose.js';
 import { missesOf, rootMeanSquare, type SeenRing, type Shape } from './shape.js';
 
 const MOST = { anchors: 4, pairs: 4, firstLines: 40, fitted: 8, scored: 24, grown: 48 };
+const MANY_RINGS = 12;
 /** A ring with less than this share of the weightiest one's weight may be noise. */
 const LEAST_WEIGHT = 0.02;
 /** In a level's pixels: how well a ring should fit after the first fit, and after the last. */
@@ -132,16 +133,24 @@ function distinct(candidates: readonly Candidate[]): Candidate[] {
   return kept;
 }
 
+/** The weightiest rings. Where there are many, those may be blends of lines or beyond their list, so the innermost are tried too. */
+export function ringsToIndex({ rings }: Shape, { rungs }: Ladder): SeenRing[][] {
+  const weighty = rings.filter(({ weight }) => weight > LEAST_WEIGHT * rings[0].weight);
+  const inner = weighty
+    .toSorted((a, b) => a.tangent - b.tangent)
+    .slice(0, Math.min(MOST.fitted, rungs.length));
+  const sets = [weighty.slice(0, MOST.scored), inner.sort((a, b) => b.weight - a.weight)];
+  return weighty.length > Math.min(MANY_RINGS, rungs.length) ? sets : sets.slice(0, 1);
+}
+
 /** The likeliest first. `step` is the frame's pixels in one of the level that has the rings. */
 export async function indexRings(
   frame: FrameOnDevice,
-  shape: Shape,
+  start: Pose,
+  rings: readonly SeenRing[],
   ladder: Ladder,
   step: number,
 ): Promise<Candidate[]> {
-  const rings = shape.rings
-    .filter(({ weight }) => weight > LEAST_WEIGHT * shape.rings[0].weight)
-    .slice(0, MOST.scored);
   const groups = rings.map(({ points }) => points);
   const judged = (poses: readonly Pose[], tolerance: number): Candidate[] =>
     distinct(
@@ -149,7 +158,7 @@ export async function indexRings(
     );
 
   const fitted = groups.slice(0, MOST.fitted);
-  const trials = trialsFor(shape.pose, rings, fitted.length, ladder);
+  const trials = trialsFor(start, rings, fitted.length, ladder);
   let candidates = judged(
     await frame.fit(fitted, trials, { rounds: 16, softness: step, isFirm: true }),
     TOLERANCE.first,

@@ -4,11 +4,12 @@ import type { Line } from '../crystal/lines.js';
 import { findArcs, weightOf, type Arc } from './arcs.js';
 import type { Figure } from './figures.js';
 import type { FrameOnDevice } from './frame-on-device.js';
-import { indexRings, type Candidate } from './indexing.js';
+import { indexRings, ringsToIndex, type Candidate } from './indexing.js';
 import { Ladder } from './ladder.js';
 import type { Layout } from './measure.js';
-import type { Pose } from './pose.js';
+import { between, type Pose } from './pose.js';
 import type { Placed } from './refine.js';
+import { isShadowEdge } from './shadows.js';
 import { findShape, type Shape } from './shape.js';
 import { solveFrom, type Scene, type Solution } from './solution.js';
 
@@ -21,6 +22,9 @@ const LEAST_LENGTH = 60;
 const MOST_ARCS = 1500;
 const MOST_MISSING = { known: 0.2, unknown: 0.4 };
 const LEAST_EXPLAINED = 0.45;
+/** So few rings fit some lines of any calibrant, so they must be nearly all that there are. */
+const FEW_RINGS = 4;
+const MOST_STRAY_OF_FEW = 0.15;
 
 export type Flaw = 'residuals' | 'unexplained' | 'missing';
 
@@ -40,8 +44,10 @@ export function flawOf({
   rings,
   missing,
   explained,
+  stray,
 }: Solution): Flaw | undefined {
   if (!(explained >= LEAST_EXPLAINED)) return 'unexplained';
+  if (rings.length < FEW_RINGS && stray > MOST_STRAY_OF_FEW) return 'unexplained';
   if (refined.scatter > 0.5 + 0.5 * width || offset > 0.3 + 0.15 * width) return 'residuals';
   const most = MOST_MISSING[rings[0].rung.intensity === undefined ? 'unknown' : 'known'];
   return missing.length > most * (rings.length + missing.length) ? 'missing' : undefined;
@@ -60,6 +66,10 @@ export function demeritOf(solution: Solution): number {
 
 function byMerit(one: Solution, other: Solution): number {
   return demeritOf(one) - demeritOf(other);
+}
+
+function areAlike(one: Pose, other: Pose): boolean {
+  return Math.abs(one.range / other.range - 1) < 0.005 && between(one.beam, other.beam) < 2;
 }
 
 interface Level {
@@ -84,7 +94,9 @@ export class RingSearch {
     hints: readonly Pose[],
   ): Promise<RingSearch> {
     const all = (await frame.levels()).map((level) => {
-      const arcs = findArcs(level, (pixel) => layout.toPlane(pixel)).slice(0, MOST_ARCS);
+      const arcs = findArcs(level, (pixel) => layout.toPlane(pixel))
+        .slice(0, MOST_ARCS)
+        .filter((arc) => !isShadowEdge(arc, level.step, layout, frame.image));
       const isEnough = sumOf(arcs.map(({ length }) => length)) >= LEAST_LENGTH * level.step;
       return { arcs, step: level.step, weight: isEnough ? sumOf(arcs.map(weightOf)) : 0 };
     });
@@ -116,14 +128,22 @@ export class RingSearch {
     const ladder = new Ladder(question.lines, question.wavelength);
     level.shape ??= await findShape(frame, arcs, step, layout.bounds, this.hints);
     if (level.shape.rings.length === 0 || ladder.rungs.length === 0) return [];
-    const candidates = await indexRings(frame, level.shape, ladder, step);
-    const followed = (all: readonly Candidate[]): Candidate[] =>
-      all
-        .filter(({ score }) => score > candidates[0].score - FOLLOWED.margin)
-        .slice(0, FOLLOWED.most);
-    const suiting = followed(candidates.filter(({ pose }) => question.suits?.(pose, ladder)));
+    const starts: Candidate[] = [];
+    for (const rings of ringsToIndex(level.shape, ladder)) {
+      const candidates = await indexRings(frame, level.shape.pose, rings, ladder, step);
+      const followed = (all: readonly Candidate[]): Candidate[] =>
+        all
+          .filter(({ score }) => score > candidates[0].score - FOLLOWED.margin)
+          .slice(0, FOLLOWED.most);
+      const suiting = followed(candidates.filter(({ pose }) => question.suits?.(pose, ladder)));
+      const areKnown = ({ pose }: Candidate): boolean =>
+        starts.some((own) => areAlike(own.pose, pose));
+      starts.push(
+        ...[...new Set([...suiting, ...followed(candidates)])].filter((own) => !areKnown(own)),
+      );
+    }
     const solutions: Solution[] = [];
-    for (const { pose } of new Set([...suiting, ...followed(candidates)])) {
+    for (const { pose } of starts) {
       const solution = await solveFrom(
         { ...this.setting, evidence: this.levels[0], step },
         pose,

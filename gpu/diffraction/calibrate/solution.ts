@@ -13,7 +13,7 @@ import {
   type RingPoint,
   type Widths,
 } from './measure.js';
-import { inPose, poseOf, type Pose } from './pose.js';
+import { inPose, poseOf, sightOf, type Pose } from './pose.js';
 import { refine, type Placed, type Refined } from './refine.js';
 import { groupOf, missesOf, rootMeanSquare } from './shape.js';
 
@@ -31,6 +31,9 @@ const SEEN = { points: 3, share: 0.15, errors: 4 };
 const MISSING = { known: 0.12, unknown: 0.03 };
 /** Under this share of the background beside it, a line may lie in a shadow. */
 const SHADOW = 0.5;
+
+/** In tolerances: the mean gap between lines, below which arcs are no evidence. */
+const LEAST_GAP = 4;
 
 /** What all tries at one frame have in common. */
 export interface Scene {
@@ -92,7 +95,12 @@ function missingOf(all: readonly MeasuredRing[], seen: readonly MeasuredRing[]):
       MISSING[intensity === undefined ? 'unknown' : 'known'] * Math.min(...promised)
     );
   };
-  return all.filter(isMissing).map(({ rung }) => rung);
+  return all
+    .filter(
+      (ring) =>
+        !(seen.includes(ring) && ring.points.length > ring.readings.length / 2) && isMissing(ring),
+    )
+    .map(({ rung }) => rung);
 }
 
 function sharesOf(
@@ -109,6 +117,8 @@ function sharesOf(
     const place = ladder.nearest(tangent);
     // The list of lines ends before the rings do.
     if (place === ladder.rungs.length - 1 && tangent > ladder.rungs[place].tangent * 1.01) continue;
+    // Among lines so dense, any arc lies on one.
+    if (ladder.gapAt(place) * sightOf(pose, points[0]).scale < LEAST_GAP * tolerance) continue;
     const missFrom = (own: number): number => rootMeanSquare(missesOf(pose, points, own));
     if (missFrom(ladder.rungs[place].tangent) < tolerance) lengths.explained += arc.length;
     else lengths[missFrom(tangent) < step / 2 ? 'stray' : 'other'] += arc.length;

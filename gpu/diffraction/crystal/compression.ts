@@ -40,7 +40,7 @@ function volumeAt(pressure: number, modulus: number, slope: number): number {
   return after;
 }
 
-/** V / V0. Heat acts as a pressure of -α K ΔT, or without any pressure as an expansion of α ΔT. */
+/** V / V0. Heat acts as a pressure of -α K0 ΔT, or without any pressure as an expansion of α ΔT. */
 export function relativeVolume(
   name: string,
   { modulus = 0, modulusSlope = 4, expansion = 0, perKelvin = {} }: EquationOfState,
@@ -58,7 +58,7 @@ export function relativeVolume(
   }
   const hot = modulus + (perKelvin.modulus ?? 0) * heating;
   const slope = modulusSlope + (perKelvin.modulusSlope ?? 0) * heating;
-  const volume = hot > 0 ? volumeAt(pressure - swelling * hot, hot, slope) : NaN;
+  const volume = hot > 0 ? volumeAt(pressure - swelling * modulus, hot, slope) : NaN;
   if (volume > 0) return volume;
   throw new InputError(
     `The equation of state of ${name} has no volume at ${pressure} GPa and ${kelvin} K.`,

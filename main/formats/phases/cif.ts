@@ -66,15 +66,15 @@ function cellOf(items: Block, file: string): Cell {
   );
 }
 
-/** Types are such as `Ce4+`, and labels such as `O1`, `CA2` or `Wat`. */
-function elementOf(word: string, file: string): string {
+/** Types are such as `Ce4+`, and labels such as `O1`, `CA2` or `Wat`. The formula says whether `OS1` is oxygen. */
+function elementOf(word: string, file: string, formula: readonly string[]): string {
   const [, first = '', second = ''] =
     /^([a-z])([a-z]?)/i.exec(word.replace(/^(Wat|O[HW])/, 'O')) ?? [];
   const symbols = [
     first.toUpperCase() + second.toLowerCase(),
     first.toUpperCase().replace('D', 'H'),
   ];
-  const symbol = symbols.find(isElement);
+  const symbol = symbols.find((own) => formula.includes(own)) ?? symbols.find(isElement);
   if (symbol) return symbol;
   throw new InputError(
     `${file}: the atom ${JSON.stringify(word.slice(0, 20))} is of no known element.`,
@@ -84,11 +84,12 @@ function elementOf(word: string, file: string): string {
 function atomsOf(items: Block, file: string): Atom[] {
   const names = itemOf(items, '_atom_site_type_symbol', '_atom_site_label') ?? [];
   if (names.length > MOST_ATOMS) throw new InputError(`${file} has more than ${MOST_ATOMS} atoms.`);
+  const formula = items.get('_chemical_formula_sum')?.[0]?.match(/[A-Z][a-z]?/g) ?? [];
   return names.map((name = '', row) => {
     const read = (key: string, usual?: number): number =>
       numberOf(items.get(`_atom_site_${key}`)?.[row], `_atom_site_${key} for ${name}`, file, usual);
     return {
-      element: elementOf(name, file),
+      element: elementOf(name, file, formula),
       place: [read('fract_x'), read('fract_y'), read('fract_z')],
       occupancy: read('occupancy', 1),
       displacement: read('b_iso_or_equiv', B_PER_U * read('u_iso_or_equiv', 0)),
@@ -126,7 +127,10 @@ function namedSettings(items: Block, file: string): [string, Setting[]] {
 
 /** Of a group's settings, the cell and the sites' multiplicities must leave one. */
 function operationsOfGroup(items: Block, cell: Cell, atoms: Atom[], file: string): Operation[] {
-  const [name, settings] = namedSettings(items, file);
+  const [name, named] = namedSettings(items, file);
+  const code = itemOf(items, '_space_group_it_coordinate_system_code')?.[0]?.toUpperCase();
+  const coded = named.filter(({ setting }) => setting.toUpperCase() === code);
+  const settings = coded.length > 0 ? coded : named;
   if (settings.length === 0) {
     throw new InputError(
       `${file} lists no symmetry operations, and its space group "${name}" is not known.`,

@@ -41,6 +41,8 @@ function cellOf(
   figureOf: (name: string) => number | undefined,
   file: string,
 ): Cell {
+  const hasHexagonalAxes = (figureOf('alpha') ?? 90) === 90 && figureOf('c') !== undefined;
+  if (system === 'rhombohedral' && hasHexagonalAxes) system = 'trigonal';
   if (!Object.hasOwn(SYSTEMS, system))
     throw new InputError(`${file}: the symmetry "${system}" is not known.`);
   const given = new Map(SYSTEMS[system].map((name) => [name, figureOf(name) ?? NaN]));

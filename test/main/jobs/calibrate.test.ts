@@ -85,6 +85,28 @@ test('a figure is held where it is told, and the wavelength is fitted on request
   );
 });
 
+test('the dense rings of total scattering are indexed from the innermost, also by a short list', async () => {
+  const geometry = placed({ beam: [300.3, 295.6], range: 520, tilt: 0.01, wavelength: 0.18 });
+  const own = { ...PLAIN, shape: { height: 600, width: 600 }, geometry, width: 0.7, peak: 50_000 };
+  const five = calibrant('CeO2')
+    .lines(1.5)
+    .map(({ spacing }) => spacing);
+  for (const name of ['CeO2', writeText('five.D', five.join('\n'))]) {
+    const { result } = await calibrate({ ...calibrationOf(own), calibrant: name });
+    expect(result.geometry.distance / geometry.distance).toBeCloseTo(1, 3);
+  }
+});
+
+test("one broad ring is found beside the beamstop's arm, and two do not settle the wavelength", async () => {
+  const geometry = placed({ beam: [210, 190], range: 5000, wavelength: 1 });
+  const own = { ...PLAIN, name: 'AgBh', geometry, width: 5, peak: 130, background: 30, orders: 2 };
+  const one = await calibrate({ ...calibrationOf({ ...own, orders: 1 }), distance: 900 });
+  expect(one.result.geometry.distance / geometry.distance).toBeCloseTo(1, 2);
+  const { result } = await calibrate({ ...calibrationOf(own), refineWavelength: true });
+  expect(result.unsettled).toContain('wavelength');
+  expect(result.geometry.distance / geometry.distance).toBeCloseTo(1, 2);
+});
+
 describe('no confident PONI comes of', () => {
   test.each([
     [{ calibrant: 'LaB6' }, /--calibrant CeO2/],

@@ -54,6 +54,10 @@ test('a file gives the same lines as editors and databases save it', async () =>
   const saved = [
     `\ufeff# a comment\r\n${clean.replaceAll('\n', '\r\n')}`,
     clean.replace('5.15', '5.15(3)').replace("'P 1 21/c 1'", '"P21/c"'),
+    clean
+      .replace('_atom_site_type_symbol\n', '')
+      .replace(/^(\w+) (Zr|O) /gm, '$1 ')
+      .replace('O1 ', 'OS1 ') + "_chemical_formula_sum 'Zr O2'\n",
     Buffer.from(`\ufeff${clean}`, 'utf16le'),
   ];
   for (const text of saved)

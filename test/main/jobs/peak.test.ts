@@ -16,12 +16,14 @@ function shape({ position, width, area, lorentzian = 0.3 }, place) {
   return area * (lorentzian * lorentz + (1 - lorentzian) * gauss);
 }
 
-function counted(peaks, seed) {
+function counted(peaks, seed, background = (bin) => 300 + bin) {
   const poisson = poissonSampler(seededRandom(seed));
   return Array.from({ length: 60 }, (_, bin) => {
     const place = 10 + bin / 60;
-    const intensity = poisson(peaks.reduce((sum, peak) => sum + shape(peak, place), 300 + bin));
-    return { place, intensity, sigma: Math.sqrt(intensity) };
+    const intensity = poisson(
+      peaks.reduce((sum, peak) => sum + shape(peak, place), background(bin)),
+    );
+    return { place, intensity, sigma: Math.sqrt(intensity || 1) };
   });
 }
 
@@ -43,6 +45,18 @@ test.each([0, 0.3, 1])(
     expect(fits.filter(({ isMisfit }) => isMisfit)).toEqual([]);
   },
 );
+
+test('the errors are right without a column of them, and a few counts give no low area', () => {
+  const strong = { ...PEAK, area: 1000 };
+  const bare = seeds.map((seed) =>
+    fitPeak(counted([strong], seed, () => 100).map((point) => ({ ...point, sigma: NaN }))),
+  );
+  const pulls = bare.map(({ position }) => (position.value - PEAK.position) / position.error);
+  expect(Math.sqrt(meanOf(pulls.map((pull) => pull ** 2)))).toBeCloseTo(1, 0.5);
+  expect(bare.filter(({ isMisfit }) => isMisfit).length).toBeLessThanOrEqual(2);
+  const weak = seeds.map((seed) => fitPeak(counted([{ ...PEAK, area: 6 }], seed, () => 1)));
+  expect(meanOf(weak.map(({ area }) => area.value)) / 6).toBeCloseTo(1, 1.2);
+});
 
 test('noise is no peak, and two peaks, a spike or half a peak do not pass for one', () => {
   expect(seeds.map((seed) => fitPeak(counted([], seed))).filter((fit) => fit !== 'none')).toEqual(

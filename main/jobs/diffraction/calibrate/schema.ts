@@ -67,7 +67,7 @@ const schema = z
       value: 'LENGTH',
       unit: 'Å',
     }),
-    pixelSize: field(numberBetween(0.1, 20_000).optional(), {
+    pixelSize: field(numberBetween(1, 20_000).optional(), {
       label: 'Pixel size',
       role: 'instrument',
       help: "by default the starting geometry's, or the header's",

@@ -132,7 +132,10 @@ export async function settingOf(
     throw new InputError(
       `The geometry or the wavelength changes during ${sweep.name}, by its headers. Choose --frames of one setting.`,
     );
-  const account = new Account(context);
+  // The option that such notices name is not one of this job's.
+  const notice = (text: string): void =>
+    context.notice(text.replace(/ [^.]*--fixed-geometry[^.]*\.$/, ''));
+  const account = new Account({ notice });
   const stated =
     params.poni === undefined
       ? undefined

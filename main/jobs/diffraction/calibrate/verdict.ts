@@ -154,8 +154,8 @@ async function diagnose(own: Case, best: Solution | undefined): Promise<string> 
   );
   if (other) return `${subject} They fit --calibrant ${other}.`;
   if (rival) return wrongWavelength(own, rival.refined.geometry.wavelength);
-  if (!best || best.explained < NO_RINGS)
-    return `${name} shows no rings that fit ${phase.name}. Check that it is exposed, and --calibrant and --wavelength.`;
+  if (!best || !(best.explained >= NO_RINGS))
+    return `${name} shows no rings that fit ${phase.name}. Check that it is exposed, and --calibrant and --wavelength. Pixels that are not square need --poni.`;
   return `${subject} Check --calibrant and --wavelength, leave out what is no ring with --mask, or give a hint with --beam or --poni.`;
 }
 
