@@ -14,6 +14,17 @@ import { unpackKernel } from './diffraction/kernels/unpack.js';
 import { FEATURE_KERNELS } from './features/kernels/all.js';
 import { copyKernel, multiplyAddKernel } from './lab/ceilings.js';
 import { SLIME_KERNELS } from './slime/kernels/all.js';
+import { coneBackprojectKernel, coneWeightKernel } from './tomo/cone/backproject.js';
+import { coneAdjointKernel, coneProjectKernel } from './tomo/cone/project.js';
+import {
+  cropKernel,
+  flowKernel,
+  joinKernel,
+  sharpenKernel,
+  smoothKernel,
+} from './tomo/iterative/image-kernels.js';
+import { adjointKernel, projectKernel } from './tomo/iterative/project.js';
+import { combineKernel, totalKernel } from './tomo/iterative/vector-kernels.js';
 import { attenuationKernel } from './tomo/kernels/attenuation.js';
 import { averageKernel } from './tomo/kernels/average.js';
 import { backprojectKernel } from './tomo/kernels/backproject.js';
@@ -48,6 +59,19 @@ export const ENGINES = {
     filterKernel,
     backprojectKernel,
     fourierKernel,
+    coneWeightKernel,
+    coneBackprojectKernel,
+    projectKernel,
+    adjointKernel,
+    coneProjectKernel,
+    coneAdjointKernel,
+    joinKernel,
+    combineKernel,
+    totalKernel,
+    sharpenKernel,
+    flowKernel,
+    smoothKernel,
+    cropKernel,
     exportKernel,
     simulateKernel,
   ] as Kernels,
