@@ -25,6 +25,8 @@ const LEAST_EXPLAINED = 0.45;
 /** So few rings fit some lines of any calibrant, so they must be nearly all that there are. */
 const FEW_RINGS = 4;
 const MOST_STRAY_OF_FEW = 0.15;
+/** Noise has fewer peaks on the rings than this. */
+const LEAST_PEAKS = 48;
 
 export type Flaw = 'residuals' | 'unexplained' | 'missing';
 
@@ -42,11 +44,12 @@ export function flawOf({
   width,
   offset,
   rings,
+  points,
   missing,
   explained,
   stray,
 }: Solution): Flaw | undefined {
-  if (!(explained >= LEAST_EXPLAINED)) return 'unexplained';
+  if (!(explained >= LEAST_EXPLAINED) || points.length < LEAST_PEAKS) return 'unexplained';
   if (rings.length < FEW_RINGS && stray > MOST_STRAY_OF_FEW) return 'unexplained';
   if (refined.scatter > 0.5 + 0.5 * width || offset > 0.3 + 0.15 * width) return 'residuals';
   const most = MOST_MISSING[rings[0].rung.intensity === undefined ? 'unknown' : 'known'];

@@ -11,6 +11,10 @@ const SAMPLES = 60;
 const ASIDE = [1, 2, 3, 5];
 /** A shadow has less than this share of the ridge's level, and the lit side falls by less than this share of that fall. */
 const SHADOW = { level: 0.6, fall: 0.25 };
+/** Beside the beamstop the lit side falls too, but the shadow has less than this share of its lowest level. */
+const DEEP_SHADOW = 0.25;
+/** A ring beside so deep a shadow has this multiple of the lit side's mean. */
+const LEAST_CONTRAST = 1.7;
 
 export function isShadowEdge(
   { points }: Arc,
@@ -38,5 +42,9 @@ export function isShadowEdge(
   const top = levelAt(0);
   const sides = [-1, 1].map((side) => Math.min(...ASIDE.map((aside) => levelAt(side * aside))));
   const [dark, lit] = [Math.min(...sides), Math.max(...sides)];
-  return dark < SHADOW.level * top && lit < Infinity && top - lit < SHADOW.fall * (top - dark);
+  if (!(dark < SHADOW.level * top && lit < Infinity)) return false;
+  if (top - lit < SHADOW.fall * (top - dark)) return true;
+  const litSide = sides[0] === lit ? -1 : 1;
+  const litMean = meanOf(ASIDE.map((aside) => levelAt(litSide * aside)).filter(Number.isFinite));
+  return dark < DEEP_SHADOW * lit && top < LEAST_CONTRAST * litMean;
 }

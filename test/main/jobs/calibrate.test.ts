@@ -121,8 +121,8 @@ describe('no confident PONI comes of', () => {
     expect(await refused({ ...calibrationOf(PLAIN), ...changes })).toMatch(message);
   });
 
-  test('a blank frame', async () => {
-    expect(await refused(calibrationOf({ ...PLAIN, peak: 0 }))).toMatch(/shows no rings/);
+  test.each(['CeO2', 'Al2O3', 'AgBh'])('a blank frame that is said to be of %s', async (name) => {
+    expect(await refused(calibrationOf({ ...PLAIN, name, peak: 0 }))).toMatch(/shows no rings/);
   });
 
   test('one ring that may be any of several lines, until a hint says which', async () => {
