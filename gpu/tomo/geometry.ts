@@ -24,6 +24,8 @@ export interface GeometryOptions {
   /** Added to the centre, projection by projection. */
   readonly shifts?: ArrayLike<number>;
   readonly halfAcquisition?: boolean;
+  /** Set if opposite projections see different rays anyway, as a cone beam's do. */
+  readonly needsFullTurn?: boolean;
   /** Default: the whole slice. */
   readonly region?: Region;
   readonly filter?: FilterName;
@@ -31,7 +33,7 @@ export interface GeometryOptions {
 }
 
 /** All that is fixed between sinograms and slices. Both methods share it, and so their grid. */
-export interface Geometry extends Required<Omit<GeometryOptions, 'shifts'>> {
+export interface Geometry extends Required<Omit<GeometryOptions, 'shifts' | 'needsFullTurn'>> {
   readonly centers: Float64Array;
   readonly weights: Float64Array;
   /** In radians. */
@@ -63,7 +65,8 @@ export function createGeometry(options: GeometryOptions): Geometry {
   const { width, angles, center, shifts, halfAcquisition = false } = options;
   const size = sliceSize(width, center, halfAcquisition);
   const centers = Float64Array.from(angles, (_, index) => center + (shifts?.[index] ?? 0));
-  const { weights, missing } = angleCoverage(angles, halfAcquisition ? 2 * Math.PI : Math.PI);
+  const period = halfAcquisition || options.needsFullTurn ? 2 * Math.PI : Math.PI;
+  const { weights, missing } = angleCoverage(angles, period);
 
   const sorted = centers.toSorted();
   const reach = (size - 1) / Math.SQRT2 + 2;

@@ -1,3 +1,5 @@
+import { dot } from '../../main/common/least-squares.js';
+
 /** In pixels: x to the right, y up, z along detector rows, all from the volume's middle. */
 export interface Ellipsoid {
   readonly middle: readonly [number, number, number];
@@ -51,6 +53,39 @@ export function lineIntegral(
     if (room > 0) sum += (2 * attenuation * radii[0] * radii[1] * Math.sqrt(room)) / halfWidth;
   }
   return sum;
+}
+
+/** For a cone, 1 / D; for laminography, the axis's lean in radians. */
+export interface Slant {
+  readonly divergence: number;
+  readonly lean: number;
+}
+
+/** The same along a ray that does not stay in one slice, `height` rows from the middle one. */
+export function slantedIntegral(
+  bodies: readonly Ellipsoid[],
+  { divergence, lean }: Slant,
+  angle: number,
+  offset: number,
+  height: number,
+): number {
+  // Across the beam, along it, and along the axis.
+  const point = [offset, height * Math.sin(lean), height * Math.cos(lean)];
+  const direction = [offset * divergence, Math.cos(lean), height * divergence - Math.sin(lean)];
+  const turned = ([x, y, z]: readonly number[], by: number): number[] => [
+    x * Math.cos(by) - y * Math.sin(by),
+    x * Math.sin(by) + y * Math.cos(by),
+    z,
+  ];
+  let sum = 0;
+  for (const { middle, radii, turn, attenuation } of bodies) {
+    const own = turned(middle, -turn);
+    const start = turned(point, angle - turn).map((part, axis) => (part - own[axis]) / radii[axis]);
+    const step = turned(direction, angle - turn).map((part, axis) => part / radii[axis]);
+    const room = 1 - dot(start, start) + dot(start, step) ** 2 / dot(step, step);
+    if (room > 0) sum += 2 * attenuation * Math.sqrt(room / dot(step, step));
+  }
+  return sum * Math.hypot(...direction);
 }
 
 function attenuationAt(bodies: readonly Ellipsoid[], x: number, y: number, z: number): number {

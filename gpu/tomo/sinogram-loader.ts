@@ -13,7 +13,14 @@ import { outlierKernel } from './kernels/outliers.js';
 import { paganinKernel } from './kernels/paganin.js';
 import { tiltKernel, uprightShape } from './kernels/tilt.js';
 import { slabRows, type Recipe, type Scan, type SlabRows } from './recipe.js';
-import type { SlabPlan } from './slab-plan.js';
+import type { Transfers } from './slab-plan.js';
+
+/** For sinograms that hold only so many frames, an even number or all, at a time. */
+export interface Chunking {
+  readonly frames: number;
+  /** Submits the kernels that read them, before the next frames come. */
+  onLoaded(frames: Span): Promise<void>;
+}
 
 /** Streams raw frames to the device and leaves a slab of corrected sinograms there. */
 export class SinogramLoader {
@@ -31,7 +38,7 @@ export class SinogramLoader {
     private readonly executor: Executor,
     private readonly scan: Scan,
     private readonly recipe: Recipe,
-    private readonly plan: SlabPlan,
+    private readonly plan: Transfers,
     private readonly defects: Map<number, number>,
   ) {
     const { arena } = executor;
@@ -51,17 +58,20 @@ export class SinogramLoader {
    * Starts every read of a slab. Its sinograms are in the device's queue once `submitted`,
    * asked right after, resolves; the next slab's reads need not wait for that.
    */
-  async send(slices: Span, sinograms: GPUBuffer): Promise<void> {
+  async send(slices: Span, sinograms: GPUBuffer, chunking?: Chunking): Promise<void> {
     const { projections, darks, flats } = this.scan;
     const rows = slabRows(slices, this.recipe, projections.height);
     for (const [image, source] of [darks, ...flats].entries()) {
       await this.sendReference(source, image, rows.detector);
     }
-    for (const frames of cut(upTo(projections.frames), this.plan.pieceFrames)) {
-      await this.upload(projections, frames, rows.detector, async (shape) => {
-        await this.prepare(shape, frames.start, rows, sinograms);
-        if (frames.end === projections.frames) await this.collectDefects(slices, rows.detector);
-      });
+    for (const held of cut(upTo(projections.frames), chunking?.frames ?? projections.frames)) {
+      for (const frames of cut(held, this.plan.pieceFrames)) {
+        await this.upload(projections, frames, rows.detector, async (shape) => {
+          await this.prepare(shape, frames.start, rows, sinograms, held);
+          if (frames.end === projections.frames) await this.collectDefects(slices, rows.detector);
+          if (frames.end === held.end) await chunking?.onLoaded(held);
+        });
+      }
     }
   }
 
@@ -116,9 +126,10 @@ export class SinogramLoader {
     firstFrame: number,
     rows: SlabRows,
     sinograms: GPUBuffer,
+    held: Span,
   ): Promise<void> {
     const { executor, counts, references, defectsInRow } = this;
-    const { takeLog, outlierThreshold, binning, tilt, paganin, geometry } = this.recipe;
+    const { takeLog, outlierThreshold, binning, tilt, paganin, hardening } = this.recipe;
     const { flatPositions, gains, projections: source } = this.scan;
     let [projections, next] = this.stages;
     // The row of the stage's input at which the slab's binned rows, or later its own, begin.
@@ -166,10 +177,15 @@ export class SinogramLoader {
     }
 
     const pairs = divideUp(lengthOf(rows.paired), 2);
-    const placing = { firstRow, pairs, angles: geometry.angles.length, firstFrame };
+    const placing = {
+      firstRow,
+      pairs,
+      angles: lengthOf(held),
+      firstFrame: firstFrame - held.start,
+    };
     await executor.run(
       attenuationKernel,
-      { shape, takeLog, ...placing },
+      { shape, takeLog, hardening, ...placing },
       { projections, sinograms },
     );
   }

@@ -20,12 +20,7 @@ export interface MemoryBudget {
   readonly stagingBytes: number;
 }
 
-/** How a reconstruction is cut to fit a budget. A slab is read together; a batch is computed so. */
-export interface SlabPlan {
-  /** How many are on the device. With two, one arrives while the other is reconstructed. */
-  readonly slabs: number;
-  readonly slabPairs: number;
-  readonly batchPairs: number;
+export interface Transfers {
   /** The most detector rows that a slab reads. */
   readonly detectorRows: number;
   /** Projections in one upload; even, since two may share a transform. */
@@ -34,12 +29,49 @@ export interface SlabPlan {
   readonly pieceSlices: number;
   readonly uploads: RingShape;
   readonly downloads: RingShape;
+}
+
+/** How a reconstruction is cut to fit a budget. A slab is read together; a batch is computed so. */
+export interface SlabPlan extends Transfers {
+  /** How many are on the device. With two, one arrives while the other is reconstructed. */
+  readonly slabs: number;
+  readonly slabPairs: number;
+  readonly batchPairs: number;
   /** The device memory that slabs and batches take. */
   readonly deviceBytes: number;
 }
 
 function ringShape(bytesEach: number, budgetBytes: number): RingShape {
   return { buffers: clamp(Math.floor(budgetBytes / bytesEach), 2, MAX_RING_BUFFERS), bytesEach };
+}
+
+export function planTransfers(
+  { projections }: Scan,
+  { geometry, encoding }: Recipe,
+  mostRows: number,
+  batchSlices: number,
+  budget: MemoryBudget,
+): Transfers {
+  const detectorRows = Math.min(mostRows, projections.height);
+  const pieceBytes = Math.min(PIECE_BYTES, budget.stagingBytes / 8);
+  const frameBytes = detectorRows * rowBytes(projections);
+  const pieceFrames = clamp(
+    roundDown(pieceBytes / frameBytes, 2),
+    2,
+    roundUp(projections.frames, 2),
+  );
+  // A dark or flat may be float32 when the projections are narrower.
+  const uploadBytes = Math.max(pieceFrames * frameBytes, 4 * detectorRows * projections.width);
+
+  const stride = sliceStride(geometry, encoding);
+  const pieceSlices = clamp(Math.floor(pieceBytes / stride), 1, batchSlices);
+  return {
+    detectorRows,
+    pieceFrames,
+    pieceSlices,
+    uploads: ringShape(uploadBytes, budget.stagingBytes / 2),
+    downloads: ringShape(pieceSlices * stride, budget.stagingBytes / 2),
+  };
 }
 
 function chooseBatch(recipe: Recipe, pairs: number, device: DeviceInfo, bytes: number): number {
@@ -68,8 +100,7 @@ export function planSlabs(
   device: DeviceInfo,
   budget: MemoryBudget,
 ): SlabPlan {
-  const { geometry, binning, encoding } = recipe;
-  const { projections } = scan;
+  const { geometry, binning } = recipe;
   const batchPairs = chooseBatch(recipe, pairs, device, budget.deviceBytes);
   const batchBytes = sumOf(batchBuffers(recipe, batchPairs, device));
 
@@ -79,30 +110,13 @@ export function planSlabs(
   const fitting = roundDown(Math.min(slabBytes / sinogramBytes, useful), batchPairs);
   const slabPairs = Math.min(Math.max(fitting, batchPairs), pairs);
 
-  const detectorRows = Math.min(2 * slabPairs * binning + haloRows(recipe), projections.height);
-  const pieceBytes = Math.min(PIECE_BYTES, budget.stagingBytes / 8);
-  const frameBytes = detectorRows * rowBytes(projections);
-  const pieceFrames = clamp(
-    roundDown(pieceBytes / frameBytes, 2),
-    2,
-    roundUp(projections.frames, 2),
-  );
-  // A dark or flat may be float32 when the projections are narrower.
-  const uploadBytes = Math.max(pieceFrames * frameBytes, 4 * detectorRows * projections.width);
-
-  const stride = sliceStride(geometry, encoding);
-  const pieceSlices = clamp(Math.floor(pieceBytes / stride), 1, 2 * batchPairs);
-
+  const detectorRows = 2 * slabPairs * binning + haloRows(recipe);
   const slabs = batchBytes + 2 * slabPairs * sinogramBytes <= budget.deviceBytes ? 2 : 1;
   return {
+    ...planTransfers(scan, recipe, detectorRows, 2 * batchPairs, budget),
     slabs,
     slabPairs,
     batchPairs,
-    detectorRows,
-    pieceFrames,
-    pieceSlices,
-    uploads: ringShape(uploadBytes, budget.stagingBytes / 2),
-    downloads: ringShape(pieceSlices * stride, budget.stagingBytes / 2),
     deviceBytes: batchBytes + slabs * slabPairs * sinogramBytes,
   };
 }

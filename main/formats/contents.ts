@@ -8,11 +8,12 @@ import type { HeaderReader } from '../io/header-reader.js';
 import { isFolder } from '../system/paths.js';
 import { NO_AXES, type Axes } from './axes.js';
 import { listImages, NoImages } from './image-folder.js';
+import { isScannerSettings, settingsIn } from './lab/lab-scan.js';
 import { openStack } from './open-stack.js';
 import type { ReadContext } from './read-context.js';
 import { findScanFiles } from './scan-folder/find-files.js';
 import { referencesAmong } from './scan-folder/roles.js';
-import { examine, HDF5 } from './table.js';
+import { examine, HDF5, TXRM } from './table.js';
 import { readTiffAxes } from './tiff/axes.js';
 import { readPages } from './tiff/pages.js';
 
@@ -29,6 +30,8 @@ const HDF5_EVIDENCE: Record<Contents['kind'], string | undefined> = {
   profiles: 'it has /entry/data/radial',
   frames: undefined,
 };
+
+const LAB_SCAN: Contents = { kind: 'scan', evidence: "it has a lab scanner's settings" };
 
 /** ImageJ's default does not count: it is there for any stack, of projections too. */
 function spacedSlices([depth]: Axes): Contents | undefined {
@@ -64,6 +67,7 @@ async function ofHdf5(context: ReadContext, path: string): Promise<Contents> {
 }
 
 async function ofFolder(context: ReadContext, folder: string, hasPoni: boolean): Promise<Contents> {
+  if (await settingsIn(folder).catch(() => true)) return LAB_SCAN;
   const scan = await findScanFiles(folder).catch((error: unknown) => {
     if (!(error instanceof InputError) || error instanceof NoImages) throw error;
   });
@@ -92,6 +96,10 @@ export async function contentsOf(
   if (isFolder(path)) return ofFolder(context, path, hasPoni);
   return examine(parseLocation(path).file, (format, reader) => {
     if (format === HDF5) return ofHdf5(context, path);
+    if (format === TXRM && /\.txm$/i.test(path))
+      return { kind: 'volume', evidence: 'it is a TXM file' };
+    if (format ? format === TXRM && !/\.xrm$/i.test(path) : isScannerSettings(path))
+      return LAB_SCAN;
     return format?.name === 'TIFF' ? ofTiff(reader, hasPoni) : { kind: 'frames' };
   });
 }

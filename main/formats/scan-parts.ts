@@ -31,6 +31,8 @@ export interface ScanParts extends ScanRecords {
   readonly projections?: FileStack;
   readonly darks?: FileStack;
   readonly flats: readonly FlatSeries[];
+  /** The open beam's counts, of images that have been corrected already. */
+  readonly openBeam?: number;
   /** True for a bare image or stack, of which a single image is a sinogram. */
   readonly isBare: boolean;
   /** Which of a list with an entry for every stored frame belong to the projections. */

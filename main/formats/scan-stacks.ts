@@ -9,11 +9,13 @@ import { spacingOf } from './axes.js';
 import { bareImages } from './bare-images.js';
 import type { ScanLayout, ScanPaths } from './hdf5/scan-layout.js';
 import { openSelection } from './hdf5/stack.js';
+import { isScannerSettings, scannerParts, settingsIn } from './lab/lab-scan.js';
+import { zeissParts } from './lab/zeiss.js';
 import type { ReadContext } from './read-context.js';
 import { reuse } from './reuse.js';
 import { folderParts } from './scan-folder/folder-parts.js';
 import type { ScanParts } from './scan-parts.js';
-import { examine, HDF5 } from './table.js';
+import { examine, HDF5, TXRM } from './table.js';
 
 export interface ScanQuery {
   readonly paths?: ScanPaths;
@@ -58,7 +60,8 @@ export async function openScanStacks(
 ): Promise<ScanParts> {
   const location = parseLocation(input);
   const isFile = !isArrayName(input) && !isFolder(input);
-  if (isFile && (await examine(location.file, (format) => format === HDF5))) {
+  const format = isFile ? await examine(location.file, (own) => own) : undefined;
+  if (format === HDF5) {
     return reuse(
       context,
       ['scan', location, paths],
@@ -68,6 +71,13 @@ export async function openScanStacks(
   }
   const [named] = Object.entries(paths).find(([, path]) => path !== undefined) ?? [];
   if (named) throw new InputError(`${flagOf(named)} is for HDF5 files, and ${input} is none.`);
+  if (format === TXRM) return zeissParts(context, input);
+  if (isFile && !format && isScannerSettings(input)) return scannerParts(context, input);
+  const settings = isFolder(input) && !isReference ? await settingsIn(input) : undefined;
+  if (settings !== undefined) {
+    context.notice(`${input} is read as ${settings} describes it, with a cone beam.`);
+    return scannerParts(context, settings);
+  }
   if (isFolder(input)) return folderParts(context, input, isReference);
   if (isFile) context.addInputs([location.file]);
   return { ...(await bareImages(context, input, [input])), flats: [], isBare: true };

@@ -10,6 +10,8 @@ import { isOwnEdf, readEdf } from './edf/edf.js';
 import { FITS_MAGIC, readFits } from './fits/fits.js';
 import type { FrameFile, FrameQuery } from './frame-file.js';
 import { findSuperblock } from './hdf5/object-header.js';
+import { COMPOUND_MAGIC } from './lab/compound-file.js';
+import { readTxrm } from './lab/txrm.js';
 import { MAR345_MAGICS, readMar345 } from './mar345/mar345.js';
 import { FIT2D_MAGIC, readFit2dMask } from './masks/fit2d.js';
 import { NPY_MAGIC, readNpy } from './npy/npy.js';
@@ -44,6 +46,13 @@ export const HDF5: Format = {
   matches: async (_, reader) => (await findSuperblock(reader)) !== undefined,
 };
 
+export const TXRM: Format = {
+  name: 'TXRM',
+  holds: 'datasets',
+  matches: (start) => start.startsWith(COMPOUND_MAGIC),
+  readPages: readTxrm,
+};
+
 /** In the order they are tried. */
 const FORMATS: readonly Format[] = [
   {
@@ -63,6 +72,7 @@ const FORMATS: readonly Format[] = [
   },
   // A block of the user's may come before its signature, and look like any text.
   HDF5,
+  TXRM,
   // Before EDF, whose header also begins with a brace.
   {
     name: 'SMV',

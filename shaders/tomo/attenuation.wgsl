@@ -13,11 +13,15 @@ struct Params {
   angles: u32,
   firstFrame: u32,
   takeLog: u32,
+  // Against beam hardening: the factors of the attenuation's first four powers.
+  hardening: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> projections: array<f32>;
 @group(0) @binding(2) var<storage, read_write> sinograms: array<vec2f>;
+
+override HARDENS: bool;
 
 const LEAST_TRANSMISSION = 1.0e-6;
 
@@ -36,6 +40,10 @@ fn main(@builtin(global_invocation_id) thread: vec3u) {
   var values = vec2f(projections[at.x], projections[at.y]);
   if (params.takeLog != 0u) {
     values = -log(max(values, vec2f(LEAST_TRANSMISSION)));
+  }
+  if (HARDENS) {
+    let factors = params.hardening;
+    values *= factors.x + values * (factors.y + values * (factors.z + values * factors.w));
   }
   sinograms[(pair * params.angles + params.firstFrame + frame) * params.width + column] = values;
 }

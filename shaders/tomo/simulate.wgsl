@@ -18,6 +18,9 @@ struct Params {
   // Counts in the open beam: 0 for darks. And how many ellipsoids are in it: 0 for flats.
   flux: f32,
   bodies: u32,
+  // Of a cone, 1 / D; and the cosine and sine of the axis's lean.
+  divergence: f32,
+  lean: vec2f,
 }
 
 // In pixels, with y up and z along detector rows from the middle one.
@@ -31,6 +34,8 @@ struct Ellipsoid {
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> ellipsoids: array<Ellipsoid>;
 @group(0) @binding(2) var<storage, read_write> counts: array<u32>;
+
+override IS_SLANTED: bool;
 
 const DARK_LEVEL = 100.0;
 const DARK_SPREAD = 5.0;
@@ -54,6 +59,33 @@ fn lineIntegral(offset: f32, height: f32, turn: f32) -> f32 {
   return sum;
 }
 
+fn turned(place: vec3f, by: vec2f) -> vec3f {
+  return vec3f(place.x * by.x - place.y * by.y, place.x * by.y + place.y * by.x, place.z);
+}
+
+// For a ray that does not stay in one slice. Each ellipsoid is made a unit sphere.
+fn slantedIntegral(offset: f32, height: f32, turn: f32) -> f32 {
+  let point = vec3f(offset, height * params.lean.yx);
+  let direction = vec3f(offset * params.divergence, params.lean.x, height * params.divergence - params.lean.y);
+  var sum = 0.0;
+  for (var index = 0u; index < params.bodies; index++) {
+    let body = ellipsoids[index];
+    let by = phasor(turn - body.turn);
+    let start = (turned(point, by) - turned(body.middle, phasor(-body.turn))) / body.radii;
+    let step = turned(direction, by) / body.radii;
+    let miss = cross(start, normalize(step));
+    sum += 2.0 * body.attenuation * sqrt(max(1.0 - dot(miss, miss), 0.0)) / length(step);
+  }
+  return sum * length(direction);
+}
+
+fn attenuationOf(offset: f32, height: f32, turn: f32) -> f32 {
+  if (IS_SLANTED) {
+    return slantedIntegral(offset, height, turn);
+  }
+  return lineIntegral(offset, height, turn);
+}
+
 fn countAt(index: u32) -> u32 {
   let pixels = params.width * params.rows;
   let frame = index / pixels;
@@ -67,7 +99,7 @@ fn countAt(index: u32) -> u32 {
   let gain = 1.0 + GAIN_SPREAD * bellOf(pixelBits);
   let beam = params.flux * (1.0 - 0.5 * dot(across, across)) * gain;
   let dark = DARK_LEVEL + DARK_SPREAD * bellOf(mixBits(pixelBits));
-  let photons = max(beam, 0.0) * exp(-lineIntegral(offset, height, turn));
+  let photons = max(beam, 0.0) * exp(-attenuationOf(offset, height, turn));
   let noise = bellOf(mixBits(pixelBits ^ mixBits(params.firstFrame + frame + 1u)));
   return u32(clamp(dark + photons + sqrt(photons + READ_VARIANCE) * noise + 0.5, 0.0, 65535.0));
 }

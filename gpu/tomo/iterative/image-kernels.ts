@@ -147,7 +147,7 @@ function paddedLengthOf({ width }: CappedRamp): number {
   return Math.max(nextPowerOfTwo(2 * width), MIN_FFT_LENGTH);
 }
 
-const gainsOf = memoized((ramp: CappedRamp) =>
+export const gainsOf = memoized((ramp: CappedRamp) =>
   rampResponse(paddedLengthOf(ramp), 'ramlak').map((own) => Math.min(ramp.gain * own, ramp.most)),
 );
 const responseTable = memoized((ramp: CappedRamp) =>

@@ -14,6 +14,8 @@ export interface AttenuationProblem {
   readonly angles: number;
   readonly firstFrame: number;
   readonly takeLog: boolean;
+  /** The factors of the attenuation's first four powers. */
+  readonly hardening?: readonly number[];
 }
 
 /** Projections to their rows of the sinograms, by way of -log. */
@@ -21,11 +23,17 @@ export const attenuationKernel: Kernel<AttenuationProblem> = {
   name: 'attenuation',
   unit: 'samples',
 
-  variants: onlyVariant('per-pair', 1e-5, ({ shape, takeLog, ...placing }) => ({
+  variants: onlyVariant('per-pair', 1e-5, ({ shape, takeLog, hardening, ...placing }) => ({
     passes: [
       {
         shader: 'tomo/attenuation.wgsl',
-        params: { ...shape, ...placing, takeLog: Number(takeLog) },
+        constants: { HARDENS: Number(hardening !== undefined) },
+        params: {
+          ...shape,
+          ...placing,
+          takeLog: Number(takeLog),
+          hardening: hardening ?? [1, 0, 0, 0],
+        },
         ...threadPerItem(placing.pairs * shape.frames * shape.width, 32),
       },
     ],
@@ -51,14 +59,15 @@ export const attenuationKernel: Kernel<AttenuationProblem> = {
     };
   },
 
-  twin({ shape, firstRow, angles, firstFrame, takeLog }, { projections }) {
+  twin({ shape, firstRow, angles, firstFrame, takeLog, hardening = [1] }, { projections }) {
     return (index) => {
       const element = Math.floor(index / 2);
       const line = Math.floor(element / shape.width);
       const row = Math.min(firstRow + 2 * Math.floor(line / angles) + (index % 2), shape.rows - 1);
       const frame = (line % angles) - firstFrame;
       const value = projections[indexOf(shape, frame, row, element % shape.width)];
-      return takeLog ? -Math.log(Math.max(value, LEAST_TRANSMISSION)) : value;
+      const attenuation = takeLog ? -Math.log(Math.max(value, LEAST_TRANSMISSION)) : value;
+      return hardening.reduceRight((sum, factor) => (sum + factor) * attenuation, 0);
     };
   },
 };

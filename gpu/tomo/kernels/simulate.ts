@@ -1,7 +1,7 @@
 import { clamp, divideUp } from '../../../main/common/numbers.js';
 import { mixBits } from '../../../main/common/random.js';
 import { memoized, onlyVariant, threadPerItem, type Kernel } from '../../core/kernel.js';
-import { lineIntegral, phantom, type Ellipsoid } from '../phantom.js';
+import { lineIntegral, phantom, slantedIntegral, type Ellipsoid, type Slant } from '../phantom.js';
 import { exampleFrames, locate, sampleCount, type Frames } from './frames.js';
 
 /** These four are as in simulate.wgsl. */
@@ -23,6 +23,7 @@ export interface SimulateProblem {
   readonly flux: number;
   /** None gives flats. */
   readonly bodies: readonly Ellipsoid[];
+  readonly slant?: Slant;
 }
 
 /** Ends with an unused entry, since a shader cannot bind an empty array. */
@@ -49,14 +50,17 @@ export const simulateKernel: Kernel<SimulateProblem> = {
   unit: 'samples',
 
   variants: onlyVariant('per-word', 1e-4, (problem) => {
-    const { shape, firstFrame, firstAngle, angleStep, center, flux, bodies } = problem;
+    const { shape, firstFrame, firstAngle, angleStep, center, flux, bodies, slant } = problem;
+    const { divergence = 0, lean = 0 } = slant ?? {};
+    const rays = { divergence, lean: [Math.cos(lean), Math.sin(lean)] };
     const turns = { firstTurn: firstAngle / (2 * Math.PI), turnStep: angleStep / (2 * Math.PI) };
     return {
       tables: { ellipsoids: ellipsoidTable(bodies) },
       passes: [
         {
           shader: 'tomo/simulate.wgsl',
-          params: { ...shape, ...turns, firstFrame, center, flux, bodies: bodies.length },
+          constants: { IS_SLANTED: Number(slant !== undefined) },
+          params: { ...shape, ...turns, ...rays, firstFrame, center, flux, bodies: bodies.length },
           ...threadPerItem(divideUp(sampleCount(shape), 2), 2 * operationsEach(problem)),
         },
       ],
@@ -80,7 +84,7 @@ export const simulateKernel: Kernel<SimulateProblem> = {
     };
   },
 
-  twin({ shape, firstFrame, firstAngle, angleStep, center, flux, bodies }) {
+  twin({ shape, firstFrame, firstAngle, angleStep, center, flux, bodies, slant }) {
     return (index) => {
       const { frame, row, column } = locate(shape, index);
       const offset = column - center;
@@ -90,7 +94,10 @@ export const simulateKernel: Kernel<SimulateProblem> = {
       const beam = Math.max(flux * profile * (1 + GAIN_SPREAD * bellOf(pixelBits)), 0);
       const dark = DARK_LEVEL + DARK_SPREAD * bellOf(mixBits(pixelBits));
       const angle = firstAngle + frame * angleStep;
-      const photons = beam * Math.exp(-lineIntegral(bodies, angle, offset, height));
+      const attenuation = slant
+        ? slantedIntegral(bodies, slant, angle, offset, height)
+        : lineIntegral(bodies, angle, offset, height);
+      const photons = beam * Math.exp(-attenuation);
       const noise = bellOf(mixBits(pixelBits ^ mixBits(firstFrame + frame + 1)));
       return clamp(
         Math.round(dark + photons + Math.sqrt(photons + READ_VARIANCE) * noise),

@@ -18,6 +18,13 @@ export interface ScanRecords {
   readonly energy?: Quantity;
   readonly distance?: Quantity;
   readonly pixelSize?: Quantity;
+  /** Set if that is the detector's own pixel, which a cone beam makes smaller at the sample. */
+  readonly isPixelAtDetector?: boolean;
+  /** From the source to the axis. Only `isCone` applies it unasked. */
+  readonly sourceDistance?: Quantity;
+  readonly isCone?: boolean;
+  /** The row at the source's height. */
+  readonly middleRow?: number;
   /** These have a value for each frame of the projections' dataset, or one for all. */
   readonly exposures?: Quantity;
   readonly monitor?: Quantity;
@@ -35,6 +42,7 @@ export function exchangeRecords(exchange: Hdf5Node): ScanRecords {
   return {
     isHalfTurnByDefault: true,
     energy: instrument('monochromator/energy', 'source/energy'),
+    sourceDistance: instrument('source/distance'),
     distance: instrument(
       'detector/distance',
       'sample/detector_distance',
@@ -68,6 +76,8 @@ export function nexusRecords(entry: Hdf5Node, detector: Hdf5Node | undefined): S
     ]),
     distance: firstQuantity(entry, ['sample/propagation_distance', 'instrument/detector/distance']),
     pixelSize: firstQuantity(entry, ['sample/x_pixel_size', 'instrument/detector/x_pixel_size']),
+    isPixelAtDetector: firstQuantity(entry, ['sample/x_pixel_size']) === undefined,
+    sourceDistance: firstQuantity(entry, ['instrument/source/distance']),
     exposures: detector && firstQuantity(detector, ['count_time']),
     monitor: firstQuantity(entry, ['control/data']),
     translations: Object.fromEntries(

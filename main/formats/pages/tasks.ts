@@ -2,6 +2,7 @@
 import { HeaderReader } from '../../io/header-reader.js';
 import { CBF_HEADER_BYTES } from '../cbf/cbf.js';
 import { joinShapes, type FrameFile, type FrameQuery, type StoredFrame } from '../frame-file.js';
+import { readTxrmReference, REFERENCE_PAGE } from '../lab/txrm.js';
 import { formatOf, startOf, unknownFormat } from '../table.js';
 import { compressionOf, decompress } from './decompress.js';
 import { headerFacts } from './header-fields.js';
@@ -52,6 +53,7 @@ export async function describeImages(file: string, { counter }: FrameQuery): Pro
 let latest: OpenImages | undefined;
 
 export async function decodeImage(path: string, index: number): Promise<Uint8Array> {
+  if (index === REFERENCE_PAGE) return HeaderReader.use(path, readTxrmReference);
   if (latest?.path !== path) latest = await openImages(path, false);
   const { pages, unpacked } = latest;
   if (pages.length === 1) latest = undefined;

@@ -1,5 +1,6 @@
 // The parameters that `reconstruct` and `center` share.
 import type { z } from 'zod';
+import { parseDecimal } from '../../formats/text/words.js';
 import {
   choice,
   deviceField,
@@ -12,6 +13,7 @@ import {
   numberBetween,
   numberOr,
   optionalPath,
+  optionalToggle,
   orArray,
   path,
   positiveNumber,
@@ -28,6 +30,21 @@ function references(label: string, what: string): z.ZodOptional<z.ZodType<string
     value: 'FILE|COUNTS',
     isPath: () => true,
   });
+}
+
+const pixelSize = field(positiveNumber().optional(), {
+  label: 'Pixel size',
+  role: 'instrument',
+  help: "an unbinned pixel at the sample, in place of the file's",
+  value: 'P',
+  unit: 'micrometres',
+});
+
+/** Factors of the attenuation's powers, from the first on. Undefined unless there are one to four. */
+export function hardeningOf(typed: string): number[] | undefined {
+  const factors = typed.split(',').map((own) => parseDecimal(own.trim()));
+  const isValid = factors.length <= 4 && factors.every(Number.isFinite) && factors[0] > 0;
+  return isValid ? [...factors, 0, 0, 0].slice(0, 4) : undefined;
 }
 
 export const scanFields = {
@@ -78,14 +95,32 @@ export const scanFields = {
     }),
   ),
   ...planFields,
+  pixelSize,
 };
 
 export const sliceFields = {
-  method: field(choice(['fbp', 'dfi']).default('fbp'), {
+  method: field(choice(['fbp', 'dfi', 'sirt', 'cgls', 'tv']).default('fbp'), {
     label: 'Method',
     role: 'method',
-    help: 'filtered back projection or direct Fourier inversion',
-    value: 'fbp|dfi',
+    help: 'filtered back projection, which for a cone beam is FDK; direct Fourier inversion; or an iterative method',
+    value: 'fbp|dfi|sirt|cgls|tv',
+  }),
+  iterations: field(integerBetween(1, 100_000).optional(), {
+    label: 'Iterations',
+    role: 'method',
+    help: "for sirt, cgls and tv: the rounds; by default as the method and the scan's size suggest",
+    value: 'N',
+  }),
+  regularization: field(numberBetween(0, 1000).optional(), {
+    label: 'Regularization',
+    role: 'method',
+    help: "for tv: the weight, as a multiple of what each slice's contrast and noise suggest; by default 1",
+    value: 'W',
+  }),
+  nonnegative: optionalToggle({
+    label: 'Non-negative',
+    role: 'method',
+    help: 'for sirt, cgls and tv: allow no attenuation below 0',
   }),
   filter: field(
     choice(['ramlak', 'shepp-logan', 'cosine', 'hamming', 'hann', 'parzen'], {
@@ -135,6 +170,17 @@ export const sliceFields = {
     help: 'replace pixels whose transmission is this far from their 3 x 3 median, such as 0.1',
     value: 'T',
   }),
+  beamHardening: field(
+    text()
+      .refine(hardeningOf, 'must be up to four numbers, the first above 0, such as 1,0.15')
+      .optional(),
+    {
+      label: 'Beam hardening',
+      role: 'method',
+      help: 'replace each attenuation p by A1 p + A2 p² + ..., with up to four factors',
+      value: 'A1,A2,...',
+    },
+  ),
   paganin: field(positiveNumber().optional(), {
     label: 'Paganin δ/β',
     role: 'method',
@@ -155,13 +201,7 @@ export const sliceFields = {
     value: 'D',
     unit: 'mm',
   }),
-  pixelSize: field(positiveNumber().optional(), {
-    label: 'Pixel size',
-    role: 'instrument',
-    help: "an unbinned pixel at the sample, in place of the file's",
-    value: 'P',
-    unit: 'micrometres',
-  }),
+  pixelSize,
   bin: field(integerBetween(1, 32).default(1), {
     label: 'Binning',
     role: 'method',
@@ -218,9 +258,27 @@ export const resourceFields = {
   force: forceField,
 };
 
+export const saveShifts = optionalPath({
+  label: 'Save shifts',
+  role: 'sideOutput',
+  help: "also write each projection's shift, for --axis-shifts; it implies --jitter reproject",
+});
+
 export type ScanParams = z.output<z.ZodObject<typeof scanFields>>;
 export type SliceParams = z.output<z.ZodObject<typeof sliceFields>>;
 export type ResourceParams = z.output<z.ZodObject<typeof resourceFields>>;
+
+/** Why the options of iterations do not go with the method, if they do not. */
+export function iterationClash(
+  params: Pick<SliceParams, 'method' | 'iterations' | 'regularization' | 'nonnegative'>,
+): string | undefined {
+  const { method, iterations, regularization, nonnegative } = params;
+  if (regularization !== undefined && method !== 'tv')
+    return '--regularization is for --method tv.';
+  const isDirect = method === 'fbp' || method === 'dfi';
+  if (!isDirect || (iterations === undefined && !nonnegative)) return undefined;
+  return `${nonnegative ? '--nonnegative' : '--iterations'} is for --method sirt, cgls or tv.`;
+}
 
 /** The values of the options that say how a scan is read, in a fixed order. */
 export function scanOptions(params: ScanParams): unknown[] {

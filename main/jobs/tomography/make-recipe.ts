@@ -5,7 +5,8 @@ import type { Recipe } from '../../../gpu/tomo/recipe.js';
 import { InputError } from '../../common/errors.js';
 import { lengthOf, parseSpan } from '../../common/numbers.js';
 import { DEGREE } from './angles.js';
-import type { ScanParams, SliceParams } from './fields.js';
+import { hardeningOf, type ScanParams, type SliceParams } from './fields.js';
+import { beamOf, iterationOf } from './iteration.js';
 import type { OpenScan } from './open-scan.js';
 
 /** A kernel longer than this many detector widths comes from a mistaken unit. */
@@ -58,10 +59,13 @@ function paganinFilter(open: OpenScan, params: Params, deltaBeta: number): Pagan
   if (!takesLog(open, params))
     throw new InputError('--paganin works on transmission, and so not with --no-log.');
   const distance = params.distance === undefined ? open.distanceMetres : params.distance / 1000;
+  const { sourcePixels = Infinity, pixelMetres = 1 } = open.plan?.rays ?? {};
+  // A cone beam's fringes are those of a parallel one over a shorter distance.
+  const behind = required(distance, 'distance', '--distance');
   const length = decayLength({
     deltaBeta,
     energyKeV: required(params.energy ?? open.energyKeV, 'energy', '--energy'),
-    distanceMetres: required(distance, 'distance', '--distance'),
+    distanceMetres: behind / (1 + behind / (sourcePixels * pixelMetres)),
     pixelMetres: required(voxelMicrons(open, params), 'pixel size', '--pixel-size') / 1e6,
   });
   const { width, height } = binnedDetector(open, params);
@@ -98,18 +102,24 @@ export function makeRecipe(open: OpenScan, params: Params, center: number): Reci
   const tilt = typeof params.tilt === 'number' && height > 1 ? params.tilt * DEGREE : 0;
   const size = sliceSize(width, axis, halfAcquisition);
   const removesRings = params.rings || (params.ringWidth ?? params.ringMethod) !== undefined;
+  const geometry = createGeometry({
+    width,
+    angles: open.angles,
+    center: axis,
+    shifts: open.shifts?.map((shift) => shift / bin),
+    halfAcquisition,
+    needsFullTurn: open.plan?.rays !== undefined,
+    region: params.roi === undefined ? undefined : regionOf(params.roi, size, input),
+    filter: params.filter,
+    padding: params.pad,
+  });
+  const beam = beamOf(open.plan?.rays, params, geometry, open.scan.projections.height);
   return {
-    geometry: createGeometry({
-      width,
-      angles: open.angles,
-      center: axis,
-      shifts: open.shifts?.map((shift) => shift / bin),
-      halfAcquisition,
-      region: params.roi === undefined ? undefined : regionOf(params.roi, size, input),
-      filter: params.filter,
-      padding: params.pad,
-    }),
-    method: params.method,
+    geometry,
+    beam,
+    method: params.method === 'dfi' ? 'dfi' : 'fbp',
+    iteration: iterationOf(params, geometry, beam, open.plan?.isWide ?? false),
+    hardening: params.beamHardening === undefined ? undefined : hardeningOf(params.beamHardening),
     variant: params.variant,
     takeLog: takesLog(open, params),
     outlierThreshold: params.outliers,

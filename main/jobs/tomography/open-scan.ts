@@ -75,7 +75,7 @@ export function applyPlan(
     shifts: plan.shifts,
     energyKeV: inKeV(energy),
     distanceMetres: inMetres(distance),
-    pixelMetres: inMetres(pixelSize),
+    pixelMetres: plan.rays?.pixelMetres ?? inMetres(pixelSize),
     firstColumn: arranged.columns.start,
     rowCopies,
     plan,

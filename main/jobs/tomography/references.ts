@@ -61,6 +61,6 @@ export async function openReferences(
     flats:
       typeof flats === 'string'
         ? [{ stack: await openNamed(context, flats, 'flats'), after: 0 }]
-        : (flats ?? parts.flats),
+        : (flats ?? (parts.flats.length === 0 ? parts.openBeam : undefined) ?? parts.flats),
   };
 }

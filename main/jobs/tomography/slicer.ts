@@ -1,4 +1,4 @@
-import { slabRows, type Recipe, type Scan } from '../../../gpu/tomo/recipe.js';
+import { detectorRowsOf, type Recipe, type Scan } from '../../../gpu/tomo/recipe.js';
 import { reconstruct, type Reconstruction } from '../../../gpu/tomo/reconstruct.js';
 import { MIB, type Span } from '../../common/numbers.js';
 import { MEMORY_SHARES, type JobContext } from '../context.js';
@@ -40,7 +40,7 @@ export class Slicer {
       stagingBytes: params.memory * MIB * MEMORY_SHARES.transfers,
     };
     for (const band of await this.stager.bandsOf(slices, recipe)) {
-      const rows = slabRows(band, recipe, scan.projections.height).detector;
+      const rows = detectorRowsOf(band, recipe, scan.projections.height);
       const stage = (): Promise<Scan> => this.stager.stage(band, recipe);
       const report = await reconstruct(gpu, {
         scan: await keptRows(context, scan, origin, rows, stage),
@@ -49,6 +49,7 @@ export class Slicer {
         budget,
         write,
         notice: (text) => context.notice(text),
+        onRound: (done, total) => context.progress('Iterating', done, total),
         signal: context.signal,
       });
       context.addKernelTimes(report.kernelTimes);

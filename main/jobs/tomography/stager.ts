@@ -1,7 +1,15 @@
-import { haloRows, slabRows, type Recipe, type Scan } from '../../../gpu/tomo/recipe.js';
+import {
+  detectorRowsOf,
+  haloRows,
+  rowsOfSlices,
+  type Recipe,
+  type Scan,
+} from '../../../gpu/tomo/recipe.js';
+import { InputError } from '../../common/errors.js';
 import { arraySource, rowBytes, type FrameSource } from '../../common/frame-source.js';
 import {
   cutAligned,
+  indicesOf,
   lengthOf,
   MIB,
   roundDown,
@@ -23,6 +31,14 @@ const LEAST_BAND_TO_BORDER = 4;
 export function decodedBytes({ memory }: ResourceParams): number {
   // No array can be longer than this on Node 20.
   return Math.min(memory * MIB * MEMORY_SHARES.decodedFrames, 2 ** 32 - 1);
+}
+
+/** The most detector rows that rays bring in from beyond a slice's own. */
+function slantRows(slices: Span, recipe: Recipe): number {
+  if (!recipe.beam) return 0;
+  const rowsOf = (start: number): number =>
+    lengthOf(rowsOfSlices({ start, end: start + 1 }, recipe));
+  return recipe.binning * Math.max(...indicesOf(slices).map(rowsOf));
 }
 
 /**
@@ -56,15 +72,21 @@ export class Stager {
 
   /** Cuts slices into bands that can each be staged whole. Usually there is just one. */
   async bandsOf(slices: Span, recipe: Recipe): Promise<Span[]> {
-    const needed = lengthOf(slabRows(slices, recipe, this.scan.projections.height).detector);
+    const needed = lengthOf(detectorRowsOf(slices, recipe, this.scan.projections.height));
     if (needed <= this.rowsInMemory) return [slices];
 
-    const halo = haloRows(recipe);
+    const halo = haloRows(recipe) + slantRows(slices, recipe);
     const chunkRows = Math.max(...this.encoded.map((stack) => stack.rowsReadTogether));
     let rows = this.rowsInMemory;
     if (rows < LEAST_BAND_TO_BORDER * (chunkRows + halo)) {
       rows = Math.max(rows, Math.floor((await this.cache.capacity()) / this.bytesPerRow));
       if (needed <= rows) return [slices];
+      if (recipe.beam && rows < halo + 2 * recipe.binning) {
+        throw new InputError(
+          `The decoded rows that one slice is made of take ${Math.ceil((halo * this.bytesPerRow) / MIB)} MiB, more than ` +
+            'fits in memory or in the sinogram cache. Raise --memory or --cache-size, or free some disk.',
+        );
+      }
       this.context.notice(
         `The decoded scan takes ${Math.ceil((needed * this.bytesPerRow) / MIB)} MiB, more than ` +
           'fits in memory or in the sinogram cache, so it is decoded more than once. ' +
@@ -77,7 +99,7 @@ export class Stager {
 
   /** The scan, ready for a band of slices until the next band is staged. */
   stage(slices: Span, recipe: Recipe): Promise<Scan> {
-    return this.stageRows(slabRows(slices, recipe, this.scan.projections.height).detector);
+    return this.stageRows(detectorRowsOf(slices, recipe, this.scan.projections.height));
   }
 
   /** All rows of the projections, if an earlier job has left them in the cache. */

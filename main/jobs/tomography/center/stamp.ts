@@ -11,6 +11,7 @@ const GLYPHS: Readonly<Record<string, string>> = {
   '8': '75757',
   '9': '75717',
   '.': '00002',
+  '-': '00700',
 };
 const CELL = { columns: 4, rows: 7 };
 

@@ -2,7 +2,7 @@
 import { meanProfile } from '../../../../gpu/tomo/center/filters.js';
 import { InputError } from '../../../common/errors.js';
 import { parseSpan, type Span, robustSpread, spreadOver } from '../../../common/numbers.js';
-import type { Planning } from './planning.js';
+import { levelAttenuation, type CorrectedPlanning, type Planning } from './planning.js';
 import { levelOf, quantile } from './profiles.js';
 
 /** The share of the lit columns at each side that is taken for air. */
@@ -10,6 +10,8 @@ const EDGE_SHARE = 0.03;
 /** How far two stretches of air may differ, beyond their noise. */
 const TOLERANCE = 0.01;
 const SAMPLED_FRAMES = 64;
+/** The sample reaches a side whose attenuation is at times this share of the greatest. */
+const COVERED = 0.1;
 
 export interface Air {
   /** The transmission of the air in each projection. */
@@ -32,6 +34,24 @@ function typedAir({ params, scan, survey }: Planning, typed: string): Span {
   }
   const first = Math.min(Math.floor((start - columns.start) / survey.bin), survey.width - 1);
   return { start: first, end: Math.max(Math.floor((end - columns.start) / survey.bin), first + 1) };
+}
+
+/** A half acquisition's sample always covers one side. */
+export async function reachesPastSide(
+  planning: CorrectedPlanning,
+  frames: readonly number[],
+): Promise<boolean> {
+  const profiles = await levelAttenuation(planning, spreadOver(frames, SAMPLED_FRAMES));
+  const { width } = planning.survey;
+  const length = Math.ceil(width / 100);
+  const levels = [0, width - length].map((start) =>
+    quantile(
+      profiles.map((profile) => levelIn(profile, { start, end: start + length })),
+      0.9,
+    ),
+  );
+  const level = planning.params.halfAcquisition ? Math.min(...levels) : Math.max(...levels);
+  return level > COVERED * quantile(meanProfile(profiles), 0.98);
 }
 
 /** `profiles` are the transmission of the projections. */

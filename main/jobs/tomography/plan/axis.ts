@@ -1,6 +1,7 @@
 // Finds the rotation axis from as few frames as settle it.
 import { findAxis, WIDEST_SEAM, type Axis } from '../../../../gpu/tomo/center/find-axis.js';
 import { withoutShifts } from '../../../../gpu/tomo/center/jitter.js';
+import type { Sinograms } from '../../../../gpu/tomo/center/sinograms.js';
 import { hasOpposites, inOrder, usualStep } from '../../../../gpu/tomo/center/views.js';
 import { InputError } from '../../../common/errors.js';
 import { clamp, indicesOf, lengthOf, sumOf, upTo, spreadOver } from '../../../common/numbers.js';
@@ -12,7 +13,7 @@ import type { FoundAxis } from './scan-plan.js';
 import type { Strip } from './survey.js';
 
 /** In columns: a narrower detector has no room for mirror images. */
-const LEAST_WIDTH = 16;
+export const LEAST_WIDTH = 16;
 /** Up to so many pixels in the bands of all frames, all are read at once. */
 const FEW_PIXELS = 2 ** 24;
 /** Otherwise so many frames come first: at each end of half a turn, and in runs over a full one. */
@@ -24,7 +25,7 @@ const MOST_LEAN_DEVIATION = 0.15;
 /** A sure centre is within a pixel by so many deviations, and its mirror images correlate so well. */
 const SURE = { deviations: 3.5, match: 0.35 };
 /** In rows: the bands are read aslant if an axis that leans moves their ends by more. */
-const MOST_DROP = 1.5;
+export const MOST_DROP = 1.5;
 
 /** The series, with any known movement of the axis in each projection, in columns. */
 export interface AxisSeries extends Series {
@@ -60,7 +61,7 @@ export function profileColumn({ scan, survey }: CorrectedPlanning, column: numbe
   return (column - scan.columns.start + 0.5) / survey.bin - 0.5;
 }
 
-function searchRange(planning: CorrectedPlanning): [number, number] | undefined {
+export function searchRange(planning: CorrectedPlanning): [number, number] | undefined {
   const { params, scan, survey } = planning;
   if (params.search === undefined) return undefined;
   const [first, last] = parseInterval(params.search).map((column) =>
@@ -74,54 +75,63 @@ function searchRange(planning: CorrectedPlanning): [number, number] | undefined 
   return [Math.max(first, 0), Math.min(last, survey.width - 1)];
 }
 
+/** In columns a row. */
+export function knownSlope({ params: { tilt } }: CorrectedPlanning): number | undefined {
+  return typeof tilt === 'number' && tilt !== 0 ? Math.tan(tilt * DEGREE) : undefined;
+}
+
 /** Along rows that are square to an axis of some slope, in some of the series' frames. */
+export async function readBands(
+  { survey, scan, correction }: CorrectedPlanning,
+  { frames, angles, shifts }: AxisSeries,
+  places: readonly number[],
+  rows: readonly Strip[],
+  slope: number,
+): Promise<Sinograms> {
+  const { bin, width } = survey;
+  const strips = rows.map((band) => ({ ...band, slant: -slope || 0 }));
+  const profiles = await survey.attenuation(
+    correction,
+    strips,
+    places.map((at) => frames[at]),
+  );
+  const bands = strips.map(({ start, end }, band) => ({
+    height: (start + end - scan.projections.height) / 2 / bin,
+    profiles: profiles[band],
+  }));
+  const read = {
+    width,
+    bands,
+    step: usualStep(inOrder(angles)),
+    angles: places.map((at) => angles[at]),
+  };
+  return shifts
+    ? withoutShifts(
+        read,
+        places.map((at) => shifts[at] / bin),
+      )
+    : read;
+}
+
 async function look(
   planning: CorrectedPlanning,
   series: AxisSeries,
   { places, rows, widestView }: Sample,
   slope: number,
 ): Promise<Axis | undefined> {
-  const { survey, scan, correction, params } = planning;
-  const { bin, width } = survey;
-  const strips = rows.map((band) => ({ ...band, slant: -slope || 0 }));
-  const frames = places.map((at) => series.frames[at]);
-  const profiles = await survey.attenuation(correction, strips, frames);
-  const bands = strips.map(({ start, end }, band) => ({
-    height: (start + end - scan.projections.height) / 2 / bin,
-    profiles: profiles[band],
-  }));
-  const whole = inOrder(series.angles);
-  const read = {
-    width,
-    bands,
-    step: usualStep(whole),
-    angles: places.map((at) => series.angles[at]),
-  };
-  const { shifts } = series;
-  const isWhole = places.length === series.frames.length;
-  const axis = findAxis(
-    shifts
-      ? withoutShifts(
-          read,
-          places.map((at) => shifts[at] / bin),
-        )
-      : read,
-    {
-      range: searchRange(planning),
-      slope:
-        typeof params.tilt === 'number' && params.tilt !== 0
-          ? Math.tan(params.tilt * DEGREE)
-          : undefined,
-      widestView,
-      firstAngle: whole[0].angle,
-      isWhole,
-    },
-  );
+  const { width } = planning.survey;
+  const axis = findAxis(await readBands(planning, series, places, rows, slope), {
+    range: searchRange(planning),
+    slope: knownSlope(planning),
+    widestView,
+    firstAngle: inOrder(series.angles)[0].angle,
+    isWhole: places.length === series.frames.length,
+  });
   // A slanted strip has its height in the detector's middle, and another where it meets the axis.
   return axis && { ...axis, center: axis.center + axis.slope * slope * (axis.center - width / 2) };
 }
 
-function doubtOf(axis: Axis, bin: number): string | undefined {
+export function doubtOf(axis: Axis, bin: number): string | undefined {
   const reach = SURE.deviations * bin * Math.sqrt(axis.variance);
   if (axis.shortfall > WIDEST_SEAM) {
     return `the scan stops ${Math.round(axis.shortfall / DEGREE)} degrees short of half a turn`;
@@ -173,11 +183,15 @@ export async function locateAxis(
   planning: CorrectedPlanning,
   series: AxisSeries,
 ): Promise<FoundAxis> {
+  const isWideEnough = planning.survey.width >= LEAST_WIDTH;
+  return asFound(planning, isWideEnough ? await bestLook(planning, series) : undefined);
+}
+
+export function asFound(planning: CorrectedPlanning, axis: Axis | undefined): FoundAxis {
   const { scan, survey } = planning;
   const { bin, width } = survey;
   const detectorColumn = (column: number): number =>
     rounded(scan.columns.start + (column + 0.5) * bin - 0.5, 2);
-  const axis = width >= LEAST_WIDTH ? await bestLook(planning, series) : undefined;
   if (!axis) {
     const [first, last] = searchRange(planning) ?? [0, width - 1];
     const nothing = { confidence: 0, tilt: 0, jitter: 0, evidence: 0, movingMatch: 0 };

@@ -1,6 +1,7 @@
 // The parameters that override what would be inferred of a scan. None has a default.
 import * as z from 'zod';
 import {
+  anyNumber,
   choice,
   field,
   optionalToggle,
@@ -9,6 +10,7 @@ import {
   numberBetween,
   optionalPath,
   orArray,
+  positiveNumber,
   risingInterval,
   text,
   type Description,
@@ -19,6 +21,7 @@ type OptionalText = z.ZodOptional<z.ZodType<string>>;
 
 /** In degrees. */
 const STEEPEST_TILT = 15;
+export const STEEPEST_LEAN = 85;
 
 function span(description: Description): OptionalText {
   const type = text().refine(isSpan, 'must be A:B with A below B').optional();
@@ -106,11 +109,45 @@ export const planFields = {
       unit: 'degrees',
     },
   ),
-  jitter: field(choice(['correct', 'ignore']).optional(), {
+  sourceDistance: field(
+    z
+      .union([z.literal('auto'), z.literal('none'), positiveNumber()], {
+        error: 'must be auto, none or a distance above 0',
+      })
+      .optional(),
+    {
+      label: 'Source distance',
+      role: 'instrument',
+      help: "from the source to the axis, which makes the beam a cone; auto takes the file's, as a lab scanner's files do by default",
+      value: 'MM|auto|none',
+      unit: 'mm',
+    },
+  ),
+  laminoAngle: field(numberBetween(-STEEPEST_LEAN, STEEPEST_LEAN).optional(), {
+    label: 'Lamino angle',
+    role: 'instrument',
+    help: 'for laminography: how far the axis leans towards the beam',
+    value: 'DEG',
+    unit: 'degrees',
+  }),
+  middleRow: field(anyNumber().optional(), {
+    label: 'Middle row',
+    role: 'series',
+    help: "the detector row at the source's height, or of a leaning volume's middle; by default the file's, or the middle one",
+    value: 'ROW',
+    unit: 'unbinned pixels',
+  }),
+  sense: field(choice(['listed', 'reversed']).optional(), {
+    label: 'Sense of rotation',
+    role: 'series',
+    help: 'for a cone beam or laminography: whether the stage turns as its angles say; by default inferred',
+    value: 'listed|reversed',
+  }),
+  jitter: field(choice(['correct', 'reproject', 'ignore']).optional(), {
     label: 'Jitter',
     role: 'method',
-    help: "whether to take out the sample's sideways jumps; by default where they can be measured",
-    value: 'correct|ignore',
+    help: "take out the sample's sideways jumps, by its centre of mass or by reprojection; by default where the first shows them",
+    value: 'correct|reproject|ignore',
   }),
   normalize: field(choice(['none', 'monitor', 'exposure', 'air']).optional(), {
     label: 'Normalise',

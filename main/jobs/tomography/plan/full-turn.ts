@@ -32,7 +32,13 @@ interface Row {
 }
 
 type Extent =
-  'half turn' | 'full turn' | 'about a full turn' | 'repeats' | 'symmetric' | 'unordered';
+  | 'half turn'
+  | 'full turn'
+  | 'about a full turn'
+  | 'repeats'
+  | 'symmetric'
+  | 'unordered'
+  | 'unknown';
 
 /** The frame at a place or the next after it, and the one after that. */
 function pairAt({ profiles, places }: Row, place: number): Float32Array[] {
@@ -132,6 +138,15 @@ function extentOf(row: Row, isStated: boolean): Extent {
   return mirrors ? 'full turn' : 'half turn';
 }
 
+/** Without mirror images, only a scan that ends where it began can be told. */
+function extentForRays(row: Row): Extent {
+  if (row.profiles.length < LEAST_FRAMES) return 'unknown';
+  if (isUnordered(row)) return 'unordered';
+  if (!closes(row)) return 'unknown';
+  const counts = indicesOf({ start: 2, end: MOST_REPEATS + 1 });
+  return counts.some((count) => repeatsAfter(row, row.length / count)) ? 'repeats' : 'full turn';
+}
+
 async function rowOf(planning: CorrectedPlanning, query: AngleQuery): Promise<Row> {
   const all = placesOf(query);
   const placeOf = scattered(all, query.scanned, query.count);
@@ -185,7 +200,7 @@ export async function inferAngles(planning: CorrectedPlanning, query: AngleQuery
   const places = placesOf(query);
   tellOfGaps(query, places);
   const row = await rowOf(planning, query);
-  const extent = extentOf(row, false);
+  const extent = planning.rays ? extentForRays(row) : extentOf(row, false);
   const spanning = (last: number): number[] =>
     scattered(evenlySpaced([0, last], places), query.scanned, query.count);
   const subject = `${params.input} has no angles`;
@@ -201,7 +216,7 @@ export async function inferAngles(planning: CorrectedPlanning, query: AngleQuery
     return {
       radians: spanning(last),
       origin: 'inferred',
-      source: 'the second half mirrors the first',
+      source: planning.rays ? 'it ends where it began' : 'the second half mirrors the first',
     };
   }
   const last = params.halfAcquisition ? 360 : 180;
@@ -212,6 +227,11 @@ export async function inferAngles(planning: CorrectedPlanning, query: AngleQuery
     findings.refuse(
       'angles',
       `${subject}, and its sample turns by about ${range} degrees. Give them with --angles.`,
+    );
+  } else if (extent === 'unknown') {
+    findings.refuse(
+      'angles',
+      `${subject}, and does not end where it began. Give them with --angles.`,
     );
   } else if (extent === 'unordered') {
     findings.refuse(

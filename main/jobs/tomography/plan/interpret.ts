@@ -6,6 +6,7 @@ import { sumOf } from '../../../common/numbers.js';
 import { checkShifts, DEGREE } from '../angles.js';
 import type { ScanParams } from '../fields.js';
 import { accountFor, frameEntries } from './account.js';
+import { reachesPastSide } from './air.js';
 import { arrange } from './arrange.js';
 import { LEAST_JITTER, locateAxis, profileColumn, type AxisSeries } from './axis.js';
 import { leaveOutUnwritten, rejectBlank, rejectJumps } from './bad-projections.js';
@@ -17,7 +18,10 @@ import { endsMirror, inferAngles, looksLikeFullTurn } from './full-turn.js';
 import { measureDrift } from './mass-checks.js';
 import { seriesOf, type CorrectedPlanning, type Planning, type Series } from './planning.js';
 import { levelOf } from './profiles.js';
-import type { Arrangement, FoundAxis, FrameRole, ScanPlan } from './scan-plan.js';
+import { locateRayAxis } from './ray-axis.js';
+import { checkParallel } from './ray-checks.js';
+import { statedRays } from './rays.js';
+import type { Arrangement, FoundAxis, FrameRole, Rays, ScanPlan } from './scan-plan.js';
 import { ScanSurvey } from './scan-survey.js';
 import { listFor, scattered, statedAngles, type AngleQuery, type Angles } from './stated-angles.js';
 import type { StoredScan } from './stored-scan.js';
@@ -145,7 +149,7 @@ async function planDrift(
   if (!drift) return { series };
   const size = `${rounded(drift.size, 1)} pixels`;
   findings.fact('drift', size, 'inferred', 'the centre of mass strays from its path');
-  if (params.jitter === 'correct') return { series: { ...series, shifts: drift.shifts } };
+  if (params.jitter !== undefined) return { series: { ...series, shifts: drift.shifts } };
   findings.notice(
     'axis',
     `The sample of ${params.input} strays sideways by ${size} from the path that its angles give. ` +
@@ -160,8 +164,8 @@ async function planAxis(
   series: AxisSeries,
   turns: readonly AxisSeries[],
   changes: boolean,
-): Promise<FoundAxis> {
-  const { params, findings } = planning;
+): Promise<{ axis: FoundAxis; rays?: Rays; sense: number }> {
+  const { params, findings, rays } = planning;
   const remedy =
     '--turn N makes one turn, --turn each a volume of each, and --turn all one of them all.';
   if (changes) {
@@ -171,10 +175,13 @@ async function planAxis(
         `${params.input} holds ${turns.length} turns of a sample that changes. ${remedy}`,
       );
     }
-    return { ...(await locateAxis(planning, turns[0])), shifts: undefined };
+    if (rays) return locateRayAxis(planning, turns[0], rays);
+    return { axis: { ...(await locateAxis(planning, turns[0])), shifts: undefined }, sense: 1 };
   }
+  if (rays) return locateRayAxis(planning, series, rays);
   const axis = await locateAxis(planning, series);
   const center = levelCenter(planning, axis);
+  await checkParallel(planning, series, center);
   const isComparable =
     axis.tilt === 0 && axis.jitter === 0 && !series.shifts && !params.halfAcquisition;
   if (
@@ -187,7 +194,7 @@ async function planAxis(
       `The sample of ${params.input} seems to change from one half turn to the next. ${remedy}`,
     );
   }
-  return axis;
+  return { axis, sense: 1 };
 }
 
 /** The movement of the axis that is taken out: what is known of it, or else the jitter. */
@@ -209,10 +216,10 @@ function planShifts(
     return series.shifts;
   const subject = `The sample of ${input} jumps sideways by ${axis.jitter} pixels`;
   if (!axis.shifts) {
-    if (matters)
+    if (matters && wanted !== 'reproject')
       findings.notice(
         'axis',
-        `${subject}, which cannot be measured frame by frame. --axis-shifts takes a list.`,
+        `${subject}, which its centre of mass does not show. --jitter reproject measures that, and --axis-shifts takes a list.`,
       );
     return series.shifts;
   }
@@ -244,7 +251,8 @@ export async function interpret(
     flat: typeof flats === 'number' ? 0 : sumOf(flats.map(({ stack }) => stack.frames)),
   };
   const roles = new FrameRoles(totals, params, findings);
-  const begun = { params, stored, scan, roles, findings, survey: new ScanSurvey(reading, scan) };
+  const stated = { params, stored, scan, roles, findings, survey: new ScanSurvey(reading, scan) };
+  const begun = { ...stated, rays: statedRays(stated) };
   const gap = await leaveOutUnwritten(begun, arrangement.layout === 'sinograms');
   const counts = await begun.survey.levelProfiles();
   const levels = {
@@ -268,8 +276,13 @@ export async function interpret(
   const inTurns = turns.map(inUse).filter(({ frames }) => frames.length > 1);
   const changes = await changesBetween(planning, inTurns);
   const whole = inUse(projectionsOf(planning));
-  const { series, doubt } = changes ? { series: whole } : await planDrift(planning, whole);
-  const found = await planAxis(planning, series, doubt ? [] : inTurns, changes);
+  const { series, doubt } =
+    changes || planning.rays ? { series: whole } : await planDrift(planning, whole);
+  const {
+    axis: found,
+    rays,
+    sense,
+  } = await planAxis(planning, series, doubt ? [] : inTurns, changes);
   if (angles.origin === 'assumed') await checkHalfTurn(planning, series, found);
   const shifts = planShifts(planning, series, found);
   accountFor(planning, series, angles);
@@ -277,12 +290,14 @@ export async function interpret(
     arrangement,
     roles: roles.roles(),
     frames: frameEntries(planning, levels, angles.radians),
-    angles: series.angles,
+    angles: series.angles.map((angle) => sense * angle),
     shifts,
     gains: gains && series.frames.map((frame) => gains[frame]),
     takeLog: planning.correction.takeLog,
     openBeam: planning.correction.openBeam,
     axis: { ...found, shifts: undefined, doubt: angles.doubt ?? doubt ?? found.doubt },
+    rays,
+    isWide: await reachesPastSide(planning, series.frames),
     turns: turns.length,
     gap,
     refusal: findings.refusal,

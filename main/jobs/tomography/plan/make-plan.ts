@@ -123,11 +123,14 @@ export async function makePlan(
       if (!(error instanceof InputError)) throw error;
       return undefined;
     });
+  const isLaminography = params.laminoAngle !== undefined;
   if (stated.layout === 'sinograms' || projections.height < LEAST_SIDE) return planAs({});
   if (params.layout === undefined && isShapedAsSinograms(stored))
     return planAs({ layout: 'sinograms' });
 
   const first = await planAs({});
+  // Its opposite views mirror each other in no arrangement.
+  if (isLaminography) return first;
   const listed = (lists.angles ?? parts.angles)?.values.length;
   const mayBeSinograms = listed ? listed === projections.height : !parts.series?.angles;
   if (params.layout === undefined && mayBeSinograms && (first.axis.doubt || !convinces(first))) {

@@ -2,6 +2,7 @@ import type { ScanParams } from '../fields.js';
 import type { ArrangedScan } from './arrange.js';
 import type { Findings } from './findings.js';
 import type { FrameRoles } from './frame-roles.js';
+import type { Rays } from './scan-plan.js';
 import { toAttenuation, type Correction, type ScanSurvey } from './scan-survey.js';
 import type { StoredScan } from './stored-scan.js';
 
@@ -13,6 +14,7 @@ export interface Planning {
   readonly survey: ScanSurvey;
   readonly roles: FrameRoles;
   readonly findings: Findings;
+  readonly rays?: Rays;
 }
 
 /** The same, once it is known how the counts become attenuation. */

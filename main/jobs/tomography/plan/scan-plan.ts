@@ -60,6 +60,15 @@ export interface FoundAxis {
   readonly movingMatch: number;
 }
 
+/** Rays that do not stay in one slice: those of a cone, or else of laminography. Lengths are unbinned pixels. */
+export interface Rays {
+  /** From a cone's source to the axis, and the size of a pixel there. */
+  readonly sourcePixels?: number;
+  readonly pixelMetres?: number;
+  /** The row that the volume's middle falls on. By default the detector's middle. */
+  readonly middleRow?: number;
+}
+
 /** Which stored frames are used as what. Numbers count the frames that are stored as projections. */
 export interface Roles {
   readonly projections: readonly number[];
@@ -84,6 +93,9 @@ export interface ScanPlan extends Account {
   /** Stands in for the flats of a scan that has none. */
   readonly openBeam: number;
   readonly axis: FoundAxis;
+  readonly rays?: Rays;
+  /** Set if the sample reaches past the detector's side. */
+  readonly isWide?: boolean;
   /** How many turns or half turns `--turn` can choose from. */
   readonly turns: number;
   /** Why the scan is incomplete, if it is. */

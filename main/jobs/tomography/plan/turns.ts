@@ -31,13 +31,13 @@ function stepBetween(from: number, to: number): number {
 }
 
 /** The frames of each whole turn, in order of time. A scan in an irregular order is one turn. */
-export function turnsIn({ params }: Planning, { frames, angles }: Series): number[][] {
+export function turnsIn({ params, rays }: Planning, { frames, angles }: Series): number[][] {
   const steps = angles.slice(1).map((angle, at) => stepBetween(angles[at], angle));
   const step = median(steps.map(Math.abs).filter((own) => own > 0));
   const wraps = angles.some(
     (angle, at) => at > 0 && Math.abs(angle - angles[at - 1]) > 1.5 * Math.PI,
   );
-  const span = (params.turnAngle ?? (params.halfAcquisition || wraps ? 360 : 180)) * DEGREE;
+  const span = (params.turnAngle ?? (params.halfAcquisition || rays || wraps ? 360 : 180)) * DEGREE;
 
   const turns: { frames: number[]; angle: number }[] = [{ frames: [frames[0]], angle: 0 }];
   steps.forEach((own, at) => {

@@ -50,6 +50,11 @@ export async function chooseEncoding(
     const [low, high] = parseInterval(window);
     return { type, low, high };
   }
-  const find = (): Promise<Window> => findWindow(context, slicer, slices, recipe, percentiles);
+  // Iterations would make all of a cone beam's volume for each sample slice.
+  const quick =
+    recipe.beam && recipe.iteration
+      ? { ...recipe, iteration: undefined, variant: undefined }
+      : recipe;
+  const find = (): Promise<Window> => findWindow(context, slicer, slices, quick, percentiles);
   return { type, ...(await parts.decideOnDevice('window', find)) };
 }

@@ -11,6 +11,8 @@ export interface SlicesMade {
   defects: number;
   /** A PNG file, from the part that holds the middle slice. */
   preview?: Uint8Array;
+  /** From the same part. */
+  residuals?: number[];
 }
 
 export interface Slicing {
@@ -28,10 +30,13 @@ export async function makeSlices(
 ): Promise<void> {
   const missing = run.parts.map(lengthOf);
   const made = run.parts.map((): SlicesMade => ({ defects: 0 }));
-  await slicer.make(run.items, recipe, async (slice, bytes, defects) => {
+  await slicer.make(run.items, recipe, async (slice, bytes, defects, residuals) => {
     const place = run.parts.findIndex(({ end }) => slice < end);
     const index = slice - info.firstSlice;
-    if (wantsPreview && index === Math.floor(info.frames / 2)) {
+    const isMiddle = index === Math.floor(info.frames / 2);
+    if (isMiddle && residuals)
+      made[place].residuals = residuals.map((own) => Number(own.toPrecision(4)));
+    if (wantsPreview && isMiddle) {
       made[place].preview = encodePreview(viewSamples(info.type, bytes), info.width, info.height);
     }
     await writer.write(index, bytes);

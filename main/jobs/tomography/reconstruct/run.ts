@@ -12,6 +12,7 @@ import { makePlan } from '../plan/make-plan.js';
 import { recentPlan } from '../plan/recent-plans.js';
 import type { ScanPlan } from '../plan/scan-plan.js';
 import { openStored, type StoredScan } from '../plan/stored-scan.js';
+import { reproject, shiftsText, withImpliedJitter } from '../shifts.js';
 import { reconstruct, type ReconstructParams, type ReconstructResult } from './schema.js';
 import { turnName } from '../../../common/turn-name.js';
 import { reconstructScan, type Claimed } from './volume.js';
@@ -22,12 +23,13 @@ function settingsText(params: ReconstructParams): string {
 
 async function claim(
   context: JobContext,
-  { out, preview }: ReconstructParams,
+  { out, preview, saveShifts }: ReconstructParams,
   parts?: Parts,
 ): Promise<Claimed> {
   return {
     volume: await sinkFor(context, out).volume(parts),
     preview: preview === undefined ? undefined : await context.outputs.claimFile(preview),
+    shifts: saveShifts === undefined ? undefined : await context.outputs.claimFile(saveShifts),
     parts,
   };
 }
@@ -58,9 +60,17 @@ async function makeVolume(
   });
   tellOf(plan, context);
   if (plan.gap) context.markPartial(plan.gap);
-  const open = applyPlan(stored, plan, params);
-  const axis = await parts.decide('center', () => chooseAxis(open, plan, params));
-  return reconstructScan(context, { open, axis, gap: plan.gap }, params, claimed);
+  let open = applyPlan(stored, plan, params);
+  let axis = await parts.decide('center', () => chooseAxis(open, plan, params));
+  if (params.jitter === 'reproject') {
+    const found = await parts.decideOnDevice('shifts', () =>
+      reproject(context, stored, open, axis, params),
+    );
+    [open, axis] = [{ ...open, shifts: found.shifts }, found.axis];
+  }
+  const result = await reconstructScan(context, { open, axis, gap: plan.gap }, params, claimed);
+  if (claimed.shifts) await writeOutput(claimed.shifts, shiftsText(stored, open, params));
+  return result;
 }
 
 /** One volume for each turn. The result is the first's. */
@@ -99,9 +109,10 @@ async function makeTurns(
 }
 
 export async function run(
-  params: ReconstructParams,
+  typed: ReconstructParams,
   context: JobContext,
 ): Promise<ReconstructResult> {
+  const params = withImpliedJitter(typed);
   context.progress('Opening', 0, 1);
   const stored = await openDeviceBeside(context, openStored(context, params));
 

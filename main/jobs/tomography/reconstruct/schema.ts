@@ -12,7 +12,14 @@ import {
 } from '../../fields.js';
 import type { JobKind } from '../../kind.js';
 import { partFields } from '../../part-fields.js';
-import { resourceFields, scanFields, sliceFields } from '../fields.js';
+import {
+  iterationClash,
+  resourceFields,
+  saveShifts,
+  scanFields,
+  sliceFields,
+  type SliceParams,
+} from '../fields.js';
 
 const { input, ...scanOptions } = scanFields;
 
@@ -64,6 +71,7 @@ export const reconstructFields = {
     role: 'sideOutput',
     help: 'also write the options that suit other scans, for --settings',
   }),
+  saveShifts,
   ...resourceFields,
   ...partFields,
 };
@@ -78,7 +86,14 @@ const schema = z
     ({ turn, resume, devices, slurm }) =>
       turn !== 'each' || (!resume && (devices ?? slurm) === undefined),
     '--turn each cannot be resumed or shared out. Run each turn by its number.',
-  );
+  )
+  .refine(
+    ({ turn, saveShifts: list }) => turn !== 'each' || list === undefined,
+    '--save-shifts writes one list. Run each turn by its number.',
+  )
+  .refine((params) => !iterationClash(params), {
+    error: ({ input: params }) => iterationClash(params as SliceParams),
+  });
 
 export type ReconstructParams = z.output<typeof schema>;
 
@@ -99,6 +114,9 @@ export interface ReconstructResult {
   readonly window?: { readonly low: number; readonly high: number };
   /** Samples that had no usable value. */
   readonly defects: number;
+  /** Of an iterative method: its rounds, and after each the middle slice's residual as a share of its data. */
+  readonly iterations?: number;
+  readonly residuals?: readonly number[];
   readonly bytesRead: number;
   /** What was found of the scan, and how. */
   readonly facts?: readonly Fact[];

@@ -1,4 +1,5 @@
 // Makes the volume of a scan that has been understood.
+import type { Recipe } from '../../../../gpu/tomo/recipe.js';
 import { lengthOf } from '../../../common/numbers.js';
 import type { Output } from '../../../outputs/output.js';
 import { writeOutput } from '../../../outputs/outputs.js';
@@ -8,6 +9,7 @@ import { Parts } from '../../../parts/parts.js';
 import { VERSION } from '../../../system/installation.js';
 import type { JobContext } from '../../context.js';
 import { withoutPartFields } from '../../part-fields.js';
+import { DEGREE } from '../angles.js';
 import { makeRecipe, voxelMicrons } from '../make-recipe.js';
 import type { OpenScan } from '../open-scan.js';
 import type { ChosenAxis } from '../plan/chosen-axis.js';
@@ -16,6 +18,9 @@ import { chooseEncoding } from './decisions.js';
 import { makeSlices, type SlicesMade } from './make-slices.js';
 import type { ReconstructParams, ReconstructResult } from './schema.js';
 import { slicesOf } from './slices.js';
+
+/** A cone beam's kernels make so many slices at a time, however few are wanted. */
+const LEAST_CONE_SLICES = 32;
 
 export interface Understood {
   readonly open: OpenScan;
@@ -28,6 +33,7 @@ export interface Understood {
 export interface Claimed {
   readonly volume: VolumeTarget;
   readonly preview?: Output;
+  readonly shifts?: Output;
   readonly parts?: Parts;
 }
 
@@ -46,6 +52,19 @@ function reportDefects(
   context.notice(
     `${defects} ${defects === 1 ? 'pixel' : 'pixels'} of the projections had no usable value ` +
       `(${causes}). Neighbouring pixels stand in.${hint}`,
+  );
+}
+
+function reportWedge(context: JobContext, { geometry, beam }: Recipe, input: string): void {
+  const fan = 2 * Math.atan((geometry.width / 2) * (beam?.divergence ?? 0));
+  // A cone needs half a turn and its own opening. Laminography needs a full turn.
+  const spare = beam?.divergence && !geometry.halfAcquisition ? Math.PI - fan : 0;
+  const degrees = Math.round((geometry.missingWedge - spare) / DEGREE);
+  if (degrees <= 0) return;
+  context.notice(
+    spare > 0
+      ? `The angles of ${input} stop ${degrees} degrees short of the ${Math.ceil(180 + fan / DEGREE)} that its cone beam needs.`
+      : `The angles of ${input} leave a wedge of ${degrees} degrees unmeasured.`,
   );
 }
 
@@ -71,11 +90,8 @@ export async function reconstructScan(
   const hadSorting = !Object.hasOwn(record, 'account') && params.rings;
   const ringMethod = hadSorting ? 'sorting' : params.ringMethod;
   const floatRecipe = makeRecipe(open, { ...params, tilt, ringMethod }, center);
-  const { region, missingWedge } = floatRecipe.geometry;
-  if (missingWedge > 0) {
-    const degrees = Math.round((missingWedge * 180) / Math.PI);
-    context.notice(`The angles of ${params.input} leave a wedge of ${degrees} degrees unmeasured.`);
-  }
+  const { region } = floatRecipe.geometry;
+  reportWedge(context, floatRecipe, params.input);
 
   const slicer = new Slicer(context, open.scan, params, open.origin);
   const encoding = await chooseEncoding(context, parts, params, slicer, slices, floatRecipe);
@@ -93,6 +109,7 @@ export async function reconstructScan(
   };
 
   let defects = 0;
+  let residuals: number[] | undefined;
   const recipe = { ...floatRecipe, encoding };
   const makeAll = (writer: VolumeWriter): Promise<void> =>
     parts.make<SlicesMade>(
@@ -101,10 +118,12 @@ export async function reconstructScan(
         items: slices,
         // Two slices share a transform.
         unit: 2,
+        least: recipe.beam && (recipe.iteration ? slices.end : LEAST_CONE_SLICES),
         make: (run) => makeSlices(run, { slicer, recipe, writer, info, wantsPreview: !!preview }),
       },
       async (made) => {
         defects += made.defects;
+        residuals ??= made.residuals;
         if (preview && made.preview) await writeOutput(preview, made.preview);
       },
     );
@@ -128,6 +147,8 @@ export async function reconstructScan(
     voxelMicrons: info.voxelMicrons,
     window,
     defects,
+    iterations: recipe.iteration?.rounds,
+    residuals,
     bytesRead: context.files.bytesRead,
     facts,
   };

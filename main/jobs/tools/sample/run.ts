@@ -25,7 +25,8 @@ export async function run(params: SampleParams, context: JobContext): Promise<Sa
   }
   if (!HDF5_NAME.test(out)) throw new InputError(`Cannot write ${out}: end a scan's name in .h5.`);
   if (kind === 'tomo') {
-    const { frames = size, center = (size - 1) / 2, turn } = params;
+    const { frames = size, center = (size - 1) / 2, sourceDistance, laminoAngle } = params;
+    const { turn = (sourceDistance ?? laminoAngle) === undefined ? 180 : 360 } = params;
     if (center > size - 1) throw new InputError('--center must be below --size.');
     const output = await context.outputs.claimFile(out);
     await writeTomoScan(context, output, {
@@ -35,6 +36,9 @@ export async function run(params: SampleParams, context: JobContext): Promise<Sa
       degrees: turn,
       center,
       flux,
+      sourceDistance,
+      laminoAngle,
+      pixelSize: params.pixelSize,
     });
     return { shape: [frames, rows, size], center };
   }

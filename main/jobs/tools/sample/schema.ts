@@ -7,8 +7,10 @@ import {
   integerBetween,
   numberBetween,
   path,
+  positiveNumber,
 } from '../../fields.js';
 import type { JobKind } from '../../kind.js';
+import { STEEPEST_LEAN } from '../../tomography/plan/fields.js';
 
 const schema = z
   .strictObject({
@@ -43,10 +45,10 @@ const schema = z
       help: "by default as many as the detector's width, 8 for diffraction, or 16 for drift",
       value: 'N',
     }),
-    turn: field(numberBetween(1, 360).default(180), {
+    turn: field(numberBetween(1, 360).optional(), {
       label: 'Turn',
       role: 'method',
-      help: 'tomo: the range of the angles, its end left out',
+      help: 'tomo: the range of the angles, its end left out; by default 180, or 360 for a cone beam or laminography',
       value: 'A',
       unit: 'degrees',
     }),
@@ -55,6 +57,27 @@ const schema = z
       role: 'method',
       help: "tomo: the rotation axis; by default the detector's middle",
       value: 'COLUMN',
+    }),
+    sourceDistance: field(positiveNumber().optional(), {
+      label: 'Source distance',
+      role: 'method',
+      help: 'tomo: from the source to the axis, which makes the beam a cone',
+      value: 'MM',
+      unit: 'mm',
+    }),
+    pixelSize: field(positiveNumber().optional(), {
+      label: 'Pixel size',
+      role: 'method',
+      help: 'tomo: a pixel at the axis; by default 1',
+      value: 'P',
+      unit: 'micrometres',
+    }),
+    laminoAngle: field(numberBetween(-STEEPEST_LEAN, STEEPEST_LEAN).optional(), {
+      label: 'Lamino angle',
+      role: 'method',
+      help: 'tomo: how far the axis leans towards the beam, with a flat sample',
+      value: 'DEG',
+      unit: 'degrees',
     }),
     flux: field(numberBetween(0.01, 50_000).optional(), {
       label: 'Flux',
@@ -69,6 +92,15 @@ const schema = z
   .refine(
     ({ kind, frames = 2, flux = 10 }) => kind !== 'tomo' || (frames >= 2 && flux >= 10),
     'A tomography scan needs at least 2 frames and a flux of 10.',
+  )
+  .refine(
+    ({ kind, sourceDistance, laminoAngle, pixelSize }) =>
+      kind === 'tomo' || (sourceDistance ?? laminoAngle ?? pixelSize) === undefined,
+    '--source-distance, --pixel-size and --lamino-angle are for tomo.',
+  )
+  .refine(
+    ({ sourceDistance, laminoAngle }) => sourceDistance === undefined || laminoAngle === undefined,
+    'Laminography needs a parallel beam: leave out --source-distance.',
   );
 
 export type SampleParams = z.output<typeof schema>;

@@ -1,0 +1,90 @@
+// The symmetry of a fan of rays. The ray u columns from the axis, at gamma = atan(u / D) from the middle one,
+// is measured again at -u, half a turn less 2 gamma later.
+import { modulo, spreadOver } from '../../../main/common/numbers.js';
+import { cubicAt, halved, toLevel } from './filters.js';
+import type { Sinograms } from './sinograms.js';
+import { inOrder, usualStep, type Taken } from './views.js';
+
+const TURN = 2 * Math.PI;
+/** No view is made up across a gap of more usual steps than this. */
+const WIDEST_GAP = 3.5;
+const COMPARED = { frames: 120, columns: 128, leastRays: 50 };
+
+/** Two projections, and how far a view lies from the first to the second. */
+type Between = readonly [number, number, number];
+
+/** Undefined where the scan has no view. */
+function viewFinder(angles: readonly number[]): (angle: number) => Between | undefined {
+  const ordered = inOrder(angles);
+  const taken: Taken[] = [...ordered, { ...ordered[0], angle: ordered[0].angle + TURN }];
+  const widest = WIDEST_GAP * usualStep(ordered);
+  // `inOrder` adds a little to every angle.
+  const offset = taken[0].angle - angles[taken[0].projection];
+  return (wanted) => {
+    const angle = taken[0].angle + modulo(wanted + offset - taken[0].angle, TURN);
+    let [low, high] = [0, taken.length - 1];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if (taken[middle].angle <= angle) low = middle;
+      else high = middle;
+    }
+    const gap = taken[high].angle - taken[low].angle;
+    if (gap > widest) return undefined;
+    return [taken[low].projection, taken[high].projection, (angle - taken[low].angle) / gap || 0];
+  };
+}
+
+/**
+ * Takes each column from so much later that opposite views mirror each other, as a parallel beam's do.
+ * A short scan loses its ends. `divergence` is 1 / D, and below 0 if the stage turns the other way.
+ */
+export function asParallel(sinograms: Sinograms, center: number, divergence: number): Sinograms {
+  const { width } = sinograms;
+  const viewAt = viewFinder(sinograms.angles);
+  const delays = Array.from({ length: width }, (_, at) => Math.atan((at - center) * divergence));
+  const bands = sinograms.bands.map(({ height }) => ({ height, profiles: [] as Float32Array[] }));
+  const angles: number[] = [];
+  for (const angle of sinograms.angles) {
+    const views = delays.map((delay) => viewAt(angle + delay));
+    if (!views.every((view) => view !== undefined)) continue;
+    angles.push(angle);
+    sinograms.bands.forEach(({ profiles }, band) => {
+      const profile = new Float32Array(width);
+      views.forEach(([before, after, along], column) => {
+        profile[column] = (1 - along) * profiles[before][column] + along * profiles[after][column];
+      });
+      bands[band].profiles.push(profile);
+    });
+  }
+  return { ...sinograms, angles, bands };
+}
+
+/** By the divergence: the mean square difference between the two measurements of a ray. NaN if there are few. */
+export function fanMismatch(
+  given: readonly Float32Array[],
+  angles: readonly number[],
+  givenCenter: number,
+): (divergence: number) => number {
+  let [profiles, level] = [given, 0];
+  for (; profiles[0].length > COMPARED.columns; level++) profiles = profiles.map(halved);
+  const [width, center] = [profiles[0].length, toLevel(givenCenter, level)];
+  const viewAt = viewFinder(angles);
+  const frames = spreadOver([...angles.keys()], COMPARED.frames);
+  const first = Math.max(Math.ceil(2 * center - (width - 1)), 0);
+  return (divergence) => {
+    let [sum, rays] = [0, 0];
+    for (let column = first; column <= Math.min(2 * center, width - 1); column++) {
+      const delay = Math.PI - 2 * Math.atan((column - center) * 2 ** level * divergence);
+      for (const frame of frames) {
+        const view = viewAt(angles[frame] + delay);
+        if (!view) continue;
+        const [before, after] = [view[0], view[1]].map((own) =>
+          cubicAt(profiles[own], 2 * center - column),
+        );
+        sum += (profiles[frame][column] - before - view[2] * (after - before)) ** 2;
+        rays++;
+      }
+    }
+    return rays < COMPARED.leastRays ? NaN : sum / rays;
+  };
+}

@@ -1,0 +1,74 @@
+// The recipe's iterations and beam.
+import { NEAREST_SOURCE, type Beam } from '../../../gpu/tomo/cone/beam.js';
+import type { Geometry } from '../../../gpu/tomo/geometry.js';
+import type { Iteration } from '../../../gpu/tomo/recipe.js';
+import { InputError } from '../../common/errors.js';
+import { clamp } from '../../common/numbers.js';
+import { DEGREE } from './angles.js';
+import type { ScanParams, SliceParams } from './fields.js';
+import type { Rays } from './plan/scan-plan.js';
+
+/** For a sample that is wider than the detector: this share of the slice is solved for on each side of it. */
+export const WIDE_MARGIN = 0.25;
+
+type Params = ScanParams & SliceParams;
+
+/** SIRT needs about as many rounds as a slice has independent views, and CGLS about the root of that. */
+function usualRounds(method: Iteration['method'], { angles, size }: Geometry): number {
+  const views = Math.min(angles.length, size);
+  const rounds = {
+    sirt: clamp(views, 200, 1000),
+    cgls: Math.max(1.5 * Math.sqrt(views), 20),
+    tv: 100,
+  };
+  return Math.round(rounds[method]);
+}
+
+export function beamOf(
+  rays: Rays | undefined,
+  params: Params,
+  { size }: Geometry,
+  detectorHeight: number,
+): Beam | undefined {
+  if (!rays) return undefined;
+  const { bin, input, method } = params;
+  const source = (rays.sourcePixels ?? Infinity) / bin;
+  if (source < NEAREST_SOURCE * size) {
+    throw new InputError(
+      `The source of ${input} would be ${Math.round(source)} voxels from the axis, too near for a slice of ${size}. ` +
+        'Check that --source-distance is in mm, and --pixel-size in micrometres at the axis.',
+    );
+  }
+  const usable = rays.sourcePixels ? ['fbp', 'sirt', 'cgls'] : ['fbp'];
+  if (!usable.includes(method)) {
+    throw new InputError(
+      `--method ${method} does not work for ${rays.sourcePixels ? 'a cone beam' : 'laminography'}. Use ${usable.join(', ')}.`,
+      { field: 'method' },
+    );
+  }
+  const middleRow = params.middleRow ?? rays.middleRow ?? (detectorHeight - 1) / 2;
+  return {
+    divergence: 1 / source,
+    lean: (params.laminoAngle ?? 0) * DEGREE,
+    height: Math.floor(detectorHeight / bin),
+    middleRow: (middleRow + 0.5) / bin - 0.5,
+  };
+}
+
+export function iterationOf(
+  params: Params,
+  geometry: Geometry,
+  beam: Beam | undefined,
+  isWide: boolean,
+): Iteration | undefined {
+  const { method, iterations, regularization = 1, nonnegative = false, pad } = params;
+  if (method === 'fbp' || method === 'dfi') return undefined;
+  const room = beam ? (1 / beam.divergence / NEAREST_SOURCE - geometry.size) / 2 : Infinity;
+  return {
+    method,
+    rounds: iterations ?? usualRounds(method, geometry),
+    weight: regularization,
+    isNonnegative: nonnegative,
+    margin: isWide && pad === 'edge' ? Math.floor(Math.min(WIDE_MARGIN * geometry.size, room)) : 0,
+  };
+}

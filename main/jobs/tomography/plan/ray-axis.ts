@@ -1,0 +1,215 @@
+// The axis, and the sense of rotation, of a cone beam or of laminography.
+import { angleCoverage } from '../../../../gpu/tomo/angle-weights.js';
+import { asParallel, fanMismatch } from '../../../../gpu/tomo/center/fan.js';
+import { findAxis, type Axis } from '../../../../gpu/tomo/center/find-axis.js';
+import { measureJitter } from '../../../../gpu/tomo/center/jitter.js';
+import { mirrorLineOfMean } from '../../../../gpu/tomo/center/mean-image.js';
+import type { Sinograms } from '../../../../gpu/tomo/center/sinograms.js';
+import { inOrder, usualStep } from '../../../../gpu/tomo/center/views.js';
+import { clamp, spreadOver } from '../../../common/numbers.js';
+import {
+  asFound,
+  doubtOf,
+  knownSlope,
+  LEAST_WIDTH,
+  MOST_DROP,
+  profileColumn,
+  readBands,
+  searchRange,
+  type AxisSeries,
+} from './axis.js';
+import { checkSourceDistance, coneSense, laminoSense, SENSES } from './ray-checks.js';
+import type { CorrectedPlanning } from './planning.js';
+import type { FoundAxis, Rays } from './scan-plan.js';
+import type { Strip } from './survey.js';
+
+const MOST_FRAMES = { middle: 1440, bands: 360 };
+/** The strip at the source's height has this share of the detector's rows, within these limits. */
+const MIDDLE_ROWS = { share: 1 / 128, least: 2, most: 8 };
+/** In radians from the source's height: a short scan's bands within this mirror well enough. */
+const FLAT_ENOUGH = 0.12;
+/** In columns of the profiles: two estimates of the centre agree within this. */
+const AGREEMENT = 1;
+/** Of a file's two readings of the middle row, the second must fit so much better. */
+const BETTER_ROW = 0.7;
+
+export interface RayAxis {
+  readonly axis: FoundAxis;
+  readonly rays: Rays;
+  /** -1 if the stage turns against its angles. */
+  readonly sense: number;
+}
+
+export function middleStrip(row: number, height: number): Strip {
+  const { share, least, most } = MIDDLE_ROWS;
+  const rows = Math.min(clamp(2 * Math.round((share * height) / 2), least, most), height);
+  const start = clamp(Math.round(row + 0.5 - rows / 2), 0, height - rows);
+  return { start, end: start + rows };
+}
+
+async function read(
+  planning: CorrectedPlanning,
+  series: AxisSeries,
+  rows: readonly Strip[],
+  frames: number,
+  slope: number,
+): Promise<Sinograms> {
+  const ordered = inOrder(series.angles).map(({ projection }) => projection);
+  const places = spreadOver(ordered, frames).sort((a, b) => a - b);
+  const sinograms = await readBands(planning, series, places, rows, slope);
+  return { ...sinograms, step: usualStep(inOrder(sinograms.angles)) };
+}
+
+/** Reads the bands again along rows that are square to the axis, if that leans much. */
+async function upright(
+  planning: CorrectedPlanning,
+  find: (slope: number) => Promise<Axis | undefined>,
+): Promise<Axis | undefined> {
+  const axis = await find(0);
+  if (!axis || (Math.abs(axis.slope) * planning.scan.projections.width) / 2 < MOST_DROP)
+    return axis;
+  const slanted = await find(axis.slope);
+  return slanted?.isClear ? slanted : axis;
+}
+
+function axisOfMean(planning: CorrectedPlanning, series: AxisSeries): Promise<Axis | undefined> {
+  return upright(planning, async (slope) => {
+    const sinograms = await read(planning, series, planning.survey.bands, MOST_FRAMES.bands, slope);
+    const line = mirrorLineOfMean(sinograms, searchRange(planning), knownSlope(planning));
+    const nothingMoves = { lead: 0, movingLead: 0, movingMatch: 0, shortfall: 0, jitter: 0 };
+    return line && { ...line, ...nothingMoves, isAtLimit: false };
+  });
+}
+
+/** `divergence` is for the profiles' columns, and has the sense's sign. */
+function axisOfFans(
+  planning: CorrectedPlanning,
+  sinograms: Sinograms,
+  divergence: number,
+  guess = (sinograms.width - 1) / 2,
+): Axis | undefined {
+  const parallel = asParallel(sinograms, guess, divergence);
+  if (parallel.angles.length < 2) return undefined;
+  const slope = sinograms.bands.length > 1 ? knownSlope(planning) : 0;
+  const search = { range: searchRange(planning), slope, widestView: Infinity, isWhole: false };
+  return findAxis(parallel, search);
+}
+
+interface Middle {
+  readonly row: number;
+  readonly sinograms: Sinograms;
+  /** For each of the senses. */
+  readonly axes: readonly (Axis | undefined)[];
+  readonly mismatches: readonly number[];
+}
+
+async function lookAtMiddle(
+  planning: CorrectedPlanning,
+  series: AxisSeries,
+  row: number,
+  divergence: number,
+  mean: Axis | undefined,
+): Promise<Middle> {
+  const strip = middleStrip(row, planning.scan.projections.height);
+  const sinograms = await read(planning, series, [strip], MOST_FRAMES.middle, mean?.slope ?? 0);
+  const [{ profiles, height }] = sinograms.bands;
+  const guess = mean && mean.center + mean.slope * height;
+  const axes = SENSES.map((sense) => axisOfFans(planning, sinograms, sense * divergence, guess));
+  const mismatches = SENSES.map((sense, at) => {
+    const center = axes[at]?.isClear ? axes[at].center : (guess ?? axes[at]?.center);
+    return center === undefined
+      ? NaN
+      : fanMismatch(profiles, sinograms.angles, center)(sense * divergence);
+  });
+  return { row, sinograms, axes, mismatches };
+}
+
+/** As typed; or as the file gives it, counted from the other end if only that fits. */
+async function chooseMiddle(
+  planning: CorrectedPlanning,
+  typed: number | undefined,
+  look: (row: number) => Promise<Middle>,
+): Promise<Middle> {
+  const { scan, stored, findings, params } = planning;
+  const last = scan.projections.height - 1;
+  const stated = stored.parts.middleRow;
+  if (typed !== undefined || stated === undefined) return look(typed ?? last / 2);
+  const [own, other] = [await look(stated), await look(last - stated)];
+  const best = ({ mismatches }: Middle): number => Math.min(...mismatches);
+  const chosen = best(other) < BETTER_ROW * best(own) ? other : own;
+  const source = chosen === own ? params.input : 'opposite rays agree only with rows counted so';
+  findings.fact('middle row', String(chosen.row), chosen === own ? 'read' : 'inferred', source);
+  return chosen;
+}
+
+/** The rays at the source's height give the better centre, and the mean image the tilt. */
+function joined(
+  mean: Axis | undefined,
+  middle: Axis | undefined,
+  height: number,
+  bin: number,
+): Axis | undefined {
+  if (!mean || !middle) return mean ?? middle;
+  const center = middle.center - mean.slope * height;
+  const agree = Math.abs(center - mean.center) < AGREEMENT;
+  if (doubtOf(middle, bin) !== undefined) return { ...mean, isClear: mean.isClear || agree };
+  const slope = agree || mean.isClear ? mean.slope : 0;
+  return { ...middle, slope, center: middle.center - slope * height };
+}
+
+async function locateCone(
+  planning: CorrectedPlanning,
+  series: AxisSeries,
+  rays: Rays,
+  sourcePixels: number,
+  isFullTurn: boolean,
+): Promise<RayAxis> {
+  const { bin, bands } = planning.survey;
+  const divergence = bin / sourcePixels;
+  const mean = isFullTurn ? await axisOfMean(planning, series) : undefined;
+  const middle = await chooseMiddle(planning, rays.middleRow, (row) =>
+    lookAtMiddle(planning, series, row, divergence, mean),
+  );
+  const sense = coneSense(planning, middle.mismatches, isFullTurn);
+  const own = middle.axes[SENSES.indexOf(sense)];
+  const [{ height }] = middle.sinograms.bands;
+  let axis = joined(mean, own, height, bin);
+
+  const flat = bands.filter(
+    ({ start, end }) => Math.abs((start + end) / 2 - middle.row) < FLAT_ENOUGH * sourcePixels,
+  );
+  if (!isFullTurn && flat.length > 1) {
+    const inBands = await upright(planning, async (slope) => {
+      const sinograms = await read(planning, series, flat, 2 * MOST_FRAMES.bands, slope);
+      return axisOfFans(planning, sinograms, sense * divergence, own?.center);
+    });
+    if (inBands && (!axis || doubtOf(inBands, bin) === undefined)) axis = inBands;
+  }
+  const isSure = axis && doubtOf(axis, bin) === undefined;
+  if (axis && isSure) {
+    const center = axis.center + axis.slope * height;
+    checkSourceDistance(planning, middle.sinograms, center, sense * divergence, rays);
+  }
+  const jitter = measureJitter(middle.sinograms, inOrder(middle.sinograms.angles), true);
+  const found = asFound(planning, axis && { ...axis, jitter, shifts: undefined });
+  return { axis: found, rays: { ...rays, middleRow: middle.row }, sense };
+}
+
+export async function locateRayAxis(
+  planning: CorrectedPlanning,
+  series: AxisSeries,
+  rays: Rays,
+): Promise<RayAxis> {
+  if (planning.survey.width < LEAST_WIDTH) {
+    const sense = planning.params.sense === 'reversed' ? -1 : 1;
+    return { axis: asFound(planning, undefined), rays, sense };
+  }
+  const isFullTurn = angleCoverage(series.angles, 2 * Math.PI).missing === 0;
+  if (rays.sourcePixels) return locateCone(planning, series, rays, rays.sourcePixels, isFullTurn);
+  const found = asFound(planning, isFullTurn ? await axisOfMean(planning, series) : undefined);
+  const axis = isFullTurn
+    ? found
+    : { ...found, doubt: 'laminography shows it only in a full turn' };
+  const sense = await laminoSense(planning, series, profileColumn(planning, axis.center));
+  return { axis, rays, sense };
+}
