@@ -1,5 +1,3 @@
-import { dot } from '../../main/common/least-squares.js';
-
 /** In pixels: x to the right, y up, z along detector rows, all from the volume's middle. */
 export interface Ellipsoid {
   readonly middle: readonly [number, number, number];
@@ -69,23 +67,28 @@ export function slantedIntegral(
   offset: number,
   height: number,
 ): number {
-  // Across the beam, along it, and along the axis.
-  const point = [offset, height * Math.sin(lean), height * Math.cos(lean)];
-  const direction = [offset * divergence, Math.cos(lean), height * divergence - Math.sin(lean)];
-  const turned = ([x, y, z]: readonly number[], by: number): number[] => [
-    x * Math.cos(by) - y * Math.sin(by),
-    x * Math.sin(by) + y * Math.cos(by),
-    z,
-  ];
+  // A point of the ray and its direction: across the beam, along it, and along the axis.
+  const [t, s, z] = [offset, height * Math.sin(lean), height * Math.cos(lean)];
+  const [dt, ds, dz] = [offset * divergence, Math.cos(lean), height * divergence - Math.sin(lean)];
   let sum = 0;
   for (const { middle, radii, turn, attenuation } of bodies) {
-    const own = turned(middle, -turn);
-    const start = turned(point, angle - turn).map((part, axis) => (part - own[axis]) / radii[axis]);
-    const step = turned(direction, angle - turn).map((part, axis) => part / radii[axis]);
-    const room = 1 - dot(start, start) + dot(start, step) ** 2 / dot(step, step);
-    if (room > 0) sum += 2 * attenuation * Math.sqrt(room / dot(step, step));
+    // The same in the frame in which the body is a unit sphere.
+    const cos = Math.cos(angle - turn);
+    const sin = Math.sin(angle - turn);
+    const x =
+      (t * cos - s * sin - middle[0] * Math.cos(turn) - middle[1] * Math.sin(turn)) / radii[0];
+    const y =
+      (t * sin + s * cos + middle[0] * Math.sin(turn) - middle[1] * Math.cos(turn)) / radii[1];
+    const rise = (z - middle[2]) / radii[2];
+    const stepX = (dt * cos - ds * sin) / radii[0];
+    const stepY = (dt * sin + ds * cos) / radii[1];
+    const stepZ = dz / radii[2];
+    const speed = stepX ** 2 + stepY ** 2 + stepZ ** 2;
+    const room =
+      1 - x ** 2 - y ** 2 - rise ** 2 + (x * stepX + y * stepY + rise * stepZ) ** 2 / speed;
+    if (room > 0) sum += 2 * attenuation * Math.sqrt(room / speed);
   }
-  return sum * Math.hypot(...direction);
+  return sum * Math.hypot(dt, ds, dz);
 }
 
 function attenuationAt(bodies: readonly Ellipsoid[], x: number, y: number, z: number): number {

@@ -6,6 +6,7 @@ import { flagOf } from '../../main/common/text.js';
 import { keptParts } from '../../main/outputs/stores.js';
 import { writeFrames, writePoni } from './diffraction.js';
 import { newFolder, withHdf5 } from './files.js';
+import { optionsFor, simulateRays } from './rays.js';
 import { evenDegrees, simulate, writeExchange } from './scans.js';
 
 /** All that lies beside an output, hidden or not, but its finished parts. */
@@ -91,6 +92,19 @@ const JOBS = {
   }),
   'reconstruct to a folder': (at) => ({ input: scan(), out: at('slices/') }),
   'reconstruct to NeXus': (at) => ({ input: scan(), out: at('v.h5'), method: 'dfi' }),
+  'reconstruct by TV without jitter': (at) => ({
+    input: scan(),
+    out: at('v.tif'),
+    rows: '2:8',
+    method: 'tv',
+    iterations: 2,
+    saveShifts: at('shifts.txt'),
+  }),
+  'reconstruct a cone beam': (at) => ({
+    ...optionsFor(simulateRays({ width: 16, rows: 70, source: 90, degrees: evenDegrees(16, 360) })),
+    out: at('v.h5'),
+    type: 'uint8',
+  }),
   'integrate to CSV': (at) => ({ ...sweep(), out: at('p.csv'), polarization: 0.9 }),
   'integrate to NeXus': (at) => ({ ...sweep(), out: at('p.h5'), frames: '2:23' }),
   'integrate to a folder': (at) => ({ ...sweep(), out: at('p.dat'), perFrame: true }),

@@ -55,6 +55,27 @@ describe.skipIf(!hasData)('measured scans', () => {
     expect((await compare(wire, 'wire_row6_fbp.tif')).raw).toBeLessThan(0.02);
   });
 
+  test.each([
+    ['sirt', 0.75],
+    ['cgls', 0.75],
+    ['tv', 0.5],
+  ])(
+    "a sixth of the tooth's angles give %s less than %f of FBP's error",
+    async (method, share) => {
+      const whole = { ...tooth, bin: 2, roi: middle(320, 224) };
+      const exclude = [...Array(181).keys()].filter((frame) => frame % 6 > 0).join();
+      const { values } = await reconstruct(whole);
+      const errors = [];
+      for (const own of ['fbp', method])
+        errors.push(
+          relativeError((await reconstruct({ ...whole, exclude, method: own })).values, values),
+        );
+      console.log(method, errors);
+      expect(errors[1]).toBeLessThan(share * errors[0]);
+    },
+    600_000,
+  );
+
   test('the tooth by Fourier inversion', async () => {
     const { raw, smoothed, mean } = await compare(
       { ...tooth, method: 'dfi' },

@@ -1,6 +1,7 @@
 // The symmetry of a fan of rays. The ray u columns from the axis, at gamma = atan(u / D) from the middle one,
 // is measured again at -u, half a turn less 2 gamma later.
-import { modulo, spreadOver } from '../../../main/common/numbers.js';
+import { dot } from '../../../main/common/least-squares.js';
+import { meanOf, modulo, spreadOver } from '../../../main/common/numbers.js';
 import { cubicAt, halved, toLevel } from './filters.js';
 import type { Sinograms } from './sinograms.js';
 import { inOrder, usualStep, type Taken } from './views.js';
@@ -8,7 +9,7 @@ import { inOrder, usualStep, type Taken } from './views.js';
 const TURN = 2 * Math.PI;
 /** No view is made up across a gap of more usual steps than this. */
 const WIDEST_GAP = 3.5;
-const COMPARED = { frames: 120, columns: 128, leastRays: 50 };
+const COMPARED = { frames: 720, columns: 96, leastRays: 50 };
 
 /** Two projections, and how far a view lies from the first to the second. */
 type Between = readonly [number, number, number];
@@ -59,12 +60,33 @@ export function asParallel(sinograms: Sinograms, center: number, divergence: num
   return { ...sinograms, angles, bands };
 }
 
-/** By the divergence: the mean square difference between the two measurements of a ray. NaN if there are few. */
+/** How much the sample's mass seems to change with the angle, in sinograms from `asParallel`. */
+export function massVariance(
+  { bands: [{ profiles }] }: Sinograms,
+  center: number,
+  divergence: number,
+): number {
+  if (profiles.length === 0) return NaN;
+  const widths = profiles[0].map(
+    (_, column) => (1 + ((column - center) * divergence) ** 2) ** -1.5,
+  );
+  const masses = profiles.map((profile) => dot(profile, widths));
+  const mean = meanOf(masses);
+  return meanOf(masses.map((mass) => (mass - mean) ** 2));
+}
+
+/** The mean square difference between the two measurements of so many rays. NaN if they are few. */
+export interface Mismatch {
+  readonly squares: number;
+  readonly rays: number;
+}
+
+/** By the divergence. */
 export function fanMismatch(
   given: readonly Float32Array[],
   angles: readonly number[],
   givenCenter: number,
-): (divergence: number) => number {
+): (divergence: number) => Mismatch {
   let [profiles, level] = [given, 0];
   for (; profiles[0].length > COMPARED.columns; level++) profiles = profiles.map(halved);
   const [width, center] = [profiles[0].length, toLevel(givenCenter, level)];
@@ -85,6 +107,6 @@ export function fanMismatch(
         rays++;
       }
     }
-    return rays < COMPARED.leastRays ? NaN : sum / rays;
+    return { squares: rays < COMPARED.leastRays ? NaN : sum / rays, rays };
   };
 }

@@ -5,8 +5,6 @@ import { derivativeOf, weightedSum, withoutSpecks } from './filters.js';
 import { fitLine, type FittedLine, type Point } from './fit-line.js';
 import type { Sinograms } from './sinograms.js';
 
-/** In columns a row: the steepest axis that is looked for. */
-const STEEPEST = 0.1;
 /** This share of a band's detail counts against every centre, so that a narrow overlap cannot win. */
 const RESERVE = 0.05;
 /** A band counts if it mirrors itself so well, and the best line must score so many times any other. */
@@ -50,31 +48,21 @@ function peakNear(
   return [{ center, variance, height, match }];
 }
 
-/** Undefined if no band mirrors itself. */
+/** The bands run square to an axis of that slope. Undefined if none mirrors itself. */
 export function mirrorLineOfMean(
   { width, angles, bands }: Sinograms,
+  slope: number,
   [first, last]: readonly number[] = [0, width - 1],
-  knownSlope?: number,
 ): MirrorLine | undefined {
   const weights = [...angleCoverage(angles, 2 * Math.PI).weights];
   const matches = bands.map(({ profiles }) => matchesOf(weightedSum(profiles, weights)));
-  const reach = Math.max(...bands.map(({ height }) => Math.abs(height)));
-  const steps = Math.floor(2 * STEEPEST * reach);
-  const slopes =
-    knownSlope === undefined
-      ? indicesOf({ start: -steps, end: steps + 1 }).map((step) => step / 2 / reach || 0)
-      : [knownSlope];
-  const placeIn = (band: number, twice: number, slope: number): number =>
+  const placeIn = (band: number, twice: number): number =>
     Math.round(twice + 2 * slope * bands[band].height);
-
   const lines = indicesOf({ start: Math.ceil(2 * first), end: Math.floor(2 * last) + 1 }).map(
-    (twice) => {
-      const scores = slopes.map((slope) =>
-        matches.reduce((sum, own, band) => sum + (own[placeIn(band, twice, slope)] ?? 0), 0),
-      );
-      const score = Math.max(...scores);
-      return { twice, score, slope: slopes[scores.indexOf(score)] };
-    },
+    (twice) => ({
+      twice,
+      score: sumOf(matches.map((own, band) => own[placeIn(band, twice)] ?? 0)),
+    }),
   );
   const isPeak = ({ score }: { score: number }, at: number): boolean =>
     indicesOf(upTo(2 * REACH + 1)).every((near) => !(lines[at + near - REACH]?.score > score));
@@ -82,12 +70,12 @@ export function mirrorLineOfMean(
   const best = peaks.at(0);
   if (!best) return undefined;
   const points = bands.flatMap(({ height }, band) =>
-    peakNear(matches[band], placeIn(band, best.twice, best.slope), height),
+    peakNear(matches[band], placeIn(band, best.twice), height),
   );
   if (points.length === 0) return undefined;
   const rival = peaks.find(({ twice }) => Math.abs(twice - best.twice) > REACH);
   return {
-    ...fitLine(points, knownSlope),
+    ...fitLine(points, slope),
     match: Math.min(meanOf(points.map(({ match }) => match)), 1),
     isClear: best.score > LEAST.lead * (rival?.score ?? 0),
   };

@@ -12,14 +12,16 @@ import { Cgls, Residuals } from './solvers.js';
 import { bytesOf, Vectors } from './vectors.js';
 
 /** Each level is aligned so often, or until the shifts change by less than so many of its columns. */
-const PASSES = { most: 8, settled: 0.01 };
+const PASSES = { most: 10, settled: 0.01 };
 const ROUNDS = 12;
 /** A level has no more columns than this multiple of the angles. A finer slice would follow each projection. */
 const COLUMNS_PER_ANGLE = 1.5;
 /** In a level's columns: no pass moves a projection further. */
 const LONGEST_STEP = 1.5;
 /** The slice follows a projection part of the way, so its shift is this many times what is seen. */
-const OVERSHOOT = 1.4;
+const OVERSHOOT = 1.2;
+/** Slow movements are nearly consistent with some other slice, and yield only to steps that go on by this share. */
+const MOMENTUM = 0.6;
 
 export interface Alignment {
   /** In radians. */
@@ -120,10 +122,10 @@ async function alignLevel(
     method: 'cgls',
     rounds: ROUNDS,
     weight: 0,
-    isNonnegative: false,
+    isNonnegative: true,
     margin: 0,
   } as const;
-  let shifts = start;
+  let [shifts, moves] = [start, start.map(() => 0)];
   for (let pass = 0; pass < PASSES.most; pass++) {
     const projector = projectorFor(executor, alignment, shifts);
     const residuals = new Residuals(vectors, quads, ROUNDS);
@@ -135,8 +137,9 @@ async function alignLevel(
       shiftsFrom(alignment, viewSamples('float32', bytes)),
       alignment.angles,
     );
-    shifts = shifts.map((shift, at) => shift + steps[at]);
-    if (meanOf(steps.map((step) => step ** 2)) < PASSES.settled ** 2) break;
+    moves = steps.map((step, at) => step + MOMENTUM * moves[at]);
+    shifts = shifts.map((shift, at) => shift + moves[at]);
+    if (meanOf(moves.map((move) => move ** 2)) < PASSES.settled ** 2) break;
   }
   return shifts;
 }

@@ -1,5 +1,6 @@
 // The parameters that `reconstruct` and `center` share.
 import type { z } from 'zod';
+import { isIterative } from '../../common/iterations.js';
 import { parseDecimal } from '../../formats/text/words.js';
 import {
   choice,
@@ -275,8 +276,7 @@ export function iterationClash(
   const { method, iterations, regularization, nonnegative } = params;
   if (regularization !== undefined && method !== 'tv')
     return '--regularization is for --method tv.';
-  const isDirect = method === 'fbp' || method === 'dfi';
-  if (!isDirect || (iterations === undefined && !nonnegative)) return undefined;
+  if (isIterative(method) || (iterations === undefined && !nonnegative)) return undefined;
   return `${nonnegative ? '--nonnegative' : '--iterations'} is for --method sirt, cgls or tv.`;
 }
 

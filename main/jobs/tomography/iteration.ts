@@ -3,7 +3,7 @@ import { NEAREST_SOURCE, type Beam } from '../../../gpu/tomo/cone/beam.js';
 import type { Geometry } from '../../../gpu/tomo/geometry.js';
 import type { Iteration } from '../../../gpu/tomo/recipe.js';
 import { InputError } from '../../common/errors.js';
-import { clamp } from '../../common/numbers.js';
+import { isIterative, usualRounds } from '../../common/iterations.js';
 import { DEGREE } from './angles.js';
 import type { ScanParams, SliceParams } from './fields.js';
 import type { Rays } from './plan/scan-plan.js';
@@ -12,17 +12,6 @@ import type { Rays } from './plan/scan-plan.js';
 export const WIDE_MARGIN = 0.25;
 
 type Params = ScanParams & SliceParams;
-
-/** SIRT needs about as many rounds as a slice has independent views, and CGLS about the root of that. */
-function usualRounds(method: Iteration['method'], { angles, size }: Geometry): number {
-  const views = Math.min(angles.length, size);
-  const rounds = {
-    sirt: clamp(views, 200, 1000),
-    cgls: Math.max(1.5 * Math.sqrt(views), 20),
-    tv: 100,
-  };
-  return Math.round(rounds[method]);
-}
 
 export function beamOf(
   rays: Rays | undefined,
@@ -62,11 +51,11 @@ export function iterationOf(
   isWide: boolean,
 ): Iteration | undefined {
   const { method, iterations, regularization = 1, nonnegative = false, pad } = params;
-  if (method === 'fbp' || method === 'dfi') return undefined;
+  if (!isIterative(method)) return undefined;
   const room = beam ? (1 / beam.divergence / NEAREST_SOURCE - geometry.size) / 2 : Infinity;
   return {
     method,
-    rounds: iterations ?? usualRounds(method, geometry),
+    rounds: iterations ?? usualRounds(method, geometry.angles.length, geometry.size),
     weight: regularization,
     isNonnegative: nonnegative,
     margin: isWide && pad === 'edge' ? Math.floor(Math.min(WIDE_MARGIN * geometry.size, room)) : 0,

@@ -20,6 +20,13 @@ import { params, sweepParams } from './state.js';
 
 const TYPING_PAUSE_MS = 600;
 const COUNT_PAUSE_MS = 250;
+/** The form's option that a sweep tries, and what it is called. */
+const VARIED: Readonly<Record<string, { key: string; name: string }>> = {
+  center: { key: 'center', name: 'centre' },
+  'lamino-angle': { key: 'laminoAngle', name: 'angle' },
+  'middle-row': { key: 'middleRow', name: 'middle row' },
+  regularization: { key: 'regularization', name: 'weight' },
+};
 
 /** How far the sweep has got, while it runs. */
 function SweepProgress(): JSX.Element {
@@ -51,8 +58,12 @@ function cancelSweep(): Promise<object> {
 
 export function CentreView({ info, row }: ScanProps): JSX.Element {
   // With a region, the slices do not get their centre written in a corner.
+  const vary = String(sweepParams.value.vary ?? 'center');
+  const { key, name } = VARIED[vary] ?? VARIED.center;
+  const { center: typed, ...others } = sliceParams(params.value);
   const options = paramsFor('center', {
-    ...sliceParams(params.value),
+    ...others,
+    ...(key !== 'center' && Number.isFinite(Number(typed)) && { center: typed }),
     roi: params.value.roi ?? ':,:',
     ...sweepParams.value,
     row,
@@ -68,8 +79,12 @@ export function CentreView({ info, row }: ScanProps): JSX.Element {
   );
   const found = sweep.value?.result as CenterResult | undefined;
   const centers = found?.sweep ?? [];
-  const [chosen, setChosen] = useKept<number | undefined>('trialCentre', undefined);
-  const distances = centers.map((center) => Math.abs(center - (chosen ?? found?.center ?? 0)));
+  const [chosen, setChosen] = useKept<number | undefined>(
+    key === 'center' ? 'trialCentre' : `trial.${key}`,
+    undefined,
+  );
+  const usual = key === 'center' ? found?.center : centers.at(centers.length >> 1);
+  const distances = centers.map((center) => Math.abs(center - (chosen ?? usual ?? 0)));
   const trial = clamp(distances.indexOf(Math.min(...distances)), 0, centers.length);
   const path = sweep.value?.path;
   const slice = useLoad(
@@ -78,11 +93,11 @@ export function CentreView({ info, row }: ScanProps): JSX.Element {
       ? undefined
       : () => readPlane({ role: 'volume', paths: [path] }, 0, trial, 'centre'),
   );
-  const current = params.value.center as string | number | undefined;
+  const current = params.value[key] as string | number | undefined;
   return (
     <Views name="centre">
       <ImageView
-        title="Centre sweep"
+        title={key === 'center' ? 'Centre sweep' : `Sweep of the ${name}`}
         detail={centers[trial]}
         loading={{
           ...slice,
@@ -94,7 +109,7 @@ export function CentreView({ info, row }: ScanProps): JSX.Element {
         })}
         controls={
           <Slider
-            label="Trial centre"
+            label={`Trial ${name}`}
             value={trial}
             count={centers.length}
             text={String(centers[trial] ?? '')}
@@ -105,13 +120,16 @@ export function CentreView({ info, row }: ScanProps): JSX.Element {
       <Panel title="Sweep">
         <div class="page">
           <p>Scrub to the slice in which edges are sharp and points are not arcs.</p>
-          <Fields kind="center" values={sweepParams} names={['sweep', 'step']} />
+          <Fields kind="center" values={sweepParams} names={['vary', 'sweep', 'step']} />
           {sweep.isBusy && <SweepProgress />}
           {sweep.error && <button onClick={() => setTries(tries + 1)}>Start again</button>}
           <Facts
             rows={[
               ['Slices', found && String(centers.length)],
-              ['Found', found && `${found.center}, confidence ${found.confidence}`],
+              [
+                key === 'center' ? 'Found' : 'Centre',
+                found && `${found.center}, confidence ${found.confidence}`,
+              ],
               ['In use', String(current ?? 'automatic')],
             ]}
           />
@@ -119,9 +137,9 @@ export function CentreView({ info, row }: ScanProps): JSX.Element {
           <button
             class="primary"
             disabled={centers.length === 0 || sweep.isBusy}
-            onClick={() => change(params, { center: centers[trial] })}
+            onClick={() => change(params, { [key]: centers[trial] })}
           >
-            Use centre {centers[trial]}
+            Use {name} {centers[trial]}
           </button>
         </div>
       </Panel>

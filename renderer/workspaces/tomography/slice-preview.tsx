@@ -23,7 +23,7 @@ const CENTRES = { reach: 16, step: 0.25 };
 /** Sending a wider slice takes longer than making it, so it is binned while the centre is dragged. */
 const DRAFT_WIDTH = 1024;
 
-type Slice = Picture & ReconstructResult & { readonly notices: readonly string[] };
+export type Slice = Picture & ReconstructResult & { readonly notices: readonly string[] };
 
 export interface PreviewedSlice extends Loading<Slice & { readonly isDraft: boolean }> {
   readonly setDragging: (isDragging: boolean) => void;
@@ -35,7 +35,7 @@ export function sliceParams(all: Params): Params {
   return others.turn === 'each' ? { ...others, turn: 0 } : others;
 }
 
-async function previewSlice(options: Params): Promise<Slice> {
+export async function previewSlice(options: Params): Promise<Slice> {
   const { result, arrays, notices } = await preview('reconstruct', options, 'slice');
   const [, height, width] = result.shape;
   return { ...result, notices, height, width, values: arrays.volume as Float32Array };

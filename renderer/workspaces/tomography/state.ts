@@ -8,7 +8,7 @@ import { change } from '../../forms/values.js';
 import { onJobDone, workspace } from '../../state.js';
 import type { Line, Region } from './measure.js';
 
-export type Step = 'scan' | 'centre' | 'volume';
+export type Step = 'scan' | 'centre' | 'iterations' | 'volume';
 
 /** `others` follow `path` in a volume of several files. */
 export interface VolumeFiles extends Made {

@@ -22,16 +22,32 @@ import { useLoad } from '../../widgets/hooks.js';
 import { preview } from '../../widgets/preview.js';
 import { chooseBatch } from './batch.js';
 import { CentreView } from './centre-view.js';
+import { IterationsView } from './iterations-view.js';
 import { ScanView } from './scan-view.js';
 import { sliceParams } from './slice-preview.js';
 import { documents, params, pathsOf, step, volume, type Step } from './state.js';
 import { VolumeView } from './volume-view.js';
 
 const INSPECTING_PAUSE_MS = 250;
-const STEPS: Record<Step, string> = { scan: 'Scan', centre: 'Centre', volume: 'Volume' };
+const STEPS: Record<Step, string> = {
+  scan: 'Scan',
+  centre: 'Centre',
+  iterations: 'Iterations',
+  volume: 'Volume',
+};
+const SCAN_VIEWS = {
+  scan: ScanView,
+  centre: CentreView,
+  iterations: IterationsView,
+  volume: ScanView,
+};
+/** These follow the method while it is one that has them. */
+const METHOD_FIELDS: Readonly<Record<string, readonly string[] | undefined>> = {
+  sirt: ['iterations', 'nonnegative'],
+  cgls: ['iterations', 'nonnegative'],
+  tv: ['iterations', 'regularization', 'nonnegative'],
+};
 const MAIN_FIELDS = [
-  'center',
-  'method',
   'filter',
   'rings',
   'paganin',
@@ -76,7 +92,7 @@ function ScanSteps({ input }: { input: string | undefined }): JSX.Element {
     );
   }
   const { source, info } = scan.value;
-  const View = step.value === 'scan' ? ScanView : CentreView;
+  const View = SCAN_VIEWS[step.value];
   return (
     <View
       source={source}
@@ -124,6 +140,12 @@ export function Tomography(): JSX.Element {
     documents.touch();
     return submitForm('reconstruct', params.value, params);
   };
+  const names = [
+    'center',
+    'method',
+    ...(METHOD_FIELDS[String(params.value.method)] ?? []),
+    ...MAIN_FIELDS,
+  ];
   return (
     <>
       <Sidebar
@@ -132,8 +154,8 @@ export function Tomography(): JSX.Element {
         onOpen={() => attempt(() => choose('Open a scan', 'scan'))}
       >
         <div class="form">
-          <Fields kind="reconstruct" values={params} names={MAIN_FIELDS} />
-          <MoreFields kind="reconstruct" values={params} names={['input', ...MAIN_FIELDS]} />
+          <Fields kind="reconstruct" values={params} names={names} />
+          <MoreFields kind="reconstruct" values={params} names={['input', ...names]} />
         </div>
         <div class="actions">
           <button class="primary" disabled={!params.value.input} onClick={starting(run)}>

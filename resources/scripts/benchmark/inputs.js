@@ -83,6 +83,11 @@ export class Inputs {
     return this.sample('scan.h5', 'tomo', '--size', this.sizes.scan);
   }
 
+  /** A cube from as many angles as it is wide, with the source two widths away. */
+  coneScan(size) {
+    return this.sample(`cone-${size}.h5`, 'tomo', '--size', size, '--source-distance', size / 500);
+  }
+
   /** Half as many projections, with few enough counts for LZF to compress them. */
   shortScan() {
     const { scan } = this.sizes;

@@ -7,10 +7,11 @@ import { root } from '../project.js';
 import { commandRows } from './commands.js';
 import { Inputs, SIZES } from './inputs.js';
 import { kernelRows } from './kernels.js';
+import { rayRows } from './rays.js';
 import { Product } from './product.js';
 import { windowRows } from './window.js';
 
-const ROWS = [...commandRows, ...windowRows, ...kernelRows];
+const ROWS = [...commandRows, ...windowRows, ...kernelRows, ...rayRows];
 
 const options = new Command('benchmark')
   .requiredOption('--folder <PATH>', 'for inputs and outputs: 110 GB, best in a memory file system')

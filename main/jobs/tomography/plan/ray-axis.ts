@@ -1,12 +1,14 @@
 // The axis, and the sense of rotation, of a cone beam or of laminography.
 import { angleCoverage } from '../../../../gpu/tomo/angle-weights.js';
-import { asParallel, fanMismatch } from '../../../../gpu/tomo/center/fan.js';
+import { asParallel, fanMismatch, massVariance } from '../../../../gpu/tomo/center/fan.js';
+import { weightedSum } from '../../../../gpu/tomo/center/filters.js';
 import { findAxis, type Axis } from '../../../../gpu/tomo/center/find-axis.js';
 import { measureJitter } from '../../../../gpu/tomo/center/jitter.js';
-import { mirrorLineOfMean } from '../../../../gpu/tomo/center/mean-image.js';
+import { mirrorLineOfMean, type MirrorLine } from '../../../../gpu/tomo/center/mean-image.js';
+import { slopeOfMean } from '../../../../gpu/tomo/center/mean-tilt.js';
 import type { Sinograms } from '../../../../gpu/tomo/center/sinograms.js';
 import { inOrder, usualStep } from '../../../../gpu/tomo/center/views.js';
-import { clamp, spreadOver } from '../../../common/numbers.js';
+import { clamp, cut, divideUp, roundDown, spreadOver, upTo } from '../../../common/numbers.js';
 import {
   asFound,
   doubtOf,
@@ -18,12 +20,15 @@ import {
   searchRange,
   type AxisSeries,
 } from './axis.js';
-import { checkSourceDistance, coneSense, laminoSense, SENSES } from './ray-checks.js';
+import { checkSourceDistance, coneSense, laminoSense, SENSES, type Misfit } from './ray-checks.js';
 import type { CorrectedPlanning } from './planning.js';
+import { blocksOf } from './profiles.js';
 import type { FoundAxis, Rays } from './scan-plan.js';
 import type { Strip } from './survey.js';
 
-const MOST_FRAMES = { middle: 1440, bands: 360 };
+const MOST_FRAMES = { middle: 1440, bands: 360, whole: 72 };
+/** The mean image has no more pixels across or down than the first, and shows no tilt with fewer than the second. */
+const MEAN_SIDE = { most: 192, least: 20 };
 /** The strip at the source's height has this share of the detector's rows, within these limits. */
 const MIDDLE_ROWS = { share: 1 / 128, least: 2, most: 8 };
 /** In radians from the source's height: a short scan's bands within this mirror well enough. */
@@ -72,13 +77,42 @@ async function upright(
   return slanted?.isClear ? slanted : axis;
 }
 
-function axisOfMean(planning: CorrectedPlanning, series: AxisSeries): Promise<Axis | undefined> {
-  return upright(planning, async (slope) => {
+/** `center` is roughly the axis, among the profiles' columns. */
+async function measureSlope(
+  planning: CorrectedPlanning,
+  series: AxisSeries,
+  center: number,
+): Promise<number> {
+  const { survey, scan } = planning;
+  const { height } = scan.projections;
+  const columns = divideUp(Math.max(survey.width, height / survey.bin), MEAN_SIDE.most);
+  const rows = columns * survey.bin;
+  if (height < MEAN_SIDE.least * rows) return 0;
+  const strips = cut(upTo(roundDown(height, rows)), rows);
+  const { bands, angles } = await read(planning, series, strips, MOST_FRAMES.whole, 0);
+  const weights = [...angleCoverage(angles, 2 * Math.PI).weights];
+  const blocks = Math.floor(survey.width / columns);
+  const mean = bands.map(({ profiles }) =>
+    blocksOf(weightedSum(profiles, weights).subarray(0, blocks * columns), blocks),
+  );
+  return slopeOfMean(mean, (center + 0.5) / columns - 0.5);
+}
+
+async function axisOfMean(
+  planning: CorrectedPlanning,
+  series: AxisSeries,
+): Promise<Axis | undefined> {
+  const lineAt = async (slope: number): Promise<MirrorLine | undefined> => {
     const sinograms = await read(planning, series, planning.survey.bands, MOST_FRAMES.bands, slope);
-    const line = mirrorLineOfMean(sinograms, searchRange(planning), knownSlope(planning));
-    const nothingMoves = { lead: 0, movingLead: 0, movingMatch: 0, shortfall: 0, jitter: 0 };
-    return line && { ...line, ...nothingMoves, isAtLimit: false };
-  });
+    return mirrorLineOfMean(sinograms, slope, searchRange(planning));
+  };
+  const typed = knownSlope(planning);
+  const first = await lineAt(typed ?? 0);
+  const slope =
+    first && typed === undefined ? await measureSlope(planning, series, first.center) : 0;
+  const line = slope === 0 ? first : await lineAt(slope);
+  const nothingMoves = { lead: 0, movingLead: 0, movingMatch: 0, shortfall: 0, jitter: 0 };
+  return line && { ...line, ...nothingMoves, isAtLimit: false };
 }
 
 /** `divergence` is for the profiles' columns, and has the sense's sign. */
@@ -100,7 +134,7 @@ interface Middle {
   readonly sinograms: Sinograms;
   /** For each of the senses. */
   readonly axes: readonly (Axis | undefined)[];
-  readonly mismatches: readonly number[];
+  readonly misfits: readonly Misfit[];
 }
 
 async function lookAtMiddle(
@@ -115,13 +149,19 @@ async function lookAtMiddle(
   const [{ profiles, height }] = sinograms.bands;
   const guess = mean && mean.center + mean.slope * height;
   const axes = SENSES.map((sense) => axisOfFans(planning, sinograms, sense * divergence, guess));
-  const mismatches = SENSES.map((sense, at) => {
-    const center = axes[at]?.isClear ? axes[at].center : (guess ?? axes[at]?.center);
-    return center === undefined
-      ? NaN
-      : fanMismatch(profiles, sinograms.angles, center)(sense * divergence);
+  const misfits = SENSES.map((sense, at) => {
+    const center =
+      (axes[at]?.isClear ? axes[at].center : guess) ?? axes[at]?.center ?? sinograms.width / 2;
+    return {
+      ...fanMismatch(profiles, sinograms.angles, center)(sense * divergence),
+      massVariance: massVariance(
+        asParallel(sinograms, center, sense * divergence),
+        center,
+        divergence,
+      ),
+    };
   });
-  return { row, sinograms, axes, mismatches };
+  return { row, sinograms, axes, misfits };
 }
 
 /** As typed; or as the file gives it, counted from the other end if only that fits. */
@@ -135,7 +175,7 @@ async function chooseMiddle(
   const stated = stored.parts.middleRow;
   if (typed !== undefined || stated === undefined) return look(typed ?? last / 2);
   const [own, other] = [await look(stated), await look(last - stated)];
-  const best = ({ mismatches }: Middle): number => Math.min(...mismatches);
+  const best = ({ misfits }: Middle): number => Math.min(...misfits.map(({ squares }) => squares));
   const chosen = best(other) < BETTER_ROW * best(own) ? other : own;
   const source = chosen === own ? params.input : 'opposite rays agree only with rows counted so';
   findings.fact('middle row', String(chosen.row), chosen === own ? 'read' : 'inferred', source);
@@ -170,7 +210,7 @@ async function locateCone(
   const middle = await chooseMiddle(planning, rays.middleRow, (row) =>
     lookAtMiddle(planning, series, row, divergence, mean),
   );
-  const sense = coneSense(planning, middle.mismatches, isFullTurn);
+  const sense = coneSense(planning, middle.misfits, isFullTurn);
   const own = middle.axes[SENSES.indexOf(sense)];
   const [{ height }] = middle.sinograms.bands;
   let axis = joined(mean, own, height, bin);

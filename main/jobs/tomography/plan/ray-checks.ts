@@ -1,5 +1,5 @@
 // What the projections say of how the rays run, and of which way the stage turns.
-import { fanMismatch } from '../../../../gpu/tomo/center/fan.js';
+import { fanMismatch, type Mismatch } from '../../../../gpu/tomo/center/fan.js';
 import { leanCorrelation } from '../../../../gpu/tomo/center/lean.js';
 import type { Sinograms } from '../../../../gpu/tomo/center/sinograms.js';
 import { hasOpposites, inOrder } from '../../../../gpu/tomo/center/views.js';
@@ -9,13 +9,13 @@ import type { Rays } from './scan-plan.js';
 
 /** As the angles are listed, and against them. */
 export const SENSES = [1, -1];
-/** One sense fits if the other's mismatch is this many times its own. */
-const BETTER_SENSE = 1.1;
+/** A sense fits if the other's mismatch is so many times its own, and by so many errors; or else if the other's mass varies so many times as much. */
+const BETTER_SENSE = { mismatch: 1.1, errors: 4, mass: 4 };
 /** Another divergence is worth a notice if it has this share of the mismatch, and is so many times off. */
 const OTHER_SOURCE = { mismatch: 0.4, factor: 1.2 };
 /** The detector's width over the source's distance: what is tried for a scan that is said to be parallel. */
 const FANS = [0.04, 0.06, 0.09, 0.13, 0.2, 0.3, 0.45, 0.65, 0.9];
-const FAN_FRAMES = { least: 32, most: 360 };
+const FAN_FRAMES = { least: 32, most: 180 };
 const LEAN = { pairs: 8, strips: 64, leastRows: 12, correlation: 0.4 };
 
 /** `found` is undefined if the data do not tell, and `matters` says whether that is worth a notice. */
@@ -49,15 +49,36 @@ function chooseSense(
   return found ?? 1;
 }
 
+/** What speaks against one sense. */
+export interface Misfit extends Mismatch {
+  readonly massVariance: number;
+}
+
+function senseThatFits([listed, reversed]: readonly Misfit[]): number | undefined {
+  const error = Math.sqrt(2 / listed.rays + 2 / reversed.rays);
+  const least = Math.max(BETTER_SENSE.mismatch, Math.exp(BETTER_SENSE.errors * error));
+  const tests = [
+    [reversed.squares / listed.squares, least],
+    [reversed.massVariance / listed.massVariance, BETTER_SENSE.mass],
+  ];
+  const [ratio] = tests.find(([own, needed]) => Math.max(own, 1 / own) > needed) ?? [];
+  return ratio === undefined ? undefined : Math.sign(ratio - 1);
+}
+
 /** If both senses fit all of a full turn alike, they give the same slices. */
 export function coneSense(
   planning: CorrectedPlanning,
-  [listed, reversed]: readonly number[],
+  misfits: readonly Misfit[],
   isFullTurn: boolean,
 ): number {
-  const found = [reversed > BETTER_SENSE * listed, listed > BETTER_SENSE * reversed].indexOf(true);
-  const matters = !isFullTurn || planning.params.halfAcquisition || Number.isNaN(listed + reversed);
-  return chooseSense(planning, SENSES[found], 'opposite rays agree only so', matters);
+  const matters =
+    !isFullTurn || planning.params.halfAcquisition || Number.isNaN(misfits[0].squares);
+  return chooseSense(
+    planning,
+    senseThatFits(misfits),
+    'the projections agree with each other only so',
+    matters,
+  );
 }
 
 export async function laminoSense(
@@ -102,9 +123,9 @@ export function checkSourceDistance(
 ): void {
   const mismatch = fanMismatch(profiles, angles, center);
   const factors = indicesOf({ start: -24, end: 25 }).map((step) => 2 ** (step / 6));
-  const [factor, least] = bestOf(factors, (own) => mismatch(own * divergence));
+  const [factor, least] = bestOf(factors, (own) => mismatch(own * divergence).squares);
   const isFar = Math.max(factor, 1 / factor) > OTHER_SOURCE.factor;
-  if (!isFar || !(least < OTHER_SOURCE.mismatch * mismatch(divergence))) return;
+  if (!isFar || !(least < OTHER_SOURCE.mismatch * mismatch(divergence).squares)) return;
   const millimetres = Number(((1000 * sourcePixels * pixelMetres) / factor).toPrecision(2));
   findings.notice(
     'axis',
@@ -133,8 +154,8 @@ export async function checkParallel(
     center,
   );
   const fans = FANS.flatMap((fan) => [fan, -fan]);
-  const [fan, least] = bestOf(fans, (own) => mismatch(own / survey.width));
-  if (!(least < OTHER_SOURCE.mismatch * mismatch(0))) return;
+  const [fan, least] = bestOf(fans, (own) => mismatch(own / survey.width).squares);
+  if (!(least < OTHER_SOURCE.mismatch * mismatch(0).squares)) return;
   const widths = Number((1 / Math.abs(fan)).toPrecision(2));
   findings.notice(
     'axis',

@@ -6,6 +6,7 @@ import { contentsOf, poniBeside } from '../../../formats/contents.js';
 import { geomEntries, isGeom } from '../../../formats/crystfel/entries.js';
 import { readGeom } from '../../../formats/crystfel/read-geom.js';
 import { readProfileAxes } from '../../../formats/hdf5/profile-axes.js';
+import { isScannerSettings } from '../../../formats/lab/lab-scan.js';
 import { readNpyHeader, readNpyList } from '../../../formats/npy/npy.js';
 import { compressionOf } from '../../../formats/pages/decompress.js';
 import { readDistortionFile } from '../../../formats/poni/distortion-file.js';
@@ -122,7 +123,7 @@ export async function run(params: InspectParams, context: JobContext): Promise<I
     const kind: Fact = { name: 'kind', value: 'scan', origin: 'typed', source: 'the options' };
     return { kind: 'scan', ...found, facts: [kind, ...formatFacts(input, found), ...found.facts] };
   }
-  if (await isText(input)) return inspectText(context, input);
+  if (!isScannerSettings(input) && (await isText(input))) return inspectText(context, input);
   const list = await numPyList(input);
   if (list) return inspectList(list, input, 'NumPy');
   const poni = poniBeside(input);
