@@ -86,6 +86,6 @@ export function runVariants<Problem>(
       plan: (problem: Problem, device: DeviceInfo) =>
         plan(problem, { ENTRIES: entriesFor(device), ...own }),
     })),
-    { ...common, name: 'direct', plan: (problem) => plan(problem, { ENTRIES: 1 }) },
+    { ...common, name: 'direct', plan: (problem) => plan(problem, { ENTRIES: 1, PATCHES: 0 }) },
   ];
 }

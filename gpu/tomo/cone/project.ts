@@ -193,10 +193,11 @@ export const coneProjectKernel: Kernel<RayProblem> = {
       };
     },
     {
-      cached: { TOGETHER: 8 },
-      'cached-4': { TOGETHER: 4 },
-      'cached-2': { TOGETHER: 2 },
-      'cached-32': { TOGETHER: 32 },
+      cached: { TOGETHER: 8, PATCHES: 2 },
+      'cached-3': { TOGETHER: 8, PATCHES: 3 },
+      'cached-32': { TOGETHER: 32, PATCHES: 2 },
+      'cached-4': { TOGETHER: 4, PATCHES: 2 },
+      'cached-late': { TOGETHER: 8, PATCHES: 0 },
     },
   ),
 

@@ -40,7 +40,7 @@ export interface ProjectProblem {
 }
 
 interface Shearing {
-  readonly constants: { IS_CACHED: number; LINES: number; BATCH: number };
+  readonly constants: { IS_CACHED: number; FETCHES_AHEAD: number; LINES: number; BATCH: number };
   readonly groupsOf: ReturnType<typeof groupsOfAtMost>;
 }
 
@@ -167,11 +167,11 @@ function variantsOf(
 ): Variant<ProjectProblem>[] {
   const variant = (
     name: string,
-    IS_CACHED: number,
     LINES: number,
     BATCH: number,
   ): Variant<ProjectProblem> => {
-    const way = { constants: { IS_CACHED, LINES, BATCH }, groupsOf: groupsOfAtMost(8 * LINES) };
+    const [IS_CACHED, FETCHES_AHEAD] = [Number(name !== 'direct'), Number(name.startsWith('prefetched'))];
+    const way = { constants: { IS_CACHED, FETCHES_AHEAD, LINES, BATCH }, groupsOf: groupsOfAtMost(8 * LINES) };
     return {
       name,
       tolerance: 5e-4,
@@ -180,13 +180,13 @@ function variantsOf(
     };
   };
   return [
-    variant('cached-3x6', 1, 3, 6),
-    variant('cached-2x6', 1, 2, 6),
-    variant('cached-2x3', 1, 2, 3),
-    variant('cached-3x3', 1, 3, 3),
-    variant('cached-4x6', 1, 4, 6),
-    variant('cached-1x3', 1, 1, 3),
-    variant('direct', 0, 1, 1),
+    variant('prefetched-2x3', 2, 3),
+    variant('prefetched-2x2', 2, 2),
+    variant('prefetched-3x2', 3, 2),
+    variant('prefetched-3x3', 3, 3),
+    variant('cached-2x2', 2, 2),
+    variant('cached-2x3', 2, 3),
+    variant('direct', 1, 1),
   ];
 }
 

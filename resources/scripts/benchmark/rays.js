@@ -4,6 +4,8 @@ import { blockMeans, readImage, requireClose } from './checks.js';
 
 const ROUNDS = 20;
 const SLICES = 16;
+/** With so many blocks across, the phantom need not be made at full size. */
+const FINE_ENOUGH = 64;
 const ROOMY = ['--gpu-memory', 40960];
 const CONE = ['--source-distance', 'auto'];
 
@@ -21,15 +23,16 @@ function detailOf({ kernelTimes, wall }) {
 
 /** Against the phantom, in blocks of pixels, and without the corners. */
 async function checkSlice(out, page, size, rows, row, tolerance) {
-  const slice = await readImage(out, page);
-  const truth = trueSlice(phantom(size, rows), size, row - (rows - 1) / 2);
-  const inside = { ...slice, values: slice.values.map((value, at) => (truth[at] > 0 ? value : 0)) };
-  requireClose(
-    `Slice ${row}`,
-    blockMeans(inside),
-    blockMeans({ ...slice, values: truth }),
-    tolerance,
-  );
+  const means = blockMeans(await readImage(out, page));
+  const sliceAt = (side) => trueSlice(phantom(side, rows), side, row - (rows - 1) / 2);
+  // A block's sum is its side times the phantom's attenuation at that coarser scale, which is quicker to make.
+  const side = Math.sqrt(means.length);
+  const truth =
+    side < FINE_ENOUGH
+      ? blockMeans({ values: sliceAt(size), height: size, width: size })
+      : sliceAt(side).map((own) => (own * size) / side);
+  const inside = means.map((value, at) => (truth[at] > 0 ? value : 0));
+  requireClose(`Slice ${row}`, inside, truth, tolerance);
 }
 
 async function measureRounds({ product, inputs, checks }) {

@@ -45,11 +45,12 @@ var<private> firstSlice: u32;
 // The detector's outermost rows stand in for what lies beyond.
 fn sampleAt(plane: u32, column: i32, row: i32) -> f32 {
   let held = u32(clamp(row, 0, params.height - 1) - params.rows.x);
-  if (held >= u32(params.rows.y - params.rows.x)) {
-    return 0.0;
-  }
   let bin = u32(clamp(column, 0, i32(params.bins) - 1));
-  return filtered[2u * ((held / 2u * params.angles + plane) * params.bins + bin) + held % 2u];
+  var value = 0.0;
+  if (held < u32(params.rows.y - params.rows.x)) {
+    value = filtered[2u * ((held / 2u * params.angles + plane) * params.bins + bin) + held % 2u];
+  }
+  return value;
 }
 
 fn runAt(plane: u32, at: vec2u) -> Run {

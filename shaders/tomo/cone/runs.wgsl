@@ -2,7 +2,8 @@
 // them the bilinear samples of one plane after another: at one place across it, and in even steps down it.
 //
 // The part of a plane that a workgroup needs, its window, is cached with each value's slope, so that a
-// sample takes two reads and four multiplications. A window that is too large is read from device memory.
+// sample takes two reads and four multiplications. The next is on its way meanwhile, in patches of 32 columns
+// and 56 rows. A window that is too large is read from device memory.
 //
 // Needs, from the including shader:
 //   fn windowOf(plane: u32) -> Window, with no rows if the plane adds nothing;
@@ -25,14 +26,21 @@ struct Run {
 
 // 1 for no cache at all.
 override ENTRIES: u32;
+// So many patches side by side are fetched ahead.
+override PATCHES: u32;
 
 const RUN = 32u;
 const WINDOWS = 32u;
+// A thread's rows of a patch.
+const ROWS_EACH = 7u;
+const PATCH = vec2u(32u, 8u * ROWS_EACH);
+const MOST_PATCHES = 3u;
 const FRACTION_BITS = 23u;
 
-var<workgroup> windows: array<Window, WINDOWS>;
+var<workgroup> windows: array<Window, WINDOWS + 1u>;
 // A value less its slope, and that slope.
 var<workgroup> cache: array<vec2f, ENTRIES>;
+var<private> fetched: array<array<f32, ROWS_EACH + 1u>, MOST_PATCHES>;
 var<private> sums: array<f32, RUN>;
 // Places are counted from this one, where float32 is finest.
 var<private> anchor: vec2i;
@@ -42,22 +50,57 @@ fn windowOver(lowest: vec2f, highest: vec2f) -> Window {
   return Window(vec2i(first), vec2u(floor(highest + 0.01) - first) + vec2u(2u, 1u));
 }
 
-// Half a turn of the banks from row to row.
+// Half a turn of the banks from row to row, where there is room for that.
 fn pitchOf(window: Window) -> u32 {
-  return ((window.size.x + 7u) & ~15u) + 8u;
+  let padded = ((window.size.x + 7u) & ~15u) + 8u;
+  return select(window.size.x, padded, padded * window.size.y <= ENTRIES);
+}
+
+fn fits(window: Window) -> bool {
+  return ENTRIES > 1u && window.size.x * window.size.y <= ENTRIES;
+}
+
+fn placeInPatch(lane: u32) -> vec2u {
+  return vec2u(lane % 32u, ROWS_EACH * (lane / 32u));
+}
+
+// `place` is in the window.
+fn fetch(slot: u32, plane: u32, window: Window, place: vec2u) {
+  if (all(place < window.size)) {
+    let first = anchor + window.corner + vec2i(place);
+    for (var row = 0u; row <= ROWS_EACH; row++) {
+      fetched[slot][row] = sampleAt(plane, first.x, first.y + i32(row));
+    }
+  }
+}
+
+fn store(slot: u32, window: Window, place: vec2u) {
+  for (var row = 0u; row < ROWS_EACH; row++) {
+    if (all(place + vec2u(0u, row) < window.size)) {
+      let value = fetched[slot][row];
+      let next = fetched[slot][row + 1u];
+      cache[(place.y + row) * pitchOf(window) + place.x] = vec2f(2.0 * value - next, next - value);
+    }
+  }
+}
+
+fn fetchAhead(plane: u32, window: Window, lane: u32) {
+  for (var slot = 0u; slot < PATCHES; slot++) {
+    if (fits(window)) {
+      fetch(slot, plane, window, placeInPatch(lane) + vec2u(slot * PATCH.x, 0u));
+    }
+  }
 }
 
 fn fillCache(plane: u32, window: Window, lane: u32) {
-  let each = divideUp(window.size.y, 8u);
-  let first = each * (lane / 32u);
-  let end = min(first + each, window.size.y);
-  for (var column = lane % 32u; column < window.size.x; column += 32u) {
-    let place = anchor + window.corner + vec2i(i32(column), 0);
-    var value = sampleAt(plane, place.x, place.y + i32(first));
-    for (var row = first; row < end; row++) {
-      let next = sampleAt(plane, place.x, place.y + i32(row) + 1);
-      cache[row * pitchOf(window) + column] = vec2f(2.0 * value - next, next - value);
-      value = next;
+  for (var slot = 0u; slot < PATCHES; slot++) {
+    store(slot, window, placeInPatch(lane) + vec2u(slot * PATCH.x, 0u));
+  }
+  for (var top = 0u; top < window.size.y; top += PATCH.y) {
+    for (var left = select(0u, PATCHES * PATCH.x, top == 0u); left < window.size.x; left += PATCH.x) {
+      let place = placeInPatch(lane) + vec2u(left, top);
+      fetch(0u, plane, window, place);
+      store(0u, window, place);
     }
   }
 }
@@ -95,22 +138,26 @@ fn addDirectly(plane: u32, run: Run) {
 fn addPlanes(planes: u32, lane: u32) {
   for (var first = 0u; first < planes; first += WINDOWS) {
     workgroupBarrier();
-    if (lane < WINDOWS) {
+    if (lane <= WINDOWS) {
       windows[lane] = windowOf(min(first + lane, planes - 1u));
     }
+    workgroupBarrier();
+    if (first == 0u) {
+      fetchAhead(0u, windows[0], lane);
+    }
     for (var plane = first; plane < min(first + WINDOWS, planes); plane++) {
-      let window = workgroupUniformLoad(&windows[plane - first]);
-      if (window.size.y == 0u) {
-        continue;
-      }
-      let fits = pitchOf(window) * window.size.y <= ENTRIES;
-      if (fits) {
-        fillCache(plane, window, lane);
+      let window = windows[plane - first];
+      if (ENTRIES > 1u) {
+        workgroupBarrier();
+        if (fits(window)) {
+          fillCache(plane, window, lane);
+        }
         workgroupBarrier();
       }
       let run = runIn(plane);
-      if (run.weight != 0.0) {
-        if (fits) {
+      fetchAhead(min(plane + 1u, planes - 1u), windows[plane + 1u - first], lane);
+      if (window.size.y > 0u && run.weight != 0.0) {
+        if (fits(window)) {
           addCached(run, window);
         } else {
           addDirectly(plane, run);

@@ -3,7 +3,7 @@
 //
 // All elements of a line have the same weights, so a thread reads RUN + 1 values for a run of RUN
 // sums. A workgroup makes a stretch of 32 runs in up to 8 * LINES output lines, and caches BATCH
-// input lines at a time.
+// input lines at a time. With FETCHES_AHEAD the next are on their way while it adds these up.
 // Needs: groups whose shifts differ by less than WINDOW - STRETCH - 1.
 
 // #include tomo/project/views.wgsl
@@ -32,6 +32,7 @@ struct Group {
 
 override BACK: bool;
 override IS_CACHED: bool;
+override FETCHES_AHEAD: bool;
 override LINES: u32;
 override BATCH: u32;
 
@@ -39,10 +40,13 @@ override BATCH: u32;
 const RUN = 7u;
 const STRETCH = 32u * RUN;
 const WINDOW = 320u;
-const MOST_LINES = 4u;
+const MOST_LINES = 3u;
+const MOST_BATCH = 3u;
 
 var<workgroup> cache: array<vec4f, BATCH * WINDOW>;
 var<private> runs: array<array<vec4f, RUN>, MOST_LINES>;
+// A thread's two values of each line of a batch.
+var<private> fetched: array<array<vec4f, 2>, MOST_BATCH>;
 
 fn shiftOf(output: u32, input: u32) -> f32 {
   if (BACK) {
@@ -62,6 +66,36 @@ fn sourceAt(quad: u32, input: u32, place: i32) -> vec4f {
     return vec4f(0.0);
   }
   return source[(quad * params.sourceShape.x + input) * params.sourceShape.y + u32(place)];
+}
+
+// Whether the batch from `first` on adds anything to the stretch at `origin`.
+fn meets(own: Group, origin: i32, first: u32) -> bool {
+  let last = min(first + BATCH, params.inputEnd) - 1u;
+  let ends = vec4i(reachOf(own, min(first, last)), reachOf(own, last)) + origin;
+  let isBeside = min(ends.x, ends.z) >= i32(params.sourceShape.y) || max(ends.y, ends.w) + i32(STRETCH) < 0;
+  return first <= last && !isBeside;
+}
+
+fn fetch(own: Group, origin: i32, quad: u32, first: u32, lane: u32) {
+  for (var slot = 0u; slot < BATCH; slot++) {
+    let input = min(first + slot, params.inputEnd - 1u);
+    let reach = reachOf(own, input);
+    let place = origin + reach.x + i32(lane);
+    let needsSecond = i32(lane + 256u - STRETCH) <= reach.y - reach.x;
+    fetched[slot][0] = sourceAt(quad, input, place);
+    fetched[slot][1] = sourceAt(quad, input, select(-1, place + 256, needsSecond));
+  }
+}
+
+fn fillCache(lane: u32) {
+  workgroupBarrier();
+  for (var slot = 0u; slot < BATCH; slot++) {
+    cache[slot * WINDOW + lane] = fetched[slot][0];
+    if (lane + 256u < WINDOW) {
+      cache[slot * WINDOW + lane + 256u] = fetched[slot][1];
+    }
+  }
+  workgroupBarrier();
 }
 
 fn valueAt(quad: u32, input: u32, place: i32) -> vec4f {
@@ -90,25 +124,23 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   let origin = i32(start) + select(-params.margin, params.margin, BACK);
   let offset = RUN * (lane % 32u);
 
+  var isNextNeeded = meets(own, origin, params.firstInput);
+  if (FETCHES_AHEAD && isNextNeeded) {
+    fetch(own, origin, quad, params.firstInput, lane);
+  }
   for (var first = params.firstInput; first < params.inputEnd; first += BATCH) {
-    let count = min(BATCH, params.inputEnd - first);
-    let ends = vec4i(reachOf(own, first), reachOf(own, first + count - 1u)) + origin;
-    if (min(ends.x, ends.z) >= i32(params.sourceShape.y) || max(ends.y, ends.w) + i32(STRETCH) < 0) {
-      continue;
-    }
-    if (IS_CACHED) {
-      workgroupBarrier();
-      for (var slot = 0u; slot < BATCH; slot++) {
-        let input = first + min(slot, count - 1u);
-        let reach = reachOf(own, input);
-        let place = origin + reach.x + i32(lane);
-        cache[slot * WINDOW + lane] = sourceAt(quad, input, place);
-        if (i32(lane + 256u - STRETCH) <= reach.y - reach.x) {
-          cache[slot * WINDOW + lane + 256u] = sourceAt(quad, input, place + 256);
-        }
+    let isNeeded = isNextNeeded;
+    if (IS_CACHED && isNeeded) {
+      if (!FETCHES_AHEAD) {
+        fetch(own, origin, quad, first, lane);
       }
-      workgroupBarrier();
+      fillCache(lane);
     }
+    isNextNeeded = meets(own, origin, first + BATCH);
+    if (FETCHES_AHEAD && isNextNeeded) {
+      fetch(own, origin, quad, first + BATCH, lane);
+    }
+    let count = select(0u, min(BATCH, params.inputEnd - first), isNeeded);
     for (var slot = 0u; slot < count; slot++) {
       let input = first + slot;
       let base = select(origin, i32(slot * WINDOW) - reachOf(own, input).x, IS_CACHED) + i32(offset);
