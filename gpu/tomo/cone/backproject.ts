@@ -101,12 +101,7 @@ export const coneBackprojectKernel: Kernel<ConeProblem> = {
         ],
       };
     },
-    {
-      cached: { ENTRIES: 1920, HAS_SLOPES: 1, PATCHES: 1 },
-      'slopes-late': { ENTRIES: 1920, HAS_SLOPES: 1, PATCHES: 0 },
-      values: { ENTRIES: 3584, HAS_SLOPES: 0, PATCHES: 1 },
-      'values-late': { ENTRIES: 2432, HAS_SLOPES: 0, PATCHES: 0 },
-    },
+    { cached: { ENTRIES: 1920, PATCHES: 1 }, 'cached-large': { PATCHES: 1 }, 'cached-late': { ENTRIES: 1920, PATCHES: 0 } },
   ),
 
   output: ({ geometry, slices }) => ({

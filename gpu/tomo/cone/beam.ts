@@ -1,5 +1,6 @@
 // Beams whose rays do not stay in one slice: a cone, and that of laminography. Lengths are in voxels.
 import { clamp, modulo, type Span } from '../../../main/common/numbers.js';
+import type { DeviceInfo } from '../../core/device-info.js';
 import type { Plan, Variant } from '../../core/kernel.js';
 import { originOf, type Geometry } from '../geometry.js';
 
@@ -70,16 +71,21 @@ export function shortScanOf({
   return { start, range, fade: clamp(range - Math.PI, FADE.least, FADE.most) };
 }
 
-/** The ways of running a shader that includes runs.wgsl: with each of some caches, and with none. */
+/** The ways of running a shader that includes runs.wgsl. */
 export function runVariants<Problem>(
   plan: (problem: Problem, constants: Record<string, number>) => Plan,
-  cached: Record<string, Record<string, number>>,
+  more: Record<string, Record<string, number>> = { cached: {} },
 ): Variant<Problem>[] {
-  const all = { ...cached, direct: { ENTRIES: 1, HAS_SLOPES: 0, PATCHES: 0 } };
-  return Object.entries(all).map(([name, constants]) => ({
-    name,
-    tolerance: 5e-4,
-    supports: () => true,
-    plan: (problem) => plan(problem, constants),
-  }));
+  const entriesFor = ({ limits }: DeviceInfo): number =>
+    limits.maxComputeWorkgroupStorageSize >= 32768 ? 3584 : 1920;
+  const common = { tolerance: 5e-4, supports: (): boolean => true };
+  return [
+    ...Object.entries(more).map(([name, own]) => ({
+      ...common,
+      name,
+      plan: (problem: Problem, device: DeviceInfo) =>
+        plan(problem, { ENTRIES: entriesFor(device), ...own }),
+    })),
+    { ...common, name: 'direct', plan: (problem) => plan(problem, { ENTRIES: 1, PATCHES: 0 }) },
+  ];
 }

@@ -193,10 +193,11 @@ export const coneProjectKernel: Kernel<RayProblem> = {
       };
     },
     {
-      cached: { ENTRIES: 3712, HAS_SLOPES: 0, PATCHES: 2, TOGETHER: 4 },
-      'values-late': { ENTRIES: 3712, HAS_SLOPES: 0, PATCHES: 0, TOGETHER: 4 },
-      'values-8': { ENTRIES: 3712, HAS_SLOPES: 0, PATCHES: 2, TOGETHER: 8 },
-      slopes: { ENTRIES: 3584, HAS_SLOPES: 1, PATCHES: 2, TOGETHER: 4 },
+      cached: { TOGETHER: 8, PATCHES: 2 },
+      'cached-3': { TOGETHER: 8, PATCHES: 3 },
+      'cached-32': { TOGETHER: 32, PATCHES: 2 },
+      'cached-4': { TOGETHER: 4, PATCHES: 2 },
+      'cached-late': { TOGETHER: 8, PATCHES: 0 },
     },
   ),
 

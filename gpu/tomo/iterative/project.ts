@@ -29,9 +29,9 @@ import {
   type ShearView,
 } from './shear-views.js';
 
-/** These two are as in shear.wgsl. */
+/** As in shear.wgsl. */
 const STRETCH = 224;
-const GROUP_LINES = 16;
+const CACHED_LINE_BYTES = 320 * 16;
 const EXAMPLE_QUADS = 2;
 
 export interface ProjectProblem {
@@ -40,10 +40,9 @@ export interface ProjectProblem {
 }
 
 interface Shearing {
-  readonly constants: { IS_CACHED: number; SHARES_READS: number; BATCH: number };
+  readonly constants: { IS_CACHED: number; FETCHES_AHEAD: number; LINES: number; BATCH: number };
+  readonly groupsOf: ReturnType<typeof groupsOfAtMost>;
 }
-
-const groupsOf = groupsOfAtMost(GROUP_LINES);
 
 /** For `images` squares of pixels with so many floats. */
 export function transposing(
@@ -107,7 +106,7 @@ function shearing(
     },
     bind,
     workgroups,
-    operations: 16 * workgroups * STRETCH * GROUP_LINES * Math.max(lengthOf(inputs), 1),
+    operations: 16 * workgroups * STRETCH * 8 * constants.LINES * Math.max(lengthOf(inputs), 1),
   };
 }
 
@@ -120,7 +119,9 @@ function scratchFor({ grid, quads }: ProjectProblem): Plan['scratch'] {
 
 function planForward(problem: ProjectProblem, way: Shearing): Plan {
   const { grid, quads } = problem;
-  const families = [...groupsOf(grid).views.entries()].filter(([, groups]) => groups.length > 0);
+  const families = [...way.groupsOf(grid).views.entries()].filter(
+    ([, groups]) => groups.length > 0,
+  );
   return {
     tables: {
       views: viewTable(grid),
@@ -144,7 +145,7 @@ function planForward(problem: ProjectProblem, way: Shearing): Plan {
 
 function planAdjoint(problem: ProjectProblem, way: Shearing): Plan {
   const { grid, quads } = problem;
-  const groups = groupsOf(grid).lines;
+  const groups = way.groupsOf(grid).lines;
   return {
     tables: { views: viewTable(grid), groups },
     scratch: scratchFor(problem),
@@ -164,19 +165,28 @@ function planAdjoint(problem: ProjectProblem, way: Shearing): Plan {
 function variantsOf(
   plan: (problem: ProjectProblem, way: Shearing) => Plan,
 ): Variant<ProjectProblem>[] {
-  const variant = (name: string, constants: Shearing['constants']): Variant<ProjectProblem> => ({
-    name,
-    tolerance: 5e-4,
-    supports: () => true,
-    plan: (problem) => plan(problem, { constants }),
-  });
+  const variant = (
+    name: string,
+    LINES: number,
+    BATCH: number,
+  ): Variant<ProjectProblem> => {
+    const [IS_CACHED, FETCHES_AHEAD] = [Number(name !== 'direct'), Number(name.startsWith('prefetched'))];
+    const way = { constants: { IS_CACHED, FETCHES_AHEAD, LINES, BATCH }, groupsOf: groupsOfAtMost(8 * LINES) };
+    return {
+      name,
+      tolerance: 5e-4,
+      supports: ({ limits }) => limits.maxComputeWorkgroupStorageSize >= BATCH * CACHED_LINE_BYTES,
+      plan: (problem) => plan(problem, way),
+    };
+  };
   return [
-    variant('shared-reads', { IS_CACHED: 1, SHARES_READS: 1, BATCH: 3 }),
-    variant('shared-reads-2', { IS_CACHED: 1, SHARES_READS: 1, BATCH: 2 }),
-    variant('shared-direct', { IS_CACHED: 0, SHARES_READS: 1, BATCH: 1 }),
-    variant('cached', { IS_CACHED: 1, SHARES_READS: 0, BATCH: 3 }),
-    variant('cached-2', { IS_CACHED: 1, SHARES_READS: 0, BATCH: 2 }),
-    variant('direct', { IS_CACHED: 0, SHARES_READS: 0, BATCH: 1 }),
+    variant('prefetched-2x3', 2, 3),
+    variant('prefetched-2x2', 2, 2),
+    variant('prefetched-3x2', 3, 2),
+    variant('prefetched-3x3', 3, 3),
+    variant('cached-2x2', 2, 2),
+    variant('cached-2x3', 2, 3),
+    variant('direct', 1, 1),
   ];
 }
 

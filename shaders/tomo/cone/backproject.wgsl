@@ -95,19 +95,6 @@ fn placeOf(k: u32) -> i32 {
   return i32(((slice - params.slices.x) * params.extent.y + pixel.y) * params.extent.x + pixel.x);
 }
 
-fn sumSoFar(k: u32) -> f32 {
-  if (params.isFirst != 0u || placeOf(k) < 0) {
-    return 0.0;
-  }
-  return slices[placeOf(k)];
-}
-
-fn storeSum(k: u32, sum: f32) {
-  if (placeOf(k) >= 0) {
-    slices[placeOf(k)] = sum;
-  }
-}
-
 @compute @workgroup_size(TILE * TILE)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   let index = workgroupIndex(group);
@@ -118,15 +105,15 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   firstSlice = RUN * (params.slices.x / RUN + index / (tiles.x * tiles.y));
   anchor = vec2i(i32(params.bins / 2u), params.height / 2);
 
-  for (var k = 0u; k < RUN; k += 4u) {
-    rotateSums(vec4f(sumSoFar(k), sumSoFar(k + 1u), sumSoFar(k + 2u), sumSoFar(k + 3u)));
+  for (var k = 0u; k < RUN; k++) {
+    if (params.isFirst == 0u && placeOf(k) >= 0) {
+      sums[k] = slices[placeOf(k)];
+    }
   }
   addPlanes(params.angles, lane);
-  for (var k = 0u; k < RUN; k += 4u) {
-    storeSum(k, sums[0].x);
-    storeSum(k + 1u, sums[0].y);
-    storeSum(k + 2u, sums[0].z);
-    storeSum(k + 3u, sums[0].w);
-    rotateSums(vec4f(0.0));
+  for (var k = 0u; k < RUN; k++) {
+    if (placeOf(k) >= 0) {
+      slices[placeOf(k)] = sums[k];
+    }
   }
 }

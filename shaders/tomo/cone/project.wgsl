@@ -7,7 +7,7 @@
 
 // [slice][line][along it]
 @group(0) @binding(2) var<storage, read> volume: array<f32>;
-@group(0) @binding(3) var<storage, read_write> projections: array<vec4f>;
+@group(0) @binding(3) var<storage, read_write> projections: array<f32>;
 
 // So many consecutive lanes take neighbouring columns of one view.
 override TOGETHER: u32;
@@ -64,11 +64,6 @@ fn windowOf(plane: u32) -> Window {
   return windowOver(lowest, highest);
 }
 
-// The last four rows may reach past the detector.
-fn pathOf(row: u32) -> f32 {
-  return select(0.0, pathPerLine(fan, row), row < params.rows.y);
-}
-
 @compute @workgroup_size(VIEWS * COLUMNS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   let index = workgroupIndex(group);
@@ -91,14 +86,16 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   if (isIdle) {
     return;
   }
-  for (var row = firstRow; row < min(firstRow + RUN, params.rows.y); row += 4u) {
-    let paths = vec4f(pathOf(row), pathOf(row + 1u), pathOf(row + 2u), pathOf(row + 3u));
-    let at = projectionIndex(view, row, column) / 4u;
-    var value = sums[0] * paths;
-    if (params.isFirst == 0u) {
-      value += projections[at];
+  for (var k = 0u; k < RUN; k++) {
+    let row = firstRow + k;
+    // The last four rows may reach past the detector.
+    if (row - params.rows.x < 4u * divideUp(params.rows.y - params.rows.x, 4u)) {
+      let at = projectionIndex(view, row, column);
+      var value = select(0.0, sums[k] * pathPerLine(fan, row), row < params.rows.y);
+      if (params.isFirst == 0u) {
+        value += projections[at];
+      }
+      projections[at] = value;
     }
-    projections[at] = value;
-    rotateSums(vec4f(0.0));
   }
 }

@@ -2,8 +2,8 @@
 // lines are the image's; BACK exchanges the two, which gives the adjoint.
 //
 // All elements of a line have the same weights, so a thread reads RUN + 1 values for a run of RUN
-// sums. It makes a run in each of two neighbouring lines, which mostly need the same values. A workgroup
-// makes a stretch of 32 runs in up to 16 output lines, and caches BATCH input lines at a time.
+// sums. A workgroup makes a stretch of 32 runs in up to 8 * LINES output lines, and caches BATCH
+// input lines at a time. With FETCHES_AHEAD the next are on their way while it adds these up.
 // Needs: groups whose shifts differ by less than WINDOW - STRETCH - 1.
 
 // #include tomo/project/views.wgsl
@@ -32,19 +32,21 @@ struct Group {
 
 override BACK: bool;
 override IS_CACHED: bool;
-override SHARES_READS: bool;
+override FETCHES_AHEAD: bool;
+override LINES: u32;
 override BATCH: u32;
 
 // Odd, so that neighbouring threads read other banks.
 const RUN = 7u;
 const STRETCH = 32u * RUN;
 const WINDOW = 320u;
-// Two runs share their reads if they begin no further apart.
-const MOST_APART = 2;
+const MOST_LINES = 3u;
+const MOST_BATCH = 3u;
 
 var<workgroup> cache: array<vec4f, BATCH * WINDOW>;
-var<private> runs: array<array<vec4f, RUN>, 2>;
-var<private> values: array<vec4f, RUN + 1u + MOST_APART>;
+var<private> runs: array<array<vec4f, RUN>, MOST_LINES>;
+// A thread's two values of each line of a batch.
+var<private> fetched: array<array<vec4f, 2>, MOST_BATCH>;
 
 fn shiftOf(output: u32, input: u32) -> f32 {
   if (BACK) {
@@ -66,6 +68,36 @@ fn sourceAt(quad: u32, input: u32, place: i32) -> vec4f {
   return source[(quad * params.sourceShape.x + input) * params.sourceShape.y + u32(place)];
 }
 
+// Whether the batch from `first` on adds anything to the stretch at `origin`.
+fn meets(own: Group, origin: i32, first: u32) -> bool {
+  let last = min(first + BATCH, params.inputEnd) - 1u;
+  let ends = vec4i(reachOf(own, min(first, last)), reachOf(own, last)) + origin;
+  let isBeside = min(ends.x, ends.z) >= i32(params.sourceShape.y) || max(ends.y, ends.w) + i32(STRETCH) < 0;
+  return first <= last && !isBeside;
+}
+
+fn fetch(own: Group, origin: i32, quad: u32, first: u32, lane: u32) {
+  for (var slot = 0u; slot < BATCH; slot++) {
+    let input = min(first + slot, params.inputEnd - 1u);
+    let reach = reachOf(own, input);
+    let place = origin + reach.x + i32(lane);
+    let needsSecond = i32(lane + 256u - STRETCH) <= reach.y - reach.x;
+    fetched[slot][0] = sourceAt(quad, input, place);
+    fetched[slot][1] = sourceAt(quad, input, select(-1, place + 256, needsSecond));
+  }
+}
+
+fn fillCache(lane: u32) {
+  workgroupBarrier();
+  for (var slot = 0u; slot < BATCH; slot++) {
+    cache[slot * WINDOW + lane] = fetched[slot][0];
+    if (lane + 256u < WINDOW) {
+      cache[slot * WINDOW + lane + 256u] = fetched[slot][1];
+    }
+  }
+  workgroupBarrier();
+}
+
 fn valueAt(quad: u32, input: u32, place: i32) -> vec4f {
   if (IS_CACHED) {
     return cache[place];
@@ -73,47 +105,13 @@ fn valueAt(quad: u32, input: u32, place: i32) -> vec4f {
   return sourceAt(quad, input, place);
 }
 
-fn readValues(quad: u32, input: u32, first: i32, more: i32) {
-  for (var k = 0u; k <= RUN; k++) {
-    values[k] = valueAt(quad, input, first + i32(k));
-  }
-  if (more > 0) {
-    values[RUN + 1u] = valueAt(quad, input, first + i32(RUN) + 1);
-  }
-  if (more > 1) {
-    values[RUN + 2u] = valueAt(quad, input, first + i32(RUN) + 2);
-  }
-}
-
-fn addFrom(line: u32, skipped: u32, share: f32) {
+fn addRun(line: u32, quad: u32, input: u32, first: i32, share: f32) {
+  var below = valueAt(quad, input, first);
   for (var k = 0u; k < RUN; k++) {
-    let withBelow = fma(values[k + skipped], vec4f(1.0 - share), runs[line][k]);
-    runs[line][k] = fma(values[k + skipped + 1u], vec4f(share), withBelow);
+    let above = valueAt(quad, input, first + i32(k) + 1);
+    runs[line][k] = fma(above, vec4f(share), fma(below, vec4f(1.0 - share), runs[line][k]));
+    below = above;
   }
-}
-
-// Each branch has constant indices, so that the values stay in registers.
-fn addRun(line: u32, skipped: i32, share: f32) {
-  if (skipped == 0) {
-    addFrom(line, 0u, share);
-  } else if (skipped == 1) {
-    addFrom(line, 1u, share);
-  } else {
-    addFrom(line, 2u, share);
-  }
-}
-
-fn addRuns(quad: u32, input: u32, base: i32, shifts: vec2f) {
-  let firsts = base + vec2i(floor(shifts));
-  let shares = shifts - floor(shifts);
-  let areNear = SHARES_READS && abs(firsts.x - firsts.y) <= MOST_APART;
-  let skipped = select(vec2i(0), firsts - min(firsts.x, firsts.y), areNear);
-  readValues(quad, input, firsts.x - skipped.x, max(skipped.x, skipped.y));
-  addRun(0u, skipped.x, shares.x);
-  if (!areNear) {
-    readValues(quad, input, firsts.y, 0);
-  }
-  addRun(1u, skipped.y, shares.y);
 }
 
 @compute @workgroup_size(256)
@@ -125,39 +123,39 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   let quad = index / stretches / params.groupCount;
   let origin = i32(start) + select(-params.margin, params.margin, BACK);
   let offset = RUN * (lane % 32u);
-  let firstMember = 2u * (lane / 32u);
-  let outputs = own.first + min(firstMember + vec2u(0u, 1u), vec2u(own.count - 1u));
 
+  var isNextNeeded = meets(own, origin, params.firstInput);
+  if (FETCHES_AHEAD && isNextNeeded) {
+    fetch(own, origin, quad, params.firstInput, lane);
+  }
   for (var first = params.firstInput; first < params.inputEnd; first += BATCH) {
-    let count = min(BATCH, params.inputEnd - first);
-    let ends = vec4i(reachOf(own, first), reachOf(own, first + count - 1u)) + origin;
-    if (min(ends.x, ends.z) >= i32(params.sourceShape.y) || max(ends.y, ends.w) + i32(STRETCH) < 0) {
-      continue;
-    }
-    if (IS_CACHED) {
-      workgroupBarrier();
-      for (var slot = 0u; slot < BATCH; slot++) {
-        let input = first + min(slot, count - 1u);
-        let reach = reachOf(own, input);
-        let place = origin + reach.x + i32(lane);
-        cache[slot * WINDOW + lane] = sourceAt(quad, input, place);
-        if (i32(lane + 256u - STRETCH) <= reach.y - reach.x) {
-          cache[slot * WINDOW + lane + 256u] = sourceAt(quad, input, place + 256);
-        }
+    let isNeeded = isNextNeeded;
+    if (IS_CACHED && isNeeded) {
+      if (!FETCHES_AHEAD) {
+        fetch(own, origin, quad, first, lane);
       }
-      workgroupBarrier();
+      fillCache(lane);
     }
+    isNextNeeded = meets(own, origin, first + BATCH);
+    if (FETCHES_AHEAD && isNextNeeded) {
+      fetch(own, origin, quad, first + BATCH, lane);
+    }
+    let count = select(0u, min(BATCH, params.inputEnd - first), isNeeded);
     for (var slot = 0u; slot < count; slot++) {
       let input = first + slot;
       let base = select(origin, i32(slot * WINDOW) - reachOf(own, input).x, IS_CACHED) + i32(offset);
-      if (firstMember < own.count) {
-        addRuns(quad, input, base, vec2f(shiftOf(outputs.x, input), shiftOf(outputs.y, input)));
+      for (var line = 0u; line < LINES; line++) {
+        let member = lane / 32u + 8u * line;
+        if (member < own.count) {
+          let shift = shiftOf(own.first + member, input);
+          addRun(line, quad, input, base + i32(floor(shift)), shift - floor(shift));
+        }
       }
     }
   }
 
-  for (var line = 0u; line < 2u; line++) {
-    let member = firstMember + line;
+  for (var line = 0u; line < LINES; line++) {
+    let member = lane / 32u + 8u * line;
     let row = (quad * params.targetShape.x + own.first + member) * params.targetShape.y;
     for (var k = 0u; k < RUN; k++) {
       if (member < own.count && start + offset + k < params.targetShape.y) {
