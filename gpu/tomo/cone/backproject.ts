@@ -101,7 +101,7 @@ export const coneBackprojectKernel: Kernel<ConeProblem> = {
         ],
       };
     },
-    { cached: { ENTRIES: 1920, PATCHES: 1 }, 'cached-large': { PATCHES: 1 }, 'cached-late': { ENTRIES: 1920, PATCHES: 0 } },
+    { cached: { ENTRIES: 1920, PATCHES: 1 } },
   ),
 
   output: ({ geometry, slices }) => ({

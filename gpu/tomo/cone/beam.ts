@@ -74,7 +74,7 @@ export function shortScanOf({
 /** The ways of running a shader that includes runs.wgsl. */
 export function runVariants<Problem>(
   plan: (problem: Problem, constants: Record<string, number>) => Plan,
-  more: Record<string, Record<string, number>> = { cached: {} },
+  more: Record<string, Record<string, number>>,
 ): Variant<Problem>[] {
   const entriesFor = ({ limits }: DeviceInfo): number =>
     limits.maxComputeWorkgroupStorageSize >= 32768 ? 3584 : 1920;

@@ -193,11 +193,7 @@ export const coneProjectKernel: Kernel<RayProblem> = {
       };
     },
     {
-      cached: { TOGETHER: 8, PATCHES: 2 },
-      'cached-3': { TOGETHER: 8, PATCHES: 3 },
-      'cached-32': { TOGETHER: 32, PATCHES: 2 },
-      'cached-4': { TOGETHER: 4, PATCHES: 2 },
-      'cached-late': { TOGETHER: 8, PATCHES: 0 },
+      cached: { TOGETHER: 4, PATCHES: 2 },
     },
   ),
 

@@ -165,13 +165,15 @@ function planAdjoint(problem: ProjectProblem, way: Shearing): Plan {
 function variantsOf(
   plan: (problem: ProjectProblem, way: Shearing) => Plan,
 ): Variant<ProjectProblem>[] {
-  const variant = (
-    name: string,
-    LINES: number,
-    BATCH: number,
-  ): Variant<ProjectProblem> => {
-    const [IS_CACHED, FETCHES_AHEAD] = [Number(name !== 'direct'), Number(name.startsWith('prefetched'))];
-    const way = { constants: { IS_CACHED, FETCHES_AHEAD, LINES, BATCH }, groupsOf: groupsOfAtMost(8 * LINES) };
+  const variant = (name: string, LINES: number, BATCH: number): Variant<ProjectProblem> => {
+    const [IS_CACHED, FETCHES_AHEAD] = [
+      Number(name !== 'direct'),
+      Number(name.startsWith('prefetched')),
+    ];
+    const way = {
+      constants: { IS_CACHED, FETCHES_AHEAD, LINES, BATCH },
+      groupsOf: groupsOfAtMost(8 * LINES),
+    };
     return {
       name,
       tolerance: 5e-4,
@@ -179,15 +181,7 @@ function variantsOf(
       plan: (problem) => plan(problem, way),
     };
   };
-  return [
-    variant('prefetched-2x3', 2, 3),
-    variant('prefetched-2x2', 2, 2),
-    variant('prefetched-3x2', 3, 2),
-    variant('prefetched-3x3', 3, 3),
-    variant('cached-2x2', 2, 2),
-    variant('cached-2x3', 2, 3),
-    variant('direct', 1, 1),
-  ];
+  return [variant('cached', 2, 2), variant('prefetched', 3, 3), variant('direct', 1, 1)];
 }
 
 function workOf({ grid: { angles, size, width }, quads }: ProjectProblem): Work {

@@ -2,14 +2,16 @@ import { describe, expect, test } from 'vitest';
 import { withExecutor } from '../../../gpu/core/executor.js';
 import { downloadBytes, uploadArray } from '../../../gpu/core/staging.js';
 import { coneProjectKernel } from '../../../gpu/tomo/cone/project.js';
+import { planCone } from '../../../gpu/tomo/cone/slab-plan.js';
 import { createGeometry, evenAngles } from '../../../gpu/tomo/geometry.js';
 import { projectKernel } from '../../../gpu/tomo/iterative/project.js';
 import { ConeProjector, ParallelProjector } from '../../../gpu/tomo/iterative/projectors.js';
 import { bytesOf, Vectors } from '../../../gpu/tomo/iterative/vectors.js';
+import { rowsOfSlices } from '../../../gpu/tomo/recipe.js';
 import { reconstruct } from '../../../gpu/tomo/reconstruct.js';
 import { arraySource, constantSource } from '../../../main/common/frame-source.js';
 import { dot } from '../../../main/common/least-squares.js';
-import { MIB, sumOf, upTo } from '../../../main/common/numbers.js';
+import { lengthOf, MIB, sumOf, upTo } from '../../../main/common/numbers.js';
 import { noise } from '../../../main/common/random.js';
 import { viewSamples } from '../../../main/common/samples.js';
 import { gpu } from '../../support/gpu.js';
@@ -135,5 +137,46 @@ describe('a slice has the same bits however the job is cut', () => {
     const cut = await slicesOf(changes, parts, scant);
     expect(Object.keys(cut)).toHaveLength(14);
     expect(whole).toMatchObject(cut);
+  });
+});
+
+describe('a cone-beam scan of 2048³', () => {
+  const size = 2048;
+  const geometry = createGeometry({
+    width: size,
+    angles: evenAngles(size, 2 * Math.PI),
+    center: 1023.5,
+    needsFullTurn: true,
+  });
+  const beam = { divergence: 1 / (2 * size), lean: 0, height: size, middleRow: 1023.5 };
+  const projections = { frames: size, height: size, width: size, type: 'uint16' };
+
+  test.each([
+    [3072, {}],
+    [1024, {}],
+    [
+      3072,
+      { ringMedianWidth: 21, ringMethod: 'all', encoding: { type: 'uint16', low: 0, high: 1 } },
+    ],
+  ])('is cut to fit %i MiB with %j, and a slab reads only its own rows', (mib, changes) => {
+    const recipe = {
+      geometry,
+      beam,
+      method: 'fbp',
+      binning: 1,
+      encoding: { type: 'float32' },
+      ...changes,
+    };
+    const budget = { deviceBytes: mib * MIB, stagingBytes: 512 * MIB };
+    const plan = planCone({ scan: { projections }, recipe, parts: [upTo(size)], budget }, gpu.info);
+    expect(plan.deviceBytes).toBeLessThanOrEqual(budget.deviceBytes);
+    const staged = [plan.uploads, plan.downloads].map(
+      ({ buffers, bytesEach }) => buffers * bytesEach,
+    );
+    expect(sumOf(staged)).toBeLessThanOrEqual(budget.stagingBytes);
+    expect(plan.slabSlices).toBeGreaterThanOrEqual(32);
+    const rows = plan.slabs.map((slab) => lengthOf(rowsOfSlices(slab, recipe)));
+    expect(rows[rows.length >> 1]).toBeLessThan(2 * plan.slabSlices);
+    expect(Math.max(...rows)).toBeLessThan(size / 3);
   });
 });
