@@ -20,7 +20,6 @@ test('a slice converges beside its residual, and a weight is chosen from several
   await ready('Weight 4');
   await ready('Residual');
   expect(await panel('Slice').textContent()).toContain('row 4, 10 iterations');
-  if (process.env.SHOT) await page.screenshot({ path: '/tmp/shots/tv.png' });
   await page.getByRole('slider', { name: 'Iterations' }).press('ArrowLeft');
   await expect.poll(() => panel('Slice').textContent()).toContain('row 4, 4 iterations');
   await panel('Weight 2').getByRole('button', { name: 'Use' }).click();
@@ -38,7 +37,6 @@ test("laminography's angle is chosen from a sweep", async () => {
   await field('step').fill('5');
   await expect.poll(() => panel('Sweep').last().textContent()).toContain('Use angle 25');
   await ready('Sweep of the angle');
-  if (process.env.SHOT) await page.screenshot({ path: '/tmp/shots/lamino.png' });
   await click('Use angle 25');
   expect(await field('laminoAngle').inputValue()).toBe('25');
 });

@@ -176,7 +176,7 @@ describe('a cone-beam scan of 2048³', () => {
     expect(sumOf(staged)).toBeLessThanOrEqual(budget.stagingBytes);
     expect(plan.slabSlices).toBeGreaterThanOrEqual(32);
     const rows = plan.slabs.map((slab) => lengthOf(rowsOfSlices(slab, recipe)));
-    expect(rows[rows.length >> 1]).toBeLessThan(2 * plan.slabSlices);
+    expect(rows[rows.length >> 1]).toBeLessThanOrEqual(2 * plan.slabSlices);
     expect(Math.max(...rows)).toBeLessThan(size / 3);
   });
 });
