@@ -161,6 +161,8 @@ mac:
   target: dmg
   icon: release/stage/mac-icon.png
   category: public.app-category.education
+  # Dawn imports parts of Metal that came with it.
+  minimumSystemVersion: '15.0'
   # Signed ad hoc, without which Apple's processors refuse it. A certificate's name goes here.
   identity: '-'
   extraResources:

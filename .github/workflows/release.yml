@@ -48,6 +48,12 @@ jobs:
       - run: npm ci
         env:
           npm_config_build_from_source: ${{ runner.os == 'Linux' }}
+      - name: Find the Visual C++ runtime
+        if: runner.os == 'Windows'
+        shell: pwsh
+        run: |
+          $library = vswhere -latest -find 'VC/Redist/MSVC/*/x64/*.CRT/vcruntime140.dll' | Select-Object -Last 1
+          "BEAMBENCH_VC_RUNTIME=$(Split-Path $library)" >> $env:GITHUB_ENV
       # Not `npm run dist`, whose set-up would give this machine a Vulkan driver of its own.
       - run: npm run build && node resources/installer/dist.js ${{ matrix.targets }}
       - name: Install it

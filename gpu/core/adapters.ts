@@ -31,15 +31,23 @@ interface Listed {
   readonly backend: string;
 }
 
-/** Dawn has no call that lists adapters, but names them all when asked for an unknown one. */
-async function listNames(): Promise<Listed[]> {
+/** Dawn has no call that lists adapters, but names those of one back end when asked for an unknown one. */
+async function listNames(flags: readonly string[]): Promise<Listed[]> {
   try {
-    await create(['adapter=(list)']).requestAdapter({ powerPreference: 'high-performance' });
+    await create([...flags, 'adapter=(list)']).requestAdapter({
+      powerPreference: 'high-performance',
+    });
     return [];
   } catch (error) {
     const rows = messageOf(error).matchAll(/backend: '([^']+)', name: '(.+)'/g);
     return [...rows].map(([, backend, name]) => ({ backend, name }));
   }
+}
+
+/** Elsewhere there is one, which Dawn chooses by itself. So it does if DAWNNODE_BACKEND is set. */
+function backendFlags(): string[][] {
+  const hasTwo = process.platform === 'win32' && !process.env.DAWNNODE_BACKEND;
+  return hasTwo ? [['backend=d3d12'], ['backend=vulkan']] : [[]];
 }
 
 /** A handle has its device's name in small letters, and with hyphens for all punctuation. */
@@ -67,11 +75,12 @@ async function request(
 /** The adapters that the current drivers offer: discrete, then integrated, then software. */
 export async function listAdapters(): Promise<Adapter[]> {
   const adapters: Adapter[] = [];
-  const all = await listNames();
-  for (const listed of all) {
-    if (listed.backend === 'null') continue;
-    const adapter = await request(listed, all);
-    if (adapter) adapters.push(adapter);
+  for (const flags of backendFlags()) {
+    const all = await listNames(flags);
+    for (const listed of all.filter(({ backend }) => backend !== 'null')) {
+      const adapter = await request(listed, all);
+      if (adapter) adapters.push(adapter);
+    }
   }
   return adapters.sort((a, b) => Number(a.software) - Number(b.software));
 }

@@ -12,6 +12,18 @@ export const WANTED_LIMITS = [
 
 export type Limits = Record<(typeof WANTED_LIMITS)[number], number>;
 
+/** What WebGPU promises of every device. */
+export const DEFAULT_LIMITS: Limits = {
+  maxBufferSize: 2 ** 28,
+  maxStorageBufferBindingSize: 2 ** 27,
+  maxStorageBuffersPerShaderStage: 8,
+  maxTextureDimension2D: 8192,
+  maxComputeWorkgroupStorageSize: 16384,
+  maxComputeInvocationsPerWorkgroup: 256,
+  maxComputeWorkgroupSizeX: 256,
+  maxComputeWorkgroupsPerDimension: 65535,
+};
+
 /** The variant that was measured to be fastest on a device, for the example of this size. */
 export interface Tuning {
   readonly kernel: string;

@@ -3,6 +3,7 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { access } from 'node:fs/promises';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { Command } from 'commander';
@@ -41,21 +42,38 @@ async function serveUntilInterrupted(
   }
 }
 
-/** Electron's package downloads its runtime when it is first asked where that is. */
-async function downloadElectron(shell: Shell): Promise<string | undefined> {
+/** Electron's own script requires an ES module, which Node does unasked only from 20.19 and 22.12 on. */
+function installerFlags(): string[] {
+  const flag = '--experimental-require-module';
+  return process.allowedNodeEnvironmentFlags.has(flag) ? [flag] : [];
+}
+
+/** Gives why it failed, if it did. */
+async function downloadElectron(shell: Shell, folder: string): Promise<string | undefined> {
   shell.view.say('Starting Electron. Its runtime is downloaded the first time.');
-  const options = { cwd: builtScript('..'), timeout: DOWNLOAD_LIMIT_MS };
-  const asking = promisify(execFile)(process.execPath, ['-p', "require('electron')"], options);
-  return (await asking.catch(() => undefined))?.stdout.trim().split('\n').at(-1);
+  const words = [...installerFlags(), join(folder, 'install.js')];
+  try {
+    await promisify(execFile)(process.execPath, words, { timeout: DOWNLOAD_LIMIT_MS });
+    return undefined;
+  } catch (error) {
+    const { stderr = '' } = error as { stderr?: string };
+    return /^\w*Error\b.*/m.exec(stderr)?.[0] ?? 'no answer in time';
+  }
 }
 
 /** Gives why there is no window, or undefined once it has been closed. */
 async function runWindow(shell: Shell, files: readonly string[]): Promise<string | undefined> {
   if (!hasDisplay()) return 'There is no display';
-  if (!electronAtHand() && !electronPackage()) return 'Electron is not installed';
-  const electron = electronAtHand() ?? (await downloadElectron(shell));
-  if (!electron || !existsSync(electron))
-    return "Electron's runtime is not installed and could not be downloaded";
+  const folder = electronAtHand() ? undefined : electronPackage();
+  const failure = folder && (await downloadElectron(shell, folder));
+  if (failure)
+    return `Electron's runtime is not installed and could not be downloaded (${failure})`;
+  const electron = electronAtHand();
+  if (!electron) return 'Electron is not installed';
+  if (!existsSync(electron))
+    return IS_PACKAGED
+      ? 'This package has no window'
+      : "Electron's runtime is not installed and could not be downloaded";
 
   const script = IS_PACKAGED ? [] : [builtScript('desktop/main.cjs')];
   // Chromium refuses to start as root with its sandbox.

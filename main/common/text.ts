@@ -36,6 +36,14 @@ export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }
 
+/** A word for both of Windows' shells, or for PowerShell alone if that would expand it in double quotes. */
+export function windowsWord(word: string): string {
+  if (/^[\w+=:./\\-]+$/.test(word) && !/^-\D*[.:]/.test(word)) return word;
+  if (/`|\$[^\\ ]|[\u201c-\u201e]/.test(word))
+    return `'${word.replace(/['\u2018-\u201b]/g, '$&$&')}'`;
+  return `"${word.replace(/(\\+)(?="|$)/g, '$1$1').replaceAll('"', '""')}"`;
+}
+
 /** Such as `1 frame` or `3 frames`. */
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;

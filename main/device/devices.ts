@@ -7,10 +7,18 @@ import { singleOut } from './identical-cards.js';
 import { areSameModel } from './same-model.js';
 import { softwareDrivers, withDriver } from './software-driver.js';
 
-const NO_DEVICE =
-  "No GPU was found, and no software driver to stand in. Install your card's driver with its " +
-  'Vulkan support, or a software one: `sudo apt-get install libvulkan1 chromium-common` on Debian, ' +
-  '`mesa-vulkan-drivers` on Ubuntu and Fedora.';
+const ADVICE: Partial<Record<NodeJS.Platform, string>> = {
+  win32:
+    "Install the latest driver from your card's maker, which brings Direct3D 12 and Vulkan. Over Remote " +
+    'Desktop, a group policy may hide the card.',
+  darwin:
+    'Dawn needs a Mac with Metal, and macOS 15 or later. A virtual machine may have no Metal.',
+};
+const NO_DEVICE = `No GPU was found, and no software driver to stand in. ${
+  ADVICE[process.platform] ??
+  "Install your card's driver with its Vulkan support, or a software one: `sudo apt-get install libvulkan1 " +
+    'chromium-common` on Debian, `mesa-vulkan-drivers` on Ubuntu and Fedora.'
+}`;
 
 /** A Dawn that does not load must not end the device process, where `doctor` has to run. */
 const { listAdapters } = await import('../../gpu/core/adapters.js').catch((error: unknown) => ({
@@ -72,13 +80,25 @@ export async function listDevices(): Promise<DeviceInfo[]> {
   return (await findAdapters(true)).map(describeAdapter);
 }
 
+/** The first that opens. Windows lists a card for Direct3D 12 even where only its Vulkan works. */
+async function openFirst([first, ...others]: readonly Adapter[]): Promise<Gpu> {
+  try {
+    return await Gpu.open(first);
+  } catch (error) {
+    const rest = others.filter(({ backend }) => backend !== first.backend);
+    if (rest.length === 0) throw error;
+    return openFirst(rest);
+  }
+}
+
 export async function openDevice(wanted?: string): Promise<Gpu> {
   const adapters = await findAdapters(wanted !== undefined);
+  if (wanted === undefined) return openFirst(adapters);
   const chosen = chooseAdapter(adapters, wanted);
   const identical = adapters.filter(
     (adapter) => !adapter.software && areSameModel(adapter, chosen),
   );
-  if (wanted === undefined || (identical.length < 2 && !chosen.hiddenBy)) return Gpu.open(chosen);
+  if (identical.length < 2 && !chosen.hiddenBy) return Gpu.open(chosen);
   const place = Math.max(identical.indexOf(chosen), 0);
   const card = await singleOut(chosen, place, listAdapters);
   if (!card && chosen.hiddenBy) {

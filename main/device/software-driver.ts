@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { electronAtHand } from '../system/electron.js';
 import { withVariables } from '../system/environment.js';
 
 const SWIFTSHADER = 'vk_swiftshader_icd.json';
@@ -13,6 +14,7 @@ function chromiumFolders(): string[] {
   const { ELECTRON_OVERRIDE_DIST_PATH = '' } = process.env;
   return [
     dirname(process.execPath),
+    dirname(electronAtHand() ?? process.execPath),
     ELECTRON_OVERRIDE_DIST_PATH,
     '/usr/lib/chromium',
     '/usr/lib/chromium-browser',
@@ -41,7 +43,7 @@ function lavapipeManifests(): string[] {
 /** The manifests of the software Vulkan drivers on this machine. */
 export function softwareDrivers(): string[] {
   const swiftShaders = chromiumFolders().map((folder) => join(folder, SWIFTSHADER));
-  return [...swiftShaders.filter((path) => existsSync(path)), ...lavapipeManifests()];
+  return [...[...new Set(swiftShaders)].filter((path) => existsSync(path)), ...lavapipeManifests()];
 }
 
 /** Has the Vulkan loader see only one driver while `work` runs. */

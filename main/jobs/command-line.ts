@@ -1,6 +1,6 @@
 // A job's options as the words of a command.
 import type { z } from 'zod';
-import { flagOf, shellWord } from '../common/text.js';
+import { flagOf, shellWord, windowsWord } from '../common/text.js';
 import { infoOf } from './fields.js';
 import { positionalsOf, type JobKind } from './kind.js';
 
@@ -33,11 +33,12 @@ export function flagsOf({ schema }: JobKind): Flag[] {
   });
 }
 
-/** The command that runs a job with these parameters. */
+/** The command that runs a job with these parameters, quoted for a system's shell. */
 export function commandFor(
   name: string,
   kind: JobKind,
   params: Readonly<Record<string, unknown>>,
+  platform: string = process.platform,
 ): string {
   const words = flagsOf(kind).flatMap((flag) => {
     const given = params[flag.key] as string | string[] | number | boolean | undefined;
@@ -45,5 +46,7 @@ export function commandFor(
     if (positionalsOf(kind).includes(flag.key)) return [given].flat().map(String);
     return flag.value ? [flag.name, ...[given].flat().map(String)] : [flag.name];
   });
-  return ['beambench', name, ...words.map(shellWord)].join(' ');
+  return ['beambench', name, ...words.map(platform === 'win32' ? windowsWord : shellWord)].join(
+    ' ',
+  );
 }

@@ -16,6 +16,7 @@ import { lockOutput } from './output-lock.js';
 import { contentsOf, requireOwn, type OwnFiles } from './own-folder.js';
 import { isNoteTaken, partialNoteOf, removePartialNote, writePartialNote } from './partial-note.js';
 import { writeRecord, type Origin } from './records.js';
+import { isInUse, keepBeside, whenFree } from './rename.js';
 
 export type Claimer = Pick<Outputs, 'claimFile' | 'claimFolder'>;
 
@@ -167,7 +168,11 @@ export class Outputs {
     for (const claim of this.claims.toReversed()) {
       await this.keepAccess(claim);
       const placing = claim.ownFiles ? this.placeFolder(claim) : this.placeFile(claim);
-      await naming('write', claim.name, placing);
+      await naming(
+        'write',
+        claim.name,
+        placing.catch((error: unknown) => this.keepWork(claim, error)),
+      );
       await flushFolder(dirname(claim.target));
     }
     if (main !== undefined && gaps.length === 0) await removePartialNote(main);
@@ -268,24 +273,37 @@ export class Outputs {
     this.options.notice?.(`${name} could not keep its group, ${earlier.gid}: you are not in it.`);
   }
 
+  private keepWork({ name, temporary, target }: Claim, error: unknown): never {
+    if (!isInUse(error) || !existsSync(temporary)) throw error;
+    const kept = keepBeside(temporary, target);
+    // Those that have no name yet would be deleted with the job.
+    const waiting = this.claims.filter((claim) => existsSync(claim.temporary));
+    const others = waiting.map((claim) => keepBeside(claim.temporary, claim.target));
+    throw new InputError(
+      `Cannot replace ${name}: another program has it open. The result is kept as ${[kept, ...others].join(' and ')}.`,
+    );
+  }
+
   private async placeFile({ name, temporary, target }: Claim): Promise<void> {
-    if (this.mayReplace(name)) return rename(temporary, target);
+    if (this.mayReplace(name)) return whenFree(() => rename(temporary, target));
     try {
       // Unlike a rename, a link fails if another job has taken the name in the meantime.
       await link(temporary, target);
       await rm(temporary);
     } catch {
       if (await statusOf(target)) throw new OutputsExist([name]);
-      await rename(temporary, target);
+      await whenFree(() => rename(temporary, target));
     }
   }
 
   private async placeFolder({ temporary, target, lock }: Claim): Promise<void> {
-    if (!(await statusOf(target))) return rename(temporary, target);
+    if (!(await statusOf(target))) return whenFree(() => rename(temporary, target));
     // If the second step is never taken, whoever releases the lock puts the earlier folder back.
     const earlier = withEnding(lock, ENDINGS.replaced);
-    renameSync(target, earlier);
-    renameSync(temporary, target);
+    await whenFree(() => {
+      if (existsSync(target)) renameSync(target, earlier);
+      renameSync(temporary, target);
+    });
     await flushFolder(dirname(target));
     await rm(earlier, { recursive: true }).catch(() => undefined);
   }

@@ -22,7 +22,7 @@ export function electronPackage(): string | undefined {
 export function electronAtHand(): string | undefined {
   if (IS_PACKAGED) return packagedProgram('window');
   const override = process.env.ELECTRON_OVERRIDE_DIST_PATH;
-  if (override) return join(override, 'electron');
+  if (override) return join(override, process.platform === 'win32' ? 'electron.exe' : 'electron');
   const folder = electronPackage();
   if (!folder || !existsSync(join(folder, 'path.txt'))) return undefined;
   const program = join(folder, 'dist', readFileSync(join(folder, 'path.txt'), 'utf8'));

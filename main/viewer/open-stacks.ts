@@ -16,6 +16,8 @@ import { storedProjections } from './stored-projections.js';
 import { noteFilesBehind, versionOf } from './versions.js';
 
 const MOST_OPEN = 6;
+/** Windows lets nobody replace a file that is open, so there an idle stack lets go of its files after so long. */
+const IDLE_MS = 1000;
 const DECODING_BYTES = 512 * MIB;
 
 export interface OpenStack {
@@ -27,6 +29,7 @@ interface Entry {
   readonly context: ReadContext;
   readonly stack: Promise<OpenStack>;
   users: number;
+  idle?: NodeJS.Timeout;
 }
 
 const entries = new Map<string, Entry>();
@@ -105,10 +108,13 @@ export async function withStack<Result>(
   entries.delete(key);
   entries.set(key, entry);
   entry.users++;
+  clearTimeout(entry.idle);
   try {
     return await work(await entry.stack);
   } finally {
-    entry.users--;
+    const { files } = entry.context;
+    if (--entry.users === 0 && process.platform === 'win32')
+      entry.idle = setTimeout(() => void files.close(), IDLE_MS).unref();
     closeOldest();
   }
 }

@@ -15,6 +15,8 @@ import { notice, noticesOf, packagesOf } from '../scripts/notices.js';
 import { root } from '../scripts/project.js';
 import { checkLinkage } from './linkage.js';
 import { stockNode } from './stock-node.js';
+import { addVisualCpp, VISUAL_CPP_NOTICE, visualCppFolder } from './visual-cpp.js';
+import { checkImports } from './windows-imports.js';
 
 /** Electron's software Vulkan driver and its loader. Dawn finds both beside Node. macOS has Metal. */
 const SOFTWARE_DRIVER = {
@@ -36,13 +38,14 @@ function copyProgram(from, to) {
   chmodSync(to, 0o755);
 }
 
-function writeNotices(resources, node) {
+function writeNotices(resources, node, platform) {
   const application = join(resources, 'app.asar.unpacked');
   const manifests = filesUnder(application).filter((file) => file.endsWith('package.json'));
   const notices = [
     'beambench comes with the following works of others.\n\n',
     notice('Electron and Chromium', ELECTRON_NOTICE),
     notice(`Node.js ${process.versions.node}`, node.licence),
+    platform === 'win32' ? notice('Microsoft Visual C++ runtime', VISUAL_CPP_NOTICE) : '',
     readFileSync(join(application, 'dist', 'bundled-notices.txt'), 'utf8'),
     noticesOf(packagesOf(manifests).filter((folder) => folder.startsWith(application))),
   ];
@@ -69,6 +72,10 @@ export default function afterPack({ appOutDir, electronPlatformName: platform, a
   copyProgram(node.program, join(programs, platform === 'win32' ? 'node.exe' : 'node'));
   // A runtime from a folder still has Electron's own demonstration in it.
   rmSync(join(resources, 'default_app.asar'), { force: true });
-  writeNotices(resources, node);
+  writeNotices(resources, node, platform);
+  if (platform === 'win32') {
+    addVisualCpp(programs, visualCppFolder());
+    checkImports(programs);
+  }
   if (platform === 'linux') addLinuxCommand(programs);
 }

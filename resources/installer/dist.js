@@ -5,8 +5,11 @@ import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { build, Platform } from 'electron-builder';
 import { root } from '../scripts/project.js';
+import { packWindowsZip } from './windows-zip.js';
 
 const TARGETS = { linux: ['deb', 'AppImage'], win32: ['nsis'], darwin: ['dmg'] }[process.platform];
+/** It is made on Linux, and only if it is named. */
+const WINDOWS_ZIP = 'windows-zip';
 const TEST_ONLY = '${name}-test-only_${version}_${arch}.${ext}';
 const OFFLINE_ADVICE =
   'If Electron cannot be downloaded here, name an unpacked one in ELECTRON_OVERRIDE_DIST_PATH.';
@@ -72,13 +75,17 @@ async function makeInstallers(named, config) {
 try {
   const options = { out: { type: 'string' } };
   const { values, positionals: named } = parseArgs({ options, allowPositionals: true });
-  const unknown = named.find((target) => !TARGETS.includes(target));
-  if (unknown) throw new Error(`This system's targets are ${TARGETS.join(', ')}, not ${unknown}.`);
+  const known = process.platform === 'linux' ? [...TARGETS, WINDOWS_ZIP] : TARGETS;
+  const unknown = named.find((target) => !known.includes(target));
+  if (unknown) throw new Error(`This system's targets are ${known.join(', ')}, not ${unknown}.`);
   const output = resolve(values.out ?? join(root, 'release'));
   const config = { ...runtimeSettings(), directories: { output } };
   // The paths in electron-builder.yml start here.
   process.chdir(root);
-  for (const file of await makeInstallers(named, config)) console.log(`Wrote ${file}`);
+  const own = named.filter((target) => target !== WINDOWS_ZIP);
+  const made = own.length > 0 || named.length === 0 ? await makeInstallers(own, config) : [];
+  if (named.includes(WINDOWS_ZIP)) made.push(await packWindowsZip(output));
+  for (const file of made) console.log(`Wrote ${file}`);
 } catch (error) {
   console.error(`No installer was made: ${error.message}`);
   // electron-builder resets process.exitCode as it cleans up.

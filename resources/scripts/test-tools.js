@@ -17,6 +17,10 @@ const FOR_THE_SYSTEM = {
   git: 'git',
   cc: 'gcc libc6-dev',
   objdump: 'binutils',
+  wine: 'wine wine64',
+  'x86_64-w64-mingw32-g++-posix': 'g++-mingw-w64-x86-64-posix',
+  zip: 'zip',
+  unzip: 'unzip',
   'desktop-file-validate': 'desktop-file-utils',
   'update-mime-database': 'shared-mime-info',
 };

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { chooseVariant } from '../../gpu/core/kernel.js';
 import { shaderSource } from '../../gpu/core/shader-source.js';
 import { KERNELS } from '../../gpu/kernels.js';
 import { sources } from '../../shaders/sources.js';
@@ -9,7 +10,16 @@ const SIZE = 53;
 
 describe.each(KERNELS)('$name', (kernel) => {
   const example = kernel.example(SIZE);
-  test.each(kernel.variants)('$name equals the float64 reference', async (variant) => {
+  // Within WebGPU's default limits there must be one for jobs, and the others may be left out.
+  const usable = kernel.variants.filter(
+    (variant) => !process.env.BEAMBENCH_LIMITS || variant.supports(gpu.info, example.problem),
+  );
+  test('has a variant that a card would choose', () => {
+    const card = { ...gpu.info, software: false };
+    expect(usable).toContain(chooseVariant(kernel, card, example.problem));
+  });
+
+  test.each(usable)('$name equals the float64 reference', async (variant) => {
     expect(variant.supports(gpu.info, example.problem)).toBe(true);
     await expectReference(kernel, example, { variants: [variant], samples: 8192 });
   });

@@ -12,6 +12,7 @@ test.each([
   '../README.md',
   'features.md',
   'calibration.md',
+  'iterative-and-cone.md',
   'coming-from-pyfai.md',
   'coming-from-tomopy.md',
 ])(

@@ -68,6 +68,28 @@ afterAll(() => fs.rmSync(top, { recursive: true, force: true, maxRetries: 5 }));
 
 test('installed from a tarball, it runs the demo', () => expectDemo(fromTarball));
 
+test('in a folder with a space, the package compiles SQLite', async () => {
+  const folder = join(top, 'compiled here');
+  fs.mkdirSync(folder);
+  const compiling = {
+    ...process.env,
+    npm_config_build_from_source: 'true',
+    CFLAGS: '-O0',
+    CXXFLAGS: '-O0',
+  };
+  const tarball = join(
+    source,
+    fs.readdirSync(source).find((name) => name.endsWith('.tgz')),
+  );
+  await outputOf('npm', ['install', '--prefix', '.', '--prefer-offline', '--no-audit', tarball], {
+    cwd: folder,
+    env: compiling,
+  });
+  expect(await inFolder(folder, process.execPath, '-p', "require('sqlite3').VERSION")).toMatch(
+    /^3\.\d+/,
+  );
+});
+
 test('installed from a git URL, it runs the demo', async () => {
   await expectDemo(await install('from git', `git+${pathToFileURL(source)}`));
 });

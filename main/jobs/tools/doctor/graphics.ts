@@ -85,11 +85,16 @@ function cardAdvice(): string[] {
     : ["If this machine has a graphics card, install its maker's latest driver."];
 }
 
-export function describeChoice(chosen: DeviceInfo, devices: readonly DeviceInfo[]): Finding {
-  if (devices.some(({ software }) => !software)) return { status: 'ok', finding: chosen.name };
+export function describeChoice(
+  chosen: DeviceInfo,
+  devices: readonly DeviceInfo[],
+  isAsked = true,
+): Finding {
+  const card = devices.find(({ software }) => !software);
+  if (card && (isAsked || !chosen.software)) return { status: 'ok', finding: chosen.name };
   return {
     status: 'warning',
-    finding: 'no GPU, so jobs run in software: as accurately, but slowly',
+    finding: `${card ? `${card.name} does not open` : 'no GPU'}, so jobs run in software: as accurately, but slowly`,
     remedy: cardAdvice().join('\n') || undefined,
   };
 }
@@ -100,8 +105,10 @@ export function describeNoDevice(cause: string, printed: string, hasLoader: bool
   const complaints = printed.split('\n').filter((line) => /^(Error|Warning)\b/.test(line));
   const [finding, ...advice] = cause.split(/(?<=\.) /);
   const remedy = [
-    ...cardAdvice(),
-    IS_PACKAGED ? 'Install beambench again: it brings a software driver.' : advice.join(' '),
+    ...(process.platform === 'linux' ? obstacles() : []),
+    IS_PACKAGED && process.platform === 'linux'
+      ? 'Install beambench again: it brings a software driver.'
+      : advice.join(' '),
     ...[...new Set(complaints)].map((line) => `Dawn said: ${line}`),
   ];
   return { status: 'failed', finding, remedy: remedy.filter(Boolean).join('\n') };

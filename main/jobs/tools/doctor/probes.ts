@@ -60,12 +60,21 @@ export const PROBES = {
     return (await import('../../../device/devices.js')).listDevices();
   },
 
-  async engine(step: Step, engine: EngineName, device: string | null): Promise<Finding> {
+  async opened(): Promise<DeviceInfo> {
+    return (await (await import('../../../device/devices.js')).openDevice()).info;
+  },
+
+  async engine(
+    step: Step,
+    engine: EngineName,
+    device: string | null,
+    triesAll = false,
+  ): Promise<Finding> {
     step('opening the device');
     const gpu = await (await import('../../../device/devices.js')).openDevice(device ?? undefined);
     const { ENGINES } = await import('../../../../gpu/kernels.js');
     const { checkKernels } = await import('./self-check.js');
-    return checkKernels(gpu, ENGINES[engine], step);
+    return checkKernels(gpu, ENGINES[engine], step, triesAll);
   },
 };
 

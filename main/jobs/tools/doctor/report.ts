@@ -1,6 +1,7 @@
 import { largestBinding, type DeviceInfo } from '../../../../gpu/core/device-info.js';
 import { MIB } from '../../../common/numbers.js';
 import { table } from '../../../common/text.js';
+import { wrote, type Facts } from '../../report.js';
 import type { Check, DoctorResult } from './schema.js';
 
 function deviceRows(device: DeviceInfo, others: readonly DeviceInfo[]): string[][] {
@@ -15,12 +16,14 @@ function deviceRows(device: DeviceInfo, others: readonly DeviceInfo[]): string[]
       'workgroup',
       `${limits.maxComputeInvocationsPerWorkgroup} threads, ${limits.maxComputeWorkgroupStorageSize / 1024} KiB`,
     ],
-    ...others.map(({ name }) => ['also here', name]),
+    ...others.map(({ name, backend }) => ['also here', `${name} (${backend})`]),
   ];
 }
 
 function factRows({ version, node, system, paths, adapter, devices }: DoctorResult): string[][] {
-  const place = devices.findIndex(({ name }) => name === adapter?.name);
+  const place = devices.findIndex(
+    ({ name, backend }) => name === adapter?.name && backend === adapter.backend,
+  );
   const others = devices.filter((_, index) => index !== place);
   return [
     ['beambench', `${version}, with Node ${node} on ${system}`],
@@ -36,6 +39,11 @@ function checkRows({ name, status, finding, remedy }: Check): string[][] {
   ];
 }
 
-export function report(result: DoctorResult): string[] {
-  return [table(factRows(result)), '', table(result.checks.flatMap(checkRows))];
+export function report(result: DoctorResult, facts?: Facts): string[] {
+  return [
+    table(factRows(result)),
+    '',
+    table(result.checks.flatMap(checkRows)),
+    ...(facts ? wrote(facts) : []),
+  ];
 }

@@ -6,13 +6,15 @@ import { ENGINES, type EngineName } from '../../../../gpu/kernels.js';
 import { InputError } from '../../../common/errors.js';
 import { takeDevice } from '../../../device/device-lock.js';
 import { chooseAdapter } from '../../../device/devices.js';
+import { writeOutput } from '../../../outputs/outputs.js';
 import { VERSION } from '../../../system/installation.js';
 import type { JobContext } from '../../context.js';
 import { checkFolders, paths } from './folders.js';
 import { checkLoader, describeChoice, describeNoDevice } from './graphics.js';
-import { checkDawn, checkHdf5, checkHistory, checkSqlite } from './libraries.js';
+import { checkDawn, checkHdf5, checkHistory, checkSqlite, checkSystem } from './libraries.js';
 import { causeOf, runProbe } from './run-probe.js';
 import type { Check, DoctorParams, DoctorResult, Finding } from './schema.js';
+import { sharedReport } from './shared-report.js';
 import { checkWindow } from './window.js';
 
 const DISTRUST =
@@ -72,15 +74,24 @@ async function checkDevices(
       checks: ending(describeNoDevice(answer.error, answer.printed, hasLoader)),
     };
   }
-  const adapter = chooseAdapter(answer.value, wanted);
-  return { devices: answer.value, adapter, checks: ending(describeChoice(adapter, answer.value)) };
+  // By default jobs take the first that opens.
+  const opened =
+    wanted === undefined && process.platform === 'win32'
+      ? await runProbe(signal, 'opened')
+      : undefined;
+  const adapter = opened && 'value' in opened ? opened.value : chooseAdapter(answer.value, wanted);
+  return {
+    devices: answer.value,
+    adapter,
+    checks: ending(describeChoice(adapter, answer.value, wanted !== undefined)),
+  };
 }
 
 async function checkEngines(
   context: JobContext,
   engines: readonly EngineName[],
   adapter: DeviceInfo | undefined,
-  wanted: string | undefined,
+  { device: wanted, report }: DoctorParams,
 ): Promise<Check[]> {
   if (!adapter) return engines.map((name) => ({ name, ...skipped('a device') }));
   const { signal } = context;
@@ -91,7 +102,7 @@ async function checkEngines(
     const checks: Check[] = [];
     for (const [index, name] of engines.entries()) {
       context.progress('Checking the engines', index, engines.length);
-      const answer = await runProbe(signal, 'engine', name, wanted ?? null);
+      const answer = await runProbe(signal, 'engine', name, wanted ?? null, report !== undefined);
       const found: Finding =
         'value' in answer ? answer.value : { status: 'failed', finding: causeOf(answer) };
       checks.push({ name, ...found, ...(found.status === 'failed' && { remedy: DISTRUST }) });
@@ -104,10 +115,12 @@ async function checkEngines(
 
 export async function run(params: DoctorParams, context: JobContext): Promise<DoctorResult> {
   const engines = enginesNamed(params.engine);
+  const file =
+    params.report === undefined ? undefined : await context.outputs.claimFile(params.report);
   context.progress('Checking the installation', 0, 1);
   const files = await checkFiles(context);
   const { devices, adapter, checks } = await checkDevices(context.signal, params.device);
-  return {
+  const result = {
     version: VERSION,
     node: process.versions.node,
     system: `${type()} ${release()} ${arch()}`,
@@ -115,10 +128,13 @@ export async function run(params: DoctorParams, context: JobContext): Promise<Do
     devices,
     adapter,
     checks: [
+      ...checkSystem(),
       ...files,
       { name: 'window', ...checkWindow() },
       ...checks,
-      ...(await checkEngines(context, engines, adapter, params.device)),
+      ...(await checkEngines(context, engines, adapter, params)),
     ],
   };
+  if (file) await writeOutput(file, sharedReport(result));
+  return result;
 }

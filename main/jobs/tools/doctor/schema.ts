@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { DeviceInfo } from '../../../../gpu/core/device-info.js';
-import { deviceField, field, text } from '../../fields.js';
+import { deviceField, field, forceField, optionalPath, text } from '../../fields.js';
 import type { JobKind } from '../../kind.js';
 
 const schema = z.strictObject({
@@ -11,6 +11,12 @@ const schema = z.strictObject({
     help: 'self-check only this engine, such as tomography; by default all',
     value: 'NAME',
   }),
+  report: optionalPath({
+    label: 'Report',
+    role: 'sideOutput',
+    help: 'also try every variant, and write the findings without personal paths, to send with a bug report',
+  }),
+  force: forceField,
 });
 
 export type DoctorParams = z.output<typeof schema>;

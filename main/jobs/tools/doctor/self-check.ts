@@ -9,19 +9,30 @@ import type { Finding } from './schema.js';
 /** Odd, and more than a tile, so that edges are tried too. */
 const SIZE = 53;
 
-/** How far the variant that jobs would use is from the reference. Throws if that is too far. */
-function errorOf(gpu: Gpu, kernel: Kernel<unknown>): Promise<number> {
+/** How far the variant that jobs would use is from the reference, or the worst of all. Throws if that is too far. */
+function errorOf(gpu: Gpu, kernel: Kernel<unknown>, triesAll: boolean): Promise<number> {
   return withExecutor(gpu, undefined, async (executor) => {
     const example = kernel.example(SIZE);
-    const variant = chooseVariant(kernel, gpu.info, example.problem);
-    const samples = kernel.checkedOutputs ?? CHECKED_OUTPUTS;
-    const error = await (await Trial.prepare(executor, kernel, example, samples)).error(variant);
-    if (error <= variant.tolerance) return error;
-    throw new Error(
-      Number.isNaN(error)
-        ? `${variant.name} gives values that are not numbers`
-        : `${variant.name} is ${error.toExponential(1)} from the CPU's answer, where ${variant.tolerance} is allowed`,
+    const usual = chooseVariant(kernel, gpu.info, example.problem);
+    const usable = kernel.variants.filter((variant) => variant.supports(gpu.info, example.problem));
+    const trial = await Trial.prepare(
+      executor,
+      kernel,
+      example,
+      kernel.checkedOutputs ?? CHECKED_OUTPUTS,
     );
+    let worst = 0;
+    for (const variant of triesAll ? usable : [usual]) {
+      const error = await trial.error(variant);
+      worst = Math.max(worst, error);
+      if (error <= variant.tolerance) continue;
+      throw new Error(
+        Number.isNaN(error)
+          ? `${variant.name} gives values that are not numbers`
+          : `${variant.name} is ${error.toExponential(1)} from the CPU's answer, where ${variant.tolerance} is allowed`,
+      );
+    }
+    return worst;
   });
 }
 
@@ -30,6 +41,7 @@ export async function checkKernels(
   gpu: Gpu,
   kernels: readonly Kernel<unknown>[],
   step: (what: string) => void,
+  triesAll = false,
 ): Promise<Finding> {
   if (kernels.length === 0) return { status: 'skipped', finding: 'it has no kernels' };
   const faults: string[] = [];
@@ -37,7 +49,7 @@ export async function checkKernels(
   for (const kernel of kernels) {
     step(`running the kernel ${kernel.name}`);
     try {
-      worst = Math.max(worst, await errorOf(gpu, kernel));
+      worst = Math.max(worst, await errorOf(gpu, kernel, triesAll));
     } catch (error) {
       faults.push(`${kernel.name}: ${messageOf(error).split('\n')[0]}`);
       if (gpu.lost) break;

@@ -4,6 +4,7 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { shellWord } from '../../../common/text.js';
 import { electronAtHand, electronPackage, hasDisplay } from '../../../system/electron.js';
+import { IS_PACKAGED } from '../../../system/installation.js';
 import type { Finding } from './schema.js';
 
 const SET_USER_ID = 0o4000;
@@ -42,7 +43,11 @@ export function checkWindow(): Finding {
           `Run \`npm install electron\` beside beambench. ${SERVE}`,
         );
   }
-  if (!existsSync(electron)) return warning(`${electron} is not there`, SERVE);
+  if (!existsSync(electron))
+    return warning(
+      IS_PACKAGED ? 'this package has only the command' : `${electron} is not there`,
+      SERVE,
+    );
   const fault = process.platform === 'linux' ? checkLinux(electron) : undefined;
   if (fault) return fault;
   return hasDisplay() ? { status: 'ok', finding: electron } : warning('there is no display', SERVE);
