@@ -24,7 +24,7 @@ describe.skipIf(!hasConda)('on lavapipe', () => {
         ...more,
       };
       const { LD_LIBRARY_PATH, ...driver } = await lavapipe();
-      const options = { cwd: CHECKOUT, env: { ...outer, ...driver, ...own } };
+      const options = { cwd: CHECKOUT, env: { ...outer, ...driver, ...own, NO_COLOR: '1' } };
       const listed = await outputOf(
         process.execPath,
         [builtScript('main/cli/beambench.js'), 'devices', '--json'],

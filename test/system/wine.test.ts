@@ -3,12 +3,13 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { relativeError } from '../../main/common/numbers.js';
+import { noise } from '../../main/common/random.js';
 import { checkImports, importsOf } from '../../resources/installer/windows-imports.js';
 import { hasConda, lavapipe } from '../support/conda.js';
-import { FIXTURES, readTiff } from '../support/files.js';
+import { FIXTURES, readTiff, writeHdf5 } from '../support/files.js';
 import { reconstruct } from '../support/jobs.js';
 import { attempt, CHECKOUT, outputOf } from '../support/programs.js';
 import { evenDegrees, simulate, writeExchange } from '../support/scans.js';
@@ -164,17 +165,23 @@ describe.skipIf(!hasConda)('the Windows zip', () => {
     expect(
       relativeError((await readTiff(join(work, 'Öl volume.tif'))).slice(4), here.slice(0)),
     ).toBeLessThan(0.01);
-    expect((await command('history', run).done).stdout).toContain(
+    expect((await command('history', 'show', run).done).stdout).toContain(
       `beambench reconstruct "${inWindows(work)}\\Öl probe.h5"`,
     );
   });
 
   test('a virtual dataset in another folder is read', async () => {
-    fs.cpSync(join(FIXTURES, 'virtual'), join(top, 'ändere Daten'), { recursive: true });
+    const master = join(top, 'ändere Daten/modules.h5');
+    fs.cpSync(join(FIXTURES, 'virtual/modules.h5'), master);
+    fs.mkdirSync(join(dirname(master), 'raw'));
+    for (const half of [0, 1]) {
+      const data = Uint16Array.from(noise(96, 1000, 2000, half + 1));
+      writeHdf5(join(dirname(master), `raw/m${half}.h5`), { d: { data, shape: [6, 2, 8] } });
+    }
     const options = { angles: '0:150', center: 3.5, log: false, keep: 'all' };
     const words = ['--angles', '0:150', '--center', 3.5, '--no-log', '--keep', 'all'];
     await json('reconstruct', '..\\ändere Daten\\modules.h5', ...words, '--out', 'virtual.tif');
-    const here = await reconstruct({ input: join(FIXTURES, 'virtual/modules.h5'), ...options });
+    const here = await reconstruct({ input: master, ...options });
     expect(
       relativeError((await readTiff(join(work, 'virtual.tif'))).values, here.values),
     ).toBeLessThan(1e-4);

@@ -1,6 +1,7 @@
 // SIFT's pyramid of Gaussians.
 import { clamp, divideUp, sumOf } from '../../../main/common/numbers.js';
 import type { Samples } from '../../../main/common/samples.js';
+import type { DeviceInfo } from '../../core/device-info.js';
 import { onlyVariant, threadPerItem, type Pass } from '../../core/kernel.js';
 import { SIFT, sigmaAt, type Detection } from '../detection.js';
 import { pixelsOf, placeOf, placesIn, placesOf, type Level } from '../levels.js';
@@ -10,6 +11,8 @@ import { levelTables, workOf, type Stage } from './stage.js';
 /** As in blur.wgsl. */
 const TILE = 64;
 const WEIGHTS = 32;
+/** A whole tile takes up to so much workgroup memory, and so many rows fit the least that a device has. */
+const LOWER_TILE = { belowBytes: 22_528, rows: 40 };
 /** The blur that an image is taken to have already, in its own pixels. */
 const IMAGE_SIGMA = 0.5;
 /** A blur reaches at least this many sigmas. */
@@ -35,7 +38,9 @@ function beginsLaterOctave(level: number): boolean {
   return level > 0 && level % SIFT.levelsPerOctave === 0;
 }
 
-function passesOf(detection: Detection, targetLevel: number): Pass[] {
+function passesOf(detection: Detection, targetLevel: number, { limits }: DeviceInfo): Pass[] {
+  const tileRows =
+    limits.maxComputeWorkgroupStorageSize < LOWER_TILE.belowBytes ? LOWER_TILE.rows : TILE;
   const level = detection.levels[targetLevel];
   const resample = (entry: string, sourceLevel: number, into: number): Pass => ({
     shader: 'features/sift/resample.wgsl',
@@ -58,9 +63,9 @@ function passesOf(detection: Detection, targetLevel: number): Pass[] {
   );
   const blur = (sourceLevel: number): Pass => ({
     shader: 'features/sift/blur.wgsl',
-    constants: { REACH: radius / 4 },
+    constants: { REACH: radius / 4, TILE_ROWS: tileRows },
     params: { sourceLevel, targetLevel, weights },
-    workgroups: divideUp(level.pitch, TILE) * divideUp(level.height, TILE),
+    workgroups: divideUp(level.pitch, TILE) * divideUp(level.height, tileRows),
     operations: 2 * taps.length * placesIn(level),
   });
   // The second level's room holds the unblurred image until it is needed.
@@ -107,9 +112,9 @@ export const scaleSpaceStage: Stage = {
   name: 'sift-pyramid',
   unit: 'pixels',
 
-  variants: onlyVariant('tiles', 2e-6, (detection) => ({
+  variants: onlyVariant('tiles', 2e-6, (detection, device) => ({
     tables: levelTables(detection),
-    passes: detection.levels.flatMap((_, level) => passesOf(detection, level)),
+    passes: detection.levels.flatMap((_, level) => passesOf(detection, level, device)),
   })),
 
   output: ({ levels }) => ({ name: 'pyramid', type: 'float32', length: placesOf(levels) }),

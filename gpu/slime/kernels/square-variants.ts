@@ -137,6 +137,9 @@ function redrawsPass(problem: SquaresProblem): Pass {
   });
 }
 
+/** Its table and its queue. */
+const PARITY_SEEDS_BYTES = 28_704;
+
 /** The tables of redraws.wgsl and parity_seeds.wgsl. */
 const tablesFor = memoized((sums: Float64Array): Plan['tables'] => {
   const evenDraws = new Uint32Array(PARITY_PERIOD / 2 / 32 + 1);
@@ -151,6 +154,7 @@ function variantOf(
   name: string,
   draws: 'all draws' | 'first draws',
   mainPass: (problem: SquaresProblem) => Pass,
+  workgroupBytes = 0,
 ): SquaresVariant {
   const passes = (problem: SquaresProblem): Pass[] =>
     draws === 'all draws' ? [mainPass(problem)] : [mainPass(problem), redrawsPass(problem)];
@@ -160,7 +164,8 @@ function variantOf(
     name,
     tolerance: 0,
     operations,
-    supports: (_, problem) => operations(problem) < Infinity,
+    supports: ({ limits }, problem) =>
+      limits.maxComputeWorkgroupStorageSize >= workgroupBytes && operations(problem) < Infinity,
     plan: (problem) => ({
       passes: passes(problem),
       tables: draws === 'all draws' ? {} : tablesFor(redrawnSums()),
@@ -170,7 +175,7 @@ function variantOf(
 }
 
 export const SQUARES_VARIANTS = [
-  variantOf('parity-seeds', 'first draws', paritySeedsPass),
+  variantOf('parity-seeds', 'first draws', paritySeedsPass, PARITY_SEEDS_BYTES),
   variantOf('lattice', 'first draws', latticePass),
   variantOf('parity-rows', 'first draws', parityRowsPass),
   variantOf('tile', 'all draws', (problem) => tilePass(problem, Infinity)),

@@ -26,7 +26,8 @@ async function listedAngles(
   const list = await fileBeside(path, candidates);
   if (list === undefined) return undefined;
   context.addInputs([list]);
-  const lines = (await readText(list)).matchAll(ANGLE_LINE);
+  // A header's lines may be numbers too, and its last names the columns.
+  const lines = (await readText(list)).replace(/^[^]*angle.*$/im, '').matchAll(ANGLE_LINE);
   const angles = Array.from(lines, ([, angle]) => parseDecimal(angle));
   // The last projection may be taken again at the first one's angle.
   if (angles.length === count || angles.length === count + 1) return angles;
@@ -59,6 +60,12 @@ export async function nikonParts(context: ReadContext, path: string): Promise<Sc
   if (toDetector < toObject)
     throw new InputError(`${path} has a SrcToDetector that is less than its SrcToObject.`);
   refuseOtherPaths(settings);
+  const drop = (settings.number('DetectorOffsetY') ?? 0) / pixel;
+  if (Math.abs(drop) >= 1) {
+    context.notice(
+      `${path} moves its detector up or down by ${Math.abs(drop).toFixed(1)} rows, which is not applied. --middle-row gives the source's row.`,
+    );
+  }
 
   const names = [settings.text('Name'), basename(stemOf(path))].flatMap((name) => name ?? []);
   let images = await numberedImages(dirname(path), names);

@@ -46,6 +46,11 @@ function plainKey(key: string): string {
   return key.toLowerCase().replaceAll(/\s/g, '');
 }
 
+/** A letter that the settings had in a code page of Windows has been lost, and stands for any. */
+function beginsWith(name: string, prefix: string): boolean {
+  return prefix.split('').every((letter, at) => letter === name[at] || letter === '\ufffd');
+}
+
 /** The images whose names are one of the prefixes and a number, by that number. Scans are often renamed. */
 export async function numberedImages(
   folder: string,
@@ -54,7 +59,7 @@ export async function numberedImages(
   const names = await listNames(folder).catch(() => []);
   for (const prefix of prefixes.flatMap((own) => own?.toLowerCase() ?? [])) {
     const found = names.flatMap((name): [number, string][] => {
-      const rest = name.toLowerCase().startsWith(prefix) ? name.slice(prefix.length) : '';
+      const rest = beginsWith(name.toLowerCase(), prefix) ? name.slice(prefix.length) : '';
       const digits = /^[_\-~ ]?(\d+)\.tiff?$/i.exec(rest)?.[1];
       return digits === undefined ? [] : [[Number(digits), join(folder, name)]];
     });

@@ -1,5 +1,5 @@
 // Blurs one level into another with a Gaussian, mirroring at the edges.
-// A workgroup owns a TILE x TILE patch. It blurs the rows that it needs into workgroup memory, then
+// A workgroup owns a patch of TILE x TILE_ROWS. It blurs the rows that it needs into workgroup memory, then
 // each thread blurs a block of 4 x 4 pixels down the columns. Pixels go in quads of four, and what
 // one quad gives to another is a 4 x 4 matrix of taps.
 
@@ -18,7 +18,9 @@ override REACH: i32;
 
 const TILE = 64;
 const TILE_QUADS = TILE / 4;
-override ROWS: i32 = TILE + 8 * REACH;
+// A multiple of 4, up to TILE.
+override TILE_ROWS: i32 = TILE;
+override ROWS: i32 = TILE_ROWS + 8 * REACH;
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read_write> pyramid: array<vec4f>;
@@ -97,14 +99,14 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
   let quad = tile.x * TILE_QUADS + column;
   let height = i32(source.size.y);
 
-  let top = tile.y * TILE - 4 * REACH;
+  let top = tile.y * TILE_ROWS - 4 * REACH;
   for (var row = block; row < min(ROWS, height + 4 * REACH - top); row += TILE_QUADS) {
     rows[row * TILE_QUADS + column] = blurAcross(source, quad, top + row);
   }
   workgroupBarrier();
 
-  let firstY = tile.y * TILE + 4 * block;
-  if (firstY >= height || 4 * quad >= i32(source.pitch)) {
+  let firstY = tile.y * TILE_ROWS + 4 * block;
+  if (4 * block >= TILE_ROWS || firstY >= height || 4 * quad >= i32(source.pitch)) {
     return;
   }
   let sums = blurDown(4 * (block + REACH) * TILE_QUADS + column);

@@ -77,6 +77,13 @@ describe('Nikon', () => {
     });
   });
 
+  test('that is saved in Windows-1252 under another name', async () => {
+    const input = nikon();
+    const renamed = join(dirname(input), 'scan.xtekct');
+    writeFileSync(renamed, Buffer.from(readFileSync(input, 'utf8').slice(1), 'latin1'));
+    await expectScan(renamed);
+  });
+
   test('with decimal commas, a stage that turns the other way, and a file that is missing', async () => {
     const input = nikon({ DetectorPixelSizeX: '0,2' }, scanWith({ sense: -1 }));
     rmSync(join(dirname(input), 'Öl probe_0007.tif'));
@@ -89,7 +96,7 @@ describe('Nikon', () => {
     ['Öl probe.ang', 'Proj Angle(deg)', (angle, at) => `${at + 1}: ${angle.toFixed(3)}`],
     [
       '_ctdata.txt',
-      'Projections: 120\r\nProjection\tAngle(deg)\tTime(s)',
+      '120\t1\t500\r\nProjection\tAngle(deg)\tTime(s)',
       (angle, at) => `${at + 1}\t${angle}\t${at}.5`,
     ],
   ])('with its angles in %s', async (name, header, lineOf) => {
@@ -133,10 +140,11 @@ describe('SkyScan', () => {
     return input;
   };
 
-  test.each([17, 30])('with the optical axis at line %i, from whichever end fits', async (line) => {
+  test.each([17])('with the optical axis at line %i from the bottom', async (line) => {
     const own = scanWith({ middleRow: 30 });
     const made = await reconstruct({ input: skyScan(line, own), ...SLICES });
     const typed = await reconstruct({ ...optionsFor(own), ...SLICES, middleRow: 30 });
+    expect(made.notices.join()).toMatch(/centred on row 30.*first 7 rows are in no slice/);
     expect(relativeError(made.values, typed.values)).toBeLessThan(0.002);
   });
 

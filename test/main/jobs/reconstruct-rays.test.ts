@@ -2,6 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { phantom, trueSlice } from '../../../gpu/tomo/phantom.js';
 import { meanOf, relativeError } from '../../../main/common/numbers.js';
+import { noise } from '../../../main/common/random.js';
 import { newPath, readTiff, writeTiff } from '../../support/files.js';
 import { reconstruct, refusal, succeed } from '../../support/jobs.js';
 import { nexusOf } from '../../support/planned.js';
@@ -91,6 +92,33 @@ describe('off-plane spheres come out at their places and values', () => {
     });
     expect(relativeError(made.slice(4), binned)).toBeLessThan(method === 'cgls' ? 0.25 : 0.5);
     expect(made.result.residuals.at(-1)).toBeLessThan(made.result.residuals[0] / 2);
+  });
+});
+
+describe('the sense of rotation', () => {
+  const tube = { middle: [0, 0, 0], radii: [19, 19, 999], turn: 0, attenuation: 0.01 };
+  const senseOf = async (changes) => {
+    const scan = simulateRays({ ...CONE, sense: -1, noise: 0.01, ...changes });
+    const { result, notices } = await succeed('center', optionsFor(scan));
+    return [result.facts.find(({ name }) => name === 'sense').value, notices.join()];
+  };
+
+  test.each([
+    ["only a tube at the source's height", { bodies: [tube, ...SPHERES.slice(1)] }],
+    [
+      'the same in a short scan',
+      { bodies: [tube, ...SPHERES.slice(1)], degrees: evenDegrees(50, 222) },
+    ],
+    ['jitter', { shifts: [...noise(72, -1.7, 1.7, 1)] }],
+  ])('is found with %s', async (_, changes) => {
+    expect((await senseOf(changes))[0]).toBe('reversed');
+  });
+
+  test('that nothing shows gets a notice', async () => {
+    expect(await senseOf({ bodies: [tube] })).toEqual([
+      'listed',
+      expect.stringMatching(/do not show which way/),
+    ]);
   });
 });
 

@@ -181,9 +181,9 @@ async function planAxis(
   if (rays) return locateRayAxis(planning, series, rays);
   const axis = await locateAxis(planning, series);
   const center = levelCenter(planning, axis);
-  await checkParallel(planning, series, center);
+  const fansOut = await checkParallel(planning, series, center);
   const isComparable =
-    axis.tilt === 0 && axis.jitter === 0 && !series.shifts && !params.halfAcquisition;
+    !fansOut && axis.tilt === 0 && axis.jitter === 0 && !series.shifts && !params.halfAcquisition;
   if (
     params.turn === undefined &&
     isComparable &&
@@ -191,7 +191,7 @@ async function planAxis(
   ) {
     findings.notice(
       'turns',
-      `The sample of ${params.input} seems to change from one half turn to the next. ${remedy}`,
+      `The sample of ${params.input} seems to change from one half turn to the next. ${remedy} If its axis leans towards the beam, give --lamino-angle.`,
     );
   }
   return { axis, sense: 1 };

@@ -2,7 +2,7 @@
 import { angleCoverage } from '../../../../gpu/tomo/angle-weights.js';
 import { asParallel, fanMismatch, massVariance } from '../../../../gpu/tomo/center/fan.js';
 import { weightedSum } from '../../../../gpu/tomo/center/filters.js';
-import { findAxis, type Axis } from '../../../../gpu/tomo/center/find-axis.js';
+import { findAxis, WIDEST_SEAM, type Axis } from '../../../../gpu/tomo/center/find-axis.js';
 import { measureJitter } from '../../../../gpu/tomo/center/jitter.js';
 import { mirrorLineOfMean, type MirrorLine } from '../../../../gpu/tomo/center/mean-image.js';
 import { slopeOfMean } from '../../../../gpu/tomo/center/mean-tilt.js';
@@ -35,8 +35,6 @@ const MIDDLE_ROWS = { share: 1 / 128, least: 2, most: 8 };
 const FLAT_ENOUGH = 0.12;
 /** In columns of the profiles: two estimates of the centre agree within this. */
 const AGREEMENT = 1;
-/** Of a file's two readings of the middle row, the second must fit so much better. */
-const BETTER_ROW = 0.7;
 
 export interface RayAxis {
   readonly axis: FoundAxis;
@@ -130,7 +128,8 @@ function axisOfFans(
 }
 
 interface Middle {
-  readonly row: number;
+  /** Roughly. */
+  readonly center: number;
   readonly sinograms: Sinograms;
   /** For each of the senses. */
   readonly axes: readonly (Axis | undefined)[];
@@ -149,37 +148,20 @@ async function lookAtMiddle(
   const [{ profiles, height }] = sinograms.bands;
   const guess = mean && mean.center + mean.slope * height;
   const axes = SENSES.map((sense) => axisOfFans(planning, sinograms, sense * divergence, guess));
-  const misfits = SENSES.map((sense, at) => {
-    const center =
-      (axes[at]?.isClear ? axes[at].center : guess) ?? axes[at]?.center ?? sinograms.width / 2;
+  // Each sense may have either's centre, or the better centre would pass for the better sense.
+  const centers = [...axes.map((axis) => axis?.center), guess].flatMap((own) => own ?? []);
+  if (centers.length === 0) centers.push((sinograms.width - 1) / 2);
+  const misfits = SENSES.map((sense) => {
+    const mismatches = centers.map((own) =>
+      fanMismatch(profiles, sinograms.angles, own)(sense * divergence),
+    );
+    const parallel = asParallel(sinograms, centers[0], sense * divergence);
     return {
-      ...fanMismatch(profiles, sinograms.angles, center)(sense * divergence),
-      massVariance: massVariance(
-        asParallel(sinograms, center, sense * divergence),
-        center,
-        divergence,
-      ),
+      ...mismatches.reduce((best, own) => (own.squares < best.squares ? own : best)),
+      massVariance: massVariance(parallel, centers[0], divergence),
     };
   });
-  return { row, sinograms, axes, misfits };
-}
-
-/** As typed; or as the file gives it, counted from the other end if only that fits. */
-async function chooseMiddle(
-  planning: CorrectedPlanning,
-  typed: number | undefined,
-  look: (row: number) => Promise<Middle>,
-): Promise<Middle> {
-  const { scan, stored, findings, params } = planning;
-  const last = scan.projections.height - 1;
-  const stated = stored.parts.middleRow;
-  if (typed !== undefined || stated === undefined) return look(typed ?? last / 2);
-  const [own, other] = [await look(stated), await look(last - stated)];
-  const best = ({ misfits }: Middle): number => Math.min(...misfits.map(({ squares }) => squares));
-  const chosen = best(other) < BETTER_ROW * best(own) ? other : own;
-  const source = chosen === own ? params.input : 'opposite rays agree only with rows counted so';
-  findings.fact('middle row', String(chosen.row), chosen === own ? 'read' : 'inferred', source);
-  return chosen;
+  return { sinograms, axes, misfits, center: centers[centers.length - 1] };
 }
 
 /** The rays at the source's height give the better centre, and the mean image the tilt. */
@@ -207,16 +189,15 @@ async function locateCone(
   const { bin, bands } = planning.survey;
   const divergence = bin / sourcePixels;
   const mean = isFullTurn ? await axisOfMean(planning, series) : undefined;
-  const middle = await chooseMiddle(planning, rays.middleRow, (row) =>
-    lookAtMiddle(planning, series, row, divergence, mean),
-  );
-  const sense = coneSense(planning, middle.misfits, isFullTurn);
+  const { middleRow = (planning.scan.projections.height - 1) / 2 } = rays;
+  const middle = await lookAtMiddle(planning, series, middleRow, divergence, mean);
+  const sense = await coneSense(planning, series, middle.misfits, middle.center, middleRow);
   const own = middle.axes[SENSES.indexOf(sense)];
   const [{ height }] = middle.sinograms.bands;
   let axis = joined(mean, own, height, bin);
 
   const flat = bands.filter(
-    ({ start, end }) => Math.abs((start + end) / 2 - middle.row) < FLAT_ENOUGH * sourcePixels,
+    ({ start, end }) => Math.abs((start + end) / 2 - middleRow) < FLAT_ENOUGH * sourcePixels,
   );
   if (!isFullTurn && flat.length > 1) {
     const inBands = await upright(planning, async (slope) => {
@@ -232,7 +213,12 @@ async function locateCone(
   }
   const jitter = measureJitter(middle.sinograms, inOrder(middle.sinograms.angles), true);
   const found = asFound(planning, axis && { ...axis, jitter, shifts: undefined });
-  return { axis: found, rays: { ...rays, middleRow: middle.row }, sense };
+  const isShort = axis && axis.shortfall > WIDEST_SEAM;
+  return {
+    axis: isShort ? { ...found, doubt: 'the scan is too short for its cone beam' } : found,
+    rays,
+    sense,
+  };
 }
 
 export async function locateRayAxis(

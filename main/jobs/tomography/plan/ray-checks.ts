@@ -1,8 +1,12 @@
 // What the projections say of how the rays run, and of which way the stage turns.
 import { fanMismatch, type Mismatch } from '../../../../gpu/tomo/center/fan.js';
-import { leanCorrelation } from '../../../../gpu/tomo/center/lean.js';
+import {
+  coneCorrelation,
+  leanCorrelation,
+  type Neighbours,
+} from '../../../../gpu/tomo/center/flow.js';
 import type { Sinograms } from '../../../../gpu/tomo/center/sinograms.js';
-import { hasOpposites, inOrder } from '../../../../gpu/tomo/center/views.js';
+import { hasOpposites, inOrder, type Taken } from '../../../../gpu/tomo/center/views.js';
 import { cut, divideUp, indicesOf, spreadOver, upTo } from '../../../common/numbers.js';
 import { levelAttenuation, type CorrectedPlanning, type Series } from './planning.js';
 import type { Rays } from './scan-plan.js';
@@ -16,14 +20,16 @@ const OTHER_SOURCE = { mismatch: 0.4, factor: 1.2 };
 /** The detector's width over the source's distance: what is tried for a scan that is said to be parallel. */
 const FANS = [0.04, 0.06, 0.09, 0.13, 0.2, 0.3, 0.45, 0.65, 0.9];
 const FAN_FRAMES = { least: 32, most: 180 };
-const LEAN = { pairs: 8, strips: 64, leastRows: 12, correlation: 0.4 };
+/** What moves up and down is seen in so many strips, and shows the sense if it correlates so well. */
+const FLOW = { strips: 64, leastRows: 12, correlation: 0.4 };
+/** So many pairs of projections are compared: neighbours in laminography, and in a cone, where less moves, some way apart. */
+const PAIRS = { lamino: 8, cone: 48 };
 
-/** `found` is undefined if the data do not tell, and `matters` says whether that is worth a notice. */
+/** `found` is undefined if the data do not tell. */
 function chooseSense(
   { params, findings }: CorrectedPlanning,
   found: number | undefined,
   evidence: string,
-  matters: boolean,
 ): number {
   const { sense: typed, input } = params;
   const words = (sense: number): string => (sense > 0 ? 'listed' : 'reversed');
@@ -40,7 +46,7 @@ function chooseSense(
       'angles',
       `The stage of ${input} turns against its angles, so they are reversed. --sense listed overrides this.`,
     );
-  } else if (!found && matters) {
+  } else if (!found && params.laminoAngle !== 0) {
     findings.notice(
       'angles',
       `The projections of ${input} do not show which way its stage turns. If the slices are blurred, try --sense reversed.`,
@@ -65,47 +71,59 @@ function senseThatFits([listed, reversed]: readonly Misfit[]): number | undefine
   return ratio === undefined ? undefined : Math.sign(ratio - 1);
 }
 
-/** If both senses fit all of a full turn alike, they give the same slices. */
-export function coneSense(
+/** Pairs of places in the series as images of a few strips, with the rows in one strip. None if the detector is too low. */
+async function readPairs(
+  { survey, correction, scan }: CorrectedPlanning,
+  { frames }: Series,
+  chosen: readonly (readonly Taken[])[],
+): Promise<{ pairs: Neighbours[]; rows: number }> {
+  const { height } = scan.projections;
+  const rows = divideUp(height, FLOW.strips);
+  if (height < FLOW.leastRows) return { pairs: [], rows };
+  const strips = cut(upTo(height - (height % rows)), rows);
+  const wanted = chosen.flat().map(({ projection }) => frames[projection]);
+  const read = await survey.attenuation(correction, strips, wanted);
+  const pairs = chosen.map(([one, next], pair) => ({
+    images: [0, 1].map((side) => read.map((profiles) => profiles[2 * pair + side])),
+    turn: next.angle - one.angle,
+  }));
+  return { pairs, rows };
+}
+
+function stepsOf(taken: readonly Taken[]): Taken[][] {
+  const steps = taken.slice(1).map((next, at) => [taken[at], next]);
+  return steps.filter(([one, next]) => next.angle > one.angle);
+}
+
+function signIfClear(correlation: number): number | undefined {
+  return Math.abs(correlation) > FLOW.correlation ? Math.sign(correlation) : undefined;
+}
+
+/** `center` is a column of the profiles. The rays at the source's height may meet nothing that moves. */
+export async function coneSense(
   planning: CorrectedPlanning,
+  series: Series,
   misfits: readonly Misfit[],
-  isFullTurn: boolean,
-): number {
-  const matters =
-    !isFullTurn || planning.params.halfAcquisition || Number.isNaN(misfits[0].squares);
-  return chooseSense(
-    planning,
-    senseThatFits(misfits),
-    'the projections agree with each other only so',
-    matters,
-  );
+  center: number,
+  middleRow: number,
+): Promise<number> {
+  const chosen = stepsOf(spreadOver(inOrder(series.angles), PAIRS.cone + 1));
+  const { pairs, rows } = await readPairs(planning, series, chosen);
+  const byFlow = signIfClear(coneCorrelation(pairs, center, (middleRow + 0.5) / rows - 0.5));
+  const byRays = senseThatFits(misfits);
+  const found = byFlow && byRays && byFlow !== byRays ? undefined : (byFlow ?? byRays);
+  return chooseSense(planning, found, 'the projections agree with each other only so');
 }
 
 export async function laminoSense(
   planning: CorrectedPlanning,
-  { frames, angles }: Series,
+  series: Series,
   center: number,
 ): Promise<number> {
-  const { survey, correction, params, scan } = planning;
-  const { height } = scan.projections;
-  const taken = inOrder(angles);
-  const steps = taken.slice(1).map((next, at) => [taken[at], next]);
-  const chosen = spreadOver(
-    steps.filter(([one, next]) => next.angle > one.angle),
-    LEAN.pairs,
-  );
-  const rows = divideUp(height, LEAN.strips);
-  const strips = cut(upTo(height - (height % rows)), rows);
-  const wanted = chosen.flat().map(({ projection }) => frames[projection]);
-  const read = height < LEAN.leastRows ? [] : await survey.attenuation(correction, strips, wanted);
-  const pairs = (read.length > 0 ? chosen : []).map(([one, next], pair) => ({
-    images: [0, 1].map((side) => read.map((profiles) => profiles[2 * pair + side])),
-    turn: next.angle - one.angle,
-  }));
-  const agreement = leanCorrelation(pairs, center) * Math.sign(params.laminoAngle ?? 0);
-  const found = Math.abs(agreement) > LEAN.correlation ? Math.sign(agreement) : undefined;
-  const evidence = 'what moves up and down in the projections';
-  return chooseSense(planning, found, evidence, params.laminoAngle !== 0);
+  const chosen = spreadOver(stepsOf(inOrder(series.angles)), PAIRS.lamino);
+  const { pairs } = await readPairs(planning, series, chosen);
+  const agreement = leanCorrelation(pairs, center) * Math.sign(planning.params.laminoAngle ?? 0);
+  return chooseSense(planning, signIfClear(agreement), 'what moves up and down in the projections');
 }
 
 function bestOf(trials: readonly number[], mismatch: (trial: number) => number): [number, number] {
@@ -134,15 +152,16 @@ export function checkSourceDistance(
   );
 }
 
-/** For a scan whose beam is taken as parallel. `center` is a column of the profiles. */
+/** Whether the rays fan out, of a scan whose beam is taken as parallel. `center` is a column of the profiles. */
 export async function checkParallel(
   planning: CorrectedPlanning,
   { frames, angles }: Series,
   center: number,
-): Promise<void> {
+): Promise<boolean> {
   const { params, findings, survey } = planning;
   const taken = inOrder(angles);
-  if (params.sourceDistance || frames.length < FAN_FRAMES.least || !hasOpposites(taken)) return;
+  if (params.sourceDistance || frames.length < FAN_FRAMES.least || !hasOpposites(taken))
+    return false;
   const places = spreadOver(taken, FAN_FRAMES.most).map(({ projection }) => projection);
   const profiles = await levelAttenuation(
     planning,
@@ -155,11 +174,12 @@ export async function checkParallel(
   );
   const fans = FANS.flatMap((fan) => [fan, -fan]);
   const [fan, least] = bestOf(fans, (own) => mismatch(own / survey.width).squares);
-  if (!(least < OTHER_SOURCE.mismatch * mismatch(0).squares)) return;
+  if (!(least < OTHER_SOURCE.mismatch * mismatch(0).squares)) return false;
   const widths = Number((1 / Math.abs(fan)).toPrecision(2));
   findings.notice(
     'axis',
     `The rays of ${params.input} seem to fan out from a source about ${widths} times the field of view away, and are ` +
       'taken as parallel. --source-distance makes the beam a cone, and --source-distance none overrides this.',
   );
+  return true;
 }

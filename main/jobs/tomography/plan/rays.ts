@@ -7,6 +7,8 @@ import type { Rays } from './scan-plan.js';
 
 /** A file's cone is worth a notice if the detector's width is this share of the source's distance. */
 const LEAST_FAN = 0.005;
+/** So is a middle row that is this share of the detector from its middle. */
+const LEAST_OFFSET = 0.06;
 
 function sourceMetresOf({ params, stored: { parts } }: Planning): number | undefined {
   const { sourceDistance: typed, input } = params;
@@ -62,6 +64,29 @@ function coneOf(planning: Planning, source: number): Rays {
   return { sourcePixels: source / pixelMetres, pixelMetres };
 }
 
+/** The volume is centred on that row, so one far from the middle leaves some rows out. */
+function middleRowOf({ params, stored, scan, findings }: Planning): number | undefined {
+  const { height } = scan.projections;
+  const row = params.middleRow ?? stored.parts.middleRow;
+  if (row === undefined) return undefined;
+  const isTyped = params.middleRow !== undefined;
+  findings.fact(
+    'middle row',
+    String(row),
+    isTyped ? 'typed' : 'read',
+    isTyped ? '--middle-row' : params.input,
+  );
+  const offset = Math.round(row - (height - 1) / 2);
+  if (Math.abs(offset) > LEAST_OFFSET * height) {
+    findings.notice(
+      'axis',
+      `The volume of ${params.input} is centred on row ${row}${isTyped ? '' : ', which --middle-row overrides'}. So slice k lies at row ` +
+        `k ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}, and the ${offset < 0 ? 'last' : 'first'} ${Math.abs(offset)} rows are in no slice.`,
+    );
+  }
+  return row;
+}
+
 /** Undefined for parallel rays that are square to the axis. */
 export function statedRays(planning: Planning): Rays | undefined {
   const { params, scan, findings } = planning;
@@ -75,11 +100,12 @@ export function statedRays(planning: Planning): Rays | undefined {
   const { height } = scan.projections;
   if (middleRow !== undefined && Math.abs(middleRow - height / 2) > 1.5 * height)
     throw new InputError(`--middle-row ${middleRow} is far from the ${height} rows of ${input}.`);
-  if (source !== undefined) return { ...coneOf(planning, source), middleRow };
+  if (source !== undefined)
+    return { ...coneOf(planning, source), middleRow: middleRowOf(planning) };
   tellOfUnusedSource(planning);
   if (laminoAngle !== undefined) {
     findings.fact('laminography', `${laminoAngle} degrees`, 'typed', '--lamino-angle');
-    return { middleRow };
+    return { middleRow: middleRowOf(planning) };
   }
   if ((middleRow ?? sense) === undefined) return undefined;
   throw new InputError('--middle-row and --sense need --source-distance or --lamino-angle.');
