@@ -1,5 +1,6 @@
 import { create, globals } from 'webgpu';
 import { messageOf } from '../../main/common/errors.js';
+import type { Limits } from './device-info.js';
 
 // Dawn's classes and flag tables (GPUBufferUsage and the like) are globals in a browser.
 Object.assign(globalThis, globals);
@@ -21,6 +22,8 @@ export interface Adapter {
   readonly address?: string;
   /** Set if Dawn has given the handle of this other adapter, whose name contains the one asked for. */
   readonly hiddenBy?: string;
+  /** Lower ones than its own, if it is to be held to those. */
+  readonly limits?: Limits;
   readonly handle: GPUAdapter;
   /** Dawn shuts down when this is collected, so it lives as long as the adapter. */
   readonly instance: GPU;
@@ -42,12 +45,6 @@ async function listNames(flags: readonly string[]): Promise<Listed[]> {
     const rows = messageOf(error).matchAll(/backend: '([^']+)', name: '(.+)'/g);
     return [...rows].map(([, backend, name]) => ({ backend, name }));
   }
-}
-
-/** Elsewhere there is one, which Dawn chooses by itself. So it does if DAWNNODE_BACKEND is set. */
-function backendFlags(): string[][] {
-  const hasTwo = process.platform === 'win32' && !process.env.DAWNNODE_BACKEND;
-  return hasTwo ? [['backend=d3d12'], ['backend=vulkan']] : [[]];
 }
 
 /** A handle has its device's name in small letters, and with hyphens for all punctuation. */
@@ -72,10 +69,10 @@ async function request(
   return { name, backend, software, hiddenBy, handle, instance };
 }
 
-/** The adapters that the current drivers offer: discrete, then integrated, then software. */
-export async function listAdapters(): Promise<Adapter[]> {
+/** The adapters that the current drivers offer: discrete, then integrated, then software. By default of the back end that Dawn chooses. */
+export async function listAdapters(backends?: readonly string[]): Promise<Adapter[]> {
   const adapters: Adapter[] = [];
-  for (const flags of backendFlags()) {
+  for (const flags of backends?.map((name) => [`backend=${name}`]) ?? [[]]) {
     const all = await listNames(flags);
     for (const listed of all.filter(({ backend }) => backend !== 'null')) {
       const adapter = await request(listed, all);

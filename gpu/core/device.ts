@@ -1,6 +1,6 @@
 import { GpuError, messageOf } from '../../main/common/errors.js';
 import type { Adapter } from './adapters.js';
-import { DEFAULT_LIMITS, WANTED_LIMITS, type DeviceInfo, type Limits } from './device-info.js';
+import { WANTED_LIMITS, type DeviceInfo, type Limits } from './device-info.js';
 import { Pacer } from './pacer.js';
 import { PipelineCache } from './pipelines.js';
 import { pollGently } from './polling.js';
@@ -21,7 +21,7 @@ export function describeAdapter(adapter: Adapter): DeviceInfo {
     driver: hiddenBy === undefined ? handle.info.description : `out of reach behind ${hiddenBy}`,
     software,
     features: WANTED_FEATURES.filter((feature) => handle.features.has(feature)),
-    limits: process.env.BEAMBENCH_LIMITS === 'default' ? DEFAULT_LIMITS : (limits as Limits),
+    limits: adapter.limits ?? (limits as Limits),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Adapter } from '../../gpu/core/adapters.js';
 import { describeAdapter, Gpu } from '../../gpu/core/device.js';
-import type { DeviceInfo } from '../../gpu/core/device-info.js';
+import { DEFAULT_LIMITS, type DeviceInfo } from '../../gpu/core/device-info.js';
 import { GpuError, InputError, messageOf } from '../common/errors.js';
 import { uncover } from './hidden-cards.js';
 import { singleOut } from './identical-cards.js';
@@ -21,12 +21,22 @@ const NO_DEVICE = `No GPU was found, and no software driver to stand in. ${
 }`;
 
 /** A Dawn that does not load must not end the device process, where `doctor` has to run. */
-const { listAdapters } = await import('../../gpu/core/adapters.js').catch((error: unknown) => ({
+const dawn = await import('../../gpu/core/adapters.js').catch((error: unknown) => ({
   listAdapters: (): Promise<Adapter[]> => {
     const cause = messageOf(error).split('\n')[0];
     throw new GpuError(`Dawn does not load: ${cause}. \`beambench doctor\` says how to mend that.`);
   },
 }));
+
+async function listAdapters(): Promise<Adapter[]> {
+  const { DAWNNODE_BACKEND, BEAMBENCH_LIMITS } = process.env;
+  // Unless it is told, Dawn lists only Direct3D 12 there.
+  const backends =
+    process.platform === 'win32' && !DAWNNODE_BACKEND ? ['d3d12', 'vulkan'] : undefined;
+  const adapters = await dawn.listAdapters(backends);
+  if (BEAMBENCH_LIMITS !== 'default') return adapters;
+  return adapters.map((adapter) => ({ ...adapter, limits: DEFAULT_LIMITS }));
+}
 
 async function firstSoftwareAdapters(): Promise<Adapter[]> {
   for (const manifest of softwareDrivers()) {

@@ -5,7 +5,7 @@ import { windowsWord } from '../../main/common/text.js';
 import { commandFor } from '../../main/jobs/command-line.js';
 import { JOB_KINDS } from '../../main/jobs/kinds.js';
 import { checkSystem, dawnRemedy } from '../../main/jobs/tools/doctor/libraries.js';
-import { sharedReport } from '../../main/jobs/tools/doctor/shared-report.js';
+import { sharedReport } from '../../main/jobs/tools/doctor/anonymous.js';
 
 test.each([
   ['C:\\data\\scan.h5', 'C:\\data\\scan.h5'],

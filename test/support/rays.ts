@@ -4,7 +4,7 @@ import { seededRandom } from '../../main/common/random.js';
 import { DARK, evenDegrees, FLAT, writeExchange } from './scans.js';
 
 const DEGREE = Math.PI / 180;
-export const PIXEL_MICRONS = 50;
+const PIXEL_MICRONS = 50;
 
 export function sphere(middle, radius, attenuation) {
   return { middle, radii: [radius, radius, radius], turn: 0, attenuation };

@@ -1,7 +1,6 @@
 // The parameters that `reconstruct` and `center` share.
 import type { z } from 'zod';
 import { isIterative } from '../../common/iterations.js';
-import { parseDecimal } from '../../formats/text/words.js';
 import {
   choice,
   deviceField,
@@ -43,7 +42,7 @@ const pixelSize = field(positiveNumber().optional(), {
 
 /** Factors of the attenuation's powers, from the first on. Undefined unless there are one to four. */
 export function hardeningOf(typed: string): number[] | undefined {
-  const factors = typed.split(',').map((own) => parseDecimal(own.trim()));
+  const factors = typed.split(',').map((own) => (own.trim() === '' ? NaN : Number(own)));
   const isValid = factors.length <= 4 && factors.every(Number.isFinite) && factors[0] > 0;
   return isValid ? [...factors, 0, 0, 0].slice(0, 4) : undefined;
 }

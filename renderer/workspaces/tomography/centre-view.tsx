@@ -58,7 +58,7 @@ function cancelSweep(): Promise<object> {
 
 export function CentreView({ info, row }: ScanProps): JSX.Element {
   // With a region, the slices do not get their centre written in a corner.
-  const vary = String(sweepParams.value.vary ?? 'center');
+  const vary = (sweepParams.value.vary as string | undefined) ?? 'center';
   const { key, name } = VARIED[vary] ?? VARIED.center;
   const { center: typed, ...others } = sliceParams(params.value);
   const options = paramsFor('center', {

@@ -61,7 +61,7 @@ describe('off-plane spheres come out at their places and values', () => {
       'of a source that is not level with the middle',
       { middleRow: 13.8 },
       { middleRow: 13.8 },
-      /^$/,
+      /centred on row 13.8/,
     ],
     ['with rings removed', {}, { rings: true }, /^$/],
   ])('%s', async (_, changes, options, notice) => {

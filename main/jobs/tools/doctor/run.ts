@@ -14,7 +14,7 @@ import { checkLoader, describeChoice, describeNoDevice } from './graphics.js';
 import { checkDawn, checkHdf5, checkHistory, checkSqlite, checkSystem } from './libraries.js';
 import { causeOf, runProbe } from './run-probe.js';
 import type { Check, DoctorParams, DoctorResult, Finding } from './schema.js';
-import { sharedReport } from './shared-report.js';
+import { sharedReport } from './anonymous.js';
 import { checkWindow } from './window.js';
 
 const DISTRUST =
