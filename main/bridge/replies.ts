@@ -188,7 +188,12 @@ export interface Replies extends Record<Method, object> {
   draftPoni: { path: string; hasDistance: boolean };
   writeMask: { path: string };
   kernels: { kernels: readonly { name: string; variants: readonly string[] }[] };
-  shader: { code: string };
+  /** `origin` is what its first line says. An own file is one that Save may write over. */
+  shader: { code: string; isOwnFile: boolean; origin?: { kernel: string; variant: string } };
+  saveShader: { replaced?: string };
+  /** The manifest, A and B. */
+  newKernel: { paths: string[] };
+  exportSession: { outputs: string[] };
   keepShader: { path: string };
 }
 

@@ -106,6 +106,8 @@ export const VIEW_REQUESTS = {
   }),
   kernels: z.strictObject({}),
   shader: z.strictObject({ kernel: z.string(), side: path }),
+  saveShader: z.strictObject({ path, code }),
+  newKernel: z.strictObject({ path }),
   keepShader: z.strictObject({
     name: z.string().regex(/^[\w-]{1,64}$/),
     code,
@@ -118,6 +120,8 @@ export const OWN_REQUESTS = {
   submit: z.strictObject({ ...job, replaces }),
   batch: z.strictObject({ inputs: z.array(path).min(1), params, replaces }),
   cancel: z.strictObject({ id: index }),
+  /** The dialog has asked before it gave the name of a file that exists. */
+  exportSession: z.strictObject({ run: index, out: path }),
   /** Withdraws the offer to resume a job. */
   dismiss: z.strictObject({ id: index }),
   /** How far a job that was cut off had got with this output. */

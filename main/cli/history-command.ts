@@ -6,10 +6,8 @@ import { commandFor } from '../jobs/command-line.js';
 import type { Role } from '../jobs/fields.js';
 import { statusWords } from '../jobs/kind.js';
 import { isJobName, JOB_KINDS, jobKind } from '../jobs/kinds.js';
-import type { AbResult } from '../jobs/lab/ab/schema.js';
-import { sessionWriter } from '../jobs/lab/ab/session-export.js';
+import { exportSession } from '../jobs/lab/ab/session-export.js';
 import { withoutRoles } from '../jobs/roles.js';
-import { saveFile } from '../outputs/save.js';
 import type { Shell } from './shell.js';
 
 const DEFAULT_LIMIT = 20;
@@ -100,19 +98,11 @@ export function addHistoryCommand(program: Command, shell: Shell): void {
     .command('export')
     .description('write an A/B session with its raw samples')
     .argument('<RUN>', 'its number')
-    .requiredOption('--out <FILE>', 'ending in .json, .csv or .md')
+    .requiredOption('--out <FILE>', 'ending in .json, .csv, .md or .html')
     .option('--force', 'replace the file if it exists')
     .action(
       async (id: string, { out, force }: { out: string; force?: boolean }, command: Command) => {
-        const { kind, result, device, id: run } = await find(id);
-        if (kind !== 'ab' || !result || !device)
-          throw new InputError(`Run ${id} is not a finished A/B session.`);
-        const samples = (await shell.history.timingsOf(run)).flatMap((record) => record.samples);
-        const outputs = await saveFile(
-          out,
-          sessionWriter(out)({ result: result as AbResult, device, samples }),
-          force,
-        );
+        const outputs = await exportSession(shell.history, await find(id), out, force);
         shell.print(command, { outputs }, `Wrote ${outputs[0]}`);
       },
     );

@@ -32,6 +32,16 @@ export function addKernelsCommand(program: Command, shell: Shell): void {
     });
 
   command
+    .command('new')
+    .description('write a manifest and two shaders, as the start of a kernel that beambench lacks')
+    .argument('<NAME>', 'for NAME.json, NAME-a.wgsl and NAME-b.wgsl')
+    .action(async (name: string, _: unknown, creating: Command) => {
+      const { writeTemplate } = await import('../jobs/lab/template.js');
+      const outputs = await writeTemplate(name);
+      shell.print(creating, { outputs }, outputs.map((path) => `Wrote ${path}`).join('\n'));
+    });
+
+  command
     .command('export')
     .description("write a variant's shader to a file, as the start of your own")
     .argument('<KERNEL>', 'its name')

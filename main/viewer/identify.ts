@@ -5,15 +5,23 @@ import { contentsOf, poniBeside } from '../formats/contents.js';
 import { openStack } from '../formats/open-stack.js';
 import type { ReadContext } from '../formats/read-context.js';
 import { examine } from '../formats/table.js';
+import { readJson } from '../formats/text/json.js';
+import { MANIFEST_NAME, SHADER_NAME } from '../jobs/lab/ab/schema.js';
 import { isFolder } from '../system/paths.js';
 
 const PICTURE_FORMATS = ['PNG', 'JPEG'];
 /** Only diffraction cameras write these. */
 const DETECTOR_FORMATS = /CBF|SMV|mar345/;
 
+async function isManifest(path: string): Promise<boolean> {
+  if (!MANIFEST_NAME.test(path) || isFolder(path)) return false;
+  const contents = await readJson(path);
+  return typeof contents === 'object' && contents !== null && 'buffers' in contents;
+}
+
 export async function identify(context: ReadContext, path: string): Promise<Replies['identify']> {
   if (/\.(poni|geom)$/i.test(path)) return { kind: 'poni', isSure: true };
-  if (/\.wgsl$/i.test(path)) return { kind: 'shader', isSure: true };
+  if (SHADER_NAME.test(path) || (await isManifest(path))) return { kind: 'shader', isSure: true };
   const poni = poniBeside(path);
   const { kind, evidence, isColour } = await contentsOf(context, path, poni !== undefined);
   // This says what is wrong with a file that is in no known format.

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { saveFile } from '../outputs/save.js';
 import { naming } from '../system/file-errors.js';
 import { workbenchFolder } from '../system/home.js';
@@ -23,6 +23,10 @@ export async function keepForAWhile(ending: string, contents: string): Promise<s
   }
   const path = join(folder, hashOf(contents) + ending);
   return existsSync(path) ? path : (await saveFile(path, contents, true))[0];
+}
+
+export function isKept(path: string): boolean {
+  return path.startsWith(join(workbenchFolder(), 'kept') + sep);
 }
 
 /** Keeps what was drawn or typed in the window under its contents, so that its runs can be repeated. */

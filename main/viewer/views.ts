@@ -1,12 +1,12 @@
 import { parse } from 'csv-parse/sync';
-import { kernelNamed, KERNELS } from '../../gpu/kernels.js';
-import { startingPoint } from '../../gpu/lab/starting-point.js';
+import { KERNELS } from '../../gpu/kernels.js';
 import type { Handlers, Replies } from '../bridge/replies.js';
 import type { ViewMethod } from '../bridge/requests.js';
 import { readText } from '../io/read-text.js';
 import { listLines } from '../jobs/diffraction/lines/list.js';
 import { lines } from '../jobs/diffraction/lines/schema.js';
 import { parseOptions } from '../jobs/kind.js';
+import { writeTemplate } from '../jobs/lab/template.js';
 import { keepCurve, readCurve } from './curves.js';
 import { describeDetector, writeMask } from './diffraction.js';
 import { draftPoni } from './draft-poni.js';
@@ -18,6 +18,7 @@ import { readOblique } from './oblique.js';
 import { withContext, withStack } from './open-stacks.js';
 import { readLevel, readPlane } from './planes.js';
 import { measureRegion } from './region.js';
+import { readShader, saveShader } from './shaders.js';
 import { versionOf } from './versions.js';
 
 /** The plane that each view is waiting for. */
@@ -63,9 +64,9 @@ export const VIEWS: Handlers<ViewMethod> = {
       variants: variants.map((variant) => variant.name),
     })),
   }),
-  shader: async ({ kernel, side }) => ({
-    code: /\.wgsl$/i.test(side) ? await readText(side) : startingPoint(kernelNamed(kernel), side),
-  }),
+  shader: readShader,
+  saveShader,
+  newKernel: async ({ path }) => ({ paths: await writeTemplate(path) }),
   keepShader: async ({ name, code }) => ({ path: await keep(`${name}.wgsl`, code) }),
 };
 

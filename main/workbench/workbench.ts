@@ -12,6 +12,7 @@ import {
   type Request,
   type ViewMethod,
 } from '../bridge/requests.js';
+import { exportSession } from '../jobs/lab/ab/session-export.js';
 import { InputError, messageOf } from '../common/errors.js';
 import { History } from '../history/history.js';
 import { commandFor } from '../jobs/command-line.js';
@@ -101,6 +102,11 @@ export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }
       return {};
     },
     edits: () => recallEdits(),
+    exportSession: async ({ run: id, out }) => {
+      const run = await this.history.find(id);
+      if (!run) throw new InputError(`Run ${id} is no longer in the history.`);
+      return { outputs: await exportSession(this.history, run, out, true) };
+    },
     saveEdit,
     folder: ({ path }) => listFolder(path),
   };

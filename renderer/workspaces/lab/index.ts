@@ -1,7 +1,6 @@
-import { change } from '../../forms/values.js';
 import type { Workspace } from '../../shell/workspaces.js';
 import { connectEdits } from './edits.js';
-import { params, reopenSession } from './state.js';
+import { openFiles, reopenSession } from './state.js';
 import { Lab } from './workspace.js';
 
 export const lab: Workspace = {
@@ -10,6 +9,6 @@ export const lab: Workspace = {
   View: Lab,
   connect: connectEdits,
   takes: ['shader'],
-  open: ({ paths }) => change(params, { b: paths[0] }),
+  open: ({ paths }) => openFiles(paths),
   reopen: { ab: reopenSession },
 };

@@ -1,21 +1,30 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { TimingRecord } from '../../../main/bridge/runs.js';
+import type { SizePoint } from '../../../main/jobs/lab/ab/schema.js';
 import { call } from '../../bridge.js';
 import { useKept } from '../../documents/kept.js';
-import { ResultLabel, useFinished } from '../../documents/results.js';
+import { ResultLabel, useFinished, type Finished } from '../../documents/results.js';
+import { attempt, jobs, say, type Params } from '../../state.js';
+import { pick } from '../../widgets/file-picker.js';
 import { Choices, Panel } from '../../widgets/controls.js';
 import { useLoad } from '../../widgets/hooks.js';
 import { ImageView } from '../../widgets/image-view.js';
 import { readPlane } from '../../widgets/planes.js';
 import { Plot, type Curves } from '../../widgets/plot.js';
 import { edits } from './edits.js';
-import { jobParams, params, session } from './state.js';
+import { jobParams, params, session, SIDE_KEYS, editKey } from './state.js';
 import { Verdict } from './verdict.js';
 
 const SIDES = ['A', 'B'] as const;
 const BINS = 48;
 const NO_SAMPLES = 'A session that passes its checks is timed, and shown here.';
+
+const PLOTS = {
+  sizes: { xLabel: 'size', yLabel: "A's time / B's", style: 'lines' },
+  time: { xLabel: 'sample', yLabel: 'time (ms)', style: 'points' },
+  spread: { xLabel: 'time (ms)', yLabel: 'samples', style: 'steps' },
+} as const;
 
 type Samples = TimingRecord['samples'];
 
@@ -46,32 +55,61 @@ function distributions(samples: Samples): Curves {
   return { x, series };
 }
 
+function overSizes(points: readonly SizePoint[]): Curves {
+  return {
+    x: points.map(({ size }) => size),
+    series: [
+      { label: 'A / B', values: points.map(({ ratio }) => ratio) },
+      { label: 'equal', values: points.map(() => 1) },
+    ],
+  };
+}
+
+/** The form's options, but a side that shows the very text of the session counts as its side. */
+async function comparedParams({ params: then, result }: Finished<'ab'>): Promise<Params> {
+  const same = SIDE_KEYS.filter(
+    (side) =>
+      result.sources &&
+      params.value[side] === then[side] &&
+      edits.value[editKey(side)] === result.sources[side],
+  );
+  const sides = Object.fromEntries(same.map((side) => [side, then[side]]));
+  return { ...(await jobParams()), ...sides, against: params.value.against ?? then.against };
+}
+
+async function exportSession(run: number): Promise<void> {
+  const [out] = await pick({ title: 'Export as .html, .md, .csv or .json', mode: 'save' });
+  if (!out) return;
+  say(`Wrote ${(await call('exportSession', { run, out })).outputs[0]}`);
+}
+
 export function SessionView(): JSX.Element {
   const { run, difference: path } = session.value;
   const finished = useFinished('ab', { run }, (run ?? path) !== undefined);
   const current = finished.value;
-  const [shown, setShown] = useKept<'time' | 'spread'>('lab.samples', 'time');
+  const [chosen, setShown] = useKept<keyof typeof PLOTS>('lab.samples', 'sizes');
+  const points = current?.result.points;
+  const shown = chosen === 'sizes' && !points ? 'time' : chosen;
+  const latest = jobs.value.findLast(({ kind }) => kind === 'ab');
+  const isOvertaken = latest?.status === 'failed' && (latest.run ?? Infinity) > (run ?? 0);
+  const isTimed = Boolean(current?.result.verdict);
   const samples = useLoad(
-    run,
-    run === undefined
+    [run, isTimed],
+    run === undefined || !isTimed
       ? undefined
       : async (): Promise<Samples | undefined> =>
-          (await call('timings', { run })).records.at(0)?.samples,
+          (await call('timings', { run })).records.at(-1)?.samples,
   );
-  const curves = useMemo(
-    () => samples.value && (shown === 'time' ? overTime : distributions)(samples.value),
-    [samples.value, shown],
-  );
+  const curves = useMemo(() => {
+    if (points && shown === 'sizes') return overSizes(points);
+    return samples.value && (shown === 'spread' ? distributions : overTime)(samples.value);
+  }, [samples.value, shown, points]);
   const difference = useLoad(
     path,
     path === undefined
       ? undefined
       : () => readPlane({ role: 'frames', paths: [path] }, 0, 0, 'difference'),
   );
-  const axes =
-    shown === 'time'
-      ? ({ xLabel: 'sample', yLabel: 'time (ms)', style: 'points' } as const)
-      : ({ xLabel: 'time (ms)', yLabel: 'samples', style: 'steps' } as const);
   return (
     <>
       <Panel
@@ -79,6 +117,14 @@ export function SessionView(): JSX.Element {
         area="verdict"
         empty={!current && 'Compare the two sides to get a verdict.'}
         loading={finished}
+        tools={
+          current &&
+          run !== undefined && (
+            <button class="quiet" onClick={() => attempt(() => exportSession(run))}>
+              Export…
+            </button>
+          )
+        }
         footer={
           current &&
           run !== undefined && (
@@ -87,26 +133,26 @@ export function SessionView(): JSX.Element {
                 kind="ab"
                 made={{ run }}
                 params={params.value}
-                resolve={{ more: edits.value, params: jobParams }}
+                resolve={{ more: edits.value, params: () => comparedParams(current) }}
               />
             </footer>
           )
         }
       >
-        {current && <Verdict result={current.result} />}
+        {current && <Verdict result={current.result} isOvertaken={isOvertaken} />}
       </Panel>
       <Plot
         title="Samples"
         area="plot"
         empty={NO_SAMPLES}
         loading={{ ...samples, value: curves }}
-        {...axes}
+        {...PLOTS[shown]}
         tools={
-          <Choices
+          <Choices<string>
             label="Samples"
-            options={{ time: 'In order', spread: 'Spread' }}
+            options={{ ...(points && { sizes: 'By size' }), time: 'In order', spread: 'Spread' }}
             value={shown}
-            onChange={setShown}
+            onChange={(plot) => setShown(plot as keyof typeof PLOTS)}
           />
         }
       />

@@ -2,23 +2,15 @@
 import { diffLines } from 'diff';
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { call } from '../../bridge.js';
 import { fileName } from '../../format.js';
+import { attempt } from '../../state.js';
 import { Panel } from '../../widgets/controls.js';
-import { useLoad, type Loading } from '../../widgets/hooks.js';
 import { earlier, edits, setEdit, switchTo } from './edits.js';
-import { editKey, params, partsOf, type SideKey } from './state.js';
+import { saveSource, useSource, type Source } from './sources.js';
+import { editKey, partsOf, type SideKey } from './state.js';
 
 /** Sources that differ in more lines take too long to compare at each key, and get no marks. */
 const MOST_DIFFERENCES = 1000;
-
-function useSource(side: SideKey): Loading<string> {
-  const request = { kernel: String(params.value.kernel), side: partsOf(side).base };
-  const original = useLoad(request, async () => (await call('shader', request)).code);
-  // What is typed into the last variant's source would be kept as an edit of the next.
-  const code = original.isBusy ? undefined : original.value;
-  return { ...original, value: edits.value[editKey(side)] ?? code };
-}
 
 /** For each side, whether each of its lines is missing from the other. */
 function differingLines(a: string, b: string): Record<SideKey, boolean[]> {
@@ -37,7 +29,7 @@ function Editor({
   marks,
 }: {
   side: SideKey;
-  source: Loading<string>;
+  source: Source;
   marks: readonly boolean[];
 }): JSX.Element {
   const key = editKey(side);
@@ -50,6 +42,13 @@ function Editor({
         {fileName(partsOf(side).base)}
         {edited !== undefined && ', edited'} · {marks.filter(Boolean).length} lines differ
       </span>
+      <button
+        class="quiet"
+        disabled={source.isOwnFile ? edited === undefined : source.value === undefined}
+        onClick={() => attempt(() => saveSource(side, source))}
+      >
+        {source.isOwnFile ? 'Save' : 'Save as…'}
+      </button>
       <button
         class="quiet"
         disabled={edited === undefined}
@@ -74,7 +73,10 @@ function Editor({
       area={side}
       loading={source}
       tools={tools}
-      empty={source.value === undefined && 'Reading…'}
+      empty={
+        source.value === undefined &&
+        (partsOf(side).base ? 'Reading…' : `Choose a .wgsl file for ${name}.`)
+      }
     >
       <div class={`editor ${side}`}>
         <div class="sheet">

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { AbResult } from '../../../main/jobs/lab/ab/schema.js';
-import { figureRows } from '../../../main/jobs/lab/ab/session-text.js';
-import { shortNumber } from '../../format.js';
+import { figureRows, sessionText } from '../../../main/jobs/lab/ab/session-text.js';
+import { fileName, shortNumber } from '../../format.js';
 import { Notes } from '../../widgets/controls.js';
 
 const HEADLINES = {
@@ -68,17 +68,29 @@ function Figures({ result }: { result: AbResult }): JSX.Element {
   );
 }
 
-export function Verdict({ result }: { result: AbResult }): JSX.Element {
-  const { a, b, verdict, ratio, interval, drift, against, conditions } = result;
+/** It is overtaken by a later session that has failed, and so left no verdict of its own. */
+export function Verdict({
+  result,
+  isOvertaken,
+}: {
+  result: AbResult;
+  isOvertaken: boolean;
+}): JSX.Element {
+  const { kernel, a, b, verdict, ratio, interval, drift, conditions } = result;
   const faults = [a, b].filter(({ fault }) => fault !== null);
   const notes = [
+    isOvertaken && 'A later comparison failed. This verdict is from before it.',
     ...faults.map(({ label, fault }) => `${label} is wrong: ${fault}.`),
     drift !== null && `Times drifted by ${shortNumber(100 * drift, 2)}% during the session.`,
     conditions.clock === 'wall' && "These are wall times, with the host's overhead.",
-    against && `Against run ${against.run}: ${against.verdict}, by ${against.ratio.toFixed(3)}.`,
   ];
+  const input =
+    'size' in conditions ? `size ${conditions.size}` : fileName(String(conditions.data));
   return (
-    <div class="page">
+    <div class={isOvertaken ? 'page verdict overtaken' : 'page verdict'}>
+      <p class="caption">
+        {kernel}, {input}, cache {conditions.cache}. A is {a.label}, and B is {b.label}.
+      </p>
       <p class={`headline ${verdict ?? 'wrong'}`}>
         {verdict ? HEADLINES[verdict] : 'Wrong result: no speed verdict'}
       </p>
@@ -93,6 +105,11 @@ export function Verdict({ result }: { result: AbResult }): JSX.Element {
       {ratio !== null && interval && <Interval ratio={ratio} interval={interval} />}
       <Notes notes={notes.filter((note) => typeof note === 'string')} />
       <Figures result={result} />
+      {sessionText(result, '').findings.map((finding) => (
+        <p key={finding} class="caption">
+          {finding}
+        </p>
+      ))}
     </div>
   );
 }

@@ -1,17 +1,18 @@
 import type { JSX } from 'preact';
-import type { AbResult } from '../../../main/jobs/lab/ab/schema.js';
+import { MANIFEST_NAME, type AbResult } from '../../../main/jobs/lab/ab/schema.js';
 import { call } from '../../bridge.js';
 import { fileName } from '../../format.js';
 import { CopyCommand, Fields, MoreFields } from '../../forms/job-form.js';
 import { Sidebar } from '../../forms/sidebar.js';
 import { change } from '../../forms/values.js';
-import { attempt, starting } from '../../state.js';
+import { attempt, say, starting } from '../../state.js';
 import { pick } from '../../widgets/file-picker.js';
 import { useLoad } from '../../widgets/hooks.js';
 import { Views } from '../../widgets/views.js';
 import { SessionView } from './session-view.js';
 import { SourceView } from './source-view.js';
 import {
+  chooseManifest,
   compare,
   jobParams,
   params,
@@ -21,7 +22,7 @@ import {
   type SideKey,
 } from './state.js';
 
-const MAIN_FIELDS = ['size', 'data', 'cache', 'timeLimit'];
+const MAIN_FIELDS = ['size', 'sizes', 'data', 'cache', 'timeLimit'];
 const LISTED_SESSIONS = 30;
 const OWN_FILE = '…';
 
@@ -116,12 +117,21 @@ function EarlierSessions(): JSX.Element {
   );
 }
 
+async function newKernel(): Promise<void> {
+  const [path] = await pick({ title: "Name the new kernel's manifest", mode: 'save' });
+  if (!path) return;
+  const [kernel, a, b] = (await call('newKernel', { path })).paths;
+  change(params, { kernel, a, b });
+  say(`Wrote ${kernel} and its two shaders.`);
+}
+
 export function Lab(): JSX.Element {
   const kernels = useLoad(0, async () => (await call('kernels', {})).kernels).value ?? [];
   const kernel = String(params.value.kernel);
   const variantsOf = (wanted: string): readonly string[] =>
     kernels.find(({ name }) => name === wanted)?.variants ?? [];
   const chooseKernel = (next: string): void => {
+    if (MANIFEST_NAME.test(next)) return chooseManifest(next);
     const [fastest, second = fastest] = variantsOf(next);
     change(params, fastest ? { kernel: next, a: second, b: fastest } : { kernel: next });
   };
@@ -140,6 +150,9 @@ export function Lab(): JSX.Element {
             <Side side="a" variants={variantsOf(kernel)} />
             <Side side="b" variants={variantsOf(kernel)} />
           </div>
+          <button class="quiet" onClick={() => attempt(newKernel)}>
+            New kernel…
+          </button>
           <Fields kind="ab" values={params} names={MAIN_FIELDS} />
           <MoreFields
             kind="ab"

@@ -18,7 +18,7 @@ export function storedSession(
   kernel: string,
   { name }: DeviceInfo,
 ): TimingRecord {
-  const record = kind === 'ab' ? timings.at(0) : undefined;
+  const record = kind === 'ab' ? timings.at(-1) : undefined;
   if (!record) throw new InputError(`Run ${id} is not an A/B session with timings.`);
   if (record.kernel !== kernel || device?.name !== name) {
     throw new InputError(

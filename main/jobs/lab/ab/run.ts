@@ -4,9 +4,11 @@ import type { Example, Kernel, Work } from '../../../../gpu/core/kernel.js';
 import { Trial } from '../../../../gpu/core/trial.js';
 import { kernelNamed } from '../../../../gpu/kernels.js';
 import { ceilingsOf, type Ceilings } from '../../../../gpu/lab/ceilings.js';
+import type { DifferenceImage } from '../../../../gpu/lab/difference.js';
 import { ownKernel } from '../../../../gpu/lab/own-kernel.js';
 import type { Sides } from '../../../../gpu/lab/session.js';
 import { summarize, type Sample, type Side } from '../../../../gpu/lab/statistics.js';
+import type { TimingRecord } from '../../../bridge/runs.js';
 import { InputError } from '../../../common/errors.js';
 import { encodeTiff } from '../../../formats/tiff/header.js';
 import { writeOutput } from '../../../outputs/outputs.js';
@@ -17,13 +19,22 @@ import { readManifest } from './manifest.js';
 import { exampleFromData } from './own-data.js';
 import {
   MANIFEST_NAME,
+  parseSizes,
   type AbParams,
   type AbResult,
   type SideResult,
   type SideSpeed,
+  type SizePoint,
 } from './schema.js';
 import { sessionWriter } from './session-export.js';
-import { builtInContender, checkSide, ownContender, readSide, type SideChoice } from './sides.js';
+import {
+  builtInContender,
+  checkSide,
+  ownContender,
+  readSide,
+  sourceOf,
+  type SideChoice,
+} from './sides.js';
 
 const SIZES = { least: 16, most: 8192 };
 
@@ -43,11 +54,6 @@ async function builtInMatch(
   const kernel = kernelNamed(params.kernel);
   checkSide(kernel, a);
   checkSide(kernel, b);
-  if (params.size !== undefined && (params.size < SIZES.least || params.size > SIZES.most)) {
-    throw new InputError(
-      `--size must be from ${SIZES.least} to ${SIZES.most} for ${kernel.name}, not ${params.size}.`,
-    );
-  }
   const size = params.size ?? defaultSize(await context.gpu());
   const own =
     (params.data ?? params.run) === undefined
@@ -107,23 +113,18 @@ function speedOf(
   };
 }
 
-export async function run(params: AbParams, context: JobContext): Promise<AbResult> {
-  context.progress('Preparing', 0, 1);
-  const choices = [await readSide(context, params.a), await readSide(context, params.b)] as const;
-  const match = await (MANIFEST_NAME.test(params.kernel) ? ownMatch : builtInMatch)(
-    context,
-    params,
-    choices,
-  );
+interface Measured {
+  readonly result: AbResult;
+  readonly record: TimingRecord;
+  readonly difference: DifferenceImage;
+}
+
+async function measure(
+  context: JobContext,
+  params: AbParams,
+  match: Match<unknown>,
+): Promise<Measured> {
   const { kernel, example } = match;
-  const exporting =
-    params.out === undefined
-      ? undefined
-      : { format: sessionWriter(params.out), output: await context.outputs.claimFile(params.out) };
-  const picture =
-    params.difference === undefined
-      ? undefined
-      : await context.outputs.claimFile(params.difference);
   const gpu = await context.gpu();
   const earlier = params.against === undefined ? undefined : context.recall(params.against);
   const stored = earlier && storedSession(earlier, kernel.name, gpu.info);
@@ -137,11 +138,6 @@ export async function run(params: AbParams, context: JobContext): Promise<AbResu
   );
   const ceilings = timing && (await ceilingsOf(gpu, context.signal));
   const { sides: checks, difference, ...checked } = verification;
-  if (picture)
-    await writeOutput(
-      picture,
-      encodeTiff(difference.values, { ...difference, type: 'float32' }, 'B less A'),
-    );
   const resultOf = (side: Side): SideResult => ({
     ...record.sides[side],
     ...checks[side],
@@ -173,10 +169,71 @@ export async function run(params: AbParams, context: JobContext): Promise<AbResu
         ? compareSessions(earlier.id, stored, record, params.margin / 100)
         : null,
   };
-  if (exporting)
+  return { result, record, difference };
+}
+
+function pointOf({ conditions, ratio, interval, verdict, a, b }: AbResult): SizePoint {
+  const milliseconds = a.speed && b.speed && { a: a.speed.median, b: b.speed.median };
+  return { size: Number(conditions.size), ratio, interval, verdict, milliseconds };
+}
+
+/** One size may be undefined, for the default or the user's data. */
+function sizesOf(params: AbParams): (number | undefined)[] {
+  const sizes = params.sizes === undefined ? [params.size] : parseSizes(params.sizes);
+  const beyond = sizes.find(
+    (size) => size !== undefined && (size < SIZES.least || size > SIZES.most),
+  );
+  if (beyond === undefined || MANIFEST_NAME.test(params.kernel)) return sizes;
+  const option = params.sizes === undefined ? '--size' : '--sizes';
+  const { name } = kernelNamed(params.kernel);
+  throw new InputError(
+    `${option} must be from ${SIZES.least} to ${SIZES.most} for ${name}, not ${beyond}.`,
+  );
+}
+
+export async function run(params: AbParams, context: JobContext): Promise<AbResult> {
+  context.progress('Preparing', 0, 1);
+  const choices = [await readSide(context, params.a), await readSide(context, params.b)] as const;
+  const matchOf = MANIFEST_NAME.test(params.kernel) ? ownMatch : builtInMatch;
+  const matchAt = (size: number | undefined): Promise<Match<unknown>> =>
+    matchOf(context, { ...params, size }, choices);
+  const [firstSize, ...otherSizes] = sizesOf(params);
+  const first = await matchAt(firstSize);
+  const exporting =
+    params.out === undefined
+      ? undefined
+      : { format: sessionWriter(params.out), output: await context.outputs.claimFile(params.out) };
+  const picture =
+    params.difference === undefined
+      ? undefined
+      : await context.outputs.claimFile(params.difference);
+
+  let last = await measure(context, params, first);
+  const points = [pointOf(last.result)];
+  for (const size of otherSizes) {
+    if (last.result.verdict === null) break;
+    last = await measure(context, params, await matchAt(size));
+    points.push(pointOf(last.result));
+  }
+
+  const { record, difference } = last;
+  const [a, b] = choices.map((choice) => sourceOf(first.kernel, choice));
+  const result: AbResult = {
+    ...last.result,
+    sources: { a, b },
+    ...(params.sizes !== undefined && { points }),
+  };
+  if (picture)
+    await writeOutput(
+      picture,
+      encodeTiff(difference.values, { ...difference, type: 'float32' }, 'B less A'),
+    );
+  if (exporting) {
+    const device = (await context.gpu()).info;
     await writeOutput(
       exporting.output,
-      exporting.format({ result, device: gpu.info, samples: record.samples }),
+      exporting.format({ result, device, samples: record.samples }),
     );
+  }
   return result;
 }

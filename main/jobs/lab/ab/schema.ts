@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import type { DeviceInfo } from '../../../../gpu/core/device-info.js';
 import type { Ceilings } from '../../../../gpu/lab/ceilings.js';
-import type { Estimate, Summary, Verdict } from '../../../../gpu/lab/statistics.js';
+import type { Estimate, Sample, Summary, Verdict } from '../../../../gpu/lab/statistics.js';
 import type { SideCheck, Verification } from '../../../../gpu/lab/verify.js';
 import type { TimedSide, TimingRecord } from '../../../bridge/runs.js';
 import { field, forceField, integerBetween, optionalPath, text, toggle } from '../../fields.js';
@@ -8,6 +9,26 @@ import type { JobKind } from '../../kind.js';
 import { timingFields } from '../fields.js';
 
 export const MANIFEST_NAME = /\.json$/i;
+export const SHADER_NAME = /\.wgsl$/i;
+
+const MOST_SIZES = 32;
+const LARGEST_SIZE = 2 ** 30;
+
+/** Rising, and each once. */
+export function parseSizes(list: string): number[] {
+  const sizes = list
+    .split(/[,\s]+/)
+    .filter(Boolean)
+    .map(Number);
+  return [...new Set(sizes)].sort((one, other) => one - other);
+}
+
+function areSizes(list: string): boolean {
+  const sizes = parseSizes(list);
+  const isSize = (size: number): boolean =>
+    Number.isInteger(size) && size >= 1 && size <= LARGEST_SIZE;
+  return sizes.length >= 1 && sizes.length <= MOST_SIZES && sizes.every(isSize);
+}
 
 const runNumber = (): z.ZodOptional<z.ZodType<number>> => integerBetween(1, 2 ** 48).optional();
 
@@ -32,12 +53,23 @@ const schema = z
     }),
     a: sideField('A'),
     b: sideField('B'),
-    size: field(integerBetween(1, 2 ** 30).optional(), {
+    size: field(integerBetween(1, LARGEST_SIZE).optional(), {
       label: 'Size',
       role: 'method',
       help: "of the generated input: a detector's width; by default 2048, or 64 on a software device",
       value: 'N',
     }),
+    sizes: field(
+      text()
+        .refine(areSizes, `must be up to ${MOST_SIZES} whole numbers, such as 256,512,1024`)
+        .optional(),
+      {
+        label: 'Sizes',
+        role: 'method',
+        help: 'run a session at each of these, to see where the sides cross',
+        value: 'N,N,...',
+      },
+    ),
     data: optionalPath({
       label: 'Data',
       role: 'measurement',
@@ -68,7 +100,7 @@ const schema = z
     out: optionalPath({
       label: 'Output',
       role: 'output',
-      help: 'also write the session as .json, .csv or .md',
+      help: 'also write the session as .json, .csv, .md or .html',
     }),
     difference: optionalPath({
       label: 'Difference',
@@ -81,6 +113,11 @@ const schema = z
   .refine(
     ({ size, data, run }) => [size, data, run].filter((option) => option !== undefined).length <= 1,
     '--size, --data and --run exclude each other.',
+  )
+  .refine(
+    ({ sizes, size, data, run, against }) =>
+      sizes === undefined || (size ?? data ?? run ?? against) === undefined,
+    '--sizes does not go with --size, --data, --run or --against.',
   )
   .refine(({ poni, data }) => poni === undefined || data !== undefined, '--poni goes with --data.');
 
@@ -107,6 +144,13 @@ export interface Comparison extends Estimate {
   readonly verdict: Verdict;
 }
 
+export interface SizePoint extends Pick<AbResult, 'ratio' | 'interval' | 'verdict'> {
+  readonly size: number;
+  /** Medians. Null if either side is wrong. */
+  readonly milliseconds: { readonly a: number; readonly b: number } | null;
+}
+
+/** A sweep over sizes ends at one where a side is wrong. All but `points` are of its last size. */
 export interface AbResult extends Omit<Verification, 'sides' | 'difference'> {
   readonly kernel: string;
   readonly unit: string;
@@ -124,12 +168,23 @@ export interface AbResult extends Omit<Verification, 'sides' | 'difference'> {
   readonly drift: number | null;
   readonly ceilings: Ceilings | null;
   readonly against: Comparison | null;
+  /** The text of each side's shader as it was timed. The first release stored none. */
+  readonly sources?: { readonly a: string; readonly b: string };
+  readonly points?: readonly SizePoint[];
+}
+
+export interface ExportedSession {
+  readonly result: AbResult;
+  readonly device: DeviceInfo;
+  readonly samples: readonly Sample[];
 }
 
 function failureOf(result: AbResult, { failOnRegression }: AbParams): string | undefined {
   const wrong = [result.a, result.b].find(({ fault }) => fault !== null);
   if (wrong) return `${wrong.label} is wrong: ${wrong.fault}.`;
   if (!failOnRegression) return undefined;
+  const slower = result.points?.find(({ verdict }) => verdict === 'slower');
+  if (slower) return `${result.b.label} is slower than ${result.a.label} at size ${slower.size}.`;
   if (result.verdict === 'slower') return `${result.b.label} is slower than ${result.a.label}.`;
   return result.against?.verdict === 'slower'
     ? `${result.b.label} is slower than in run ${result.against.run}.`

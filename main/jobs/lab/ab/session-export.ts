@@ -1,16 +1,14 @@
 import { extname } from 'node:path';
-import type { DeviceInfo } from '../../../../gpu/core/device-info.js';
-import type { Sample } from '../../../../gpu/lab/statistics.js';
+import type { Run } from '../../../bridge/runs.js';
 import { csvLine } from '../../../common/csv.js';
 import { InputError } from '../../../common/errors.js';
-import type { AbResult } from './schema.js';
+import type { History } from '../../../history/history.js';
+import { saveFile } from '../../../outputs/save.js';
+import type { AbResult, ExportedSession } from './schema.js';
+import { asPage } from './session-page.js';
 import { sessionText } from './session-text.js';
 
-export interface ExportedSession {
-  readonly result: AbResult;
-  readonly device: DeviceInfo;
-  readonly samples: readonly Sample[];
-}
+export type { ExportedSession };
 
 function asCsv({ result, device, samples }: ExportedSession): string {
   const rows = samples.map(({ position, block, side, launches, milliseconds }) => {
@@ -49,11 +47,27 @@ const WRITERS = new Map([
   ['.json', asJson],
   ['.csv', asCsv],
   ['.md', asMarkdown],
+  ['.html', asPage],
 ]);
 
 /** The name's ending chooses the format. */
 export function sessionWriter(path: string): (session: ExportedSession) => string {
   const writer = WRITERS.get(extname(path).toLowerCase());
   if (writer) return writer;
-  throw new InputError(`Cannot write ${path}: end the name in .json, .csv or .md.`);
+  throw new InputError(`Cannot write ${path}: end the name in .json, .csv, .md or .html.`);
+}
+
+/** Of a sweep over sizes, the samples are the last size's, as the result's own figures are. */
+export async function exportSession(
+  history: History,
+  { id, kind, result, device }: Run,
+  out: string,
+  force?: boolean,
+): Promise<string[]> {
+  if (kind !== 'ab' || !result || !device)
+    throw new InputError(`Run ${id} is not a finished A/B session.`);
+  const session = result as AbResult;
+  const record = session.verdict === null ? undefined : (await history.timingsOf(id)).at(-1);
+  const text = sessionWriter(out)({ result: session, device, samples: record?.samples ?? [] });
+  return saveFile(out, text, force);
 }

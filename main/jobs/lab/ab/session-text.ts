@@ -1,7 +1,7 @@
 // An A/B session in words and a table, for the terminal, Markdown and the window.
 import type { Estimate } from '../../../../gpu/lab/statistics.js';
 import { withPrefix } from '../../../common/text.js';
-import type { AbResult, SideResult, SideSpeed } from './schema.js';
+import type { AbResult, SideResult, SideSpeed, SizePoint } from './schema.js';
 
 export interface SessionText {
   readonly title: string;
@@ -9,6 +9,12 @@ export interface SessionText {
   readonly rows: readonly (readonly string[])[];
   readonly findings: readonly string[];
 }
+
+/** What to do about an inconclusive session, by what stopped it. */
+const ADVICE = {
+  time: 'To settle it, raise --time-limit, or --size if a launch is short, and keep other work off the device.',
+  precision: 'The ratio is close to the margin. To settle it, lower --precision or raise --margin.',
+};
 
 function difference(value: number | null): string {
   if (value === null) return 'not finite';
@@ -75,6 +81,7 @@ function speedFindings({
     `${blocks} blocks, stopped on ${stoppedBy === 'time' ? 'the time limit' : "the interval's width"}.`,
     `Verdict on B: ${verdict}. A's time / B's time = ${ratioText({ ratio, interval })}.`,
   ];
+  if (verdict === 'inconclusive') findings.push(ADVICE[stoppedBy ?? 'time']);
   if (drift !== null) {
     findings.push(
       `Drift: both sides were ${percent(Math.abs(drift))} ${drift > 0 ? 'slower' : 'faster'} at the end than at the start.`,
@@ -89,6 +96,22 @@ function speedFindings({
   return findings;
 }
 
+/** A line for each size, and for each pair of sizes between which the faster side changes. */
+function sweepFindings(points: readonly SizePoint[]): string[] {
+  const lines = points.map(({ size, ratio, interval, verdict }) =>
+    ratio === null
+      ? `Size ${size}: a side is wrong, so the sweep ended here.`
+      : `Size ${size}: ${verdict}, ${ratioText({ ratio, interval })}.`,
+  );
+  const decided = points.filter(({ verdict }) => verdict === 'faster' || verdict === 'slower');
+  const crossings = decided.slice(1).flatMap(({ size, verdict }, place) => {
+    const before = decided[place];
+    if (before.verdict === verdict) return [];
+    return `The sides cross between sizes ${before.size} and ${size}: B becomes ${verdict}.`;
+  });
+  return [...lines, ...crossings];
+}
+
 export function sessionText(result: AbResult, device: string): SessionText {
   const { kernel, conditions, a, b, between, checked, outputs } = result;
   const input = 'size' in conditions ? `size ${conditions.size}` : conditions.data;
@@ -101,6 +124,7 @@ export function sessionText(result: AbResult, device: string): SessionText {
       `B differs from A by ${difference(between)}. ${Math.min(checked, outputs)} of ${outputs} outputs were compared with the reference.`,
       ...faults.map(([side, fault]) => `${side} is wrong: ${fault}.`),
       ...speedFindings(result),
+      ...sweepFindings(result.points ?? []),
     ],
   };
 }

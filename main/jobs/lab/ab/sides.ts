@@ -4,7 +4,12 @@ import type { DeviceInfo } from '../../../../gpu/core/device-info.js';
 import { chooseVariant, type Kernel, type OwnShader } from '../../../../gpu/core/kernel.js';
 import { makeContender, type Contender, type Settings } from '../../../../gpu/lab/contender.js';
 import { ownVariant, type Manifest, type Sized } from '../../../../gpu/lab/own-kernel.js';
-import { originOf, variantNamed, type Origin } from '../../../../gpu/lab/starting-point.js';
+import {
+  originOf,
+  startingPoint,
+  variantNamed,
+  type Origin,
+} from '../../../../gpu/lab/starting-point.js';
 import { InputError } from '../../../common/errors.js';
 import { readText } from '../../../io/read-text.js';
 import type { JobContext } from '../../context.js';
@@ -51,6 +56,14 @@ export function checkSide<Problem>(
   if (origin && origin.kernel !== kernel.name)
     throw new InputError(`${label} is for ${origin.kernel}, not for ${kernel.name}.`);
   if (variant !== undefined) variantNamed(kernel, variant);
+}
+
+/** A file's text, or a variant's as `kernels export` writes it. */
+export function sourceOf<Problem>(
+  kernel: Kernel<Problem>,
+  { shader, variant = '' }: SideChoice,
+): string {
+  return shader?.code ?? startingPoint(kernel, variant);
 }
 
 /** A file that names no variant gets the dispatches of the other side's. */
