@@ -1,7 +1,8 @@
 import { WgslReflect, type VariableInfo } from 'wgsl_reflect/wgsl_reflect.module.js';
+import { InputError } from '../../main/common/errors.js';
 import type { Pass } from './kernel.js';
 import { shaderSource } from './shader-source.js';
-import { namesUsedBy, outlineOf, type ShaderOutline } from './wgsl-usage.js';
+import { namesUsedBy, outlineOf, resourcesOf, type ShaderOutline } from './wgsl-usage.js';
 
 /** A resource that an entry point uses, found by reflection so that no list is kept by hand. */
 export interface Binding {
@@ -26,8 +27,18 @@ interface Shader {
   readonly outline: ShaderOutline;
 }
 
+function reflect(outline: ShaderOutline): WgslReflect {
+  try {
+    return new WgslReflect(resourcesOf(outline));
+  } catch {
+    throw new InputError(
+      "The shader's bindings cannot be read. Give @binding, @align and @size a number or a constant's name, and no arithmetic.",
+    );
+  }
+}
+
 function bindingsOf(outline: ShaderOutline, entry: string): Binding[] {
-  const { uniforms, samplers, storage, textures } = new WgslReflect(outline.declarations);
+  const { uniforms, samplers, storage, textures } = reflect(outline);
   const used = namesUsedBy(outline, entry);
   const ofKind = (kind: Binding['kind'], variables: VariableInfo[]): Binding[] =>
     variables.filter(({ name }) => used.has(name)).map((variable) => ({ kind, variable }));

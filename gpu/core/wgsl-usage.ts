@@ -81,6 +81,25 @@ export function outlineOf(shader: string): ShaderOutline {
   return { declarations, functions };
 }
 
+/** With its attributes. */
+const DECLARATION = /[^;{]*(?:\{[^}]*\}|;)/g;
+const DECLARED = /\b(?:struct|alias|const)\s+(\p{XID_Continue}+)/u;
+
+/**
+ * The bound variables, with the types and constants that they need, and without trailing commas.
+ * The reflection library refuses much else that is valid, such as `enable a, b;`.
+ */
+export function resourcesOf({ declarations }: ShaderOutline): string {
+  const all = declarations.match(DECLARATION) ?? [];
+  const byName = new Map(all.map((text) => [DECLARED.exec(text)?.[1], text]));
+  const needed = new Set(all.filter((text) => /@\s*binding\b/.test(text)));
+  for (const text of needed) {
+    for (const token of text.match(TOKEN) ?? []) needed.add(byName.get(token) ?? text);
+  }
+  const kept = all.filter((text) => needed.has(text));
+  return kept.join('').replace(/,\s*([>)])/g, '$1');
+}
+
 /** Every name that a function uses, itself or through those it calls. */
 export function namesUsedBy({ functions }: ShaderOutline, entry: string): Set<string> {
   const names = new Set([entry]);

@@ -6,14 +6,20 @@ function grey(level: number): string {
   return `hsl(0 0% ${100 * level}%)`;
 }
 
+/** Blue below the middle and orange above it. The two middle levels are grey, so that 0 has no side. */
+function diverging(level: number): string {
+  const distance = Math.abs(level - 0.5);
+  const saturation = distance < 1 / LEVELS ? 0 : 85;
+  return `hsl(${level < 0.5 ? 210 : 28} ${saturation}% ${8 + 124 * distance}%)`;
+}
+
 const SCALES = {
   grey,
   inverted: (level: number): string => grey(1 - level),
   viridis: interpolateViridis,
   inferno: interpolateInferno,
   magma: interpolateMagma,
-  diverging: (level: number): string =>
-    `hsl(${level < 0.5 ? 210 : 28} 85% ${8 + 124 * Math.abs(level - 0.5)}%)`,
+  diverging,
 };
 
 export type ColourMap = keyof typeof SCALES;

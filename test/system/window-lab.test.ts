@@ -143,7 +143,7 @@ test('a manifest is chosen, or dropped with its shaders, and two shaders become 
 });
 
 test('a new kernel runs as it is, over several sizes', async () => {
-  const { page, panel, click, field, saveAs, curves } = await openLab();
+  const { page, panel, click, field, saveAs, curves, colourAt } = await openLab();
   await click('New kernel…');
   await saveAs(join(newFolder(), 'mine.json'));
   await page.getByText('and its two shaders').waitFor();
@@ -153,4 +153,6 @@ test('a new kernel runs as it is, over several sizes', async () => {
   const [sizes, ratios] = await curves('Samples');
   expect(sizes).toEqual([300, 1000]);
   for (const ratio of ratios) expect(ratio).toBeCloseTo(1, 2);
+  const [red, green, blue] = await colourAt('B − A', 0.5, 0.5);
+  expect([green, blue]).toEqual([red, red]);
 });

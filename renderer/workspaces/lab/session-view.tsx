@@ -56,10 +56,11 @@ function distributions(samples: Samples): Curves {
 }
 
 function overSizes(points: readonly SizePoint[]): Curves {
+  const errors = points.map(({ interval }) => (interval ? (interval[1] - interval[0]) / 2 : 0));
   return {
     x: points.map(({ size }) => size),
     series: [
-      { label: 'A / B', values: points.map(({ ratio }) => ratio) },
+      { label: 'A / B', values: points.map(({ ratio }) => ratio), errors },
       { label: 'equal', values: points.map(() => 1) },
     ],
   };

@@ -72,3 +72,20 @@ test('the template is right as it is, and writes over nothing', async () => {
   await expect(writeTemplate(join(folder, 'next.json'))).rejects.toThrow('next-b.wgsl exists');
   expect(existsSync(join(folder, 'next.json'))).toBe(false);
 });
+
+test('valid declarations that the reflection library refuses are timed', async () => {
+  const unusual = `diagnostic(off, derivative_uniformity,);
+    @id(1 + 2) override UNUSED = 1u;
+    struct Padded { @align(2 * 8) value: u32 }
+    var<workgroup> tile: array<array<u32, 4>, 4,>;
+    alias Count = Whole;
+    alias Whole = u32;
+    ${HISTOGRAM.replace('read_write>', 'read_write,>').replace('count: u32', 'count: Count')}`;
+  const sides = { a: writeText('a.wgsl', HISTOGRAM), b: writeText('b.wgsl', unusual) };
+  const { result } = await succeed('ab', { ...BRIEF, ...sides, kernel: manifest() });
+  expect([result.between, result.b.fault]).toEqual([0, null]);
+
+  const b = writeText('b.wgsl', HISTOGRAM.replace('@binding(2)', '@binding(1 + 1)'));
+  const { error } = await queue.submit('ab', { ...BRIEF, ...sides, b, kernel: manifest() }).outcome;
+  expect(error).toContain('no arithmetic');
+});
