@@ -1,6 +1,18 @@
-import { angleError, calibrantCase, calibrantFrame } from './calibrant-frames.js';
+import { angleError, calibrantCase, calibrantFrame, placed } from './calibrant-frames.js';
 import { newPath, writeTiff } from './files.js';
-import { queue } from './jobs.js';
+import { queue, refusal, succeed } from './jobs.js';
+
+export const PLAIN = {
+  name: 'CeO2',
+  shape: { height: 400, width: 440 },
+  geometry: placed({ beam: [190.3, 215.6], range: 520, tilt: 0.1, towards: 1, wavelength: 0.5 }),
+  width: 0.9,
+  peak: 2000,
+  background: 10,
+};
+export const calibrate = (params) =>
+  succeed('calibrate', { out: newPath('found.poni'), ...params });
+export const refused = (params) => refusal(params, 'calibrate', 'found.poni');
 
 /** The options that calibrate a simulated frame without a hint. */
 export function calibrationOf(own) {

@@ -6,6 +6,8 @@ import { JOB_KINDS } from '../../../main/jobs/kinds.js';
 import { forComparison, forSettings, keysWith, outputsOf } from '../../../main/jobs/roles.js';
 import { newPlan, NOT_SETTINGS, SIDE_OUTPUTS } from '../../../main/released/option-lists.js';
 
+const LATER_SIDE_OUTPUTS = ['picture', 'saveShifts', 'report'];
+
 const everyOption = ({ schema }) =>
   Object.fromEntries(Object.keys(schema.shape).map((key) => [key, key]));
 
@@ -13,14 +15,16 @@ test.each(Object.entries(JOB_KINDS))('%s has distinct labels and its side output
   const labels = Object.values(kind.schema.shape).map((type) => infoOf(type).label);
   expect(new Set(labels).size).toBe(labels.length);
   expect(keysWith(kind, ['sideOutput'])).toEqual(
-    Object.keys(kind.schema.shape).filter((key) => [...SIDE_OUTPUTS, 'picture'].includes(key)),
+    Object.keys(kind.schema.shape).filter((key) =>
+      [...SIDE_OUTPUTS, ...LATER_SIDE_OUTPUTS].includes(key),
+    ),
   );
 });
 
 test("settings files and the plans of parts hold the first release's options", () => {
   const all = everyOption(JOB_KINDS.reconstruct);
   expect(Object.keys(forSettings(JOB_KINDS.reconstruct, all))).toEqual(
-    Object.keys(all).filter((key) => !NOT_SETTINGS.includes(key)),
+    Object.keys(all).filter((key) => ![...NOT_SETTINGS, ...LATER_SIDE_OUTPUTS].includes(key)),
   );
   for (const kind of Object.values(JOB_KINDS).filter(({ schema }) => 'resume' in schema.shape)) {
     expect(forComparison(kind, everyOption(kind))).toEqual(
