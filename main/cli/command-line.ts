@@ -1,11 +1,21 @@
 import { CommanderError } from 'commander';
 import { InputError, messageOf } from '../common/errors.js';
+import { expandWildcards } from '../system/windows-names.js';
 import { OUTLIVES_TERMINAL } from './hangup.js';
 import { createProgram } from './program.js';
 import { Shell } from './shell.js';
 import { openWorkbench } from './workbench-command.js';
 
 const EXIT = { done: 0, failure: 1, badInput: 2 };
+
+/** Their words are text, such as a seed or a search, and never files. */
+const WITHOUT_WILDCARDS = /^(slime|history)/;
+
+function expanded(words: readonly string[]): readonly string[] {
+  const command = words.find((word) => !word.startsWith('-')) ?? '';
+  const expands = process.platform === 'win32' && !WITHOUT_WILDCARDS.test(command);
+  return expands ? words.flatMap(expandWildcards) : words;
+}
 
 function statusAfter(error: unknown, shell: Shell): number {
   if (!(error instanceof CommanderError)) {
@@ -30,7 +40,7 @@ export async function runCommandLine(words: readonly string[]): Promise<number> 
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   try {
     if (words.length === 0) await openWorkbench(shell);
-    else await createProgram(shell).parseAsync(words, { from: 'user' });
+    else await createProgram(shell).parseAsync(expanded(words), { from: 'user' });
     return EXIT.done;
   } catch (error) {
     return statusAfter(error, shell);

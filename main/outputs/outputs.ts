@@ -7,6 +7,7 @@ import { flushFile, flushFolder } from '../io/flush.js';
 import { fileIdentity, type Stamps } from '../io/stamps.js';
 import { errorCode, fileError, naming } from '../system/file-errors.js';
 import { absolutePath, realPath } from '../system/paths.js';
+import { checkWindowsName } from '../system/windows-names.js';
 import { copyAccess } from './access.js';
 import { OutputsExist, type Consent } from './consent.js';
 import { ENDINGS, withEnding } from './hidden-names.js';
@@ -67,6 +68,7 @@ export class Outputs {
 
   /** Call it after the inputs are known and before the work begins. */
   async claimFile(name: string): Promise<Output> {
+    if (process.platform === 'win32') checkWindowsName(name);
     releaseDeadOutputs(dirname(realPath(name)));
     const existing = await statusOf(name);
     if (existing && !existing.isFile()) {
@@ -98,6 +100,7 @@ export class Outputs {
   /** An existing folder is replaced as a whole, so it may hold nothing but an earlier result. */
   async claimFolder(path: string, ownFiles: OwnFiles): Promise<Output> {
     const name = absolutePath(path);
+    if (process.platform === 'win32') checkWindowsName(name);
     releaseDeadOutputs(dirname(realPath(name)));
     const existing = await statusOf(name);
     if (existing && !existing.isDirectory()) {

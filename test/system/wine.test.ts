@@ -122,6 +122,7 @@ describe.skipIf(!hasConda)('the Windows zip', () => {
     expect(odd).toEqual(['window warning', 'device warning']);
     const report = fs.readFileSync(join(work, 'Bericht für uns.json'), 'utf8');
     expect(JSON.parse(report).checks).toHaveLength(checks.length);
+    expect(report).toContain('does not open by');
     expect(report).not.toMatch(/beambench-wine|users|Prögram/);
   });
 
@@ -185,6 +186,14 @@ describe.skipIf(!hasConda)('the Windows zip', () => {
     expect(
       relativeError((await readTiff(join(work, 'virtual.tif'))).values, here.values),
     ).toBeLessThan(1e-4);
+  });
+
+  test('wildcards are expanded, and a reserved name is refused', async () => {
+    expect((await json('inspect', 'Öl pr*.H5')).shape).toEqual(
+      (await json('inspect', 'Öl probe.h5')).shape,
+    );
+    const { status, stderr } = await command('reconstruct', 'Öl probe.h5', '--out', 'nul.tif').done;
+    expect([status, stderr]).toEqual([2, expect.stringContaining('does not allow "nul.tif"')]);
   });
 
   const TO_HDF5 = ['reconstruct', 'Öl probe.h5', '--rows', '40:44', '--force', '--out'];

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { flattenedSource } from '../../../gpu/core/shader-source.js';
 import { InputError } from '../../common/errors.js';
 import { saveFile } from '../../outputs/save.js';
-import { absolutePath } from '../../system/paths.js';
+import { absolutePath, isFolder } from '../../system/paths.js';
 import { MANIFEST_NAME } from './ab/schema.js';
 
 const MANIFEST = {
@@ -23,6 +23,8 @@ const MANIFEST = {
 
 /** Gives the manifest, A and B. If any of them exists, none is written. */
 export async function writeTemplate(name: string): Promise<[string, string, string]> {
+  if (name === '' || /[\\/]$/.test(name) || isFolder(name))
+    throw new InputError(`"${name}" is a folder. Give the new kernel a name, such as mine.`);
   const stem = absolutePath(name).replace(MANIFEST_NAME, '');
   const [manifest, a, b] = [`${stem}.json`, `${stem}-a.wgsl`, `${stem}-b.wgsl`];
   const taken = [manifest, a, b].find((path) => existsSync(path));

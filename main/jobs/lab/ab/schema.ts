@@ -61,7 +61,10 @@ const schema = z
     }),
     sizes: field(
       text()
-        .refine(areSizes, `must be up to ${MOST_SIZES} whole numbers, such as 256,512,1024`)
+        .refine(
+          areSizes,
+          `must be up to ${MOST_SIZES} whole numbers from 1 to ${LARGEST_SIZE}, such as 256,512,1024`,
+        )
         .optional(),
       {
         label: 'Sizes',

@@ -60,8 +60,9 @@ export const PROBES = {
     return (await import('../../../device/devices.js')).listDevices();
   },
 
-  async opened(): Promise<DeviceInfo> {
-    return (await (await import('../../../device/devices.js')).openDevice()).info;
+  async opened(_: Step, device: string | null): Promise<DeviceInfo> {
+    return (await (await import('../../../device/devices.js')).openDevice(device ?? undefined))
+      .info;
   },
 
   async engine(

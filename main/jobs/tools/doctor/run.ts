@@ -53,6 +53,26 @@ async function checkFiles(context: JobContext): Promise<Check[]> {
   ];
 }
 
+/** Windows lists adapters that do not open. By default, jobs then take the next. */
+async function tryOpening(
+  signal: AbortSignal,
+  named: DeviceInfo,
+  devices: readonly DeviceInfo[],
+  wanted: string | undefined,
+): Promise<{ adapter?: DeviceInfo; found: Finding }> {
+  const first = await runProbe(signal, 'opened', wanted ?? '0');
+  if ('value' in first)
+    return { adapter: named, found: describeChoice(named, devices, wanted !== undefined) };
+  const refusal = `${named.name} does not open by ${named.backend}: ${causeOf(first)}`;
+  const next = wanted === undefined ? await runProbe(signal, 'opened', null) : first;
+  if (!('value' in next)) return { found: { status: 'failed', finding: refusal } };
+  const { finding, remedy } = describeChoice(next.value, devices, false);
+  return {
+    adapter: next.value,
+    found: { status: 'warning', finding, remedy: [refusal, remedy].filter(Boolean).join('\n') },
+  };
+}
+
 async function checkDevices(
   signal: AbortSignal,
   wanted: string | undefined,
@@ -74,17 +94,12 @@ async function checkDevices(
       checks: ending(describeNoDevice(answer.error, answer.printed, hasLoader)),
     };
   }
-  // By default jobs take the first that opens.
-  const opened =
-    wanted === undefined && process.platform === 'win32'
-      ? await runProbe(signal, 'opened')
-      : undefined;
-  const adapter = opened && 'value' in opened ? opened.value : chooseAdapter(answer.value, wanted);
-  return {
-    devices: answer.value,
-    adapter,
-    checks: ending(describeChoice(adapter, answer.value, wanted !== undefined)),
-  };
+  const named = chooseAdapter(answer.value, wanted);
+  const { adapter, found } =
+    process.platform === 'win32'
+      ? await tryOpening(signal, named, answer.value, wanted)
+      : { adapter: named, found: describeChoice(named, answer.value, wanted !== undefined) };
+  return { devices: answer.value, adapter, checks: ending(found) };
 }
 
 async function checkEngines(

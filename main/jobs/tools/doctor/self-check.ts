@@ -56,9 +56,10 @@ export async function checkKernels(
     }
   }
   if (faults.length > 0) return { status: 'failed', finding: faults.join('; ') };
+  const scope = triesAll ? ', by every variant that the device supports' : '';
   const closeness = worst === 0 ? 'exactly' : `to ${worst.toExponential(1)}`;
   return {
     status: 'ok',
-    finding: `equal to the CPU's answer ${closeness} in ${counted(kernels.length, 'kernel')}`,
+    finding: `equal to the CPU's answer ${closeness} in ${counted(kernels.length, 'kernel')}${scope}`,
   };
 }
