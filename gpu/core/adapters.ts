@@ -57,9 +57,10 @@ function isHandleOf(handle: GPUAdapter, name: string): boolean {
 async function request(
   { name, backend }: Listed,
   all: readonly Listed[],
+  features: string | undefined,
 ): Promise<Adapter | undefined> {
   const toggles = `disable-dawn-features=${DISABLED_TOGGLES.join(',')}`;
-  const instance = create([toggles, `backend=${backend}`, `adapter=${name}`]);
+  const instance = create([toggles, ...(features ? [`enable-dawn-features=${features}`] : []), `backend=${backend}`, `adapter=${name}`]);
   const handle = await instance.requestAdapter({ powerPreference: 'high-performance' });
   if (handle === null) return undefined;
   const software = handle.info.isFallbackAdapter || SOFTWARE_NAMES.test(name);
@@ -69,13 +70,16 @@ async function request(
   return { name, backend, software, hiddenBy, handle, instance };
 }
 
-/** The adapters that the current drivers offer: discrete, then integrated, then software. By default of the back end that Dawn chooses. */
-export async function listAdapters(backends?: readonly string[]): Promise<Adapter[]> {
+/**
+ * The adapters that the current drivers offer: discrete, then integrated, then software. By default
+ * of the back end that Dawn chooses. `features` are toggles of Dawn's to turn on, with commas.
+ */
+export async function listAdapters(backends?: readonly string[], features?: string): Promise<Adapter[]> {
   const adapters: Adapter[] = [];
   for (const flags of backends?.map((name) => [`backend=${name}`]) ?? [[]]) {
     const all = await listNames(flags);
     for (const listed of all.filter(({ backend }) => backend !== 'null')) {
-      const adapter = await request(listed, all);
+      const adapter = await request(listed, all, features);
       if (adapter) adapters.push(adapter);
     }
   }

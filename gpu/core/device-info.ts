@@ -29,6 +29,8 @@ export interface Tuning {
   readonly kernel: string;
   readonly size: number;
   readonly variant: string;
+  /** Other values for some of the variant's `tunable` constants. */
+  readonly constants?: Readonly<Record<string, number>>;
 }
 
 /** What a device is and can do, as plain data that can be stored and sent between processes. */

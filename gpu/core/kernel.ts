@@ -57,6 +57,8 @@ export interface Variant<Problem> {
   supports(device: DeviceInfo, problem: Problem): boolean;
   /** Set if it is only sometimes worth choosing unasked. */
   suits?(device: DeviceInfo, problem: Problem): boolean;
+  /** The values that a tuning may give its `override` constants: those that suit every problem. */
+  tunable?(device: DeviceInfo): Readonly<Record<string, readonly number[]>>;
   plan(problem: Problem, device: DeviceInfo): Plan;
 }
 
@@ -120,17 +122,41 @@ export const DEFAULT_TOLERANCE = 5e-4;
 /** A tuning holds for problems up to this many times larger or smaller. */
 const TUNING_REACH = 2;
 
-function tunedVariant<Problem>(
+function nearestTuning<Problem>(
   kernel: Kernel<Problem>,
   device: DeviceInfo,
   problem: Problem,
-): string | undefined {
+): Tuning | undefined {
   const size = kernel.sizeOf?.(problem) ?? NaN;
   const distance = (tuning: Tuning): number => Math.max(tuning.size / size, size / tuning.size);
   const near = device.tunings?.filter(
     (tuning) => tuning.kernel === kernel.name && distance(tuning) <= TUNING_REACH,
   );
-  return near?.sort((a, b) => distance(a) - distance(b)).at(0)?.variant;
+  return near?.sort((a, b) => distance(a) - distance(b)).at(0);
+}
+
+/** A variant with other values for its constants. Any that are not `tunable` on the device are left out. */
+export function withConstants<Problem>(
+  variant: Variant<Problem>,
+  constants: Tuning['constants'],
+  device: DeviceInfo,
+): Variant<Problem> {
+  const allowed = Object.entries(constants ?? {}).filter(([name, value]) =>
+    variant.tunable?.(device)[name]?.includes(value),
+  );
+  if (allowed.length === 0) return variant;
+  const tunedPass = (pass: Pass): Pass => {
+    const own = allowed.filter(([name]) => name in (pass.constants ?? {}));
+    return { ...pass, constants: { ...pass.constants, ...Object.fromEntries(own) } };
+  };
+  return {
+    ...variant,
+    name: `${variant.name}:${allowed.map((entry) => entry.join('=')).join(',')}`,
+    plan(problem: Problem, on: DeviceInfo): Plan {
+      const plan = variant.plan(problem, on);
+      return { ...plan, passes: plan.passes.map(tunedPass) };
+    },
+  };
 }
 
 /** The named variant, or else the fastest accurate one: as tuned, or as the kernel lists them. */
@@ -141,8 +167,9 @@ export function chooseVariant<Problem>(
   name?: string,
 ): Variant<Problem> {
   const supported = kernel.variants.filter((variant) => variant.supports(device, problem));
+  const tuning = name === undefined ? nearestTuning(kernel, device, problem) : undefined;
   const preferred = [
-    tunedVariant(kernel, device, problem),
+    tuning?.variant,
     device.software ? kernel.softwareVariant : undefined,
   ];
   name ??= preferred.find((wanted) =>
@@ -153,6 +180,7 @@ export function chooseVariant<Problem>(
   const chosen = supported.find((variant) =>
     name === undefined ? isUsual(variant) : variant.name === name,
   );
+  if (chosen && chosen.name === tuning?.variant) return withConstants(chosen, tuning.constants, device);
   if (chosen) return chosen;
   const wanted = name === undefined ? 'no variant' : `no variant "${name}"`;
   const offered = supported.map((variant) => variant.name).join(', ') || 'none';

@@ -12,7 +12,7 @@ export interface ShaderOutline {
 }
 
 /** Block comments nest. */
-function withoutComments(code: string): string {
+export function withoutComments(code: string): string {
   let kept = '';
   let depth = 0;
   for (let at = 0; at < code.length; at++) {

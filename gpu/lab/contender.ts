@@ -132,12 +132,24 @@ export function makeContender<Problem>(
   return { label, plan, variant: { ...base, name: label, plan: () => plan } };
 }
 
-/** Throws the compiler's first error in a shader, with its line and column. */
-export async function checkSyntax({ device }: Gpu, { name, code }: OwnShader): Promise<void> {
+export type CompilerMessage = Pick<
+  GPUCompilationMessage,
+  'type' | 'message' | 'lineNum' | 'linePos' | 'length'
+>;
+
+/** Lines and columns count from 1, and are 0 for a message without a place. */
+export async function compilerMessages({ device }: Gpu, code: string): Promise<CompilerMessage[]> {
   device.pushErrorScope('validation');
   const module = device.createShaderModule({ code });
   const [{ messages }] = await Promise.all([module.getCompilationInfo(), device.popErrorScope()]);
-  const error = messages.find(({ type }) => type === 'error');
+  return messages.map(({ type, message, lineNum, linePos, length }) => {
+    return { type, message, lineNum, linePos, length };
+  });
+}
+
+/** Throws the compiler's first error in a shader, with its line and column. */
+export async function checkSyntax(gpu: Gpu, { name, code }: OwnShader): Promise<void> {
+  const error = (await compilerMessages(gpu, code)).find(({ type }) => type === 'error');
   if (!error) return;
   const { lineNum, linePos, message } = error;
   const line = code.split(/\r?\n/)[lineNum - 1] ?? '';

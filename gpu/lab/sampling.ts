@@ -9,9 +9,9 @@ import {
 } from './statistics.js';
 
 /** An interval from fewer blocks is too often narrow by luck to stop on. */
-const FIRST_CHECK = 20;
-const CHECK_GROWTH = 1.3;
-const MAX_BLOCKS = 5000;
+export const FIRST_CHECK = 20;
+export const CHECK_GROWTH = 1.3;
+export const MAX_BLOCKS = 5000;
 /** Slow kernels may take this many times the limit, to reach the fewest blocks that tell anything. */
 const OVERTIME = 3;
 
@@ -42,6 +42,15 @@ export interface Sampling {
   readonly stoppedBy: 'precision' | 'time';
 }
 
+/** Adds a block to `samples`. */
+export async function sampleBlock(sampler: Sampler, samples: Sample[]): Promise<void> {
+  const order = ORDERS[Math.floor(sampler.random() * ORDERS.length)];
+  const block = samples.length / order.length;
+  for (const [place, measurement] of (await sampler.measure(order)).entries()) {
+    samples.push({ position: samples.length, block, side: order[place], ...measurement });
+  }
+}
+
 /** Stops on the interval's width or on time, and never looks at where the interval lies. */
 export async function sampleBlocks(
   sampler: Sampler,
@@ -49,12 +58,8 @@ export async function sampleBlocks(
 ): Promise<Sampling> {
   const samples: Sample[] = [];
   let nextCheck = FIRST_CHECK;
-  for (let block = 0; ; block++) {
-    const order = ORDERS[Math.floor(sampler.random() * ORDERS.length)];
-    for (const [place, measurement] of (await sampler.measure(order)).entries()) {
-      samples.push({ position: samples.length, block, side: order[place], ...measurement });
-    }
-    const blocks = block + 1;
+  for (let blocks = 1; ; blocks++) {
+    await sampleBlock(sampler, samples);
     if (blocks >= nextCheck) {
       if (precisionOf(estimateRatio(blockRatios(samples))) <= precision)
         return { samples, stoppedBy: 'precision' };

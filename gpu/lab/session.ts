@@ -25,6 +25,8 @@ export interface SessionOptions extends Conditions, Stopping {
   /** Runs work that a kernel may never finish. `culprit` is for the message. */
   readonly watch: <Result>(culprit: string, work: () => Promise<Result>) => Promise<Result>;
   readonly onProgress: (seconds: number) => void;
+  /** Is called once the device is warm. */
+  readonly onWarm?: () => void;
 }
 
 export interface Timing extends Sampling, Estimate {
@@ -67,6 +69,7 @@ async function sample<Problem>(
   options: SessionOptions,
 ): Promise<Sampling> {
   await stopwatch.warmUp(options.warmUpSeconds);
+  options.onWarm?.();
   const began = performance.now();
   const seconds = (): number => (performance.now() - began) / 1000;
   const measure = (order: readonly Side[]): ReturnType<typeof stopwatch.measure> => {
@@ -76,22 +79,25 @@ async function sample<Problem>(
   return sampleBlocks({ measure, seconds, random: Math.random }, options);
 }
 
+export function verifySides<Problem>(
+  trial: Trial<Problem>,
+  sides: Sides<Problem>,
+  options: SessionOptions,
+): Promise<Verification> {
+  const variants = { A: sides.A.variant, B: sides.B.variant };
+  return verify(trial, variants, options.reference, supervisor(trial, sides, options));
+}
+
 export async function runSession<Problem>(
   trial: Trial<Problem>,
   sides: Sides<Problem>,
   options: SessionOptions,
 ): Promise<Session> {
-  const variants = { A: sides.A.variant, B: sides.B.variant };
-  const verification = await verify(
-    trial,
-    variants,
-    options.reference,
-    supervisor(trial, sides, options),
-  );
+  const verification = await verifySides(trial, sides, options);
   if (verification.sides.A.fault ?? verification.sides.B.fault)
     return { verification, timing: null };
 
-  const stopwatch = new Stopwatch(trial, variants, options);
+  const stopwatch = new Stopwatch(trial, { A: sides.A.variant, B: sides.B.variant }, options);
   const sampling = await options.watch(`${sides.A.label} or ${sides.B.label}`, () =>
     sample(stopwatch, options),
   );

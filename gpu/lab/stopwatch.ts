@@ -25,7 +25,8 @@ export class Stopwatch<Problem> {
 
   constructor(
     private readonly trial: Trial<Problem>,
-    private readonly variants: Readonly<Record<Side, Variant<Problem>>>,
+    /** They may be changed between blocks. */
+    public variants: Readonly<Record<Side, Variant<Problem>>>,
     private readonly conditions: Conditions,
   ) {
     const { arena, gpu } = trial.executor;

@@ -1,8 +1,9 @@
 // What a window is told. A reply is JSON, but for its `values` and `arrays`, which travel as binary.
+import type { CompilerMessage } from '../../gpu/lab/contender.js';
 import type { Arrays } from '../common/arrays.js';
 import type { Fact } from '../common/fact.js';
 import type { Method, Request } from './requests.js';
-import type { BatchRow, PartCount, Progress, Run, TimingRecord } from './runs.js';
+import type { BatchRow, PartCount, Progress, Run, StoredTime, TimingRecord } from './runs.js';
 
 export type FileKind = 'scan' | 'volume' | 'frames' | 'profiles' | 'poni' | 'shader';
 export type Vector = readonly [number, number, number];
@@ -194,6 +195,9 @@ export interface Replies extends Record<Method, object> {
   /** The manifest, A and B. */
   newKernel: { paths: string[] };
   exportSession: { outputs: string[] };
+  importSession: { run: number; isNew: boolean };
+  times: { times: readonly StoredTime[] };
+  diagnose: { messages: readonly CompilerMessage[] };
   keepShader: { path: string };
 }
 

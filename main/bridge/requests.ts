@@ -122,6 +122,9 @@ export const OWN_REQUESTS = {
   cancel: z.strictObject({ id: index }),
   /** The dialog has asked before it gave the name of a file that exists. */
   exportSession: z.strictObject({ run: index, out: path }),
+  importSession: z.strictObject({ path }),
+  /** The compiler's messages on a text that is being typed. */
+  diagnose: z.strictObject({ code, device: z.string().optional() }),
   /** Withdraws the offer to resume a job. */
   dismiss: z.strictObject({ id: index }),
   /** How far a job that was cut off had got with this output. */
@@ -145,6 +148,7 @@ export const OWN_REQUESTS = {
   /** Whether a run's result at `path` is still what these options would give. */
   standing: z.strictObject({ ...job, run: index, path: path.optional() }),
   timings: z.strictObject({ run: index }),
+  times: z.strictObject({ kernel: z.string() }),
   state: z.strictObject({}),
   /** Members that are not given stay as they are, so that windows do not undo each other's changes. */
   saveState: z.strictObject({ state: params }),

@@ -64,6 +64,20 @@ export interface TimingRecord {
   readonly samples: readonly Sample[];
 }
 
+/** One side of a stored session. */
+export interface StoredTime extends TimedSide {
+  readonly run: number;
+  readonly startedAt: string;
+  readonly host: string;
+  readonly side: Side;
+  readonly device: string;
+  readonly driver: string;
+  /** Its conditions in words. Only times with the same can be compared. */
+  readonly input: string;
+  /** The median. */
+  readonly milliseconds: number;
+}
+
 /** What is known of a job, however it ended. */
 export interface JobFacts {
   /** Its number in the history. */

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Run } from '../bridge/runs.js';
+import type { Run, StoredTime } from '../bridge/runs.js';
 import { InputError } from '../common/errors.js';
 import { duration, localTime, table } from '../common/text.js';
 import { commandFor } from '../jobs/command-line.js';
@@ -7,6 +7,7 @@ import type { Role } from '../jobs/fields.js';
 import { statusWords } from '../jobs/kind.js';
 import { isJobName, JOB_KINDS, jobKind } from '../jobs/kinds.js';
 import { exportSession } from '../jobs/lab/ab/session-export.js';
+import { importSession } from '../jobs/lab/ab/session-import.js';
 import { withoutRoles } from '../jobs/roles.js';
 import type { Shell } from './shell.js';
 
@@ -64,6 +65,20 @@ function details(run: Run): string {
   return `${facts}\n\n${table([['kernel', 'variant', 'calls', 'ms'], ...times])}`;
 }
 
+function timesListing(kernel: string, times: readonly StoredTime[]): string {
+  if (times.length === 0) return `No session of ${kernel} is stored.`;
+  const rows = times.map((time) => [
+    String(time.run),
+    localTime(time.startedAt),
+    time.label,
+    time.sourceHash.slice(0, 8),
+    time.milliseconds.toPrecision(4),
+    time.input,
+    `${time.device} (${time.driver})`,
+  ]);
+  return table([['run', 'started', 'side', 'source', 'median, ms', 'input', 'device'], ...rows]);
+}
+
 export function addHistoryCommand(program: Command, shell: Shell): void {
   const find = async (id: string): Promise<Run> => {
     const run = await shell.history.find(wholeNumber(id, 'A run'));
@@ -72,7 +87,7 @@ export function addHistoryCommand(program: Command, shell: Shell): void {
   };
   const history = program
     .command('history')
-    .description('list, show, export and rerun earlier runs');
+    .description('list, show, export, import and rerun earlier runs');
 
   history
     .command('list', { isDefault: true })
@@ -106,6 +121,25 @@ export function addHistoryCommand(program: Command, shell: Shell): void {
         shell.print(command, { outputs }, `Wrote ${outputs[0]}`);
       },
     );
+
+  history
+    .command('import')
+    .description('take in an A/B session that another machine has exported')
+    .argument('<FILE>', 'ending in .html or .json')
+    .action(async (file: string, _: unknown, command: Command) => {
+      const imported = await importSession(shell.history, file);
+      const { run, isNew } = imported;
+      shell.print(command, imported, isNew ? `Imported as run ${run}.` : `Run ${run} is this session already.`);
+    });
+
+  history
+    .command('timings')
+    .description("list a kernel's stored times, with their dates, sources, devices and drivers")
+    .argument('<KERNEL>', 'its name')
+    .action(async (kernel: string, _: unknown, command: Command) => {
+      const times = await shell.history.timesOf(kernel);
+      shell.print(command, { times }, timesListing(kernel, times));
+    });
 
   history
     .command('rerun')

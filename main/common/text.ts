@@ -65,3 +65,10 @@ export function localTime(iso: string): string {
   // Swedish writes dates as ISO 8601 does.
   return new Date(iso).toLocaleString('sv-SE');
 }
+
+/** What a timing session has timed and how, such as `size 64, clock wall, cache hot`. */
+export function conditionsText(conditions: Readonly<Record<string, string | number>>): string {
+  return Object.entries(conditions)
+    .map((entry) => entry.join(' '))
+    .join(', ');
+}

@@ -29,11 +29,11 @@ const dawn = await import('../../gpu/core/adapters.js').catch((error: unknown) =
 }));
 
 async function listAdapters(): Promise<Adapter[]> {
-  const { DAWNNODE_BACKEND, BEAMBENCH_LIMITS } = process.env;
+  const { DAWNNODE_BACKEND, BEAMBENCH_LIMITS, BEAMBENCH_DAWN_FEATURES } = process.env;
   // Unless it is told, Dawn lists only Direct3D 12 there.
   const backends =
     process.platform === 'win32' && !DAWNNODE_BACKEND ? ['d3d12', 'vulkan'] : undefined;
-  const adapters = await dawn.listAdapters(backends);
+  const adapters = await dawn.listAdapters(backends, BEAMBENCH_DAWN_FEATURES);
   if (BEAMBENCH_LIMITS !== 'default') return adapters;
   return adapters.map((adapter) => ({ ...adapter, limits: DEFAULT_LIMITS }));
 }

@@ -1,12 +1,12 @@
 import { hostname } from 'node:os';
 import type { KernelTime } from '../../gpu/core/timer.js';
-import type { Ending, JobFacts, Run, TimingRecord } from '../bridge/runs.js';
+import type { Ending, JobFacts, Run, StoredTime, TimingRecord } from '../bridge/runs.js';
 import { withBytesEscaped } from '../system/byte-names.js';
 import { VERSION } from '../system/installation.js';
 import { hasRunSince } from '../system/processes.js';
 import type { Database, Value } from './database.js';
 import { HistoryFile } from './history-file.js';
-import { loadTimings, storeTimings } from './timings.js';
+import { loadTimes, loadTimings, storeTimings } from './timings.js';
 
 const JSON_COLUMNS = ['parameters', 'inputs', 'outputs', 'notices', 'device', 'result'] as const;
 type JsonColumn = (typeof JSON_COLUMNS)[number];
@@ -68,10 +68,10 @@ export class History {
     return this.store.notices.splice(0);
   }
 
-  /** Records that a run has started, and gives its number. */
-  async begin(kind: string, parameters: object): Promise<number> {
-    const now = new Date().toISOString();
-    const start = [kind, VERSION, hostname(), process.pid, now, JSON.stringify(parameters)];
+  /** Records that a run has started, and gives its number. `origin` is for one that is imported. */
+  async begin(kind: string, parameters: object, origin: Partial<Pick<Run, 'host' | 'startedAt'>> = {}): Promise<number> {
+    const { host = hostname(), startedAt = new Date().toISOString() } = origin;
+    const start = [kind, VERSION, host, process.pid, startedAt, JSON.stringify(parameters)];
     const id = await this.store.use((database) =>
       database.transaction(() => insertRun(database, start)),
     );
@@ -161,6 +161,11 @@ export class History {
 
   timingsOf(id: number): Promise<TimingRecord[]> {
     return this.store.use((database) => loadTimings(database, id));
+  }
+
+  /** Both sides of the latest sessions of a kernel, the oldest first. */
+  timesOf(kernel: string): Promise<StoredTime[]> {
+    return this.store.use((database) => loadTimes(database, kernel));
   }
 
   /** The run that last wrote a file or folder. */

@@ -1,7 +1,11 @@
 // The raw samples of a run's timing sessions.
 import type { Sample } from '../../gpu/lab/statistics.js';
-import type { TimingRecord } from '../bridge/runs.js';
+import type { StoredTime, TimingRecord } from '../bridge/runs.js';
+import { median } from '../common/numbers.js';
+import { conditionsText } from '../common/text.js';
 import type { Database } from './database.js';
+
+const MOST_SESSIONS = 1000;
 
 interface SessionRow {
   readonly id: number;
@@ -57,4 +61,21 @@ export async function loadTimings(database: Database, run: number): Promise<Timi
     });
   }
   return records;
+}
+
+export async function loadTimes(database: Database, kernel: string): Promise<StoredTime[]> {
+  const rows = await database.query<Omit<StoredTime, 'input' | 'milliseconds'> & Record<'conditions' | 'times', string>>(
+    `SELECT run_id AS run, started_at AS startedAt, host, side, label, source_hash AS sourceHash,
+       adapter AS device, driver, conditions, json_group_array(milliseconds) AS times
+     FROM timings JOIN runs ON runs.id = run_id
+     WHERE session_id IN
+       (SELECT id FROM timing_sessions WHERE kernel = ? ORDER BY id DESC LIMIT ${MOST_SESSIONS})
+     GROUP BY session_id, side ORDER BY started_at, session_id, side`,
+    kernel,
+  );
+  return rows.map(({ conditions, times, ...row }) => ({
+    ...row,
+    input: conditionsText(JSON.parse(conditions) as TimingRecord['conditions']),
+    milliseconds: median(JSON.parse(times) as number[]),
+  }));
 }

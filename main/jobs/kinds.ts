@@ -12,6 +12,9 @@ import { statusWords } from './kind.js';
 import ab from './lab/ab/index.js';
 import type { AbResult } from './lab/ab/schema.js';
 import bench from './lab/bench/index.js';
+import compile from './lab/compile/index.js';
+import grid from './lab/grid/index.js';
+import type { GridResult } from './lab/grid/schema.js';
 import tune from './lab/tune/index.js';
 import slimeAfk from './slime/slime-afk/index.js';
 import slimeSeeds from './slime/slime-seeds/index.js';
@@ -43,6 +46,8 @@ export const JOB_KINDS = {
   sample,
   demo,
   ab,
+  grid,
+  compile,
   bench,
   tune,
   devices,
@@ -72,6 +77,8 @@ export interface Outcome {
 
 /** How a job stands. A timing session that is done has found something, which may be a fault. */
 export function outcomeOf(job: { kind: string; status: string; result?: object | null }): Outcome {
+  if (job.kind === 'grid' && job.result && !(job.result as GridResult).winner)
+    return { words: 'none is right', tone: 'wrong' };
   if (job.kind !== 'ab' || !job.result) return { words: statusWords(job), tone: job.status };
   const { a, verdict } = job.result as AbResult;
   if (verdict === null) return { words: `${a.fault ? 'A' : 'B'} is wrong`, tone: 'wrong' };

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Replies } from '../bridge/replies.js';
@@ -6,6 +6,7 @@ import type { Request } from '../bridge/requests.js';
 import type { Progress } from '../bridge/runs.js';
 import { InputError } from '../common/errors.js';
 import { jobKind } from '../jobs/kinds.js';
+import type { CompileResult } from '../jobs/lab/compile/schema.js';
 import { withoutPartFields } from '../jobs/part-fields.js';
 import { forPreview } from '../jobs/roles.js';
 import { JobQueue } from '../queue/queue.js';
@@ -21,6 +22,7 @@ const SCREENS = {
   features: 'pair',
   match: 'pair',
   inspect: 'inspect',
+  compile: 'lab',
 };
 const KINDS = Object.keys(SCREENS) as (keyof typeof SCREENS)[];
 /** A view may still be reading the file before its latest. */
@@ -73,6 +75,19 @@ export class Previews {
     const { result, notices, arrays } = outcome;
     if (path) this.keepLatest(view, path);
     return { path: path ?? '', arrays, result, notices };
+  }
+
+  async diagnose({ code, device }: Request<'diagnose'>): Promise<Replies['diagnose']> {
+    const side = join(this.folder, `typed-${this.count++}.wgsl`);
+    writeFileSync(side, code);
+    try {
+      // A file's messages do not depend on its kernel.
+      const params = { kernel: 'any', side, device };
+      const { result } = await this.run({ kind: 'compile', params, view: 'source' });
+      return { messages: (result as CompileResult).messages };
+    } finally {
+      rmSync(side, { force: true });
+    }
   }
 
   progressOf(view: string): Progress | undefined {

@@ -13,6 +13,7 @@ import {
   type ViewMethod,
 } from '../bridge/requests.js';
 import { exportSession } from '../jobs/lab/ab/session-export.js';
+import { importSession } from '../jobs/lab/ab/session-import.js';
 import { InputError, messageOf } from '../common/errors.js';
 import { History } from '../history/history.js';
 import { commandFor } from '../jobs/command-line.js';
@@ -107,6 +108,9 @@ export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }
       if (!run) throw new InputError(`Run ${id} is no longer in the history.`);
       return { outputs: await exportSession(this.history, run, out, true) };
     },
+    importSession: ({ path }) => importSession(this.history, path),
+    times: async ({ kernel }) => ({ times: await this.history.timesOf(kernel) }),
+    diagnose: (request) => this.previews.diagnose(request),
     saveEdit,
     folder: ({ path }) => listFolder(path),
   };

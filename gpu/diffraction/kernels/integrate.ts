@@ -1,5 +1,6 @@
 import { clamp, divideUp, roundUp } from '../../../main/common/numbers.js';
 import { bytesPerSample, sampleTypeCode } from '../../../main/common/samples.js';
+import type { DeviceInfo } from '../../core/device-info.js';
 import { threadPerItem, type Kernel, type Variant } from '../../core/kernel.js';
 import type { ShaderName } from '../../core/shader-source.js';
 import {
@@ -60,6 +61,16 @@ interface Room {
   readonly binsUnit?: number;
 }
 
+const TUNED_THREADS = [32, 64, 128, 192, 256, 384, 512, 768, 1024];
+
+function mostThreads({ limits }: DeviceInfo): number {
+  return Math.min(
+    limits.maxComputeInvocationsPerWorkgroup,
+    limits.maxComputeWorkgroupSizeX,
+    MAX_WORKGROUP_THREADS,
+  );
+}
+
 export function ringVariant(
   name: string,
   shader: ShaderName,
@@ -70,12 +81,10 @@ export function ringVariant(
     tolerance: 0,
     supports: ({ limits }, { bins }) =>
       4 * FIELD_COUNT * roundUp(bins, binsUnit) + ownBytes <= limits.maxComputeWorkgroupStorageSize,
-    plan({ frames, pixels, type, bins, highest }, { limits }) {
-      const threads = Math.min(
-        limits.maxComputeInvocationsPerWorkgroup,
-        limits.maxComputeWorkgroupSizeX,
-        MAX_WORKGROUP_THREADS,
-      );
+    // Every loop strides by THREADS over a span that the host has set.
+    tunable: (device) => ({ THREADS: TUNED_THREADS.filter((count) => count <= mostThreads(device)) }),
+    plan({ frames, pixels, type, bins, highest }, device) {
+      const threads = mostThreads(device);
       const stride = strideOf(pixels);
       const even = roundUp((frames * stride * threads) / WANTED_THREADS, STRIDE_UNIT);
       const span = clamp(even, STRIDE_UNIT, MAX_SPAN);

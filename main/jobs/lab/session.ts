@@ -17,8 +17,8 @@ import type { TimingParams } from './fields.js';
 
 export interface Subject {
   readonly reference: SessionOptions['reference'];
-  /** The size of generated input, or the user's data. */
-  readonly input: { readonly size: number } | { readonly data: string };
+  /** The size of generated input, which may be repeated to make a job's batch, or the user's data. */
+  readonly input: { readonly size: number; readonly batches?: string } | { readonly data: string };
 }
 
 export function defaultSize({ info }: Gpu): number {
@@ -62,32 +62,42 @@ function watcher(context: JobContext, gpu: Gpu, seconds: number): SessionOptions
   };
 }
 
+export function sessionOptions<Problem>(
+  context: JobContext,
+  params: TimingParams,
+  { executor: { gpu }, kernel }: Trial<Problem>,
+  { reference }: Subject,
+): SessionOptions {
+  const { timeLimit } = params;
+  return {
+    clock: clockOf(context, gpu, params.clock),
+    cache: params.cache,
+    reference,
+    precision: params.precision / 100,
+    margin: params.margin / 100,
+    seconds: timeLimit,
+    warmUpSeconds: params.warmUp,
+    watch: watcher(context, gpu, params.timeout),
+    onProgress: (seconds) =>
+      context.progress(`Timing ${kernel.name}`, Math.min(seconds, timeLimit), timeLimit),
+  };
+}
+
 export async function timeSides<Problem>(
   context: JobContext,
   params: TimingParams,
   trial: Trial<Problem>,
   sides: Sides<Problem>,
-  { reference, input }: Subject,
+  subject: Subject,
+  options = sessionOptions(context, params, trial, subject),
 ): Promise<Session & { record: TimingRecord }> {
-  const { gpu } = trial.executor;
   const kernel = trial.kernel.name;
-  const conditions = { clock: clockOf(context, gpu, params.clock), cache: params.cache };
-  const session = await runSession(trial, sides, {
-    ...conditions,
-    reference,
-    precision: params.precision / 100,
-    margin: params.margin / 100,
-    seconds: params.timeLimit,
-    warmUpSeconds: params.warmUp,
-    watch: watcher(context, gpu, params.timeout),
-    onProgress: (seconds) =>
-      context.progress(`Timing ${kernel}`, Math.min(seconds, params.timeLimit), params.timeLimit),
-  });
+  const session = await runSession(trial, sides, options);
   const samples = session.timing?.samples ?? [];
   const record = {
     kernel,
     sides: { A: describeSide(sides.A), B: describeSide(sides.B) },
-    conditions: { ...input, ...conditions },
+    conditions: { ...subject.input, clock: options.clock, cache: options.cache },
     samples,
   };
   if (session.timing) {

@@ -7,6 +7,7 @@ import {
 } from '../../../../gpu/lab/statistics.js';
 import type { RecalledRun, TimingRecord } from '../../../bridge/runs.js';
 import { InputError } from '../../../common/errors.js';
+import { conditionsText } from '../../../common/text.js';
 import type { Comparison } from './schema.js';
 
 /** Sessions differ by more than their own intervals show, so bare times get at least this margin. */
@@ -34,15 +35,9 @@ export function compareSessions(
   now: TimingRecord,
   margin: number,
 ): Comparison {
-  const describe = ({ conditions }: TimingRecord): string =>
-    Object.entries(conditions)
-      .map((entry) => entry.join(' '))
-      .join(', ');
-  if (describe(then) !== describe(now)) {
-    throw new InputError(
-      `Run ${run} had ${describe(then)}, but this session has ${describe(now)}.`,
-    );
-  }
+  const [before, after] = [then, now].map(({ conditions }) => conditionsText(conditions));
+  if (before !== after)
+    throw new InputError(`Run ${run} had ${before}, but this session has ${after}.`);
   if (then.sides.A.sourceHash === now.sides.A.sourceHash) {
     const estimate = estimateRatio(blockRatios(now.samples), blockRatios(then.samples));
     return { run, basis: 'ratios', ...estimate, verdict: verdictOf(estimate, margin) };

@@ -18,7 +18,7 @@ import features from '../../features/features/index.js';
 import { parseParams } from '../../kind.js';
 import center from '../../tomography/center/index.js';
 import reconstruct from '../../tomography/reconstruct/index.js';
-import type { AbParams } from './schema.js';
+import type { InputParams } from './schema.js';
 
 /** The kinds of job that take a user's data through kernels. */
 const DATA_JOBS = { reconstruct, center, integrate, spots, features, align };
@@ -29,7 +29,7 @@ interface Source {
 }
 
 /** The jobs that are tried on a file, one after the other. */
-const JOBS_OF: Record<EngineName, (params: AbParams) => Source[]> = {
+const JOBS_OF: Record<EngineName, (params: InputParams) => Source[]> = {
   tomography: ({ data }) => [
     { kind: 'reconstruct', parameters: { input: data, out: 'volume.h5' } },
   ],
@@ -64,7 +64,7 @@ class DiscardedOutputs extends Outputs {
   }
 }
 
-function sourcesOf(context: JobContext, kernel: Kernel<unknown>, params: AbParams): Source[] {
+function sourcesOf(context: JobContext, kernel: Kernel<unknown>, params: InputParams): Source[] {
   if (params.run === undefined) return JOBS_OF[engineOf(kernel)](params);
   const { kind, parameters: recalled } = context.recall(params.run);
   // Only one method of ring removal goes through this kernel.
@@ -77,7 +77,7 @@ function sourcesOf(context: JobContext, kernel: Kernel<unknown>, params: AbParam
 export async function exampleFromData(
   context: JobContext,
   kernel: Kernel<unknown>,
-  params: AbParams,
+  params: InputParams,
 ): Promise<{ example: Example<unknown>; data: string }> {
   const gpu = await context.gpu();
   for (const { kind, parameters } of sourcesOf(context, kernel, params)) {

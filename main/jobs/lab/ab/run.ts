@@ -1,100 +1,58 @@
-import type { DeviceInfo } from '../../../../gpu/core/device-info.js';
+import { hostname } from 'node:os';
 import { withExecutor } from '../../../../gpu/core/executor.js';
-import type { Example, Kernel, Work } from '../../../../gpu/core/kernel.js';
+import type { Work } from '../../../../gpu/core/kernel.js';
 import { Trial } from '../../../../gpu/core/trial.js';
-import { kernelNamed } from '../../../../gpu/kernels.js';
 import { ceilingsOf, type Ceilings } from '../../../../gpu/lab/ceilings.js';
 import type { DifferenceImage } from '../../../../gpu/lab/difference.js';
-import { ownKernel } from '../../../../gpu/lab/own-kernel.js';
-import type { Sides } from '../../../../gpu/lab/session.js';
+import { profileOf, type DispatchProfile } from '../../../../gpu/lab/profile.js';
+import type { Session, Sides } from '../../../../gpu/lab/session.js';
 import { summarize, type Sample, type Side } from '../../../../gpu/lab/statistics.js';
 import type { TimingRecord } from '../../../bridge/runs.js';
-import { InputError } from '../../../common/errors.js';
 import { encodeTiff } from '../../../formats/tiff/header.js';
 import { writeOutput } from '../../../outputs/outputs.js';
 import type { JobContext } from '../../context.js';
-import { defaultSize, timeSides, type Subject } from '../session.js';
+import { readClocks } from '../clocks.js';
+import { checkSize, matchOf, type Match } from '../match.js';
+import { sessionOptions, timeSides } from '../session.js';
 import { compareSessions, storedSession } from './against.js';
-import { readManifest } from './manifest.js';
-import { exampleFromData } from './own-data.js';
 import {
-  MANIFEST_NAME,
   parseSizes,
   type AbParams,
   type AbResult,
+  type Clocks,
   type SideResult,
   type SideSpeed,
   type SizePoint,
 } from './schema.js';
 import { sessionWriter } from './session-export.js';
-import {
-  builtInContender,
-  checkSide,
-  ownContender,
-  readSide,
-  sourceOf,
-  type SideChoice,
-} from './sides.js';
+import { readSide, sourceOf, type SideChoice } from './sides.js';
 
-const SIZES = { least: 16, most: 8192 };
-
-interface Match<Problem> extends Subject {
-  readonly kernel: Kernel<Problem>;
-  readonly example: Example<Problem>;
-  sidesOn(device: DeviceInfo): Sides<Problem>;
+interface Profiled extends Session {
+  readonly record: TimingRecord;
+  readonly dispatches: Partial<Record<Side, DispatchProfile[]>>;
+  readonly clocks: Clocks | null | undefined;
 }
 
-type Choices = readonly [SideChoice, SideChoice];
-
-async function builtInMatch(
+async function timeAndProfile(
   context: JobContext,
   params: AbParams,
-  [a, b]: Choices,
-): Promise<Match<unknown>> {
-  const kernel = kernelNamed(params.kernel);
-  checkSide(kernel, a);
-  checkSide(kernel, b);
-  const size = params.size ?? defaultSize(await context.gpu());
-  const own =
-    (params.data ?? params.run) === undefined
-      ? undefined
-      : await exampleFromData(context, kernel, params);
-  const example = own?.example ?? kernel.example(size);
-  return {
-    kernel,
-    example,
-    reference: 'twin',
-    input: own ? { data: own.data } : { size },
-    sidesOn: (device) => ({
-      A: builtInContender(kernel, a, b, example.problem, device),
-      B: builtInContender(kernel, b, a, example.problem, device),
-    }),
-  };
-}
-
-async function ownMatch(
-  context: JobContext,
-  params: AbParams,
-  [a, b]: Choices,
-): Promise<Match<unknown>> {
-  if ((params.data ?? params.run) !== undefined) {
-    throw new InputError(
-      'A manifest takes data through a buffer\'s "file", and not from --data or --run.',
+  trial: Trial<unknown>,
+  sides: Sides<unknown>,
+  match: Match,
+): Promise<Profiled> {
+  let clocks: Promise<Clocks | null> | undefined;
+  const onWarm = (): void => void (clocks = readClocks(trial.executor.gpu.adapter));
+  const options = { ...sessionOptions(context, params, trial, match), onWarm };
+  const session = await timeSides(context, params, trial, sides, match, options);
+  const { samples } = session.record;
+  const dispatches: Profiled['dispatches'] = {};
+  for (const side of session.timing ? (['A', 'B'] as const) : []) {
+    const whole = { launches: samples[0].launches, milliseconds: summarize(samples, side).median };
+    dispatches[side] = await options.watch(sides[side].label, () =>
+      profileOf(trial, sides[side], whole),
     );
   }
-  const manifest = await readManifest(context, params.kernel);
-  const size = params.size ?? manifest.size ?? defaultSize(await context.gpu());
-  const kernel = ownKernel(manifest);
-  return {
-    kernel,
-    example: kernel.example(size),
-    reference: 'A',
-    input: { size },
-    sidesOn: (device) => ({
-      A: ownContender(manifest, a, { size }, device),
-      B: ownContender(manifest, b, { size }, device),
-    }),
-  };
+  return { ...session, dispatches, clocks: await clocks };
 }
 
 function speedOf(
@@ -122,19 +80,20 @@ interface Measured {
 async function measure(
   context: JobContext,
   params: AbParams,
-  match: Match<unknown>,
+  match: Match,
+  [a, b]: readonly SideChoice[],
 ): Promise<Measured> {
   const { kernel, example } = match;
   const gpu = await context.gpu();
   const earlier = params.against === undefined ? undefined : context.recall(params.against);
   const stored = earlier && storedSession(earlier, kernel.name, gpu.info);
 
-  const sides = match.sidesOn(gpu.info);
-  const { verification, timing, record } = await withExecutor(
+  const sides = { A: match.enter(a, b, gpu.info), B: match.enter(b, a, gpu.info) };
+  const { verification, timing, record, dispatches, clocks } = await withExecutor(
     gpu,
     context.signal,
     async (executor) =>
-      timeSides(context, params, await Trial.prepare(executor, kernel, example), sides, match),
+      timeAndProfile(context, params, await Trial.prepare(executor, kernel, example), sides, match),
   );
   const ceilings = timing && (await ceilingsOf(gpu, context.signal));
   const { sides: checks, difference, ...checked } = verification;
@@ -142,6 +101,7 @@ async function measure(
     ...record.sides[side],
     ...checks[side],
     speed: ceilings && speedOf(record.samples, side, kernel.work(example.problem), ceilings),
+    dispatches: dispatches[side],
   });
   const {
     verdict = null,
@@ -163,6 +123,7 @@ async function measure(
     stoppedBy,
     drift,
     ceilings,
+    clocks: clocks ?? undefined,
     blocks: timing && timing.samples.length / 4,
     against:
       earlier && stored && timing
@@ -179,23 +140,17 @@ function pointOf({ conditions, ratio, interval, verdict, a, b }: AbResult): Size
 
 /** One size may be undefined, for the default or the user's data. */
 function sizesOf(params: AbParams): (number | undefined)[] {
-  const sizes = params.sizes === undefined ? [params.size] : parseSizes(params.sizes);
-  const beyond = sizes.find(
-    (size) => size !== undefined && (size < SIZES.least || size > SIZES.most),
-  );
-  if (beyond === undefined || MANIFEST_NAME.test(params.kernel)) return sizes;
-  const option = params.sizes === undefined ? '--size' : '--sizes';
-  const { name } = kernelNamed(params.kernel);
-  throw new InputError(
-    `${option} must be from ${SIZES.least} to ${SIZES.most} for ${name}, not ${beyond}.`,
-  );
+  if (params.sizes === undefined) return [params.size];
+  const sizes = parseSizes(params.sizes);
+  for (const size of sizes) checkSize(params.kernel, size, '--sizes');
+  return sizes;
 }
 
 export async function run(params: AbParams, context: JobContext): Promise<AbResult> {
+  const startedAt = new Date().toISOString();
   context.progress('Preparing', 0, 1);
   const choices = [await readSide(context, params.a), await readSide(context, params.b)] as const;
-  const matchOf = MANIFEST_NAME.test(params.kernel) ? ownMatch : builtInMatch;
-  const matchAt = (size: number | undefined): Promise<Match<unknown>> =>
+  const matchAt = (size: number | undefined): Promise<Match> =>
     matchOf(context, { ...params, size }, choices);
   const [firstSize, ...otherSizes] = sizesOf(params);
   const first = await matchAt(firstSize);
@@ -208,11 +163,11 @@ export async function run(params: AbParams, context: JobContext): Promise<AbResu
       ? undefined
       : await context.outputs.claimFile(params.difference);
 
-  let last = await measure(context, params, first);
+  let last = await measure(context, params, first, choices);
   const points = [pointOf(last.result)];
   for (const size of otherSizes) {
     if (last.result.verdict === null) break;
-    last = await measure(context, params, await matchAt(size));
+    last = await measure(context, params, await matchAt(size), choices);
     points.push(pointOf(last.result));
   }
 
@@ -232,7 +187,7 @@ export async function run(params: AbParams, context: JobContext): Promise<AbResu
     const device = (await context.gpu()).info;
     await writeOutput(
       exporting.output,
-      exporting.format({ result, device, samples: record.samples }),
+      exporting.format({ result, device, samples: record.samples, host: hostname(), startedAt }),
     );
   }
   return result;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { DeviceInfo } from '../../../../gpu/core/device-info.js';
 import type { Ceilings } from '../../../../gpu/lab/ceilings.js';
+import type { DispatchProfile } from '../../../../gpu/lab/profile.js';
 import type { Estimate, Sample, Summary, Verdict } from '../../../../gpu/lab/statistics.js';
 import type { SideCheck, Verification } from '../../../../gpu/lab/verify.js';
 import type { TimedSide, TimingRecord } from '../../../bridge/runs.js';
@@ -32,7 +33,7 @@ function areSizes(list: string): boolean {
 
 const runNumber = (): z.ZodOptional<z.ZodType<number>> => integerBetween(1, 2 ** 48).optional();
 
-function sideField(value: string): z.ZodType<string> {
+export function sideField(value: string): z.ZodType<string> {
   return field(text(), {
     label: value,
     role: 'input',
@@ -42,8 +43,8 @@ function sideField(value: string): z.ZodType<string> {
   });
 }
 
-const schema = z
-  .strictObject({
+/** The kernel and its input, which `grid` and `compile` take too. */
+export const inputFields = {
     kernel: field(text(), {
       label: 'Kernel',
       role: 'input',
@@ -51,28 +52,12 @@ const schema = z
       value: 'KERNEL',
       isPath: (given) => MANIFEST_NAME.test(given),
     }),
-    a: sideField('A'),
-    b: sideField('B'),
     size: field(integerBetween(1, LARGEST_SIZE).optional(), {
       label: 'Size',
       role: 'method',
       help: "of the generated input: a detector's width; by default 2048, or 64 on a software device",
       value: 'N',
     }),
-    sizes: field(
-      text()
-        .refine(
-          areSizes,
-          `must be up to ${MOST_SIZES} whole numbers from 1 to ${LARGEST_SIZE}, such as 256,512,1024`,
-        )
-        .optional(),
-      {
-        label: 'Sizes',
-        role: 'method',
-        help: 'run a session at each of these, to see where the sides cross',
-        value: 'N,N,...',
-      },
-    ),
     data: optionalPath({
       label: 'Data',
       role: 'measurement',
@@ -89,6 +74,42 @@ const schema = z
       help: 'take the input from a job in the history, with all its options',
       value: 'RUN',
     }),
+};
+
+export type InputParams = z.output<z.ZodObject<typeof inputFields>>;
+
+export function checkInput(
+  { size, data, run, poni }: InputParams,
+  context: z.RefinementCtx,
+): void {
+  if ([size, data, run].filter((option) => option !== undefined).length > 1)
+    context.addIssue('--size, --data and --run exclude each other.');
+  if (poni !== undefined && data === undefined) context.addIssue('--poni goes with --data.');
+}
+
+const schema = z
+  .strictObject({
+    kernel: inputFields.kernel,
+    a: sideField('A'),
+    b: sideField('B'),
+    size: inputFields.size,
+    sizes: field(
+      text()
+        .refine(
+          areSizes,
+          `must be up to ${MOST_SIZES} whole numbers from 1 to ${LARGEST_SIZE}, such as 256,512,1024`,
+        )
+        .optional(),
+      {
+        label: 'Sizes',
+        role: 'method',
+        help: 'run a session at each of these, to see where the sides cross',
+        value: 'N,N,...',
+      },
+    ),
+    data: inputFields.data,
+    poni: inputFields.poni,
+    run: inputFields.run,
     against: field(runNumber(), {
       label: 'Against',
       role: 'measurement',
@@ -113,16 +134,12 @@ const schema = z
     ...timingFields,
     force: forceField,
   })
-  .refine(
-    ({ size, data, run }) => [size, data, run].filter((option) => option !== undefined).length <= 1,
-    '--size, --data and --run exclude each other.',
-  )
+  .superRefine(checkInput)
   .refine(
     ({ sizes, size, data, run, against }) =>
       sizes === undefined || (size ?? data ?? run ?? against) === undefined,
     '--sizes does not go with --size, --data, --run or --against.',
-  )
-  .refine(({ poni, data }) => poni === undefined || data !== undefined, '--poni goes with --data.');
+  );
 
 export type AbParams = z.output<typeof schema>;
 
@@ -137,6 +154,18 @@ export interface SideSpeed extends Summary {
 export interface SideResult extends TimedSide, SideCheck {
   /** In milliseconds. Null if either side is wrong. */
   readonly speed: SideSpeed | null;
+  /** In their order. A session that was not timed has none, nor has one of the first release. */
+  readonly dispatches?: readonly DispatchProfile[];
+}
+
+/** Each is null if the card does not tell. */
+export interface Clocks {
+  readonly coreMhz: number | null;
+  readonly highestCoreMhz: number | null;
+  readonly memoryMhz: number | null;
+  readonly celsius: number | null;
+  readonly watts: number | null;
+  readonly heldDownBy: readonly string[] | null;
 }
 
 export interface Comparison extends Estimate {
@@ -174,12 +203,17 @@ export interface AbResult extends Omit<Verification, 'sides' | 'difference'> {
   /** The text of each side's shader as it was timed. The first release stored none. */
   readonly sources?: { readonly a: string; readonly b: string };
   readonly points?: readonly SizePoint[];
+  /** As timing began, if the vendor's tool has told. */
+  readonly clocks?: Clocks;
 }
 
 export interface ExportedSession {
   readonly result: AbResult;
   readonly device: DeviceInfo;
   readonly samples: readonly Sample[];
+  /** Where and when it ran. The first release exported neither. */
+  readonly host?: string;
+  readonly startedAt?: string;
 }
 
 function failureOf(result: AbResult, { failOnRegression }: AbParams): string | undefined {

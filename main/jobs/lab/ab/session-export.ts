@@ -5,8 +5,8 @@ import { InputError } from '../../../common/errors.js';
 import type { History } from '../../../history/history.js';
 import { saveFile } from '../../../outputs/save.js';
 import type { AbResult, ExportedSession } from './schema.js';
-import { asPage } from './session-page.js';
-import { sessionText } from './session-text.js';
+import { asJson, asPage } from './session-page.js';
+import { dispatchRows, sessionText } from './session-text.js';
 
 export type { ExportedSession };
 
@@ -34,13 +34,12 @@ function asCsv({ result, device, samples }: ExportedSession): string {
 function asMarkdown({ result, device }: ExportedSession): string {
   const { title, rows, findings } = sessionText(result, `${device.name} (${device.driver})`);
   const escaped = (text: string): string => text.replace(/[\\|*_<>[\]`]/g, '\\$&');
-  const [heading, ...body] = rows.map((row) => `| ${row.map(escaped).join(' | ')} |`);
-  const lines = [`### ${escaped(title)}`, '', heading, '| --- | --- | --- |', ...body, ''];
+  const lineOf = (cells: readonly string[]): string => `| ${cells.map(escaped).join(' | ')} |`;
+  const tables = [rows, dispatchRows(result)]
+    .filter((own) => own.length > 0)
+    .flatMap(([heading, ...body]) => [lineOf(heading), lineOf(heading.map(() => '---')), ...body.map(lineOf), '']);
+  const lines = [`### ${escaped(title)}`, '', ...tables];
   return [...lines, ...findings.map((finding) => `- ${escaped(finding)}`), ''].join('\n');
-}
-
-function asJson({ result, device, samples }: ExportedSession): string {
-  return `${JSON.stringify({ ...result, device, samples }, null, 2)}\n`;
 }
 
 const WRITERS = new Map([
@@ -60,7 +59,7 @@ export function sessionWriter(path: string): (session: ExportedSession) => strin
 /** Of a sweep over sizes, the samples are the last size's, as the result's own figures are. */
 export async function exportSession(
   history: History,
-  { id, kind, result, device }: Run,
+  { id, kind, result, device, host, startedAt }: Run,
   out: string,
   force?: boolean,
 ): Promise<string[]> {
@@ -68,6 +67,6 @@ export async function exportSession(
     throw new InputError(`Run ${id} is not a finished A/B session.`);
   const session = result as AbResult;
   const record = session.verdict === null ? undefined : (await history.timingsOf(id)).at(-1);
-  const text = sessionWriter(out)({ result: session, device, samples: record?.samples ?? [] });
+  const text = sessionWriter(out)({ result: session, device, samples: record?.samples ?? [], host, startedAt });
   return saveFile(out, text, force);
 }

@@ -1,30 +1,33 @@
-// An A/B session as one HTML page that needs no other file, and runs no script.
+// An A/B session as one HTML page.
 import { htmlEscape } from 'escape-goat';
 import type { Sample } from '../../../../gpu/lab/statistics.js';
-import type { ExportedSession } from './schema.js';
-import { sessionText } from './session-text.js';
+import { element, pageOf, tableOf } from '../page.js';
+import { rooflineOf, ROOFLINE_SIZE } from './roofline.js';
+import type { AbResult, ExportedSession } from './schema.js';
+import { dispatchRows, sessionText } from './session-text.js';
 
 const COLOURS = { A: '#1f6fd0', B: '#d9730d' };
 const PLOT = { width: 760, height: 220, left: 80, margin: 24 };
-const STYLE = `
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 1200px; margin: 2em auto; padding: 0 1em }
-h1 { font-size: 20px }
-h2 { font-size: 16px }
-th, td { padding: 2px 24px 2px 0; text-align: left }
-svg { max-width: 100%; font-size: 12px }
-main { display: grid; grid-template-columns: 1fr 1fr; gap: 1em }
-section { min-width: 0 }
-pre { overflow: auto; padding: 8px; background: #f3f4f6; font-size: 12px }
-`;
 
-function element(tag: string, text: string): string {
-  return `<${tag}>${htmlEscape(text)}</${tag}>`;
+/** What encloses the whole session as JSON, which an import reads. */
+export const SESSION_DATA = { start: '<template id="session">', end: '</template>' };
+
+export function asJson({ result, ...others }: ExportedSession): string {
+  return `${JSON.stringify({ ...result, ...others }, null, 2)}\n`;
 }
 
-function tableOf([heading, ...body]: readonly (readonly string[])[]): string {
-  const rowOf = (cells: readonly string[], tag: string): string =>
-    `<tr>${cells.map((cell) => element(tag, cell)).join('')}</tr>`;
-  return `<table>${rowOf(heading, 'th')}${body.map((row) => rowOf(row, 'td')).join('')}</table>`;
+function rooflinePicture(result: AbResult): string {
+  const roofline = rooflineOf(result);
+  if (!roofline) return '';
+  const { width, height } = ROOFLINE_SIZE;
+  return [
+    `<svg width="${width}" viewBox="0 0 ${width} ${height}">`,
+    ...roofline.grid.map((line) => `<polyline points="${line}" stroke="#ddd"/>`),
+    `<polyline points="${roofline.roof}" fill="none" stroke="#555" stroke-width="2"/>`,
+    ...roofline.dots.map(({ x, y, side }) => `<circle cx="${x}" cy="${y}" r="${side === 'A' ? 6 : 4}" fill="${COLOURS[side]}"/>`),
+    ...roofline.labels.map(({ x, y, anchor, text }) => `<text x="${x}" y="${y}" text-anchor="${anchor}">${text}</text>`),
+    '</svg>',
+  ].join('');
 }
 
 /** Each sample's time, in the order in which they were taken. */
@@ -48,25 +51,20 @@ function plotOf(samples: readonly Sample[]): string {
   ].join('');
 }
 
-export function asPage({ result, device, samples }: ExportedSession): string {
-  const { title, rows, findings } = sessionText(result, `${device.name} (${device.driver})`);
+export function asPage(session: ExportedSession): string {
+  const { result, device, samples } = session;
+  const dispatches = dispatchRows(result);
   const sources = (['a', 'b'] as const).flatMap((side) => [
     '<section>',
     element('h2', `${side.toUpperCase()}: ${result[side].label}`),
     element('pre', result.sources?.[side] ?? 'Its source was not stored.'),
     '</section>',
   ]);
-  return [
-    '<!doctype html>',
-    '<html lang="en">',
-    '<meta charset="utf-8">',
-    element('title', title),
-    `<style>${STYLE}</style>`,
-    element('h1', title),
-    tableOf(rows),
-    `<ul>${findings.map((finding) => element('li', finding)).join('')}</ul>`,
+  return pageOf(sessionText(result, `${device.name} (${device.driver})`), [
+    dispatches.length > 0 ? tableOf(dispatches) : '',
     plotOf(samples),
+    rooflinePicture(result),
     `<main>${sources.join('')}</main>`,
-    '</html>\n',
-  ].join('\n');
+    SESSION_DATA.start + htmlEscape(asJson(session)) + SESSION_DATA.end,
+  ]);
 }

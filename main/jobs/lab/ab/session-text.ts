@@ -1,7 +1,7 @@
 // An A/B session in words and a table, for the terminal, Markdown and the window.
 import type { Estimate } from '../../../../gpu/lab/statistics.js';
 import { withPrefix } from '../../../common/text.js';
-import type { AbResult, SideResult, SideSpeed, SizePoint } from './schema.js';
+import type { AbResult, Clocks, SideResult, SideSpeed, SizePoint } from './schema.js';
 
 export interface SessionText {
   readonly title: string;
@@ -25,7 +25,7 @@ function percent(share: number): string {
   return `${Number((100 * share).toPrecision(2))}%`;
 }
 
-function ratioText({ ratio, interval }: Estimate): string {
+export function ratioText({ ratio, interval }: Estimate): string {
   const range = interval
     ? `95% interval ${interval.map((end) => end.toFixed(3)).join(' to ')}`
     : 'too few blocks for an interval';
@@ -33,7 +33,7 @@ function ratioText({ ratio, interval }: Estimate): string {
 }
 
 /** Each row has its name, A's figure and B's. */
-export function figureRows({ a, b, unit, reference }: AbResult): string[][] {
+export function figureRows({ a, b, unit, reference, ceilings }: AbResult): string[][] {
   const row = (name: string, cell: (side: SideResult) => string): string[] => [
     name,
     cell(a),
@@ -47,7 +47,7 @@ export function figureRows({ a, b, unit, reference }: AbResult): string[][] {
     row('change on a rerun', ({ rerun }) => difference(rerun)),
     row('tolerance', ({ tolerance }) => difference(tolerance)),
   ];
-  if (!a.speed || !b.speed) return checks;
+  if (!a.speed || !b.speed || !ceilings) return checks;
   const speeds = [a.speed, b.speed];
   const timed = (name: string, cell: (speed: SideSpeed) => string): string[] => [
     name,
@@ -57,12 +57,44 @@ export function figureRows({ a, b, unit, reference }: AbResult): string[][] {
   return [
     ...checks,
     timed('median, ms', ({ median }) => time(median)),
-    timed('minimum', ({ minimum }) => time(minimum)),
-    timed('quartiles', (speed) => `${time(speed.lowerQuartile)} to ${time(speed.upperQuartile)}`),
-    timed(`${unit}/s`, ({ rate }) => withPrefix(rate)),
+    timed('minimum, ms', ({ minimum }) => time(minimum)),
+    timed('quartiles, ms', (speed) => `${time(speed.lowerQuartile)} to ${time(speed.upperQuartile)}`),
+    timed('noise', (speed) => percent((speed.upperQuartile - speed.lowerQuartile) / speed.median)),
+    // A kernel that counts operations has them further down.
+    ...(unit === 'operations' ? [] : [timed(`${unit}/s`, ({ rate }) => withPrefix(rate))]),
+    timed('bytes/s', (speed) => withPrefix(speed.bandwidthShare * ceilings.bytesPerSecond)),
     timed('of the bandwidth', ({ bandwidthShare }) => percent(bandwidthShare)),
+    timed('operations/s', (speed) => withPrefix(speed.arithmeticShare * ceilings.operationsPerSecond)),
     timed('of the arithmetic', ({ arithmeticShare }) => percent(arithmeticShare)),
   ];
+}
+
+/** The first row is the heading. There are none if the session has no dispatches. */
+export function dispatchRows({ a, b }: AbResult): string[][] {
+  const rows = Object.entries({ A: a, B: b }).flatMap(([side, { dispatches = [] }]) =>
+    dispatches.map((dispatch) => [
+      `${side}: ${dispatch.shader}, ${dispatch.entry}`,
+      dispatch.milliseconds?.toPrecision(4) ?? 'not timed',
+      String(dispatch.workgroups),
+      dispatch.workgroupSize?.join(' x ') ?? 'unknown',
+      String(dispatch.workgroupBytes ?? 'unknown'),
+    ]),
+  );
+  const heading = ['dispatch', 'time, ms', 'workgroups', 'threads', 'workgroup memory, bytes'];
+  return rows.length > 0 ? [heading, ...rows] : [];
+}
+
+export function clocksText(clocks: Clocks): string {
+  const { coreMhz, highestCoreMhz, memoryMhz, celsius, watts, heldDownBy } = clocks;
+  const highest = highestCoreMhz === null ? '' : ` of ${highestCoreMhz}`;
+  const parts = [
+    coreMhz !== null && `cores at ${coreMhz}${highest} MHz`,
+    memoryMhz !== null && `memory at ${memoryMhz} MHz`,
+    celsius !== null && `${celsius} °C`,
+    watts !== null && `${Math.round(watts)} W`,
+    heldDownBy && (heldDownBy.length > 0 ? `held down by ${heldDownBy.join(' and ')}` : 'not throttled'),
+  ];
+  return `As timing began: ${parts.filter(Boolean).join(', ') || 'the card told nothing'}.`;
 }
 
 function speedFindings({
@@ -73,11 +105,13 @@ function speedFindings({
   stoppedBy,
   drift,
   ceilings,
+  clocks,
   against,
 }: AbResult): string[] {
   if (ratio === null || !ceilings) return ['No speed verdict.'];
   const findings = [
     `Ceilings: ${withPrefix(ceilings.bytesPerSecond)}B/s, ${withPrefix(ceilings.operationsPerSecond)} operations/s.`,
+    ...(clocks ? [clocksText(clocks)] : []),
     `${blocks} blocks, stopped on ${stoppedBy === 'time' ? 'the time limit' : "the interval's width"}.`,
     `Verdict on B: ${verdict}. A's time / B's time = ${ratioText({ ratio, interval })}.`,
   ];
@@ -112,13 +146,20 @@ function sweepFindings(points: readonly SizePoint[]): string[] {
   return [...lines, ...crossings];
 }
 
-export function sessionText(result: AbResult, device: string): SessionText {
-  const { kernel, conditions, a, b, between, checked, outputs } = result;
+export function titleOf(
+  { kernel, conditions }: Pick<AbResult, 'kernel' | 'conditions'>,
+  device: string,
+): string {
   const input = 'size' in conditions ? `size ${conditions.size}` : conditions.data;
   const clock = conditions.clock === 'wall' ? 'wall time' : 'GPU timestamps';
+  return `${kernel}, ${input}, on ${device}; ${clock}, cache ${conditions.cache}`;
+}
+
+export function sessionText(result: AbResult, device: string): SessionText {
+  const { a, b, between, checked, outputs } = result;
   const faults = Object.entries({ A: a.fault, B: b.fault }).filter(([, fault]) => fault !== null);
   return {
-    title: `${kernel}, ${input}, on ${device}; ${clock}, cache ${conditions.cache}`,
+    title: titleOf(result, device),
     rows: [['', `A: ${a.label}`, `B: ${b.label}`], ...figureRows(result)],
     findings: [
       `B differs from A by ${difference(between)}. ${Math.min(checked, outputs)} of ${outputs} outputs were compared with the reference.`,

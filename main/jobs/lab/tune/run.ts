@@ -1,18 +1,16 @@
 import type { Gpu } from '../../../../gpu/core/device.js';
-import { withExecutor } from '../../../../gpu/core/executor.js';
 import {
   chooseVariant,
   DEFAULT_TOLERANCE,
   type Kernel,
-  type Variant,
 } from '../../../../gpu/core/kernel.js';
-import { Trial } from '../../../../gpu/core/trial.js';
 import { kernelNamed, KERNELS } from '../../../../gpu/kernels.js';
-import { makeContender, type Contender } from '../../../../gpu/lab/contender.js';
 import { GpuError } from '../../../common/errors.js';
 import { saveTunings } from '../../../device/tunings.js';
 import type { JobContext } from '../../context.js';
+import { readSide } from '../ab/sides.js';
 import { defaultSize, timeSides } from '../session.js';
+import { jobSubject, tryTuning, withJobTrial } from './one-choice.js';
 import type { TunedKernel, TuneParams, TuneResult } from './schema.js';
 
 /** A variant replaces the best so far only if it is shown to be faster, or the best to be wrong. */
@@ -23,13 +21,8 @@ function tuneKernel(
   kernel: Kernel<unknown>,
   size: number,
 ): Promise<TunedKernel> {
-  return withExecutor(gpu, context.signal, async (executor) => {
-    const single = kernel.example(size);
-    const example = kernel.inBatch?.(single) ?? single;
-    const { problem } = example;
-    const trial = await Trial.prepare(executor, kernel, example);
-    const enter = (variant: Variant<unknown>): Contender<unknown> =>
-      makeContender(variant.name, variant, { settings: {} }, problem, gpu.info);
+  return withJobTrial(context, kernel, size, async (trial, enter) => {
+    const { problem } = trial.example;
     const standard = chooseVariant(kernel, { ...gpu.info, tunings: [] }, problem);
     const others = kernel.variants.filter(
       (variant) =>
@@ -43,10 +36,7 @@ function tuneKernel(
     const wrong = new Set<string>();
     for (const other of others) {
       const sides = { A: enter(best), B: enter(other) };
-      const { verification, timing } = await timeSides(context, params, trial, sides, {
-        reference: 'twin',
-        input: { size },
-      });
+      const { verification, timing } = await timeSides(context, params, trial, sides, jobSubject(kernel, size));
       for (const side of ['A', 'B'] as const) {
         const { fault } = verification.sides[side];
         if (fault) wrong.add(sides[side].label);
@@ -74,6 +64,10 @@ export async function run(params: TuneParams, context: JobContext): Promise<Tune
   const named = params.kernel?.split(',').map(kernelNamed);
   const gpu = await context.gpu();
   const size = params.size ?? defaultSize(gpu);
+  if (named && params.variant !== undefined) {
+    const side = await readSide(context, params.variant);
+    return { size, kernels: [await tryTuning(context, params, named[0], size, side)] };
+  }
   const kernels: TunedKernel[] = [];
   for (const kernel of params.reset ? [] : (named ?? KERNELS)) {
     if (kernel.variants.length > 1)
