@@ -60,7 +60,12 @@ async function request(
   features: string | undefined,
 ): Promise<Adapter | undefined> {
   const toggles = `disable-dawn-features=${DISABLED_TOGGLES.join(',')}`;
-  const instance = create([toggles, ...(features ? [`enable-dawn-features=${features}`] : []), `backend=${backend}`, `adapter=${name}`]);
+  const instance = create([
+    toggles,
+    ...(features ? [`enable-dawn-features=${features}`] : []),
+    `backend=${backend}`,
+    `adapter=${name}`,
+  ]);
   const handle = await instance.requestAdapter({ powerPreference: 'high-performance' });
   if (handle === null) return undefined;
   const software = handle.info.isFallbackAdapter || SOFTWARE_NAMES.test(name);
@@ -74,7 +79,10 @@ async function request(
  * The adapters that the current drivers offer: discrete, then integrated, then software. By default
  * of the back end that Dawn chooses. `features` are toggles of Dawn's to turn on, with commas.
  */
-export async function listAdapters(backends?: readonly string[], features?: string): Promise<Adapter[]> {
+export async function listAdapters(
+  backends?: readonly string[],
+  features?: string,
+): Promise<Adapter[]> {
   const adapters: Adapter[] = [];
   for (const flags of backends?.map((name) => [`backend=${name}`]) ?? [[]]) {
     const all = await listNames(flags);

@@ -168,10 +168,7 @@ export function chooseVariant<Problem>(
 ): Variant<Problem> {
   const supported = kernel.variants.filter((variant) => variant.supports(device, problem));
   const tuning = name === undefined ? nearestTuning(kernel, device, problem) : undefined;
-  const preferred = [
-    tuning?.variant,
-    device.software ? kernel.softwareVariant : undefined,
-  ];
+  const preferred = [tuning?.variant, device.software ? kernel.softwareVariant : undefined];
   name ??= preferred.find((wanted) =>
     supported.some((variant) => variant.name === wanted && variant.tolerance <= DEFAULT_TOLERANCE),
   );
@@ -180,7 +177,8 @@ export function chooseVariant<Problem>(
   const chosen = supported.find((variant) =>
     name === undefined ? isUsual(variant) : variant.name === name,
   );
-  if (chosen && chosen.name === tuning?.variant) return withConstants(chosen, tuning.constants, device);
+  if (chosen && chosen.name === tuning?.variant)
+    return withConstants(chosen, tuning.constants, device);
   if (chosen) return chosen;
   const wanted = name === undefined ? 'no variant' : `no variant "${name}"`;
   const offered = supported.map((variant) => variant.name).join(', ') || 'none';

@@ -32,7 +32,7 @@ function reflect(outline: ShaderOutline): WgslReflect {
     return new WgslReflect(resourcesOf(outline));
   } catch {
     throw new InputError(
-      "The shader's bindings cannot be read. Give @binding, @align and @size a number or a constant's name, and no arithmetic.",
+      "The shader's bindings cannot be read. Declare them, their types and the constants in those more plainly.",
     );
   }
 }

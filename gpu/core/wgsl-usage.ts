@@ -85,6 +85,31 @@ export function outlineOf(shader: string): ShaderOutline {
 const DECLARATION = /[^;{]*(?:\{[^}]*\}|;)/g;
 const DECLARED = /\b(?:struct|alias|const)\s+(\p{XID_Continue}+)/u;
 
+/** Where the argument that starts at `start` ends. */
+export function argumentEnd(code: string, start: number): number {
+  let depth = 0;
+  for (let at = start; at < code.length; at++) {
+    if (depth === 0 && ',)'.includes(code[at])) return at;
+    depth += Number(code[at] === '(') - Number(code[at] === ')');
+  }
+  return code.length;
+}
+
+const NUMBERED_ATTRIBUTE = /@\s*(?:group|binding|align|size)\s*\((?!\s*\w+\s*\))/g;
+
+/** The reflection library works out a constant's arithmetic, but takes none in an attribute. */
+function withAttributesNamed(declaration: string, place: number): string {
+  let text = declaration;
+  let constants = '';
+  for (const { 0: head, index } of [...declaration.matchAll(NUMBERED_ATTRIBUTE)].reverse()) {
+    const [start, name] = [index + head.length, `attribute_${place}_${index}`];
+    const end = argumentEnd(text, start);
+    constants += `const ${name} = ${text.slice(start, end)};`;
+    text = text.slice(0, start) + name + text.slice(end);
+  }
+  return constants + text;
+}
+
 /**
  * The bound variables, with the types and constants that they need, and without trailing commas.
  * The reflection library refuses much else that is valid, such as `enable a, b;`.
@@ -97,7 +122,10 @@ export function resourcesOf({ declarations }: ShaderOutline): string {
     for (const token of text.match(TOKEN) ?? []) needed.add(byName.get(token) ?? text);
   }
   const kept = all.filter((text) => needed.has(text));
-  return kept.join('').replace(/,\s*([>)])/g, '$1');
+  return kept
+    .map(withAttributesNamed)
+    .join('')
+    .replace(/,\s*([>)])/g, '$1');
 }
 
 /** Every name that a function uses, itself or through those it calls. */

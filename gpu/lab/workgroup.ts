@@ -4,7 +4,7 @@
 import { messageOf } from '../../main/common/errors.js';
 import type { Gpu } from '../core/device.js';
 import type { Pass } from '../core/kernel.js';
-import { withoutComments } from '../core/wgsl-usage.js';
+import { argumentEnd, withoutComments } from '../core/wgsl-usage.js';
 import { codeOf } from './contender.js';
 
 const EXCESS = { threads: 2 ** 16, bytes: 2 ** 18 };
@@ -15,16 +15,6 @@ export interface Workgroup {
   readonly workgroupSize: readonly number[] | null;
   /** With each variable rounded up to 16 bytes, as the limit counts them. */
   readonly workgroupBytes: number | null;
-}
-
-/** Where the argument that starts at `start` ends. */
-function argumentEnd(code: string, start: number): number {
-  let depth = 0;
-  for (let at = start; at < code.length; at++) {
-    if (depth === 0 && ',)'.includes(code[at])) return at;
-    depth += Number(code[at] === '(') - Number(code[at] === ')');
-  }
-  return code.length;
 }
 
 function withMoreThreads(code: string, entryStart: number): string {

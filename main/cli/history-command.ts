@@ -6,6 +6,7 @@ import { commandFor } from '../jobs/command-line.js';
 import type { Role } from '../jobs/fields.js';
 import { statusWords } from '../jobs/kind.js';
 import { isJobName, JOB_KINDS, jobKind } from '../jobs/kinds.js';
+import { kernelNameOf } from '../jobs/lab/ab/manifest-file.js';
 import { exportSession } from '../jobs/lab/ab/session-export.js';
 import { importSession } from '../jobs/lab/ab/session-import.js';
 import { withoutRoles } from '../jobs/roles.js';
@@ -129,15 +130,19 @@ export function addHistoryCommand(program: Command, shell: Shell): void {
     .action(async (file: string, _: unknown, command: Command) => {
       const imported = await importSession(shell.history, file);
       const { run, isNew } = imported;
-      shell.print(command, imported, isNew ? `Imported as run ${run}.` : `Run ${run} is this session already.`);
+      shell.print(
+        command,
+        imported,
+        isNew ? `Imported as run ${run}.` : `Run ${run} is this session already.`,
+      );
     });
 
   history
     .command('timings')
     .description("list a kernel's stored times, with their dates, sources, devices and drivers")
-    .argument('<KERNEL>', 'its name')
+    .argument('<KERNEL>', 'its name, or its manifest')
     .action(async (kernel: string, _: unknown, command: Command) => {
-      const times = await shell.history.timesOf(kernel);
+      const times = await shell.history.timesOf(await kernelNameOf(kernel));
       shell.print(command, { times }, timesListing(kernel, times));
     });
 

@@ -12,7 +12,12 @@ const FORMAT = 1;
 const schema = z.object({
   format: z.literal(FORMAT),
   tunings: z.array(
-    z.object({ kernel: z.string(), size: z.number().positive(), variant: z.string(), constants: z.record(z.string(), z.number()).optional() }),
+    z.object({
+      kernel: z.string(),
+      size: z.number().positive(),
+      variant: z.string(),
+      constants: z.record(z.string(), z.number()).optional(),
+    }),
   ),
 });
 

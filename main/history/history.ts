@@ -69,7 +69,11 @@ export class History {
   }
 
   /** Records that a run has started, and gives its number. `origin` is for one that is imported. */
-  async begin(kind: string, parameters: object, origin: Partial<Pick<Run, 'host' | 'startedAt'>> = {}): Promise<number> {
+  async begin(
+    kind: string,
+    parameters: object,
+    origin: Partial<Pick<Run, 'host' | 'startedAt'>> = {},
+  ): Promise<number> {
     const { host = hostname(), startedAt = new Date().toISOString() } = origin;
     const start = [kind, VERSION, host, process.pid, startedAt, JSON.stringify(parameters)];
     const id = await this.store.use((database) =>

@@ -64,7 +64,9 @@ export async function loadTimings(database: Database, run: number): Promise<Timi
 }
 
 export async function loadTimes(database: Database, kernel: string): Promise<StoredTime[]> {
-  const rows = await database.query<Omit<StoredTime, 'input' | 'milliseconds'> & Record<'conditions' | 'times', string>>(
+  const rows = await database.query<
+    Omit<StoredTime, 'input' | 'milliseconds'> & Record<'conditions' | 'times', string>
+  >(
     `SELECT run_id AS run, started_at AS startedAt, host, side, label, source_hash AS sourceHash,
        adapter AS device, driver, conditions, json_group_array(milliseconds) AS times
      FROM timings JOIN runs ON runs.id = run_id

@@ -12,6 +12,7 @@ import {
   type Request,
   type ViewMethod,
 } from '../bridge/requests.js';
+import { kernelNameOf } from '../jobs/lab/ab/manifest-file.js';
 import { exportSession } from '../jobs/lab/ab/session-export.js';
 import { importSession } from '../jobs/lab/ab/session-import.js';
 import { InputError, messageOf } from '../common/errors.js';
@@ -109,7 +110,9 @@ export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }
       return { outputs: await exportSession(this.history, run, out, true) };
     },
     importSession: ({ path }) => importSession(this.history, path),
-    times: async ({ kernel }) => ({ times: await this.history.timesOf(kernel) }),
+    times: async ({ kernel }) => ({
+      times: await this.history.timesOf(await kernelNameOf(kernel)),
+    }),
     diagnose: (request) => this.previews.diagnose(request),
     saveEdit,
     folder: ({ path }) => listFolder(path),

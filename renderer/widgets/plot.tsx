@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useContext, useEffect, useRef, useState } from 'preact/hooks';
 import uPlot from 'uplot';
+import { localTime } from '../../main/common/text.js';
 import { DataPath, useKept } from '../documents/kept.js';
 import { shortNumber } from '../format.js';
 import { isDark, themeColour } from '../state.js';
@@ -11,6 +12,24 @@ import { drawErrors, drawSticks, type Stick } from './plot-marks.js';
 import 'uplot/dist/uPlot.min.css';
 
 const COLOURS = ['accent', 'second', 'third', 'fourth', 'fifth', 'sixth'];
+
+/** A minute to each side at least, so that a single date has room. */
+const DATE_SCALE: uPlot.Scale = {
+  time: true,
+  range(_, first, last) {
+    const margin = Math.max(0.03 * (last - first), 60);
+    return [first - margin, last + margin];
+  },
+};
+const DATE_AXIS: uPlot.Axis = {
+  space: 130,
+  incrs: [1, 5, 15, 60, 180, 360, 1440, 10_080, 43_200, 525_600].map((minutes) => 60 * minutes),
+  values: (_, ticks) => ticks.map((tick) => dateOf(tick).slice(0, -3)),
+};
+
+function dateOf(seconds: number): string {
+  return localTime(new Date(1000 * seconds).toISOString());
+}
 
 export interface Series {
   readonly label: string;
@@ -29,7 +48,8 @@ interface PlotProps {
   readonly loading: Loading<Curves>;
   readonly xLabel: string;
   readonly yLabel: string;
-  readonly style?: 'lines' | 'points' | 'steps';
+  /** `dates` are points whose x is in seconds since 1970. */
+  readonly style?: 'lines' | 'points' | 'steps' | 'dates';
   readonly empty?: string;
   readonly area?: string;
   /** Which of several plots it is, for the name of its file. */
@@ -98,22 +118,28 @@ function optionsOf(
   const paths = {
     lines: undefined,
     points: (): null => null,
+    dates: (): null => null,
     steps: uPlot.paths.stepped?.({ align: 1 }),
   }[style];
   return {
     legend: { show: false },
     cursor: { y: false, points: { show: false }, drag: { setScale: false } },
     padding: [10, 14, 2, 4],
-    scales: { x: { time: false }, y: { distr: isLog ? 3 : 1 } },
+    scales: { x: style === 'dates' ? DATE_SCALE : { time: false }, y: { distr: isLog ? 3 : 1 } },
     axes: [
-      { ...axis(xLabel), size: 24 },
+      { ...axis(xLabel), size: 24, ...(style === 'dates' && DATE_AXIS) },
       { ...axis(yLabel), size: 52 },
     ],
     series: [
       {},
       ...series.map((_, place): uPlot.Series => {
         const stroke = themeColour(colourOf(place));
-        const points = { show: style === 'points', size: 4, width: 0, fill: stroke };
+        const points = {
+          show: style === 'points' || style === 'dates',
+          size: style === 'dates' ? 7 : 4,
+          width: 0,
+          fill: stroke,
+        };
         return {
           stroke,
           width: 1.25,
@@ -246,7 +272,7 @@ export function Plot(props: PlotProps): JSX.Element {
       )}
       {curves && hover !== undefined && hover < curves.x.length && (
         <output class="readout">
-          {shortNumber(curves.x[hover])}:{' '}
+          {(props.style === 'dates' ? dateOf : shortNumber)(curves.x[hover])}:{' '}
           <b>{series.map((own) => shortNumber(valueAt(own, hover))).join(', ')}</b>
         </output>
       )}

@@ -119,7 +119,15 @@ test('a mesh is a map of a chosen range, and the saved mask has the gaps', async
 
 test("a dropped crystal's spots are circled and counted, and an edited kernel is judged", async () => {
   const bytes = [...readFileSync(await sample('crystal'))];
-  const { page, panel, click, field, ready, count } = await openWindow(SCRIPTED_CLOCK);
+  const {
+    page,
+    panel,
+    click,
+    field,
+    ready,
+    count,
+    source: editorOf,
+  } = await openWindow(SCRIPTED_CLOCK);
   await page.getByText('Drop a scan').waitFor();
   await page.evaluate((contents) => {
     const dataTransfer = new DataTransfer();
@@ -137,12 +145,12 @@ test("a dropped crystal's spots are circled and counted, and an edited kernel is
   await click('Kernel lab');
   await page.getByLabel('Kernel', { exact: true }).selectOption('copy');
   await field('timeLimit').fill('0.5');
-  const source = page.getByLabel('Source of B');
-  await expect.poll(() => source.inputValue()).toContain('Copies a buffer');
-  const original = await source.inputValue();
+  const source = editorOf('B');
+  await expect.poll(() => source.text()).toContain('Copies a buffer');
+  const original = await source.text();
   await source.fill(original.replace('= source', '= 2.0 * source'));
   await ready('A');
-  expect(await panel('B').locator('.differs').count()).toBe(1);
+  await expect.poll(() => page.locator('.cm-merge-b .cm-changedLine').count()).toBe(1);
   await click('Compare');
   await page.getByText('Wrong result: no speed verdict').waitFor();
   await ready('B − A');

@@ -62,17 +62,17 @@ test('a window level that is being typed survives a redraw, and a wrong one is r
 });
 
 test("one kernel's source cannot be edited in the place of the next", async () => {
-  const { page, click, ready } = await openWindow();
+  const { page, click, ready, source: editorOf } = await openWindow();
   await click('Kernel lab');
   await ready('B');
-  const source = page.getByLabel('Source of B');
+  const source = editorOf('B');
   const send = await holding(page, 'shader', () =>
     page.getByLabel('Kernel', { exact: true }).selectOption('copy'),
   );
-  expect([await source.inputValue(), await source.isEditable()]).toEqual(['', false]);
+  expect([await source.text(), await source.isEditable()]).toEqual(['', false]);
   await send();
   await ready('B');
-  expect(await source.inputValue()).toContain('Copies a buffer');
+  expect(await source.text()).toContain('Copies a buffer');
   expect(await source.isEditable()).toBe(true);
 });
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { chooseVariant } from '../../gpu/core/kernel.js';
+import { chooseVariant, withConstants } from '../../gpu/core/kernel.js';
 import { shaderSource } from '../../gpu/core/shader-source.js';
 import { KERNELS } from '../../gpu/kernels.js';
 import { sources } from '../../shaders/sources.js';
@@ -23,14 +23,24 @@ describe.each(KERNELS)('$name', (kernel) => {
     expect(variant.supports(gpu.info, example.problem)).toBe(true);
     await expectReference(kernel, example, { variants: [variant], samples: 8192 });
   });
+
+  const tuned = usable.flatMap((variant) =>
+    Object.entries(variant.tunable?.(gpu.info) ?? {}).flatMap(([name, values]) =>
+      values.map((value) => withConstants(variant, { [name]: value }, gpu.info)),
+    ),
+  );
+  test.each(tuned)('$name, which a tuning may choose, equals it too', (variant) =>
+    expectReference(kernel, kernel.example(10 * SIZE + 1), { variants: [variant], samples: 8192 }),
+  );
 });
 
-test('every shader belongs to a listed kernel', () => {
+test('every shader belongs to a listed kernel, or to the template for a new one', () => {
   const passes = KERNELS.flatMap((kernel) =>
     kernel.variants.flatMap((variant) => variant.plan(kernel.example(16).problem, gpu.info).passes),
   );
   const used = passes.map(({ shader }) => shaderSource(shader)).join('');
-  expect(Object.keys(sources).filter((name) => !used.includes(sources[name]))).toEqual([]);
+  const others = Object.keys(sources).filter((name) => !used.includes(sources[name]));
+  expect(others).toEqual(['lab/template/plain.wgsl', 'lab/template/tiled.wgsl']);
 });
 
 test('a variant that leaves outputs unwritten does not pass', async () => {

@@ -1,5 +1,6 @@
 // Loaded into every Node process through NODE_OPTIONS. In a device process the wall clock then
-// moves only when a kernel is launched: by 1 ms, or by N if its source says `// takes N ms`.
+// moves only when a kernel is launched: by 1 ms, or by N if its source says `// takes N ms`. Constants
+// whose JSON holds SCRIPTED_FASTER_WITH halve that.
 const costs = new WeakMap();
 let now = 0;
 let launches = 0;
@@ -33,7 +34,9 @@ if (process.argv[1]?.endsWith('process.js') && require('node:worker_threads').is
     });
     wrap(prototype, 'createComputePipelineAsync', async (creating, { compute }) => {
       const pipeline = await creating;
-      costs.set(pipeline, costs.get(compute.module));
+      const { SCRIPTED_FASTER_WITH: words } = process.env;
+      const isFaster = words && JSON.stringify(compute.constants ?? {}).includes(words);
+      costs.set(pipeline, costs.get(compute.module) / (isFaster ? 2 : 1));
       return pipeline;
     });
   });

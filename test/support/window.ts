@@ -96,6 +96,26 @@ export function driverOf(page) {
     pointAt,
     field: (name) => page.locator(`[data-name=${name}] :is(input, select)`),
 
+    /** A side's editor in the kernel lab. It draws only the lines in view, so its state is asked. */
+    source(side) {
+      const editor = page.getByLabel(`Source of ${side}`);
+      const isEditable = async () => (await editor.getAttribute('contenteditable')) === 'true';
+      return {
+        editor,
+        isEditable,
+        text: () => editor.evaluate((content) => content.cmTile.root.view.state.doc.toString()),
+        async fill(code) {
+          await expect.poll(isEditable).toBe(true);
+          await editor.press('ControlOrMeta+a');
+          await editor.evaluate((content, text) => {
+            const clipboardData = new DataTransfer();
+            clipboardData.setData('text/plain', text);
+            content.dispatchEvent(new ClipboardEvent('paste', { clipboardData, cancelable: true }));
+          }, code);
+        },
+      };
+    },
+
     async choose(path) {
       await page.getByLabel('Folder', { exact: true }).fill(dirname(path));
       await page.keyboard.press('Tab');

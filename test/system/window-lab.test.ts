@@ -11,17 +11,15 @@ const COPY = edited('copy', 'vectors');
 
 async function openLab() {
   const window = await openWindow(SCRIPTED_CLOCK);
-  const { page, click, field } = window;
+  const { page, click, field, source } = window;
   await click('Kernel lab');
   await page.getByText('Advanced').click();
   await field('clock').selectOption('wall');
   await field('timeLimit').fill('0.3');
   await field('warmUp').fill('0');
-  const source = (side) => page.getByLabel(`Source of ${side}`);
   return {
     ...window,
-    source,
-    shows: (side, code) => expect.poll(() => source(side).inputValue()).toBe(code),
+    shows: (side, code) => expect.poll(() => source(side).text()).toBe(code),
     strength: () => page.locator('.headline').evaluate((line) => getComputedStyle(line).opacity),
     async saveAs(path) {
       await page.getByLabel('Folder', { exact: true }).fill(join(path, '..'));
@@ -61,7 +59,7 @@ test('a pane follows its file, and Save writes it, with no text lost', async () 
   await expect
     .poll(async () => {
       await click('Undo revert', panel('B'));
-      return source('B').inputValue();
+      return source('B').text();
     })
     .toBe(`${COPY}// third\n`);
 });
@@ -155,4 +153,121 @@ test('a new kernel runs as it is, over several sizes', async () => {
   for (const ratio of ratios) expect(ratio).toBeCloseTo(1, 2);
   const [red, green, blue] = await colourAt('B − A', 0.5, 0.5);
   expect([green, blue]).toEqual([red, red]);
+});
+
+test('the editor marks an error where it is, undoes, searches, and compares by its key', async () => {
+  const { page, panel, source, shows } = await openLab();
+  await page.getByLabel('Kernel', { exact: true }).selectOption('copy');
+  await shows('B', COPY);
+  await panel('B').getByText('It compiles.').waitFor();
+  const { editor } = source('B');
+  const colours = await editor
+    .locator('span')
+    .evaluateAll((words) => words.map((word) => getComputedStyle(word).color));
+  expect(new Set(colours).size).toBeGreaterThan(3);
+
+  await editor.press('Control+Home');
+  await page.keyboard.type('const größe = nothing;');
+  await panel('B').getByText("1:15 unresolved value 'nothing'").waitFor();
+  expect(await editor.locator('.cm-lintRange-error').allTextContents()).toEqual(['nothing']);
+  await expect.poll(() => editor.press('Control+z').then(source('B').text)).toBe(COPY);
+  await panel('B').getByText('It compiles.').waitFor();
+
+  await editor.press('Control+f');
+  await page.keyboard.type('Copies a');
+  await editor.locator('.cm-searchMatch').waitFor();
+  await editor.press('Control+Enter');
+  await panel('Verdict').getByText('A and B are the same').waitFor();
+  await shows('B', COPY);
+
+  await page.getByLabel('Kernel', { exact: true }).selectOption('multiply-add');
+  await shows('B', edited('multiply-add', 'sixteen-chains'));
+  await editor.press('Control+z');
+  await shows('B', edited('multiply-add', 'sixteen-chains'));
+});
+
+test('a save, here or in another editor, compares again if that is asked for', async () => {
+  const file = writeText('mine.wgsl', COPY);
+  const { panel, click, open, source, shows, standing } = await openLab();
+  await open(file);
+  await shows('B', COPY);
+  await click('Compare on save');
+  await source('B').fill(slowed(COPY));
+  await source('B').editor.press('Control+s');
+  await panel('Verdict').getByText('B is slower').waitFor();
+  expect(readFileSync(file, 'utf8')).toBe(slowed(COPY));
+
+  await click('Why it is slow');
+  writeFileSync(file, COPY);
+  await panel('Verdict').getByText('A and B are the same').waitFor();
+  await expect.poll(standing).toBe('run 2');
+});
+
+test('a session shows its dispatches and roofline, and gives its generated code', async () => {
+  const out = join(newFolder(), 'b.txt');
+  const { page, panel, click, saveAs } = await openLab();
+  await click('Compare');
+  await click('Why it is slow');
+  await panel('Dispatches')
+    .getByRole('row', { name: /B: plain_first.wgsl, main .* 256 x 1 x 1/ })
+    .waitFor();
+  expect(await panel('Roofline').locator('circle').count()).toBe(2);
+  await click('Code of B…');
+  await saveAs(out);
+  await page.getByText(`Wrote ${out}`).waitFor();
+  expect(readFileSync(out, 'utf8')).toMatch(/plain_first.wgsl, main[^]*LocalSize 256 1 1/);
+});
+
+test('a grid is drawn, goes out of date, comes back from the history, and hands on a contender', async () => {
+  const { page, panel, click, field, standing } = await openLab();
+  await click('Grid');
+  await field('constants').fill('THREADS=64,4096');
+  await click('Race');
+  await panel('Heat map').getByText('The winner is plain-first:THREADS=64').waitFor();
+  expect(await panel('Heat map').locator('td').allTextContents()).toEqual([
+    expect.stringMatching(/^(1\.0|0\.9)/),
+    'failed',
+  ]);
+  await expect.poll(standing).toBe('run 1');
+  await click('Keep the winner as a tuning');
+  await page.getByText('is not kept: its verdict in their batches is').waitFor();
+  await field('constants').fill('THREADS=32');
+  await expect.poll(standing).toContain('out of date');
+
+  await click('History');
+  await page.locator('.runs tbody tr').last().click();
+  await click('Reopen');
+  await expect.poll(standing).toBe('run 1');
+  await panel('Heat map').locator('.winner').click();
+  expect(await page.getByLabel('Constants of B').inputValue()).toBe('THREADS=64');
+});
+
+test("another machine's session is plotted beside this one's, and other sizes are kept apart", async () => {
+  const { page, panel, click, field, choose, saveAs, curves } = await openLab();
+  const out = join(newFolder(), 's.json');
+  await field('size').fill('32');
+  await click('Compare');
+  await panel('Verdict').getByText('run 1').waitFor();
+  await field('size').fill('64');
+  await click('Compare');
+  await panel('Verdict').getByText('run 2').waitFor();
+  await click('Export…');
+  await saveAs(out);
+  await page.getByText(`Wrote ${out}`).waitFor();
+  const session = JSON.parse(readFileSync(out, 'utf8'));
+  for (const sample of session.samples) sample.milliseconds /= 4;
+  const device = { ...session.device, name: 'Other card' };
+  writeFileSync(out, JSON.stringify({ ...session, device, startedAt: '2020-01-01T00:00:00Z' }));
+
+  await click('Over time');
+  await click('Import…');
+  await choose(out);
+  await panel('Stored times').getByText('Other card').first().waitFor();
+  await click('Device');
+  await expect
+    .poll(async () => (await curves('Over time')).slice(1))
+    .toEqual([
+      [expect.closeTo(0.5, 1), expect.closeTo(0.5, 1), null, null],
+      [null, null, expect.closeTo(2, 1), expect.closeTo(2, 1)],
+    ]);
 });

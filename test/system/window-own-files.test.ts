@@ -113,9 +113,9 @@ test("a second tab keeps the first one's edits, and Revert can be undone", async
   const second = driverOf(await first.page.context().browser().newPage());
   await second.page.goto(first.server.url);
   const saved = () => readFileSync(join(first.server.home, 'workbench/state.json'), 'utf8');
-  const source = ({ page }) => page.getByLabel('Source of B');
+  const source = (tab) => tab.source('B');
   const type = async (tab, code) => {
-    await expect.poll(() => source(tab).inputValue()).not.toBe('');
+    await expect.poll(() => source(tab).text()).not.toBe('');
     await source(tab).fill(code);
     await expect.poll(saved).toContain(code);
   };
@@ -128,18 +128,18 @@ test("a second tab keeps the first one's edits, and Revert can be undone", async
 
   await type(second, '// second tab');
   await second.click('Earlier text');
-  expect(await source(second).inputValue()).toBe('// first tab');
+  expect(await source(second).text()).toBe('// first tab');
   await second.click('Revert', second.panel('B'));
-  await expect.poll(() => source(second).inputValue()).toContain('@compute');
+  await expect.poll(() => source(second).text()).toContain('@compute');
   await expect.poll(() => JSON.parse(saved())['lab.edits']).toEqual({});
 
   await first.page.reload();
   await first.click('Undo revert');
-  expect(await source(first).inputValue()).toBe('// first tab');
+  expect(await source(first).text()).toBe('// first tab');
   await expect
     .poll(() => Object.values(JSON.parse(saved())['lab.edits']))
     .toEqual(['// first tab']);
   await first.page.reload();
   await first.click('Earlier text');
-  expect(await source(first).inputValue()).toBe('// second tab');
+  expect(await source(first).text()).toBe('// second tab');
 });

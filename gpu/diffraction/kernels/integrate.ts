@@ -82,7 +82,9 @@ export function ringVariant(
     supports: ({ limits }, { bins }) =>
       4 * FIELD_COUNT * roundUp(bins, binsUnit) + ownBytes <= limits.maxComputeWorkgroupStorageSize,
     // Every loop strides by THREADS over a span that the host has set.
-    tunable: (device) => ({ THREADS: TUNED_THREADS.filter((count) => count <= mostThreads(device)) }),
+    tunable: (device) => ({
+      THREADS: TUNED_THREADS.filter((count) => count <= mostThreads(device)),
+    }),
     plan({ frames, pixels, type, bins, highest }, device) {
       const threads = mostThreads(device);
       const stride = strideOf(pixels);

@@ -30,7 +30,7 @@ function subjectOf({ kind, parameters: { input, kernel, a, b, out } }: Run): str
 async function reopen(run: Run): Promise<void> {
   const path = run.outputs.at(0);
   const { kind, id, parameters: params } = run;
-  if (path === undefined || kind === 'ab') return reopenerOf(run)?.();
+  if (path === undefined || kind === 'ab' || kind === 'grid') return reopenerOf(run)?.();
   const { output, writer } = await call('standing', { kind, run: id, params, path });
   if (output === undefined) return reopenerOf(run)?.();
   reopenerOf({ ...run, outputs: [] })?.();

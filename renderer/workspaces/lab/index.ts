@@ -1,7 +1,9 @@
 import type { Workspace } from '../../shell/workspaces.js';
 import { connectEdits } from './edits.js';
+import { reopenGrid } from './grid-state.js';
 import { openFiles, reopenSession } from './state.js';
 import { Lab } from './workspace.js';
+import './lab.css';
 
 export const lab: Workspace = {
   name: 'lab',
@@ -10,5 +12,5 @@ export const lab: Workspace = {
   connect: connectEdits,
   takes: ['shader'],
   open: ({ paths }) => openFiles(paths),
-  reopen: { ab: reopenSession },
+  reopen: { ab: reopenSession, grid: reopenGrid },
 };

@@ -84,15 +84,59 @@ async function exportSession(run: number): Promise<void> {
   say(`Wrote ${(await call('exportSession', { run, out })).outputs[0]}`);
 }
 
-export function SessionView(): JSX.Element {
+export function VerdictPanel(): JSX.Element {
   const { run, difference: path } = session.value;
   const finished = useFinished('ab', { run }, (run ?? path) !== undefined);
   const current = finished.value;
+  const stored = useLoad(run, run === undefined ? undefined : () => call('run', { id: run })).value
+    ?.run;
+  const latest = jobs.value.findLast(({ kind }) => kind === 'ab');
+  const isOvertaken = latest?.status === 'failed' && (latest.run ?? Infinity) > (run ?? 0);
+  return (
+    <Panel
+      title="Verdict"
+      area="verdict"
+      empty={!current && 'Compare the two sides to get a verdict.'}
+      loading={finished}
+      tools={
+        current &&
+        run !== undefined && (
+          <button class="quiet" onClick={() => attempt(() => exportSession(run))}>
+            Export…
+          </button>
+        )
+      }
+      footer={
+        current &&
+        run !== undefined && (
+          <footer>
+            <ResultLabel
+              kind="ab"
+              made={{ run }}
+              params={params.value}
+              resolve={{ more: edits.value, params: () => comparedParams(current) }}
+            />
+          </footer>
+        )
+      }
+    >
+      {current && (
+        <Verdict
+          result={current.result}
+          device={stored?.id === run ? stored?.device : undefined}
+          isOvertaken={isOvertaken}
+        />
+      )}
+    </Panel>
+  );
+}
+
+export function SessionView(): JSX.Element {
+  const { run, difference: path } = session.value;
+  const current = useFinished('ab', { run }, (run ?? path) !== undefined).value;
   const [chosen, setShown] = useKept<keyof typeof PLOTS>('lab.samples', 'sizes');
   const points = current?.result.points;
   const shown = chosen === 'sizes' && !points ? 'time' : chosen;
-  const latest = jobs.value.findLast(({ kind }) => kind === 'ab');
-  const isOvertaken = latest?.status === 'failed' && (latest.run ?? Infinity) > (run ?? 0);
   const isTimed = Boolean(current?.result.verdict);
   const samples = useLoad(
     [run, isTimed],
@@ -113,35 +157,7 @@ export function SessionView(): JSX.Element {
   );
   return (
     <>
-      <Panel
-        title="Verdict"
-        area="verdict"
-        empty={!current && 'Compare the two sides to get a verdict.'}
-        loading={finished}
-        tools={
-          current &&
-          run !== undefined && (
-            <button class="quiet" onClick={() => attempt(() => exportSession(run))}>
-              Export…
-            </button>
-          )
-        }
-        footer={
-          current &&
-          run !== undefined && (
-            <footer>
-              <ResultLabel
-                kind="ab"
-                made={{ run }}
-                params={params.value}
-                resolve={{ more: edits.value, params: () => comparedParams(current) }}
-              />
-            </footer>
-          )
-        }
-      >
-        {current && <Verdict result={current.result} isOvertaken={isOvertaken} />}
-      </Panel>
+      <VerdictPanel />
       <Plot
         title="Samples"
         area="plot"

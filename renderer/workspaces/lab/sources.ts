@@ -1,6 +1,6 @@
 // A side's source: its variant or file, followed as it changes on the disk, and any edit over that.
-import { useEffect } from 'preact/hooks';
-import { SHADER_NAME } from '../../../main/jobs/lab/ab/schema.js';
+import { useEffect, useRef } from 'preact/hooks';
+import { MANIFEST_NAME, SHADER_NAME } from '../../../main/jobs/lab/ab/schema.js';
 import { call } from '../../bridge.js';
 import { useWatch } from '../../documents/watch.js';
 import { fileName } from '../../format.js';
@@ -9,23 +9,27 @@ import { say } from '../../state.js';
 import { pick } from '../../widgets/file-picker.js';
 import { filesChanged, useLoad, type Loading } from '../../widgets/hooks.js';
 import { edits, switchTo } from './edits.js';
-import { editKey, lastRead, params, partsOf, type SideKey } from './state.js';
+import { afterSave, editKey, lastRead, params, partsOf, type SideKey } from './state.js';
 
 export interface Source extends Loading<string> {
   /** Set if Save writes to the side's own file, and does not ask for a name. */
   readonly isOwnFile: boolean;
 }
 
+export type Sources = Readonly<Record<SideKey, Source>>;
+
 /** The newer text wins, as it does in `ab --watch`. */
 function follow(key: string, path: string, code: string): void {
   const before = lastRead.get(key);
   lastRead.set(key, code);
-  if (before === undefined || before === code || edits.peek()[key] === undefined) return;
+  if (before === undefined || before === code) return;
+  afterSave();
+  if (edits.peek()[key] === undefined) return;
   switchTo(key, undefined);
   say(`${fileName(path)} has changed on the disk. Your edit is kept: Undo revert brings it back.`);
 }
 
-export function useSource(side: SideKey): Source {
+function useSource(side: SideKey): Source {
   const [key, { base }] = [editKey(side), partsOf(side)];
   const request = { kernel: String(params.value.kernel), side: base };
   useWatch([SHADER_NAME.test(base) ? base : undefined]);
@@ -45,6 +49,28 @@ export function useSource(side: SideKey): Source {
   };
 }
 
+function useManifestSaves(): void {
+  const kernel = String(params.value.kernel);
+  const paths = MANIFEST_NAME.test(kernel) ? [kernel] : [];
+  useWatch(paths);
+  const ask = async (): Promise<string[]> => [kernel, ...(await call('stamps', { paths })).stamps];
+  const [path, stamp] = useLoad(paths, paths.length > 0 ? ask : undefined).value ?? [];
+  const known = useRef<string>();
+  useEffect(() => {
+    if (path && known.current === path) afterSave();
+    known.current = path;
+  }, [path, stamp]);
+}
+
+export function useSources(): Sources {
+  useManifestSaves();
+  return { a: useSource('a'), b: useSource('b') };
+}
+
+export function canSave(side: SideKey, { isOwnFile, value }: Source): boolean {
+  return (isOwnFile ? edits.value[editKey(side)] : value) !== undefined;
+}
+
 /** The text that the file had is kept as an earlier one. */
 export async function saveSource(side: SideKey, { value: code, isOwnFile }: Source): Promise<void> {
   const [key, { base, settings }] = [editKey(side), partsOf(side)];
@@ -62,4 +88,5 @@ export async function saveSource(side: SideKey, { value: code, isOwnFile }: Sour
   }
   filesChanged.value++;
   say(`Wrote ${path}`);
+  afterSave();
 }

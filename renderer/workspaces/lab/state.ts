@@ -18,6 +18,9 @@ import { edits, switchTo } from './edits.js';
 export type SideKey = 'a' | 'b';
 export const SIDE_KEYS = ['a', 'b'] as const;
 
+const SAVE_PAUSE_MS = 200;
+let pendingCompare: ReturnType<typeof setTimeout> | undefined;
+
 /** These hold for one session, and would fail the next. */
 const USED_UP = { out: undefined, difference: undefined, against: undefined };
 
@@ -28,6 +31,15 @@ export const params = rememberedForm('lab.params', 'ab', {
 });
 /** The one that is shown, with the file of its difference image while that is kept. */
 export const session = remembered<{ run?: number; difference?: string }>('lab.session', {});
+
+export const VIEWS = {
+  compare: 'Sources',
+  profile: 'Why it is slow',
+  grid: 'Grid',
+  times: 'Over time',
+};
+export const view = remembered<keyof typeof VIEWS>('lab.view', 'compare');
+export const comparesOnSave = remembered('lab.comparesOnSave', false);
 
 /** Each side's file as this page last read or wrote it, by the key of its edit. */
 export const lastRead = new Map<string, string>();
@@ -43,16 +55,19 @@ export function editKey(side: SideKey): string {
   return JSON.stringify([params.value.kernel, side, partsOf(side).base]);
 }
 
+/** The name of an edited side's file, without its ending. */
+export function editedStem(base: string): string {
+  const stem = fileName(base).replace(/(-edited)?\.wgsl$/i, '');
+  return `${stem.replace(/[^\w-]/g, '_').slice(0, 50)}-edited`;
+}
+
 /** An edited side becomes a file, so that its session can be repeated. */
 export async function jobParams(): Promise<Params> {
   const sides: Record<string, string> = {};
   for (const side of SIDE_KEYS) {
     const { base, settings } = partsOf(side);
     const code = edits.value[editKey(side)];
-    const name = `${fileName(base)
-      .replace(/(-edited)?\.wgsl$/i, '')
-      .replace(/[^\w-]/g, '_')
-      .slice(0, 50)}-edited`;
+    const name = editedStem(base);
     const path = code === undefined ? base : (await call('keepShader', { name, code })).path;
     sides[side] = settings ? `${path}:${settings}` : path;
   }
@@ -63,6 +78,12 @@ export async function compare(): Promise<void> {
   const { scratch, separator } = places.value;
   const difference = `${scratch}${separator}difference-${Date.now()}.tif`;
   await submitForm('ab', { difference, ...(await jobParams()) }, params);
+}
+
+/** One save may change both sides, and is still one session. */
+export function afterSave(): void {
+  clearTimeout(pendingCompare);
+  if (comparesOnSave.peek()) pendingCompare = setTimeout(() => attempt(compare), SAVE_PAUSE_MS);
 }
 
 onJobDone(({ kind, run, params: given }) => {
@@ -94,6 +115,7 @@ export function reopenSession({ id, result, parameters }: Run): void {
   change(params, result ? USED_UP : { difference: undefined });
   const difference = parameters.difference as string | undefined;
   session.value = result ? { run: id, difference } : {};
+  if (view.value !== 'profile') view.value = 'compare';
   if (result) attempt(() => showSources(result as AbResult));
 }
 
@@ -116,6 +138,7 @@ export async function openFiles(paths: readonly string[]): Promise<void> {
   )
     throw new Error('The kernel lab opens one or two .wgsl files, and at most one .json manifest.');
 
+  view.value = 'compare';
   if (manifests.length > 0) chooseManifest(manifests[0]);
   else {
     const kernel = String(params.value.kernel);

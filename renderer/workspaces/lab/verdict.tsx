@@ -1,7 +1,9 @@
 import type { JSX } from 'preact';
+import type { DeviceInfo } from '../../../gpu/core/device-info.js';
 import type { AbResult } from '../../../main/jobs/lab/ab/schema.js';
 import { figureRows, sessionText } from '../../../main/jobs/lab/ab/session-text.js';
 import { fileName, shortNumber } from '../../format.js';
+import { withLabels } from '../../forms/labels.js';
 import { Notes } from '../../widgets/controls.js';
 
 const HEADLINES = {
@@ -71,9 +73,11 @@ function Figures({ result }: { result: AbResult }): JSX.Element {
 /** It is overtaken by a later session that has failed, and so left no verdict of its own. */
 export function Verdict({
   result,
+  device,
   isOvertaken,
 }: {
   result: AbResult;
+  device: DeviceInfo | null | undefined;
   isOvertaken: boolean;
 }): JSX.Element {
   const { kernel, a, b, verdict, ratio, interval, drift, conditions } = result;
@@ -105,9 +109,14 @@ export function Verdict({
       {ratio !== null && interval && <Interval ratio={ratio} interval={interval} />}
       <Notes notes={notes.filter((note) => typeof note === 'string')} />
       <Figures result={result} />
+      {device && (
+        <p class="caption">
+          On {device.name} ({device.driver}).
+        </p>
+      )}
       {sessionText(result, '').findings.map((finding) => (
         <p key={finding} class="caption">
-          {finding}
+          {withLabels('ab', finding)}
         </p>
       ))}
     </div>

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useEffect } from 'preact/hooks';
 import { MANIFEST_NAME, type AbResult } from '../../../main/jobs/lab/ab/schema.js';
 import { call } from '../../bridge.js';
 import { fileName } from '../../format.js';
@@ -6,11 +7,16 @@ import { CopyCommand, Fields, MoreFields } from '../../forms/job-form.js';
 import { Sidebar } from '../../forms/sidebar.js';
 import { change } from '../../forms/values.js';
 import { attempt, say, starting } from '../../state.js';
+import { Choices } from '../../widgets/controls.js';
 import { pick } from '../../widgets/file-picker.js';
 import { useLoad } from '../../widgets/hooks.js';
 import { Views } from '../../widgets/views.js';
+import { gridJobParams, gridParams, startRace } from './grid-state.js';
+import { GridView } from './grid-view.js';
+import { ProfileView } from './profile-view.js';
 import { SessionView } from './session-view.js';
 import { SourceView } from './source-view.js';
+import { useSources } from './sources.js';
 import {
   chooseManifest,
   compare,
@@ -19,10 +25,16 @@ import {
   partsOf,
   reopenSession,
   session,
+  view,
+  VIEWS,
   type SideKey,
 } from './state.js';
+import { TimesView } from './times-view.js';
 
 const MAIN_FIELDS = ['size', 'sizes', 'data', 'cache', 'timeLimit'];
+const GRID_FIELDS = ['constants', 'b', 'out'];
+/** A grid takes none of these from the comparison's form. */
+const ONLY_FOR_TWO = ['sizes', 'against', 'out', 'difference', 'force'];
 const LISTED_SESSIONS = 30;
 const OWN_FILE = '…';
 
@@ -125,7 +137,33 @@ async function newKernel(): Promise<void> {
   say(`Wrote ${kernel} and its two shaders.`);
 }
 
+function Shown(): JSX.Element {
+  // They are followed in every view, so that what is timed is never an edit that a file has overtaken.
+  const sources = useSources();
+  if (view.value === 'profile') return <ProfileView />;
+  if (view.value === 'grid') return <GridView />;
+  if (view.value === 'times') return <TimesView />;
+  return (
+    <Views name="lab">
+      <SourceView sources={sources} />
+      <SessionView />
+    </Views>
+  );
+}
+
 export function Lab(): JSX.Element {
+  const isGrid = view.value === 'grid';
+  const hidden = isGrid ? ONLY_FOR_TWO : [];
+  const start = isGrid ? startRace : compare;
+  useEffect(() => {
+    const onKey = (event: KeyboardEvent): void => {
+      if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+      event.preventDefault();
+      if (!event.repeat) attempt(start);
+    };
+    addEventListener('keydown', onKey);
+    return () => removeEventListener('keydown', onKey);
+  }, [start]);
   const kernels = useLoad(0, async () => (await call('kernels', {})).kernels).value ?? [];
   const kernel = String(params.value.kernel);
   const variantsOf = (wanted: string): readonly string[] =>
@@ -153,26 +191,36 @@ export function Lab(): JSX.Element {
           <button class="quiet" onClick={() => attempt(newKernel)}>
             New kernel…
           </button>
-          <Fields kind="ab" values={params} names={MAIN_FIELDS} />
+          {isGrid && <Fields kind="grid" values={gridParams} names={GRID_FIELDS} />}
+          <Fields
+            kind="ab"
+            values={params}
+            names={MAIN_FIELDS.filter((name) => !hidden.includes(name))}
+          />
           <MoreFields
             kind="ab"
             values={params}
-            names={['kernel', 'a', 'b', 'failOnRegression', ...MAIN_FIELDS]}
+            names={['kernel', 'a', 'b', 'failOnRegression', ...MAIN_FIELDS, ...hidden]}
           />
           <EarlierSessions />
         </div>
         <div class="actions">
-          <button class="primary" onClick={starting(compare)}>
-            Compare
+          <button class="primary" title="Ctrl+Enter" onClick={starting(start)}>
+            {isGrid ? 'Race' : 'Compare'}
           </button>
-          <CopyCommand kind="ab" params={jobParams} />
+          <CopyCommand kind={isGrid ? 'grid' : 'ab'} params={isGrid ? gridJobParams : jobParams} />
         </div>
       </Sidebar>
       <main>
-        <Views name="lab">
-          <SourceView />
-          <SessionView />
-        </Views>
+        <div class="bar">
+          <Choices
+            label="View"
+            options={VIEWS}
+            value={view.value}
+            onChange={(next) => (view.value = next)}
+          />
+        </div>
+        <Shown />
       </main>
     </>
   );

@@ -7,11 +7,12 @@ import { root } from '../project.js';
 import { commandRows } from './commands.js';
 import { Inputs, SIZES } from './inputs.js';
 import { kernelRows } from './kernels.js';
+import { labRows } from './lab.js';
 import { rayRows } from './rays.js';
 import { Product } from './product.js';
 import { windowRows } from './window.js';
 
-const ROWS = [...commandRows, ...windowRows, ...kernelRows, ...rayRows];
+const ROWS = [...commandRows, ...windowRows, ...kernelRows, ...labRows, ...rayRows];
 
 const options = new Command('benchmark')
   .requiredOption('--folder <PATH>', 'for inputs and outputs: 110 GB, best in a memory file system')

@@ -84,8 +84,22 @@ test('valid declarations that the reflection library refuses are timed', async (
   const sides = { a: writeText('a.wgsl', HISTOGRAM), b: writeText('b.wgsl', unusual) };
   const { result } = await succeed('ab', { ...BRIEF, ...sides, kernel: manifest() });
   expect([result.between, result.b.fault]).toEqual([0, null]);
+});
 
-  const b = writeText('b.wgsl', HISTOGRAM.replace('@binding(2)', '@binding(1 + 1)'));
-  const { error } = await queue.submit('ab', { ...BRIEF, ...sides, b, kernel: manifest() }).outcome;
-  expect(error).toContain('no arithmetic');
+test("attributes may hold arithmetic, and a dispatch's workgroup is as its constants make it", async () => {
+  const code = `const FIRST = 1;
+    struct Uniforms { size: u32, @align(2 * 8) @size(max(4, 8)) count: u32 }
+    var<workgroup> tile: array<u32, 3 * THREADS>;
+    ${HISTOGRAM}`
+    .replace('@binding(2)', '@binding(FIRST + 1)')
+    .replace('count: u32;', 'uniforms: Uniforms;')
+    .replace('if (id.x >= count)', 'tile[0] = 1u; if (id.x >= uniforms.count)')
+    .replace('(THREADS) fn', '(min(THREADS << 1, 999) / 2, 1,) /* fn main { */ fn');
+  const sides = { a: writeText('a.wgsl', HISTOGRAM), b: `${writeText('b.wgsl', code)}:THREADS=20` };
+  const { result } = await succeed('ab', { ...BRIEF, ...sides, kernel: manifest() });
+  expect([result.between, result.b.fault]).toEqual([0, null]);
+  expect([...result.a.dispatches, ...result.b.dispatches]).toMatchObject([
+    { shader: 'a.wgsl', workgroups: 16, workgroupSize: [64, 1, 1], workgroupBytes: 0 },
+    { shader: 'b.wgsl', workgroups: 50, workgroupSize: [20, 1, 1], workgroupBytes: 240 },
+  ]);
 });

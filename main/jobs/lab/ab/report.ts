@@ -5,6 +5,8 @@ import { dispatchRows, sessionText } from './session-text.js';
 
 export function report(result: AbResult, facts: Facts): string[] {
   const { title, rows, findings } = sessionText(result, facts.device?.name ?? '');
-  const tables = [rows, dispatchRows(result)].flatMap((own) => (own.length > 0 ? [table(own), ''] : []));
+  const tables = [rows, dispatchRows(result)].flatMap((own) =>
+    own.length > 0 ? [table(own), ''] : [],
+  );
   return [title, '', ...tables, ...findings, ...wrote(facts), took(facts)];
 }

@@ -45,43 +45,40 @@ export function sideField(value: string): z.ZodType<string> {
 
 /** The kernel and its input, which `grid` and `compile` take too. */
 export const inputFields = {
-    kernel: field(text(), {
-      label: 'Kernel',
-      role: 'input',
-      help: 'a name from `beambench kernels`, or the .json manifest of a kernel of your own',
-      value: 'KERNEL',
-      isPath: (given) => MANIFEST_NAME.test(given),
-    }),
-    size: field(integerBetween(1, LARGEST_SIZE).optional(), {
-      label: 'Size',
-      role: 'method',
-      help: "of the generated input: a detector's width; by default 2048, or 64 on a software device",
-      value: 'N',
-    }),
-    data: optionalPath({
-      label: 'Data',
-      role: 'measurement',
-      help: 'take the input from a scan, sweep or image of your own',
-    }),
-    poni: optionalPath({
-      label: 'PONI file',
-      role: 'instrument',
-      help: 'the geometry of that sweep, if its header has none',
-    }),
-    run: field(runNumber(), {
-      label: 'Run',
-      role: 'measurement',
-      help: 'take the input from a job in the history, with all its options',
-      value: 'RUN',
-    }),
+  kernel: field(text(), {
+    label: 'Kernel',
+    role: 'input',
+    help: 'a name from `beambench kernels`, or the .json manifest of a kernel of your own',
+    value: 'KERNEL',
+    isPath: (given) => MANIFEST_NAME.test(given),
+  }),
+  size: field(integerBetween(1, LARGEST_SIZE).optional(), {
+    label: 'Size',
+    role: 'method',
+    help: "of the generated input: a detector's width; by default 2048, or 64 on a software device",
+    value: 'N',
+  }),
+  data: optionalPath({
+    label: 'Data',
+    role: 'measurement',
+    help: 'take the input from a scan, sweep or image of your own',
+  }),
+  poni: optionalPath({
+    label: 'PONI file',
+    role: 'instrument',
+    help: 'the geometry of that sweep, if its header has none',
+  }),
+  run: field(runNumber(), {
+    label: 'Run',
+    role: 'measurement',
+    help: 'take the input from a job in the history, with all its options',
+    value: 'RUN',
+  }),
 };
 
 export type InputParams = z.output<z.ZodObject<typeof inputFields>>;
 
-export function checkInput(
-  { size, data, run, poni }: InputParams,
-  context: z.RefinementCtx,
-): void {
+export function checkInput({ size, data, run, poni }: InputParams, context: z.RefinementCtx): void {
   if ([size, data, run].filter((option) => option !== undefined).length > 1)
     context.addIssue('--size, --data and --run exclude each other.');
   if (poni !== undefined && data === undefined) context.addIssue('--poni goes with --data.');

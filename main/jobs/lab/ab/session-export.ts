@@ -37,7 +37,12 @@ function asMarkdown({ result, device }: ExportedSession): string {
   const lineOf = (cells: readonly string[]): string => `| ${cells.map(escaped).join(' | ')} |`;
   const tables = [rows, dispatchRows(result)]
     .filter((own) => own.length > 0)
-    .flatMap(([heading, ...body]) => [lineOf(heading), lineOf(heading.map(() => '---')), ...body.map(lineOf), '']);
+    .flatMap(([heading, ...body]) => [
+      lineOf(heading),
+      lineOf(heading.map(() => '---')),
+      ...body.map(lineOf),
+      '',
+    ]);
   const lines = [`### ${escaped(title)}`, '', ...tables];
   return [...lines, ...findings.map((finding) => `- ${escaped(finding)}`), ''].join('\n');
 }
@@ -67,6 +72,12 @@ export async function exportSession(
     throw new InputError(`Run ${id} is not a finished A/B session.`);
   const session = result as AbResult;
   const record = session.verdict === null ? undefined : (await history.timingsOf(id)).at(-1);
-  const text = sessionWriter(out)({ result: session, device, samples: record?.samples ?? [], host, startedAt });
+  const text = sessionWriter(out)({
+    result: session,
+    device,
+    samples: record?.samples ?? [],
+    host,
+    startedAt,
+  });
   return saveFile(out, text, force);
 }

@@ -138,7 +138,13 @@ export async function importSession(
   const session: AbResult = { ...figures, against: null };
   const { kernel, a, b, conditions } = session;
   const markOf = (own: AbResult): string =>
-    JSON.stringify([own.a.sourceHash, own.b.sourceHash, own.ratio, own.between, own.a.speed?.median]);
+    JSON.stringify([
+      own.a.sourceHash,
+      own.b.sourceHash,
+      own.ratio,
+      own.between,
+      own.a.speed?.median,
+    ]);
   const known = await history.matching(
     (run) =>
       run.result !== null &&

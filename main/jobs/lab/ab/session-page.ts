@@ -24,8 +24,13 @@ function rooflinePicture(result: AbResult): string {
     `<svg width="${width}" viewBox="0 0 ${width} ${height}">`,
     ...roofline.grid.map((line) => `<polyline points="${line}" stroke="#ddd"/>`),
     `<polyline points="${roofline.roof}" fill="none" stroke="#555" stroke-width="2"/>`,
-    ...roofline.dots.map(({ x, y, side }) => `<circle cx="${x}" cy="${y}" r="${side === 'A' ? 6 : 4}" fill="${COLOURS[side]}"/>`),
-    ...roofline.labels.map(({ x, y, anchor, text }) => `<text x="${x}" y="${y}" text-anchor="${anchor}">${text}</text>`),
+    ...roofline.dots.map(
+      ({ x, y, side }) =>
+        `<circle cx="${x}" cy="${y}" r="${side === 'A' ? 6 : 4}" fill="${COLOURS[side]}"/>`,
+    ),
+    ...roofline.labels.map(
+      ({ x, y, anchor, text }) => `<text x="${x}" y="${y}" text-anchor="${anchor}">${text}</text>`,
+    ),
     '</svg>',
   ].join('');
 }

@@ -58,13 +58,18 @@ export function figureRows({ a, b, unit, reference, ceilings }: AbResult): strin
     ...checks,
     timed('median, ms', ({ median }) => time(median)),
     timed('minimum, ms', ({ minimum }) => time(minimum)),
-    timed('quartiles, ms', (speed) => `${time(speed.lowerQuartile)} to ${time(speed.upperQuartile)}`),
+    timed(
+      'quartiles, ms',
+      (speed) => `${time(speed.lowerQuartile)} to ${time(speed.upperQuartile)}`,
+    ),
     timed('noise', (speed) => percent((speed.upperQuartile - speed.lowerQuartile) / speed.median)),
     // A kernel that counts operations has them further down.
     ...(unit === 'operations' ? [] : [timed(`${unit}/s`, ({ rate }) => withPrefix(rate))]),
     timed('bytes/s', (speed) => withPrefix(speed.bandwidthShare * ceilings.bytesPerSecond)),
     timed('of the bandwidth', ({ bandwidthShare }) => percent(bandwidthShare)),
-    timed('operations/s', (speed) => withPrefix(speed.arithmeticShare * ceilings.operationsPerSecond)),
+    timed('operations/s', (speed) =>
+      withPrefix(speed.arithmeticShare * ceilings.operationsPerSecond),
+    ),
     timed('of the arithmetic', ({ arithmeticShare }) => percent(arithmeticShare)),
   ];
 }
@@ -92,7 +97,8 @@ export function clocksText(clocks: Clocks): string {
     memoryMhz !== null && `memory at ${memoryMhz} MHz`,
     celsius !== null && `${celsius} °C`,
     watts !== null && `${Math.round(watts)} W`,
-    heldDownBy && (heldDownBy.length > 0 ? `held down by ${heldDownBy.join(' and ')}` : 'not throttled'),
+    heldDownBy &&
+      (heldDownBy.length > 0 ? `held down by ${heldDownBy.join(' and ')}` : 'not throttled'),
   ];
   return `As timing began: ${parts.filter(Boolean).join(', ') || 'the card told nothing'}.`;
 }
@@ -152,7 +158,8 @@ export function titleOf(
 ): string {
   const input = 'size' in conditions ? `size ${conditions.size}` : conditions.data;
   const clock = conditions.clock === 'wall' ? 'wall time' : 'GPU timestamps';
-  return `${kernel}, ${input}, on ${device}; ${clock}, cache ${conditions.cache}`;
+  const where = device && `, on ${device}`;
+  return `${kernel}, ${input}${where}; ${clock}, cache ${conditions.cache}`;
 }
 
 export function sessionText(result: AbResult, device: string): SessionText {

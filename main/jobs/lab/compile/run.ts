@@ -1,6 +1,7 @@
 import { withIncludes } from '../../../../gpu/core/shader-source.js';
 import { kernelNamed } from '../../../../gpu/kernels.js';
 import { compilerMessages, type CompilerMessage } from '../../../../gpu/lab/contender.js';
+import { InputError } from '../../../common/errors.js';
 import { writeOutput } from '../../../outputs/outputs.js';
 import type { JobContext } from '../../context.js';
 import { MANIFEST_NAME } from '../ab/schema.js';
@@ -8,7 +9,6 @@ import { readSide, sourceOf, type SideChoice } from '../ab/sides.js';
 import { matchOf } from '../match.js';
 import { generatedCode } from './generated-code.js';
 import type { CompileParams, CompileResult } from './schema.js';
-import { InputError } from '../../../common/errors.js';
 
 function sourceFor(kernel: string, side: SideChoice): string {
   if (side.shader) return side.shader.code;

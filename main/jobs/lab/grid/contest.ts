@@ -93,7 +93,9 @@ export async function holdContest(
   }
   const field = admissions.filter((admission) => 'B' in admission);
   const placings =
-    field.length > 0 ? await options.watch('A contender', () => raceAll(trial, field, options)) : [];
+    field.length > 0
+      ? await options.watch('A contender', () => raceAll(trial, field, options))
+      : [];
   const [best] = placings
     .filter(({ isDropped }) => !isDropped)
     .sort((one, other) => other.ratio - one.ratio) as (Placing | undefined)[];

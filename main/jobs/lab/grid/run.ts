@@ -43,7 +43,8 @@ export async function run(params: GridParams, context: JobContext): Promise<Grid
   const { kernel, example, input } = match;
   const gpu = await context.gpu();
   if (params.keep) {
-    if (!('size' in input)) throw new InputError('--keep goes by --size, and not by your own data.');
+    if (!('size' in input))
+      throw new InputError('--keep goes by --size, and not by your own data.');
     for (const entrant of entrants) checkTunable(kernel, entrant, gpu.info);
   }
   const contest = await withExecutor(gpu, context.signal, async (executor) => {

@@ -13,6 +13,7 @@ const MOST_CONTENDERS = 256;
 
 const contender = {
   ...infoOf(sideField('B')),
+  label: 'Contenders',
   help: 'the contenders: variants or .wgsl files, each perhaps with :NAME=VALUE,...',
   isList: true,
 };
@@ -52,7 +53,8 @@ const schema = z
   })
   .superRefine(checkInput)
   .refine(
-    ({ b, constants = '' }) => b.length * countPoints(parseAxes(constants) ?? []) <= MOST_CONTENDERS,
+    ({ b, constants = '' }) =>
+      b.length * countPoints(parseAxes(constants) ?? []) <= MOST_CONTENDERS,
     `--constants may make ${MOST_CONTENDERS} contenders at most.`,
   );
 

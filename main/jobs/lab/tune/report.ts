@@ -5,10 +5,15 @@ import type { TunedKernel, TuneResult } from './schema.js';
 /** What has come of trying one choice. */
 export function tuningText({ variant, standard, gain, wrong, tried }: TunedKernel): string {
   if (!tried || tried.isKept) {
-    const reason = wrong.length > 0 ? 'which is wrong here' : `and are ${gain.toFixed(3)} x as fast in this kernel`;
+    const reason =
+      wrong.length > 0
+        ? 'which is wrong here'
+        : `and are ${gain.toFixed(3)} x as fast in this kernel`;
     return `Jobs of about this size now use ${variant} in place of ${standard}, ${reason}.`;
   }
-  const verdict = tried.verdict ? `its verdict in their batches is ${tried.verdict}` : 'it is wrong';
+  const verdict = tried.verdict
+    ? `its verdict in their batches is ${tried.verdict}`
+    : 'it is wrong';
   return `${tried.label} is not kept: ${verdict}. Jobs go on with ${variant}.`;
 }
 

@@ -1,9 +1,5 @@
 import type { Gpu } from '../../../../gpu/core/device.js';
-import {
-  chooseVariant,
-  DEFAULT_TOLERANCE,
-  type Kernel,
-} from '../../../../gpu/core/kernel.js';
+import { chooseVariant, DEFAULT_TOLERANCE, type Kernel } from '../../../../gpu/core/kernel.js';
 import { kernelNamed, KERNELS } from '../../../../gpu/kernels.js';
 import { GpuError } from '../../../common/errors.js';
 import { saveTunings } from '../../../device/tunings.js';
@@ -36,7 +32,13 @@ function tuneKernel(
     const wrong = new Set<string>();
     for (const other of others) {
       const sides = { A: enter(best), B: enter(other) };
-      const { verification, timing } = await timeSides(context, params, trial, sides, jobSubject(kernel, size));
+      const { verification, timing } = await timeSides(
+        context,
+        params,
+        trial,
+        sides,
+        jobSubject(kernel, size),
+      );
       for (const side of ['A', 'B'] as const) {
         const { fault } = verification.sides[side];
         if (fault) wrong.add(sides[side].label);
