@@ -32,7 +32,7 @@ const layerRules = LAYERS.flatMap((row, depth) =>
 
 /** What describes a kind of job, as opposed to running it. */
 const DESCRIPTIONS =
-  '^main/jobs/.*\\b(index|schema|report|session-text|fields|kind|kinds|definition|roles)\\.ts$';
+  '^main/jobs/.*\\b(index|schema|report|session-text|grid-text|grid/axes|roofline|fields|kind|kinds|definition|roles)\\.ts$';
 /** Arithmetic without a device, which forms and views share with the kernels. */
 const PURE_GPU =
   '^gpu/(slime/(rule|ring)|diffraction/(units|peak|calibrate/figures)|core/device-info)\\.ts$';

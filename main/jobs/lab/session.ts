@@ -78,8 +78,9 @@ export function sessionOptions<Problem>(
     seconds: timeLimit,
     warmUpSeconds: params.warmUp,
     watch: watcher(context, gpu, params.timeout),
+    // Timing may go on past its limit, and is not done until it ends.
     onProgress: (seconds) =>
-      context.progress(`Timing ${kernel.name}`, Math.min(seconds, timeLimit), timeLimit),
+      context.progress(`Timing ${kernel.name}`, Math.min(seconds, 0.99 * timeLimit), timeLimit),
   };
 }
 
