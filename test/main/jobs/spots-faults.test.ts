@@ -74,7 +74,10 @@ describe('what is strong in every frame', () => {
   test('stays if it is the background, above a threshold that is too low', async () => {
     const input = writeFrames(Int32Array, 3, SHAPE, () => poisson(50));
     const found = await findSpots({ input, threshold: 1 });
-    expect([countsOf(found), found.notices]).toEqual([[1, 1, 1], []]);
+    expect([countsOf(found), found.notices]).toEqual([
+      [1, 1, 1],
+      saying(/background counts as spots/),
+    ]);
   });
 
   test('stays if it is a crystal that does not move', async () => {

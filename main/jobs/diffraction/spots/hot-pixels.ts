@@ -19,6 +19,8 @@ export interface Persistent {
   /** How many clusters those form, and how many persistent ones look like spots and stay. */
   readonly clusters: number;
   readonly spots: number;
+  /** Set if so much is strong that nothing can be told to be hot. */
+  readonly isFlooded?: boolean;
 }
 
 /** The frames to look at. None if there are too few to tell. */
@@ -83,7 +85,8 @@ export function findPersistent(
   const pixels = [...counts]
     .filter(([, count]) => count >= PERSISTENT * probes)
     .map(([pixel]) => pixel);
-  if (pixels.length > MOST_PERSISTENT * height * width) return { hot: [], clusters: 0, spots: 0 };
+  if (pixels.length > MOST_PERSISTENT * height * width)
+    return { hot: [], clusters: 0, spots: 0, isFlooded: true };
   const clusters = clustersOf(new Set(pixels), width).filter(
     ({ length }) => length >= fewestPixels,
   );

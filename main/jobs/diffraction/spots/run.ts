@@ -35,10 +35,15 @@ interface FramesSearched {
 
 function notePersistent(
   { account, measurement }: SweepPlan,
-  { hot, clusters, spots }: Persistent,
+  { hot, clusters, spots, isFlooded }: Persistent,
   { hitSpots }: SpotsParams,
 ): void {
   const { name } = measurement.sweep;
+  if (isFlooded) {
+    account.notice(
+      `Over a quarter of the pixels are strong in nearly every frame of ${name}, so the background counts as spots, and hot pixels are not looked for. Raise --threshold, or leave it out.`,
+    );
+  }
   if (hot.length > 0) {
     const pixels = `${counted(hot.length, 'pixel')} in ${counted(clusters, 'cluster')}`;
     account.fact('hot', pixels, 'inferred', 'they are strong in nearly every frame');
