@@ -1,12 +1,20 @@
 // Turns a job's schema into command-line options, and its parameters back into a command.
 import { Option, type Command } from 'commander';
+import type { ZodType } from 'zod';
 import { flagsOf } from '../jobs/command-line.js';
+import { infoOf } from '../jobs/fields.js';
 import { positionalsOf, type JobKind } from '../jobs/kind.js';
 
 export function addFlags(command: Command, kind: JobKind): Command {
   for (const { key, name, value, help } of flagsOf(kind)) {
-    if (positionalsOf(kind).includes(key)) command.argument(`<${value}>`, help);
-    else command.addOption(new Option(value ? `${name} <${value}>` : name, help));
+    if (positionalsOf(kind).includes(key)) {
+      command.argument(`<${value}>`, help);
+      continue;
+    }
+    const option = new Option(value ? `${name} <${value}>` : name, help);
+    if (infoOf(kind.schema.shape[key] as ZodType).addsUp)
+      option.argParser((more, earlier?: string) => (earlier ? `${earlier},${more}` : more));
+    command.addOption(option);
   }
   return command;
 }

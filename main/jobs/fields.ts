@@ -38,6 +38,10 @@ export interface Description {
 export interface FieldInfo extends Description {
   /** Whether text given for it names a file, and so is stored as an absolute path. */
   readonly isPath?: (text: string) => boolean;
+  /** The file's own name, where more may follow it in the text. */
+  readonly fileIn?: (text: string) => string;
+  /** Set for a list with commas, to which a repeated flag adds. */
+  readonly addsUp?: boolean;
   /** Names that it takes in place of a file. */
   readonly suggestions?: readonly string[];
   /** Set if it takes several values. */

@@ -55,10 +55,11 @@ export function forResult(kind: Kind, params: Values): Values {
 export function filesReadBy(kind: Kind, params: Values): string[] {
   const shape: Record<string, z.ZodType | undefined> = kind.schema.shape;
   return Object.entries(forPreview(kind, params)).flatMap(([key, value]) => {
-    const isPath = shape[key] && infoOf(shape[key]).isPath;
+    const { isPath, fileIn = String } = shape[key] ? infoOf(shape[key]) : {};
     return [value]
       .flat()
-      .filter((text): text is string => typeof text === 'string' && !!isPath?.(text));
+      .filter((text): text is string => typeof text === 'string' && !!isPath?.(text))
+      .map((text) => fileIn(text));
   });
 }
 

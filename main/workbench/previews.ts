@@ -81,8 +81,7 @@ export class Previews {
     const side = join(this.folder, `typed-${this.count++}.wgsl`);
     writeFileSync(side, code);
     try {
-      // A file's messages do not depend on its kernel.
-      const params = { kernel: 'any', side, device };
+      const params = { kernel: 'any', side, device, textOnly: true };
       const { result } = await this.run({ kind: 'compile', params, view: 'source' });
       return { messages: (result as CompileResult).messages };
     } finally {

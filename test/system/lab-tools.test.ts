@@ -6,7 +6,7 @@ import { saveTunings } from '../../main/device/tunings.js';
 import { History } from '../../main/history/history.js';
 import { parseAxes } from '../../main/jobs/lab/grid/axes.js';
 import { importSession } from '../../main/jobs/lab/ab/session-import.js';
-import { beambench, start } from '../support/command.js';
+import { beambench, beambenchJson, start } from '../support/command.js';
 import { writeFrames, writePoni, writeText } from '../support/diffraction.js';
 import { newFolder, newPath } from '../support/files.js';
 import { history, refusal, succeed, toCsv } from '../support/jobs.js';
@@ -77,7 +77,6 @@ test.each([
   [{ constants: 'AHEAD=1,2', keep: true }, /may set only THREADS=32,64/],
   [{ constants: 'THREADS=33', keep: true }, /THREADS=33 cannot be kept/],
   [{ b: writeText('mine.wgsl', edited('integrate', 'queued')), keep: true }, /own variants/],
-  [{ b: ['queued', 'queued'] }, /both called queued/],
   [{ a: 'plain-first:BINS=2' }, /baseline plain-first:BINS=2 is wrong/],
 ])('the grid %j is refused', async (params, words) => {
   expect(await refusal({ ...INTEGRATE, ...params }, 'grid', 'grid.csv')).toMatch(words);
@@ -175,3 +174,36 @@ test.each(['html', 'json'])(
     expect(await other.list(9)).toHaveLength(1);
   },
 );
+
+test.each([
+  ['queued:THREADS=4096', 1, 'exceeds the maximum'],
+  ['queued:TREADS=8', 2, 'no constant TREADS'],
+  [writeText('other.wgsl', '@compute @workgroup_size(1) fn other() {}'), 1, 'Entry point'],
+])('compile does not pass %s', async (side, expected, words) => {
+  const { status, stdout, stderr } = await beambench('compile', 'integrate', side);
+  expect([status, stdout + stderr]).toEqual([expected, expect.stringContaining(words)]);
+});
+
+test('files of one name race each other, one that is given twice runs once, and repeated flags add up', async () => {
+  const [one, other] = [0, 1].map(() => writeText('same.wgsl', HISTOGRAM));
+  const { contenders } = await beambenchJson(
+    ...['grid', manifest(), one, one, other, one, '--clock', 'wall', '--time-limit', 0.01],
+    ...['--constants', 'THREADS=32', '--constants', 'REPEATS=1'],
+  );
+  expect(contenders.map(({ label }) => label)).toEqual(
+    [one, other].map((path) => `${path}:THREADS=32,REPEATS=1`),
+  );
+});
+
+test('a manifest of the same name with other values is not compared with an earlier session', async () => {
+  const a = writeText('a.wgsl', HISTOGRAM);
+  const { run } = await succeed('ab', { kernel: manifest(), a, b: a, ...TIMING });
+  const buffers = {
+    values: { type: 'uint32', length: 'size', range: [0, 2] },
+    counts: { type: 'uint32', length: 16 },
+  };
+  const params = { kernel: manifest({ buffers }), a, b: a, against: run, ...TIMING };
+  expect(await refusal(params, 'ab', 's.csv')).toMatch(
+    /had size 1000, values .* has size 1000, values/,
+  );
+});

@@ -159,7 +159,7 @@ test('the editor marks an error where it is, undoes, searches, and compares by i
   const { page, panel, source, shows } = await openLab();
   await page.getByLabel('Kernel', { exact: true }).selectOption('copy');
   await shows('B', COPY);
-  await panel('B').getByText('It compiles.').waitFor();
+  await panel('B').getByText('No errors in the text.').waitFor();
   const { editor } = source('B');
   const colours = await editor
     .locator('span')
@@ -171,7 +171,7 @@ test('the editor marks an error where it is, undoes, searches, and compares by i
   await panel('B').getByText("1:15 unresolved value 'nothing'").waitFor();
   expect(await editor.locator('.cm-lintRange-error').allTextContents()).toEqual(['nothing']);
   await expect.poll(() => editor.press('Control+z').then(source('B').text)).toBe(COPY);
-  await panel('B').getByText('It compiles.').waitFor();
+  await panel('B').getByText('No errors in the text.').waitFor();
 
   await editor.press('Control+f');
   await page.keyboard.type('Copies a');
@@ -212,7 +212,7 @@ test('a session shows its dispatches and roofline, and gives its generated code'
     .getByRole('row', { name: /B: plain_first.wgsl, main .* 256 x 1 x 1/ })
     .waitFor();
   expect(await panel('Roofline').locator('circle').count()).toBe(2);
-  await click('Code of B…');
+  await click('Present code of B…');
   await saveAs(out);
   await page.getByText(`Wrote ${out}`).waitFor();
   expect(readFileSync(out, 'utf8')).toMatch(/plain_first.wgsl, main[^]*LocalSize 256 1 1/);
@@ -270,4 +270,23 @@ test("another machine's session is plotted beside this one's, and other sizes ar
       [expect.closeTo(0.5, 1), expect.closeTo(0.5, 1), null, null],
       [null, null, expect.closeTo(2, 1), expect.closeTo(2, 1)],
     ]);
+});
+
+test('a file with constants is not out of date, and an earlier session keeps what was typed over it', async () => {
+  const code = edited('integrate', 'plain-first');
+  const file = writeText('mine.wgsl', code);
+  const { page, panel, click, open, source, shows, standing } = await openLab();
+  await open(file);
+  await page.getByLabel('Constants of B').fill('THREADS=64');
+  await click('Compare');
+  await expect.poll(standing).toBe('run 1');
+
+  writeFileSync(file, slowed(code));
+  await shows('B', slowed(code));
+  await expect.poll(standing).toContain('mine.wgsl has changed');
+  await source('B').fill('// typed');
+  await page.getByRole('button', { name: /^1 · integrate/ }).click();
+  await shows('B', code);
+  await click('Earlier text', panel('B'));
+  await shows('B', '// typed');
 });

@@ -1,10 +1,13 @@
 // A kernel with its input, and the way to enter what was typed for a side.
+import { createHash } from 'node:crypto';
 import type { DeviceInfo } from '../../../gpu/core/device-info.js';
 import type { Example, Kernel } from '../../../gpu/core/kernel.js';
 import { kernelNamed } from '../../../gpu/kernels.js';
 import type { Contender } from '../../../gpu/lab/contender.js';
 import { ownKernel } from '../../../gpu/lab/own-kernel.js';
 import { InputError } from '../../common/errors.js';
+import { cut, MIB, upTo } from '../../common/numbers.js';
+import { viewBytes } from '../../common/samples.js';
 import type { JobContext } from '../context.js';
 import { readManifest } from './ab/manifest.js';
 import { exampleFromData } from './ab/own-data.js';
@@ -12,6 +15,7 @@ import { MANIFEST_NAME, type InputParams } from './ab/schema.js';
 import { builtInContender, checkSide, ownContender, type SideChoice } from './ab/sides.js';
 import { defaultSize, type Subject } from './session.js';
 
+const HASHED_AT_ONCE = 256 * MIB;
 const SIZES = { least: 16, most: 8192 };
 
 export interface Match extends Subject {
@@ -19,6 +23,17 @@ export interface Match extends Subject {
   readonly example: Example<unknown>;
   /** A file that names no variant gets the dispatches of `other`. */
   enter(own: SideChoice, other: SideChoice, device: DeviceInfo): Contender<unknown>;
+}
+
+/** A manifest or a file can change under its name, and times on other values are not comparable. */
+function hashOf(kernel: Kernel<unknown>, { problem, inputs }: Example<unknown>): string {
+  const hash = createHash('sha256').update(JSON.stringify(kernel.output(problem)));
+  for (const values of Object.values(inputs)) {
+    const bytes = viewBytes(values);
+    for (const { start, end } of cut(upTo(bytes.length), HASHED_AT_ONCE))
+      hash.update(bytes.subarray(start, end));
+  }
+  return hash.digest('hex').slice(0, 8);
 }
 
 async function builtInMatch(
@@ -38,7 +53,7 @@ async function builtInMatch(
     kernel,
     example,
     reference: 'twin',
-    input: own ? { data: own.data } : { size },
+    input: own ? { data: own.data, values: hashOf(kernel, example) } : { size },
     enter: (side, other, device) => builtInContender(kernel, side, other, example.problem, device),
   };
 }
@@ -52,11 +67,12 @@ async function ownMatch(context: JobContext, params: InputParams): Promise<Match
   const manifest = await readManifest(context, params.kernel);
   const size = params.size ?? manifest.size ?? defaultSize(await context.gpu());
   const kernel = ownKernel(manifest);
+  const example = kernel.example(size);
   return {
     kernel,
-    example: kernel.example(size),
+    example,
     reference: 'A',
-    input: { size },
+    input: { size, values: hashOf(kernel, example) },
     enter: (side, _, device) => ownContender(manifest, side, { size }, device),
   };
 }

@@ -18,7 +18,12 @@ import type { TimingParams } from './fields.js';
 export interface Subject {
   readonly reference: SessionOptions['reference'];
   /** The size of generated input, which may be repeated to make a job's batch, or the user's data. */
-  readonly input: { readonly size: number; readonly batches?: string } | { readonly data: string };
+  readonly input: (
+    { readonly size: number; readonly batches?: string } | { readonly data: string }
+  ) & {
+    /** A hash of them, where the size or the name does not settle them. */
+    readonly values?: string;
+  };
 }
 
 export function defaultSize({ info }: Gpu): number {

@@ -1,11 +1,13 @@
 // A race of B, over a grid of constants, against A.
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { SHADER_NAME } from '../../../main/jobs/lab/ab/schema.js';
 import { gridText, heatMapOf } from '../../../main/jobs/lab/grid/grid-text.js';
 import type { GridEntry, GridResult } from '../../../main/jobs/lab/grid/schema.js';
 import { tuningText } from '../../../main/jobs/lab/tune/report.js';
 import type { TuneResult } from '../../../main/jobs/lab/tune/schema.js';
 import { ResultLabel, useFinished, type Finished } from '../../documents/results.js';
+import { useWatch } from '../../documents/watch.js';
 import { fileName } from '../../format.js';
 import { change, paramsFor } from '../../forms/values.js';
 import { runJob, starting } from '../../state.js';
@@ -62,6 +64,12 @@ function HeatMap({ result }: { result: GridResult }): JSX.Element {
   );
 }
 
+/** A tuning goes by a size, and holds no file. */
+function canBeKept({ conditions, contenders }: GridResult): boolean {
+  const winner = contenders.find(({ standing }) => standing === 'winner');
+  return winner !== undefined && !SHADER_NAME.test(winner.base) && 'size' in conditions;
+}
+
 async function keepWinner({
   params: given,
   result,
@@ -76,6 +84,7 @@ export function GridView(): JSX.Element {
   const finished = useFinished('grid', { run });
   const current = finished.value;
   const text = current && gridText(current.result, '');
+  useWatch((gridParams.value.b ?? []) as readonly string[]);
   const [kept, setKept] = useState<{ run?: number; text?: string }>({});
   return (
     <Views name="grid">
@@ -85,8 +94,8 @@ export function GridView(): JSX.Element {
         loading={finished}
         empty={!current && NO_GRID}
         tools={
-          current?.result.winner &&
-          'size' in current.result.conditions && (
+          current &&
+          canBeKept(current.result) && (
             <button
               class="quiet"
               onClick={starting(async () => setKept({ run, text: await keepWinner(current) }))}

@@ -83,7 +83,7 @@ function SideHead({ side, source, pair }: SideProps): JSX.Element {
 
   const first = messages?.find(({ type }) => type === 'error') ?? messages?.at(0);
   const absence = partsOf(side).base ? 'Reading…' : `Choose a .wgsl file for ${name}.`;
-  const calm = messages ? 'It compiles.' : 'Compiling…';
+  const calm = messages ? 'No errors in the text.' : 'Compiling…';
   return (
     <section aria-label={name} aria-busy={source.isBusy}>
       <header>

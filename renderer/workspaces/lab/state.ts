@@ -105,6 +105,7 @@ async function showSources({ sources }: AbResult): Promise<void> {
     const key = editKey(side);
     const [timed, present] = [sources?.[side], await presentSource(side)];
     if (present !== undefined) lastRead.set(key, present);
+    if (edits.peek()[key] !== timed) switchTo(key, undefined);
     switchTo(key, timed === present ? undefined : timed);
   }
   if (!sources) say('This session has no stored sources, so these are the present ones.');

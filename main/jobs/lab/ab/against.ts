@@ -35,7 +35,10 @@ export function compareSessions(
   now: TimingRecord,
   margin: number,
 ): Comparison {
-  const [before, after] = [then, now].map(({ conditions }) => conditionsText(conditions));
+  // The first release stored no hash of the values.
+  const { values, ...unhashed } = now.conditions;
+  const before = conditionsText(then.conditions);
+  const after = conditionsText('values' in then.conditions ? now.conditions : unhashed);
   if (before !== after)
     throw new InputError(`Run ${run} had ${before}, but this session has ${after}.`);
   if (then.sides.A.sourceHash === now.sides.A.sourceHash) {

@@ -40,6 +40,7 @@ export function sideField(value: string): z.ZodType<string> {
     help: 'a variant or a .wgsl file, perhaps followed by :NAME=VALUE,... for other constants',
     value,
     isPath: (given) => /\.wgsl(:|$)/i.test(given),
+    fileIn: (given) => given.replace(/^(.*\.wgsl):.*$/is, '$1'),
   });
 }
 
@@ -102,6 +103,7 @@ const schema = z
         role: 'method',
         help: 'run a session at each of these, to see where the sides cross',
         value: 'N,N,...',
+        addsUp: true,
       },
     ),
     data: inputFields.data,

@@ -118,9 +118,16 @@ async function readSession(path: string): Promise<z.output<typeof schema>> {
   const embedded = text.split(SESSION_DATA.start).at(1)?.split(SESSION_DATA.end)[0];
   if (embedded === undefined && !text.trimStart().startsWith('{'))
     throw new InputError(`${refusal}.`);
-  const parsed = schema.safeParse(parseJson(embedded ? htmlUnescape(embedded) : text, path));
+  const given = parseJson(embedded ? htmlUnescape(embedded) : text, path);
+  if (given instanceof Object && 'contenders' in given)
+    throw new InputError(
+      `${refusal}, but a grid. Compare its winner with \`ab\`, and export that.`,
+    );
+  const parsed = schema.safeParse(given);
   if (!parsed.success)
-    throw new InputError(`${refusal}: see its ${parsed.error.issues[0].path.join('.')}.`);
+    throw new InputError(
+      `${refusal}: "${parsed.error.issues[0].path.join('.')}" is missing or damaged.`,
+    );
   const { samples, blocks } = parsed.data;
   if (samples.length !== 4 * (blocks ?? 0) || samples.some(({ position }, at) => position !== at))
     throw new InputError(`${refusal}: some of its samples are missing.`);

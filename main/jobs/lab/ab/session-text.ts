@@ -67,10 +67,14 @@ export function figureRows({ a, b, unit, reference, ceilings }: AbResult): strin
     ...(unit === 'operations' ? [] : [timed(`${unit}/s`, ({ rate }) => withPrefix(rate))]),
     timed('bytes/s', (speed) => withPrefix(speed.bandwidthShare * ceilings.bytesPerSecond)),
     timed('of the bandwidth', ({ bandwidthShare }) => percent(bandwidthShare)),
-    timed('operations/s', (speed) =>
-      withPrefix(speed.arithmeticShare * ceilings.operationsPerSecond),
-    ),
-    timed('of the arithmetic', ({ arithmeticShare }) => percent(arithmeticShare)),
+    ...(a.speed.arithmeticShare === 0
+      ? []
+      : [
+          timed('operations/s', (speed) =>
+            withPrefix(speed.arithmeticShare * ceilings.operationsPerSecond),
+          ),
+          timed('of the arithmetic', ({ arithmeticShare }) => percent(arithmeticShare)),
+        ]),
   ];
 }
 

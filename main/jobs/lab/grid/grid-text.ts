@@ -43,7 +43,8 @@ export function heatMapOf({ axes, contenders }: GridResult): HeatMap {
 function findingsOf({ baseline, contenders, winner, tuning }: GridResult): string[] {
   const faults = contenders.flatMap(({ label, standing, fault }) => {
     if (fault === null) return [];
-    return standing === 'wrong' ? `${label} is wrong: ${fault}.` : fault;
+    if (standing === 'wrong') return `${label} is wrong: ${fault}.`;
+    return fault.startsWith(label) ? fault : `${label}: ${fault}`;
   });
   if (!winner) return [...faults, 'No contender is right.'];
   const finalists = contenders.filter(({ standing }) => standing === 'finalist').length;

@@ -12,19 +12,21 @@ import { holdContest, type Entrant } from './contest.js';
 import { gridWriter } from './grid-export.js';
 import type { GridParams, GridResult } from './schema.js';
 
+/** A file goes by its name, or by its path if another has that name. Each is entered once. */
 function entrantsOf(choices: readonly SideChoice[], axes: readonly Axis[]): Entrant[] {
-  const entrants = choices.flatMap((choice) => {
-    const base = choice.shader ? basename(choice.shader.name) : String(choice.variant);
+  const paths = choices.flatMap(({ shader }) => shader?.name ?? []);
+  const nameOf = (path: string): string =>
+    paths.some((other) => other !== path && basename(other) === basename(path))
+      ? path
+      : basename(path);
+  const sets = choices.map((choice) => {
+    const base = choice.shader ? nameOf(choice.shader.name) : String(choice.variant);
     return pointsOf(axes).map((point) => {
       const settings = { ...choice.settings, ...point };
       return { ...choice, base, settings, label: labelWith(base, settings) };
     });
   });
-  const twice = entrants.find(({ label }, place) =>
-    entrants.slice(0, place).some((earlier) => earlier.label === label),
-  );
-  if (twice) throw new InputError(`Two contenders are both called ${twice.label}.`);
-  return entrants;
+  return [...new Map(sets.map((set) => [set[0].label, set])).values()].flat();
 }
 
 export async function run(params: GridParams, context: JobContext): Promise<GridResult> {

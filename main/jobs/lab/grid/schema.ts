@@ -32,6 +32,7 @@ const schema = z
         role: 'method',
         help: 'enter each contender with every combination of these',
         value: 'NAME=N,N,...',
+        addsUp: true,
       },
     ),
     keep: toggle({
