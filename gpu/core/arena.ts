@@ -2,7 +2,7 @@ import { roundUp } from '../../main/common/numbers.js';
 import { viewBytes } from '../../main/common/samples.js';
 import type { FaultWatch } from './faults.js';
 import type { TextureShape } from './kernel.js';
-import type { SpareBuffers } from './spares.js';
+import type { Kept, SpareBuffers } from './spares.js';
 
 /** Owns the buffers and textures of one piece of work, and frees them together. */
 export class Arena {
@@ -61,6 +61,19 @@ export class Arena {
   free(resource: GPUBuffer | GPUTexture): void {
     resource.destroy();
     this.owned.delete(resource);
+  }
+
+  /** Leaves some of its buffers with their contents to later work, which `adopt`s them by their key. */
+  keep(kept: Kept): void {
+    if (!this.spares?.keep(kept)) return;
+    for (const buffer of kept.buffers) this.owned.delete(buffer);
+  }
+
+  /** The value that was kept under this key, if any. Its buffers are now this arena's. */
+  adopt<Value>(key: readonly unknown[]): Value | undefined {
+    const kept = this.spares?.takeKept(key) as Kept<Value> | undefined;
+    for (const buffer of kept?.buffers ?? []) this.owned.add(buffer);
+    return kept?.value;
   }
 
   /** After work that has gone well, leaves its buffers to the next. Gives whether that was all it had. */

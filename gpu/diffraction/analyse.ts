@@ -39,6 +39,8 @@ export interface Supervision {
   readonly hostBytes: number;
   /** By default as many as suit the device. No result depends on it. */
   readonly batchFrames?: number;
+  /** Leaves the map, the dark and the mask on the device, for a next pass with the very same arrays. */
+  readonly keepsTables?: boolean;
   onProgress?(frames: number): void;
 }
 
@@ -102,6 +104,28 @@ async function loadMap(executor: Executor, map: PixelMap | MapOrder): Promise<Lo
   return 'request' in map ? buildOnDevice(executor, map) : { ...map, tables: {} };
 }
 
+/** What a pass reads on the device besides its frames, and never changes. */
+interface Loaded {
+  readonly map?: LoadedMap;
+  readonly tables: Buffers;
+  /** The kernels that have run to make it. */
+  readonly kernels: readonly string[];
+}
+
+async function load(executor: Executor, analysis: Analysis): Promise<Loaded> {
+  const map = analysis.integration && (await loadMap(executor, analysis.integration.map));
+  const kernels = [...executor.timer.kernels];
+  return { map, kernels, tables: { ...(await uploadTables(executor, analysis)), ...map?.tables } };
+}
+
+/** All that `load` depends on. */
+function keyOf({ integration, rings, dark, tallying }: Analysis): unknown[] {
+  const map = integration?.map;
+  const ordered = map && 'request' in map;
+  const mapKey = ordered ? [map.detector, JSON.stringify([map.request, map.binning])] : [map];
+  return ['sweep tables', rings, dark, tallying?.masked, ...mapKey];
+}
+
 async function analyseInBatches(
   executor: Executor,
   sweep: Sweep,
@@ -113,11 +137,14 @@ async function analyseInBatches(
   const shape = batchOf(sweep, batchFrames);
   expectSweep(executor, sweep, batchFrames);
   if (tallying) executor.expect(tallyKernel, { ...shape, valid });
-  const map = integration && (await loadMap(executor, integration.map));
-  const asides = new Set([tallyKernel.name, ...executor.timer.kernels]);
-  const tables = { ...(await uploadTables(executor, analysis)), ...map?.tables };
+  const key = supervision.keepsTables ? keyOf(analysis) : undefined;
+  const loaded = (key && executor.arena.adopt<Loaded>(key)) ?? (await load(executor, analysis));
+  const { map, tables } = loaded;
+  const asides = new Set([tallyKernel.name, ...loaded.kernels]);
   const integrator =
-    map && new Integrator(executor, sweep, valid, { ...integration, map }, tables, batchFrames);
+    integration &&
+    map &&
+    new Integrator(executor, sweep, valid, { ...integration, map }, tables, batchFrames);
   const inputs = {
     tables: integrator ? { ...tables, bins: integrator.sums } : tables,
     bins: integration ? binCount(integration.map.binning) : 1,
@@ -130,8 +157,8 @@ async function analyseInBatches(
   integrator?.expect(shape);
   finder?.expect(shape);
   try {
-    await streamSweep(executor, sweep, { ...supervision, batchFrames }, async (loaded) => {
-      const batch = (await tallier?.add(loaded)) ?? loaded;
+    await streamSweep(executor, sweep, { ...supervision, batchFrames }, async (arrived) => {
+      const batch = (await tallier?.add(arrived)) ?? arrived;
       await integrator?.launch(batch);
       const searched = (await finder?.add(batch)) ?? batch;
       await integrator?.collect(searched);
@@ -145,6 +172,7 @@ async function analyseInBatches(
     await finder?.delivered.catch(() => undefined);
     await integrator?.idle();
   }
+  if (key) executor.arena.keep({ key, value: loaded, buffers: Object.values(tables) });
   // The kernels that make the result come first.
   const isAside = ({ kernel }: KernelTime): number => Number(asides.has(kernel));
   return (await executor.timer.collect()).toSorted((a, b) => isAside(a) - isAside(b));

@@ -2,7 +2,7 @@
 import type { DeviceInfo } from '../../gpu/core/device-info.js';
 import type { KernelTime } from '../../gpu/core/timer.js';
 import type { Sample, Side } from '../../gpu/lab/statistics.js';
-import type { Arrays } from '../common/arrays.js';
+import type { Arrays, ArraysInFiles } from '../common/arrays.js';
 
 /** An earlier run, as the history has it. */
 export interface RecalledRun {
@@ -32,6 +32,8 @@ export type Ending<Result = object> =
       readonly outputs: readonly string[];
       /** Set if the job was asked for them in place of a file. */
       readonly arrays?: Arrays;
+      /** In place of those, if the caller has named a file for them. */
+      readonly arraysInFiles?: ArraysInFiles;
     }
   | {
       readonly status: 'failed';

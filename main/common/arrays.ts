@@ -19,6 +19,20 @@ export interface NdArray<Data extends TypedArray = TypedArray> {
 
 export type Arrays = Readonly<Record<string, NdArray>>;
 
+/** An array that another program holds in a file, such as one in shared memory. It is in C order. */
+export interface ArrayInFile {
+  readonly file: string;
+  /** Of its first value, in bytes. */
+  readonly offset: number;
+  readonly type: ArrayType;
+  readonly shape: readonly number[];
+}
+
+export type ArraysInFiles = Readonly<Record<string, ArrayInFile>>;
+
+/** The arrays that a script has given to a job, wherever their numbers are. */
+export type GivenArrays = Readonly<Record<string, NdArray | ArrayInFile>>;
+
 /** All of an array but its numbers, which travel as binary. */
 export interface ArrayHeader {
   readonly name: string;
@@ -51,6 +65,9 @@ export function headersOf(arrays: Arrays): ArrayHeader[] {
 export function arrayName(key: string, place?: number): string {
   return `<${key} array${place === undefined ? '' : ` ${place}`}>`;
 }
+
+/** The frames from which a series of jobs is planned. */
+export const EXAMPLE_ARRAY = arrayName('example');
 
 export function isArrayName(text: string): boolean {
   return /^<\w+ array( \d+)?>$/.test(text);

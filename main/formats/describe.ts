@@ -1,5 +1,5 @@
 // Finds out what one file or array holds, without reading its pixels.
-import { arrayTypeOf, isArrayName, type ArrayType } from '../common/arrays.js';
+import { isArrayName } from '../common/arrays.js';
 import { InputError } from '../common/errors.js';
 import { rowBytes } from '../common/frame-source.js';
 import { checkFrames, checkSides, MAX_SIDE } from '../common/limits.js';
@@ -17,7 +17,7 @@ const FILES_AT_ONCE = 32;
 export type Described = FrameFile & { readonly name: string };
 
 function describeArray({ files }: ReadContext, name: string): FrameFile {
-  const { data, shape } = files.array(name);
+  const { type, shape } = files.arrayLayout(name);
   if (shape.length !== 2 && shape.length !== 3) {
     throw new InputError(
       `${name} has the shape [${shape.join(', ')}]. Images are [rows, columns], or [frames, rows, columns].`,
@@ -27,7 +27,7 @@ function describeArray({ files }: ReadContext, name: string): FrameFile {
   const count = shape.length === 3 ? shape[0] : 1;
   checkSides(name, height, width, MAX_SIDE ** 2);
   checkFrames(name, count, files.mostFrames);
-  const stored = shapeOfLayout({ height, width, type: arrayTypeOf(data) as ArrayType });
+  const stored = shapeOfLayout({ height, width, type });
   const frames = Array.from({ length: count }, (_, frame): StoredFrame => ({
     kind: 'raw',
     file: name,

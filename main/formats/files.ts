@@ -1,13 +1,17 @@
 import { availableParallelism } from 'node:os';
 import {
+  ARRAY_TYPES,
+  arrayTypeOf,
   isArrayName,
   valueCount,
-  type Arrays,
+  type ArrayInFile,
+  type ArrayType,
+  type GivenArrays,
   type NdArray,
   type TypedArray,
 } from '../common/arrays.js';
 import { InputError } from '../common/errors.js';
-import { clamp, MIB, sumOf } from '../common/numbers.js';
+import { clamp, cut, MIB, sumOf, upTo } from '../common/numbers.js';
 import { allFinished, Pool } from '../common/pool.js';
 import { viewBytes } from '../common/samples.js';
 import { OpenFile } from '../io/open-file.js';
@@ -18,6 +22,8 @@ import { Decoders } from './workers/protocol.js';
 const MAX_READS = 96;
 /** What a decoding thread may come to hold: its library, a compressed block and a decoded one. */
 const WORKER_BYTES = 128 * MIB;
+/** An array in a file is read in pieces of this size side by side, since one thread is slower than memory. */
+const ARRAY_PIECE_BYTES = 4 * MIB;
 
 interface SharedFile {
   readonly handle: Promise<OpenFile>;
@@ -42,6 +48,13 @@ function copySamples(data: TypedArray, { position, target }: Extent): void {
   target.set(viewBytes(floats));
 }
 
+function inPieces({ position, target }: Extent): Extent[] {
+  return cut(upTo(target.length), ARRAY_PIECE_BYTES).map(({ start, end }) => ({
+    position: position + start,
+    target: target.subarray(start, end),
+  }));
+}
+
 function threadsWithin(bytes: number): number {
   return clamp(Math.floor(bytes / WORKER_BYTES), 1, availableParallelism());
 }
@@ -59,7 +72,7 @@ export class Files {
     /** The most that an input may announce. */
     readonly mostFrames = Infinity,
     /** A script's, which are read like files by their names. */
-    private readonly arrays: Arrays = {},
+    private readonly arrays: GivenArrays = {},
   ) {
     this.workers = new Decoders(threadsWithin(decodingBytes));
   }
@@ -86,28 +99,23 @@ export class Files {
     }
   }
 
-  array(name: string): NdArray {
-    const array = this.arrays[name] as NdArray | undefined;
-    if (array?.data.length === valueCount(array?.shape ?? [])) return array;
-    throw new InputError(`${name} was in a script's memory, and is gone. Run that script again.`);
+  arrayLayout(name: string): Pick<ArrayInFile, 'type' | 'shape'> {
+    const array = this.array(name);
+    if ('file' in array) return array;
+    return { type: arrayTypeOf(array.data) as ArrayType, shape: array.shape };
+  }
+
+  /** All of an array's numbers, in their own type. */
+  async arrayValues(name: string): Promise<TypedArray> {
+    const array = this.array(name);
+    return 'file' in array ? this.valuesIn(array, 0, valueCount(array.shape)) : array.data;
   }
 
   /** Fills each target from its position in one file. */
-  read(path: string, extents: readonly Extent[]): Promise<void> {
-    if (isArrayName(path)) {
-      for (const extent of extents) copySamples(this.array(path).data, extent);
-      return Promise.resolve();
-    }
-    return this.turns.use(async () => {
-      const file = this.acquire(path);
-      try {
-        const handle = await file.handle;
-        await allFinished(extents.map(({ position, target }) => handle.read(target, position)));
-        this.directBytes += sumOf(extents.map(({ target }) => target.length));
-      } finally {
-        await this.release(path, file);
-      }
-    });
+  async read(path: string, extents: readonly Extent[]): Promise<void> {
+    if (isArrayName(path)) return this.readArray(path, extents);
+    await this.readFile(path, extents);
+    this.directBytes += sumOf(extents.map(({ target }) => target.length));
   }
 
   /** Holds a file open, and so readable even if it is deleted, until the result is called. */
@@ -127,6 +135,48 @@ export class Files {
     const closing = [...this.openFiles.values()].map(async ({ handle }) => (await handle).close());
     this.openFiles.clear();
     await Promise.allSettled([...closing, this.workers.isUsed && this.workers.close()]);
+  }
+
+  private array(name: string): NdArray | ArrayInFile {
+    const array = this.arrays[name] as NdArray | ArrayInFile | undefined;
+    if (array && ('file' in array || array.data.length === valueCount(array.shape))) return array;
+    throw new InputError(`${name} was in a script's memory, and is gone. Run that script again.`);
+  }
+
+  private async readArray(name: string, extents: readonly Extent[]): Promise<void> {
+    const array = this.array(name);
+    if (!('file' in array)) {
+      for (const extent of extents) copySamples(array.data, extent);
+      return;
+    }
+    const pieces = extents.flatMap(inPieces);
+    if (ARRAY_TYPES[array.type].BYTES_PER_ELEMENT < 8) {
+      const moved = pieces.map((piece) => ({ ...piece, position: array.offset + piece.position }));
+      return this.readFile(array.file, moved);
+    }
+    for (const { position, target } of pieces) {
+      const wide = await this.valuesIn(array, position / 4, target.length / 4);
+      copySamples(wide, { position: 0, target });
+    }
+  }
+
+  private async valuesIn(array: ArrayInFile, first: number, count: number): Promise<TypedArray> {
+    const values = new ARRAY_TYPES[array.type](count);
+    const position = array.offset + first * values.BYTES_PER_ELEMENT;
+    await this.readFile(array.file, [{ position, target: new Uint8Array(values.buffer) }]);
+    return values;
+  }
+
+  private readFile(path: string, extents: readonly Extent[]): Promise<void> {
+    return this.turns.use(async () => {
+      const file = this.acquire(path);
+      try {
+        const handle = await file.handle;
+        await allFinished(extents.map(({ position, target }) => handle.read(target, position)));
+      } finally {
+        await this.release(path, file);
+      }
+    });
   }
 
   private acquire(path: string): SharedFile {

@@ -1,4 +1,4 @@
-import { isArrayName } from '../common/arrays.js';
+import { isArrayName, valueCount } from '../common/arrays.js';
 import { InputError } from '../common/errors.js';
 import { checkCount, MAX_FRAMES } from '../common/limits.js';
 import { parseLocation } from '../common/location.js';
@@ -20,11 +20,12 @@ export async function readList(
   wanted?: ListKind,
 ): Promise<Quantity> {
   if (isArrayName(name)) {
-    const { data, shape } = context.files.array(name);
+    const { shape } = context.files.arrayLayout(name);
     if (shape.filter((length) => length > 1).length > 1) {
       throw new InputError(`${name} has the shape [${shape.join(', ')}], and must be a list.`);
     }
-    checkCount(name, data.length, 'values', MAX_FRAMES);
+    checkCount(name, valueCount(shape), 'values', MAX_FRAMES);
+    const data = await context.files.arrayValues(name);
     return { values: Array.from(data as ArrayLike<number | bigint>, Number) };
   }
   const location = parseLocation(name);

@@ -1,5 +1,6 @@
 // Keeps what was costly to read or work out, so that one preview after another need not do it again.
 import { sumOf } from '../common/numbers.js';
+import { viewBytes } from '../common/samples.js';
 import { changeOf, type Change } from '../io/stamps.js';
 import { Files } from './files.js';
 
@@ -77,6 +78,18 @@ export class Recent {
       if (this.held <= this.budgetBytes) break;
       this.drop(oldest);
     }
+  }
+
+  /**
+   * The array that last had this role if its bytes are equal, or else this one. Keys then count a mask
+   * that is made anew for each job as the same.
+   */
+  intern<Values extends ArrayBufferView>(role: string, values: Values): Values {
+    const key = this.keyOf(['interned', role, values.constructor.name, values.byteLength]);
+    const earlier = this.find(key)?.value as Values | undefined;
+    if (earlier && Buffer.compare(viewBytes(earlier), viewBytes(values)) === 0) return earlier;
+    this.add(key, { value: values, inputs: [], notices: [], watched: new Map() });
+    return values;
   }
 
   private drop(key: string): void {

@@ -61,3 +61,11 @@ export async function reuse<Value>(
   }
   return value;
 }
+
+/**
+ * Lets `reuse` keep a value for a job with a script's arrays too. Such a value must hold no stack,
+ * and its key must have all that it takes from the arrays, whose names tell nothing.
+ */
+export function keeping(context: ReadContext): ReadContext {
+  return context.computed ? { ...context, recent: context.computed } : context;
+}

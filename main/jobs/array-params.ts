@@ -1,15 +1,35 @@
 // Takes a script's arrays out of its parameters, and leaves their names there.
 import { isDeepStrictEqual } from 'node:util';
 import type { z } from 'zod';
-import { arrayName, arrayTypeOf, valueCount, type Arrays, type NdArray } from '../common/arrays.js';
+import {
+  arrayName,
+  arrayTypeOf,
+  valueCount,
+  type ArrayInFile,
+  type Arrays,
+  type ArraysInFiles,
+  type NdArray,
+} from '../common/arrays.js';
 import { InputError } from '../common/errors.js';
 import { infoOf } from './fields.js';
 import { nameOfField, type JobKind } from './kind.js';
 
 type Values = Readonly<Record<string, unknown>>;
 
+/** Stands among the parameters for an array in a file. Whoever makes one has checked its layout. */
+export class FileArgument {
+  constructor(readonly array: ArrayInFile) {}
+}
+
+interface Separated {
+  readonly params: Values;
+  readonly arrays: Arrays;
+  readonly arraysInFiles: ArraysInFiles;
+}
+
 function isMeantAsArray(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false;
+  if (value instanceof FileArgument) return true;
   if (Array.isArray(value)) return value.some((item) => typeof item === 'number');
   return ArrayBuffer.isView(value) || 'data' in value || 'shape' in value;
 }
@@ -39,13 +59,18 @@ function faultOf({
   return `has ${found} values, but its shape ${shape.join(' x ')} needs ${wanted}`;
 }
 
-export function separateArrays(kind: JobKind, given: Values): { params: Values; arrays: Arrays } {
+export function separateArrays(kind: JobKind, given: Values): Separated {
   const arrays: Record<string, NdArray> = {};
+  const arraysInFiles: Record<string, ArrayInFile> = {};
   const named = (key: string, value: unknown, place?: number): unknown => {
     const type = kind.schema.shape[key] as z.ZodType | undefined;
     if (!type || !isMeantAsArray(value)) return value;
     // The schema says what such a field takes in place of a list.
     if (Array.isArray(value) && !infoOf(type).takesArray) return value;
+    if (value instanceof FileArgument && infoOf(type).takesArray) {
+      arraysInFiles[arrayName(key, place)] = value.array;
+      return arrayName(key, place);
+    }
     const fault = infoOf(type).takesArray
       ? faultOf(value as Record<string, unknown>)
       : 'cannot be an array';
@@ -60,5 +85,5 @@ export function separateArrays(kind: JobKind, given: Values): { params: Values; 
       ? value.map((item, place) => named(key, item, place))
       : named(key, value),
   ]);
-  return { params: Object.fromEntries(entries) as Values, arrays };
+  return { params: Object.fromEntries(entries) as Values, arrays, arraysInFiles };
 }

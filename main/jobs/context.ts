@@ -12,6 +12,11 @@ export const MEMORY_SHARES = { transfers: 0.25, decoding: 0.375, decodedFrames: 
 export interface JobContext extends ReadContext, PartContext {
   /** Set if the caller takes the result as arrays. `sinkFor` chooses between it and a file. */
   readonly memory?: MemorySink;
+  /**
+   * Set for one of a script's integrations that are all planned from one example, the array
+   * `EXAMPLE_ARRAY`. Jobs with the same name here have the same arrays, but for their input.
+   */
+  readonly series?: string;
   listDevices(): Promise<DeviceInfo[]>;
   addKernelTimes(times: readonly KernelTime[]): void;
   addTimings(record: TimingRecord): void;

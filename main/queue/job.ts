@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { DeviceInfo } from '../../gpu/core/device-info.js';
 import { mergeTimes } from '../../gpu/core/timer.js';
 import type { Ending, JobFacts, Progress } from '../bridge/runs.js';
-import type { Arrays } from '../common/arrays.js';
+import type { Arrays, ArraysInFiles } from '../common/arrays.js';
 import type { JobName, JobParams, JobResults } from '../jobs/kinds.js';
 import type { Consent } from '../outputs/consent.js';
 import type { Report } from '../runner/messages.js';
@@ -13,7 +13,12 @@ export type Outcome<Name extends JobName = JobName> = Ending<JobResults[Name]> &
 export interface InMemory {
   /** By the names that stand for them among the parameters. */
   readonly arrays?: Arrays;
+  readonly arraysInFiles?: ArraysInFiles;
   readonly wantsArrays?: boolean;
+  /** An existing file that takes the result's arrays. */
+  readonly resultFile?: string;
+  /** The name of the series that it belongs to, whose example is among the arrays. */
+  readonly series?: string;
 }
 
 interface JobEvents {

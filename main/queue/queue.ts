@@ -1,8 +1,10 @@
 import type { Ending, RecalledRun } from '../bridge/runs.js';
+import { EXAMPLE_ARRAY, type ArrayInFile } from '../common/arrays.js';
 import { InputError, messageOf } from '../common/errors.js';
 import { flagOf } from '../common/text.js';
 import type { History } from '../history/history.js';
 import { separateArrays } from '../jobs/array-params.js';
+import { isMerge } from '../jobs/diffraction/integrate/schema.js';
 import { isMadeInParts, parseOptions, parseParams } from '../jobs/kind.js';
 import { JOB_KINDS, jobKind, type JobName, type JobParams } from '../jobs/kinds.js';
 import { partConflict, type PartParams } from '../jobs/part-fields.js';
@@ -22,15 +24,26 @@ import { Job } from './job.js';
 import { SlurmPool } from './slurm/slurm-pool.js';
 import { supervise } from './supervise.js';
 
+/** For a script that runs in another process than the queue. */
+interface OtherProcess {
+  /** Its working folder, from which relative paths count. */
+  readonly folder?: string;
+  /** An existing file in which it takes the result's arrays. */
+  readonly resultFile?: string;
+  /** For integrations that are all planned from one example. See `JobContext`. */
+  readonly series?: { readonly name: string; readonly example: ArrayInFile };
+}
+
 /** Parsed parameters as a job keeps them. */
 function checked<Name extends JobName>(
   name: Name,
   parsed: Readonly<Record<string, unknown>>,
+  folder?: string,
 ): JobParams<Name> {
   const kind = jobKind(name);
   const conflict = isMadeInParts(kind) ? partConflict(parsed) : undefined;
   if (conflict) throw new InputError(conflict);
-  return withAbsolutePaths(kind, parsed) as JobParams<Name>;
+  return withAbsolutePaths(kind, parsed, folder) as JobParams<Name>;
 }
 
 /** Runs jobs in the order they came, in a device process that it starts and replaces. */
@@ -67,15 +80,22 @@ export class JobQueue {
   submitInMemory<Name extends JobName>(
     name: Name,
     given: Readonly<Record<string, unknown>>,
+    { folder, resultFile, series }: OtherProcess = {},
   ): Job<Name> {
-    const { params: named, arrays } = separateArrays(jobKind(name), given);
+    const { params: named, arrays, ...separated } = separateArrays(jobKind(name), given);
+    const example = series && { [EXAMPLE_ARRAY]: series.example };
+    const arraysInFiles = { ...separated.arraysInFiles, ...example };
     const params = parseOptions(jobKind(name), named);
+    if (series && (name !== 'integrate' || isMerge(params))) {
+      throw new InputError('Only an integration with one geometry can be planned from an example.');
+    }
     const wantsArrays = params.out === undefined;
     const key = ['resume', 'devices', 'slurm'].find((option) => params[option]);
-    if (key && (wantsArrays || Object.keys(arrays).length > 0)) {
+    if (key && (wantsArrays || Object.keys({ ...arrays, ...arraysInFiles }).length > 0)) {
       throw new InputError(`${flagOf(key)} needs files, and no arrays, for its input and output.`);
     }
-    return this.add(new Job(name, checked(name, params), {}, { arrays, wantsArrays }));
+    const memory = { arrays, arraysInFiles, wantsArrays, resultFile, series: series?.name };
+    return this.add(new Job(name, checked(name, params, folder), {}, memory));
   }
 
   private add<Name extends JobName>(job: Job<Name>): Job<Name> {
@@ -177,6 +197,9 @@ export class JobQueue {
       consent: job.consent,
       isRecorded: this.history !== undefined,
       wantsArrays: job.memory.wantsArrays,
+      resultFile: job.memory.resultFile,
+      series: job.memory.series,
+      arraysInFiles: job.memory.arraysInFiles,
     };
     const ending = await supervise(this.device, job, more, pool);
     await pool?.close();

@@ -1,6 +1,6 @@
 import type { Gpu } from '../../gpu/core/device.js';
 import type { Ending, RecalledRun } from '../bridge/runs.js';
-import type { Arrays } from '../common/arrays.js';
+import type { GivenArrays } from '../common/arrays.js';
 import { listDevices } from '../device/devices.js';
 import type { JobContext } from '../jobs/context.js';
 import { DEFAULT_MEMORY_MIB } from '../jobs/fields.js';
@@ -36,7 +36,7 @@ export interface Means {
   readonly isRetry: boolean;
   readonly earlierParts?: EarlierParts;
   /** Those that the parameters name. */
-  readonly arrays?: Arrays;
+  readonly arrays?: GivenArrays;
   /** By default the job has its own. */
   readonly reading?: Reading;
   readonly report: (report: Report) => void;
@@ -71,7 +71,7 @@ export class Attempt {
         ? Promise.reject(new Error('A job that is shared out leaves the device to its helpers'))
         : means.openGpu(device);
     const notice = (text: string): void => report({ type: 'notice', text });
-    const { files, recent } = means.reading ?? ownReading(memory, means.arrays);
+    const { files, recent, computed } = means.reading ?? ownReading(memory, means.arrays);
     const linked = files.workers.opened;
     const expected = outputsOf(jobKind(assignment.kind), assignment.params);
     let gpu: Promise<Gpu> | undefined;
@@ -81,6 +81,8 @@ export class Attempt {
       splitting,
       files,
       recent,
+      computed,
+      series: assignment.series,
       memory: assignment.wantsArrays ? new MemorySink(memory, 'memory' in this.params) : undefined,
       outputs: assignment.share
         ? new HelperOutputs()

@@ -2,7 +2,7 @@
 import type { DeviceInfo } from '../../gpu/core/device-info.js';
 import type { KernelTime } from '../../gpu/core/timer.js';
 import type { Deadline, Ending, Progress, RecalledRun, TimingRecord } from '../bridge/runs.js';
-import type { ArrayHeader } from '../common/arrays.js';
+import type { ArrayHeader, ArraysInFiles } from '../common/arrays.js';
 import { InputError, messageOf } from '../common/errors.js';
 import type { JobName } from '../jobs/kinds.js';
 import { OutputsExist, type Consent } from '../outputs/consent.js';
@@ -17,6 +17,12 @@ export interface Assignment {
   readonly isRecorded?: boolean;
   /** Whether the result comes back as arrays. */
   readonly wantsArrays?: boolean;
+  /** An existing file that those are written to, and not sent. */
+  readonly resultFile?: string;
+  /** Arrays that the parameters name, and that the job reads where they are. */
+  readonly arraysInFiles?: ArraysInFiles;
+  /** See `JobContext`. */
+  readonly series?: string;
   /** Set for a helper. */
   readonly share?: Share;
 }

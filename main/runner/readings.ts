@@ -1,4 +1,4 @@
-import type { Arrays } from '../common/arrays.js';
+import type { GivenArrays } from '../common/arrays.js';
 import { framesWithin } from '../common/limits.js';
 import { MIB } from '../common/numbers.js';
 import { Files } from '../formats/files.js';
@@ -13,29 +13,30 @@ import type { Assignment } from './messages.js';
 /** The share of --memory that is kept from one preview to the next. */
 const KEPT_SHARE = 0.25;
 
-export type Reading = Pick<ReadContext, 'files' | 'recent'>;
+export type Reading = Pick<ReadContext, 'files' | 'recent' | 'computed'>;
 
-export function ownReading(memoryMib: number, arrays?: Arrays): Reading {
+export function ownReading(memoryMib: number, arrays?: GivenArrays): Reading {
   const decodingBytes = memoryMib * MIB * MEMORY_SHARES.decoding;
   return { files: new Files(decodingBytes, framesWithin(memoryMib), arrays) };
 }
 
-/** Gives each job its access to files. Those that only read files, as previews do, share what they have read. */
+/**
+ * Gives each job its access to files. Those that only read files, as previews do, share what they have
+ * read. Those with a script's arrays share only what they have worked out, within the same budget.
+ */
 export class Readings {
   private shared: { readonly memoryMib: number; readonly reading: Reading } | undefined;
 
-  async begin({ kind, params, wantsArrays }: Assignment, arrays?: Arrays): Promise<Reading> {
+  async begin({ kind, params, wantsArrays }: Assignment, arrays?: GivenArrays): Promise<Reading> {
     const memoryMib = (params.memory as number | undefined) ?? DEFAULT_MEMORY_MIB;
-    if (!wantsArrays || arrays || outputsOf(jobKind(kind), params).length > 0) {
-      return ownReading(memoryMib, arrays);
+    if (arrays) {
+      const { recent } = await this.sharedWithin(memoryMib);
+      return { ...ownReading(memoryMib, arrays), computed: recent };
     }
-    if (this.shared?.memoryMib !== memoryMib) {
-      await this.shared?.reading.files.workers.close();
-      const recent = new Recent(memoryMib * MIB * KEPT_SHARE);
-      this.shared = { memoryMib, reading: { ...ownReading(memoryMib), recent } };
-    }
-    await this.shared.reading.files.reset();
-    return this.shared.reading;
+    if (!wantsArrays || outputsOf(jobKind(kind), params).length > 0) return ownReading(memoryMib);
+    const reading = await this.sharedWithin(memoryMib);
+    await reading.files.reset();
+    return reading;
   }
 
   async end({ files, recent }: Reading): Promise<void> {
@@ -43,5 +44,14 @@ export class Readings {
     await files.close();
     // The next frame or file is likely to need one too.
     if (recent && hasUsedThreads) files.workers.warmUp('hdf5', 1);
+  }
+
+  private async sharedWithin(memoryMib: number): Promise<Reading> {
+    if (this.shared?.memoryMib !== memoryMib) {
+      await this.shared?.reading.files.workers.close();
+      const recent = new Recent(memoryMib * MIB * KEPT_SHARE);
+      this.shared = { memoryMib, reading: { ...ownReading(memoryMib), recent } };
+    }
+    return this.shared.reading;
   }
 }

@@ -1,11 +1,12 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Gpu } from '../../gpu/core/device.js';
 import type { Ending } from '../bridge/runs.js';
-import type { Arrays } from '../common/arrays.js';
+import type { Arrays, GivenArrays } from '../common/arrays.js';
 import { InputError, messageOf } from '../common/errors.js';
 import { takeDevice } from '../device/device-lock.js';
 import { openDevice } from '../device/devices.js';
 import { loadTunings } from '../device/tunings.js';
+import { writeArrays } from '../io/array-file.js';
 import { jobKind } from '../jobs/kinds.js';
 import { fieldNamedIn } from '../jobs/paths.js';
 import { removeTemporaries } from '../outputs/leftovers.js';
@@ -27,6 +28,22 @@ const RECOVERED_MS = 600_000;
 function withField(error: unknown, { kind, params }: Assignment): unknown {
   if (!(error instanceof InputError) || error.field) return error;
   return Object.assign(error, { field: fieldNamedIn(error.message, jobKind(kind), params) });
+}
+
+/** Undefined if the job has none. */
+function allArrays({ arraysInFiles = {} }: Assignment, sent?: Arrays): GivenArrays | undefined {
+  const arrays = { ...arraysInFiles, ...sent };
+  return Object.keys(arrays).length > 0 ? arrays : undefined;
+}
+
+/** The part of an ending that holds the job's arrays. */
+async function handOver(
+  { resultFile }: Assignment,
+  arrays: Arrays | undefined,
+): Promise<Pick<Ending & { status: 'done' }, 'arrays' | 'arraysInFiles'>> {
+  if (!arrays) return {};
+  if (resultFile === undefined) return { arrays };
+  return { arraysInFiles: await writeArrays(resultFile, arrays) };
 }
 
 /** Runs jobs one at a time, and keeps the device open between them. */
@@ -51,7 +68,8 @@ export class Runner {
     for (let faults = 0, tries = 0; ; faults++, tries++) {
       const began = performance.now();
       try {
-        return await this.runOnce(assignment, tries > 0, earlierParts, await arrays);
+        const given = allArrays(assignment, await arrays);
+        return await this.runOnce(assignment, tries > 0, earlierParts, given);
       } catch (error) {
         if (signal.aborted) return { status: 'cancelled' };
         if (error instanceof ShareMade) return { status: 'done', result: {}, outputs: [] };
@@ -93,7 +111,7 @@ export class Runner {
     assignment: Assignment,
     isRetry: boolean,
     earlierParts: EarlierParts,
-    arrays: Arrays | undefined,
+    arrays: GivenArrays | undefined,
   ): Promise<Ending> {
     this.committing = undefined;
     this.cancelling.signal.throwIfAborted();
@@ -112,6 +130,7 @@ export class Runner {
         const alone = kind.needsDeviceAlone ?? false;
         const gpu = await this.announce(wanted, alone, signal);
         gpu.spares.want(assignment.wantsArrays === true && !alone);
+        if (assignment.series === undefined) gpu.spares.dropKept();
         return gpu;
       },
       delegate: (order) =>
@@ -126,6 +145,7 @@ export class Runner {
       const result = await (await kind.load()).run(assignment.params, context);
       signal.throwIfAborted();
       const gaps = attempt.gaps();
+      const arraysMade = await handOver(assignment, context.memory?.arrays);
       context.progress('Flushing', 0, 1);
       await context.outputs.flush();
       signal.throwIfAborted();
@@ -137,7 +157,6 @@ export class Runner {
         return outputs;
       };
       const outputs = await (this.committing = commit());
-      const arraysMade = context.memory && { arrays: context.memory.arrays };
       return { status: 'done', result: answer, outputs, ...arraysMade };
     } finally {
       // A job may fail while it is still waiting for the device. This ends that wait.

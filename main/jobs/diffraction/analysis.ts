@@ -81,7 +81,11 @@ export async function analyse(
     await context.gpu(),
     new FileSweep(context.files, sweep.name, sweep, stored, numbers),
     { ...analysis, valid },
-    { signal: context.signal, hostBytes: memoryMib * MIB * MEMORY_SHARES.transfers },
+    {
+      signal: context.signal,
+      hostBytes: memoryMib * MIB * MEMORY_SHARES.transfers,
+      keepsTables: context.series !== undefined,
+    },
   );
   context.addKernelTimes(times);
 }

@@ -19,7 +19,7 @@ import { radialMeasure } from '../../../gpu/diffraction/units.js';
 import { clamp } from '../../common/numbers.js';
 import { allFinished } from '../../common/pool.js';
 import type { ReadContext } from '../../formats/read-context.js';
-import { reuse } from '../../formats/reuse.js';
+import { keeping, reuse } from '../../formats/reuse.js';
 import { Decoders } from '../../formats/workers/protocol.js';
 import { DEFAULT_MEMORY_MIB } from '../fields.js';
 
@@ -82,7 +82,7 @@ export async function binningFor(
   radialMeasure(unit, geometry.wavelength);
   return binningOf(
     request,
-    range ?? (await reuse(context, ['range', detector, geometry, unit], measure)),
+    range ?? (await reuse(keeping(context), ['range', detector, geometry, unit], measure)),
   );
 }
 
@@ -125,7 +125,7 @@ export function buildMap(
 ): Promise<PixelMap> {
   radialMeasure(request.unit, request.geometry.wavelength);
   const detector = { height, width, distortion, mask, flat };
-  return reuse(context, ['map', detector, request], () => {
+  return reuse(keeping(context), ['map', detector, request], () => {
     if (bandsOf(detector).length === 1) return buildPixelMap(detector, request);
     const count = threadCount(detector, memoryMib);
     return threads.use(context, count, (pool) => buildOn(pool, context, detector, request));

@@ -1,5 +1,6 @@
 // What `integrate` and `spots` do with their plan, around the kernels.
 import { maskBits } from '../../../gpu/diffraction/kernels/tally.js';
+import type { Detector } from '../../../gpu/diffraction/map-request.js';
 import type { Tally, Tallying } from '../../../gpu/diffraction/tallier.js';
 import { InputError } from '../../common/errors.js';
 import type { ReadContext } from '../../formats/read-context.js';
@@ -24,6 +25,17 @@ export function openSweep(
   return openMeasurement(context, input, { ...params, ...extras, ...more });
 }
 
+/** A script's mask and flat are read anew for each job. While they stay the same, so does the map. */
+function withKnownArrays({ computed }: ReadContext, detector: Detector): Detector {
+  if (!computed) return detector;
+  const { mask, flat } = detector;
+  return {
+    ...detector,
+    mask: mask && computed.intern('mask', mask),
+    flat: flat && computed.intern('flat', flat),
+  };
+}
+
 export async function planSweep(
   context: ReadContext,
   params: PlanParams,
@@ -31,7 +43,8 @@ export async function planSweep(
 ): Promise<SweepPlan> {
   const account = new Account(context);
   const calibration = await readCalibration(context, params, measurement, account);
-  return makePlan(context, params, measurement, calibration, account);
+  const plan = await makePlan(context, params, measurement, calibration, account);
+  return { ...plan, detector: withKnownArrays(context, plan.detector) };
 }
 
 /**
@@ -63,19 +76,27 @@ export function wavelengthsOf({ geometries }: SweepPlan): (number | undefined)[]
   return geometries.places?.map((place) => geometries.all[place].wavelength);
 }
 
+const knownBits = new WeakMap<Detector, Uint32Array>();
+
+/** The same array for each pass and each job with this detector. */
+function maskBitsOf(detector: Detector): Uint32Array {
+  const { mask, height, width } = detector;
+  const bits = knownBits.get(detector) ?? maskBits(mask, height * width);
+  knownBits.set(detector, bits);
+  return bits;
+}
+
 /** Keeps the frames' tallies until their part is finished. */
 export class PartTally {
   private readonly waiting = new Map<number, Tally>();
-  private masked: Uint32Array | undefined;
   private sum: Tallied | undefined;
 
   constructor(private readonly plan: SweepPlan) {}
 
   /** For a pass over the frames from `start` on. */
   from(start: number): Tallying {
-    const { mask, height, width } = this.plan.detector;
     return {
-      masked: (this.masked ??= maskBits(mask, height * width)),
+      masked: maskBitsOf(this.plan.detector),
       sink: (place, tally) => void this.waiting.set(start + place, tally),
     };
   }

@@ -36,6 +36,7 @@ import { mapRequest, statisticsOf } from './method.js';
 import { noteEmptyBins, noteFormat, SATURATION_EFFECT } from './notes.js';
 import { patternProfile } from './pattern-background.js';
 import { isMerge, type IntegrateParams, type IntegrateResult } from './schema.js';
+import { planOfSeries } from './series.js';
 
 type Integrate = (
   source: Normalised,
@@ -87,7 +88,9 @@ export async function run(params: IntegrateParams, context: JobContext): Promise
   if (isMerge(params)) return merge(params, context);
   const opened = await openDeviceBeside(context, openSample(context, params));
   if (params.split !== 'none') expectMap(context, opened.measurement.sweep, params.memory);
-  const plan = await planSweep(context, params, opened.measurement);
+  const plan = await (context.series === undefined
+    ? planSweep(context, params, opened.measurement)
+    : planOfSeries(context, params, opened.measurement));
   const { measurement, detector, geometries, account } = plan;
   const { sweep, sources } = measurement;
   const sample = { ...opened, measurement };
