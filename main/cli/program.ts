@@ -7,6 +7,7 @@ import { addCleanCommand } from './clean-command.js';
 import { addFlags } from './flags.js';
 import { addHistoryCommand } from './history-command.js';
 import { addKernelsCommand } from './kernels-command.js';
+import { addPipeCommand } from './pipe/pipe-command.js';
 import { addSettingsFlag, paramsWithSettings, settingsToSpare } from './settings.js';
 import type { Shell } from './shell.js';
 import { watchSessions } from './watch.js';
@@ -44,5 +45,6 @@ export function createProgram(shell: Shell): Command {
   addHistoryCommand(program, shell);
   addCleanCommand(program, shell);
   addServeCommand(program, shell);
+  addPipeCommand(program, shell);
   return program;
 }
