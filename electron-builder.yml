@@ -14,7 +14,7 @@ electronLanguages: [en-US, en]
 # SQLite and Dawn are Node-API modules, which load in Node and Electron as they are.
 npmRebuild: false
 
-# These draw the icon, and add Node, the command and the third-party notices.
+# These draw the icon, and add Node, the command, Python's wheel and the third-party notices.
 beforePack: resources/installer/before-pack.js
 afterPack: resources/installer/after-pack.js
 

@@ -1,4 +1,4 @@
-// Completes the application's folder: Node, the command and the third-party notices.
+// Completes the application's folder: Node, the command, Python's wheel and the third-party notices.
 import {
   chmodSync,
   copyFileSync,
@@ -14,6 +14,7 @@ import { Arch } from 'electron-builder';
 import { notice, noticesOf, packagesOf } from '../scripts/notices.js';
 import { root } from '../scripts/project.js';
 import { checkLinkage } from './linkage.js';
+import { writeWheel } from './python-wheel.js';
 import { stockNode } from './stock-node.js';
 import { addVisualCpp, VISUAL_CPP_NOTICE, visualCppFolder } from './visual-cpp.js';
 import { checkImports } from './windows-imports.js';
@@ -73,6 +74,7 @@ export default function afterPack({ appOutDir, electronPlatformName: platform, a
   // A runtime from a folder still has Electron's own demonstration in it.
   rmSync(join(resources, 'default_app.asar'), { force: true });
   writeNotices(resources, node, platform);
+  writeWheel(join(resources, 'python'));
   if (platform === 'win32') {
     addVisualCpp(programs, visualCppFolder());
     checkImports(programs);

@@ -13,6 +13,7 @@ import { homedir } from 'node:os';
 import { basename, join, relative } from 'node:path';
 import { notice, noticesOf } from '../scripts/notices.js';
 import { root } from '../scripts/project.js';
+import { writeWheel } from './python-wheel.js';
 import { addVisualCpp, VISUAL_CPP_NOTICE } from './visual-cpp.js';
 import { checkImports } from './windows-imports.js';
 import { windowsSqlite } from './windows-sqlite.js';
@@ -102,6 +103,7 @@ export async function packWindowsZip(output) {
   );
   cpSync(join(runtime.folder, 'node.exe'), join(folder, 'node.exe'));
   cpSync(join(root, 'resources/windows/beambench.cmd'), join(folder, 'bin/beambench.cmd'));
+  writeWheel(join(folder, 'resources', 'python'));
   addVisualCpp(folder, runtime.folder);
   checkImports(folder);
   const notices = [

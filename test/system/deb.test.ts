@@ -145,6 +145,12 @@ test("it has only this platform's Dawn, an icon, and a notice for all that it ca
   expect(fs.existsSync(join(installed, 'LICENSES.chromium.html'))).toBe(true);
 });
 
+test('it has the wheel for Python', async () => {
+  const wheel = `beambench-${VERSION}-py3-none-any.whl`;
+  const listing = await outputOf('unzip', ['-t', join(installed, 'resources/python', wheel)]);
+  expect(listing).toContain('beambench/_generated/jobs.py');
+});
+
 test('the bare machine really has no Node and no checkout', async () => {
   const shell = onBareMachine('/bin/sh');
   const probe = `id -u; node --version || echo none; ls -A ${shellWord(CHECKOUT)}`;

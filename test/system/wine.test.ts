@@ -112,6 +112,11 @@ describe.skipIf(!hasConda)('the Windows zip', () => {
     expect(() => checkImports(copy)).toThrow(/needs vcruntime140_1.dll/);
   });
 
+  test('has the wheel for Python', () => {
+    const [wheel] = fs.readdirSync(join(installed, 'resources/python'));
+    expect(wheel).toMatch(/^beambench-.*-py3-none-any\.whl$/);
+  });
+
   test('doctor passes on Vulkan, lists Direct3D 12 too, and reports no personal path', async () => {
     const { checks, devices, adapter } = await json('doctor', '--report', 'Bericht für uns.json');
     expect(devices.map(({ backend }) => backend)).toEqual(['d3d12', 'vulkan']);
