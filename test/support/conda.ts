@@ -8,9 +8,14 @@ export const hasConda =
   process.platform === 'linux' && spawnSync('which', ['micromamba']).status === 0;
 
 /** The folder of a package from conda-forge, which is installed once. */
-export async function condaPackage(name, user = '') {
+export function condaPackage(name, user = '') {
+  return condaPackages(name.replace(/\W/g, '-') + user, [name]);
+}
+
+/** The same for several packages in one folder of this name. */
+export async function condaPackages(folder, names) {
   const cache = process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache');
-  const prefix = join(cache, 'beambench-tests', name.replace(/\W/g, '-') + user);
+  const prefix = join(cache, 'beambench-tests', folder);
   if (!existsSync(join(prefix, 'conda-meta')))
     await outputOf('micromamba', [
       'create',
@@ -20,7 +25,7 @@ export async function condaPackage(name, user = '') {
       prefix,
       '--channel',
       'conda-forge',
-      name,
+      ...names,
     ]);
   return prefix;
 }

@@ -9,9 +9,10 @@ import { Inputs, SIZES } from './inputs.js';
 import { kernelRows } from './kernels.js';
 import { rayRows } from './rays.js';
 import { Product } from './product.js';
+import { pythonRows } from './python.js';
 import { windowRows } from './window.js';
 
-const ROWS = [...commandRows, ...windowRows, ...kernelRows, ...rayRows];
+const ROWS = [...commandRows, ...windowRows, ...kernelRows, ...rayRows, ...pythonRows];
 
 const options = new Command('benchmark')
   .requiredOption('--folder <PATH>', 'for inputs and outputs: 110 GB, best in a memory file system')
@@ -29,7 +30,8 @@ const own = new Product(root, join(folder, 'own'));
 const other = options.against && new Product(resolve(options.against), join(folder, 'other'));
 const inputs = new Inputs(folder, SIZES[options.small ? 'small' : 'full'], own);
 
-const names = options.only?.split(',') ?? ROWS.map(({ name }) => name);
+const usual = ROWS.filter(({ isOnRequest }) => !isOnRequest);
+const names = options.only?.split(',') ?? usual.map(({ name }) => name);
 const unknown = names.find((name) => !ROWS.some((row) => row.name === name));
 if (unknown) throw new Error(`There is no row "${unknown}".`);
 
