@@ -31,6 +31,7 @@ import { backprojectKernel } from './tomo/kernels/backproject.js';
 import { binningKernel } from './tomo/kernels/binning.js';
 import { correctKernel } from './tomo/kernels/correct.js';
 import { exportKernel } from './tomo/kernels/export.js';
+import { halveKernel } from './tomo/kernels/halve.js';
 import { filterKernel } from './tomo/kernels/filter.js';
 import { fourierKernel } from './tomo/kernels/fourier.js';
 import { gainKernel } from './tomo/kernels/gain.js';
@@ -73,6 +74,7 @@ export const ENGINES = {
     smoothKernel,
     cropKernel,
     exportKernel,
+    halveKernel,
     simulateKernel,
   ] as Kernels,
   diffraction: [

@@ -48,6 +48,8 @@ export interface StackInfo {
   readonly pixelMicrons?: number;
   /** From frame to frame, row to row and column to column, in micrometres; null where unknown. */
   readonly voxelSize?: readonly (number | null)[];
+  /** Of a Zarr volume: how many resolutions it is stored in. */
+  readonly levels?: number;
   /** Of a scan, in degrees, as it states them or else over half a turn. */
   readonly angles?: readonly number[];
   /** Of a sweep: its frames' numbers. */

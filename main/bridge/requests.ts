@@ -64,6 +64,8 @@ export const VIEW_REQUESTS = {
     index,
     /** A later request for the same view ends this one. */
     view: z.string(),
+    /** For a volume with levels: a reduced plane will do, of at most so many pixels a side. */
+    side: index.min(1).optional(),
   }),
   level: z.strictObject({ source, side: z.number().int().min(8).max(256) }),
   /** Pixel x, y of the picture lies at origin + x across + y down, as column, row and slice. */

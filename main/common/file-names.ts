@@ -2,7 +2,7 @@
 
 /** Only a format's own ending is one: `rock.dry.nxs` is of `rock.dry`. */
 const ENDING =
-  /(_master)?\.(h5|hdf5?|nxs?|nexus|cxi|tiff?|cbf|edf|img|smv|mar\d{4}|npy|msk|mask|png|jpe?g)(\.gz|\.bz2)?$/i;
+  /(_master)?\.(h5|hdf5?|nxs?|nexus|cxi|tiff?|cbf|edf|img|smv|mar\d{4}|npy|msk|mask|png|jpe?g|(ome\.)?zarr)(\.gz|\.bz2)?$/i;
 
 /** An input's path without its ending, or the dataset that it names. */
 export function stemOf(input: string): string {
@@ -24,3 +24,11 @@ export function mainOutputOf({ out, perFrame }: { out: string; perFrame?: unknow
 }
 
 export const HDF5_NAME = /\.(h5|hdf5?|nxs?)$/i;
+
+/** A Zarr volume is a folder, so a shell completes its name with a separator. */
+export const ZARR_NAME = /(\.ome)?\.zarr[/\\]*$/i;
+
+/** A Zarr folder's metadata file stands for the folder, which not every dialog can choose. */
+export function withoutZarrMetadata(path: string): string {
+  return path.replace(/(?<=.)[/\\](zarr\.json|\.zarray|\.zgroup|\.zattrs)$/, '');
+}

@@ -1,4 +1,4 @@
-import { lengthOf, type Span } from './numbers.js';
+import { divideUp, lengthOf, type Span } from './numbers.js';
 import {
   bytesPerSample,
   viewBytes,
@@ -26,6 +26,20 @@ export function shapeOf({ frames, height, width, type }: StackShape): StackShape
 
 export function rowBytes({ width, type }: Pick<StackShape, 'width' | 'type'>): number {
   return width * bytesPerSample(type);
+}
+
+export function stackBytes(shape: StackShape): number {
+  return shape.frames * shape.height * rowBytes(shape);
+}
+
+/** The shape of the next level of a multiscale volume. An odd side is rounded up. */
+export function halved({ frames, height, width, type }: StackShape): StackShape {
+  return {
+    frames: divideUp(frames, 2),
+    height: divideUp(height, 2),
+    width: divideUp(width, 2),
+    type,
+  };
 }
 
 /** A source over an array laid out as [frame][row][column], whose first row is `firstRow`. */

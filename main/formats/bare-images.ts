@@ -4,6 +4,7 @@ import { joinShapes, type StoredFrame } from './frame-file.js';
 import type { ReadContext } from './read-context.js';
 import { reuse } from './reuse.js';
 import type { ScanParts } from './scan-parts.js';
+import { ZARR } from './zarr/describe.js';
 
 type BareImages = Required<Pick<ScanParts, 'projections' | 'axes'>> & Pick<ScanParts, 'format'>;
 
@@ -17,6 +18,8 @@ export function bareImages(
     const parts: Described[] = [];
     await describeEach(own, names, { channel: 0, wantsMask: false }, (part) => parts.push(part));
     const [first] = parts;
+    // Only its description tells which files a Zarr array has.
+    if (first.format === ZARR) own.addInputs(parts.flatMap(({ files }) => files));
     const stored = parts.flatMap(({ frames }) => frames as StoredFrame[]);
     return {
       format: first.format,

@@ -16,6 +16,8 @@ import { referencesAmong } from './scan-folder/roles.js';
 import { examine, HDF5, TXRM } from './table.js';
 import { readTiffAxes } from './tiff/axes.js';
 import { readPages } from './tiff/pages.js';
+import { openImage } from './zarr/image.js';
+import { zarrFolderOf } from './zarr/node.js';
 
 export interface Contents {
   readonly kind: 'scan' | 'volume' | 'frames' | 'profiles';
@@ -66,6 +68,16 @@ async function ofHdf5(context: ReadContext, path: string): Promise<Contents> {
   return spacedSlices(axes) ?? { kind };
 }
 
+async function ofZarr(folder: string, hasPoni: boolean): Promise<Contents> {
+  const { array, axes, isOwn, pyramid } = await openImage(folder);
+  if (isOwn) return { kind: 'volume', evidence: 'beambench wrote it' };
+  if (array.frames === 1) return { kind: 'frames' };
+  const spaced = spacedSlices(axes);
+  if (spaced) return spaced;
+  if (hasPoni) return { kind: 'frames' };
+  return { kind: pyramid || array.type === 'float32' ? 'volume' : 'scan' };
+}
+
 async function ofFolder(context: ReadContext, folder: string, hasPoni: boolean): Promise<Contents> {
   if (await settingsIn(folder).catch(() => true)) return LAB_SCAN;
   const scan = await findScanFiles(folder).catch((error: unknown) => {
@@ -93,6 +105,8 @@ export async function contentsOf(
   hasPoni: boolean,
 ): Promise<Contents> {
   if (isArrayName(path)) return { kind: 'frames' };
+  const zarr = zarrFolderOf(path);
+  if (zarr !== undefined) return ofZarr(zarr, hasPoni);
   if (isFolder(path)) return ofFolder(context, path, hasPoni);
   return examine(parseLocation(path).file, (format, reader) => {
     if (format === HDF5) return ofHdf5(context, path);

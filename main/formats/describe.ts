@@ -11,6 +11,9 @@ import type { FrameFile, FrameQuery, StoredFrame } from './frame-file.js';
 import { shapeOfLayout } from './pages/page.js';
 import type { ReadContext } from './read-context.js';
 import { examine, HDF5 } from './table.js';
+import { describeZarr, ZARR } from './zarr/describe.js';
+import { openImage } from './zarr/image.js';
+import { zarrFolderOf } from './zarr/node.js';
 
 const FILES_AT_ONCE = 32;
 
@@ -41,6 +44,8 @@ async function describeFile(
   name: string,
   query: FrameQuery,
 ): Promise<FrameFile> {
+  const zarr = zarrFolderOf(name);
+  if (zarr !== undefined) return describeZarr(zarr, query);
   const location = parseLocation(name);
   const { file, dataset } = location;
   const { format, described } = await examine(file, async (found, reader) => ({
@@ -111,6 +116,7 @@ export async function describeEach(
           (announced += part.frames.length),
           query.mostFrames,
         );
+        if (part.doubt !== undefined) context.notice(part.doubt);
         onEach(part);
       }
       if (sparing?.isEnough()) return;
@@ -125,6 +131,7 @@ export async function readAxes(
   { name, format, shape, frames, pixelMetres }: Described,
 ): Promise<Axes> {
   if (isArrayName(name)) return NO_AXES;
+  if (format === ZARR) return (await openImage(zarrFolderOf(name) ?? name)).axes;
   const stated =
     format === HDF5.name
       ? await files.workers.run('hdf5', 'readAxes', parseLocation(name), [

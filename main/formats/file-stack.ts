@@ -12,7 +12,16 @@ function continues(frame: StoredFrame, next: StoredFrame): boolean {
   if (frame.kind === 'hdf5' && next.kind === 'hdf5') {
     return frame.dataset === next.dataset && next.index === frame.index + 1;
   }
+  if (frame.kind === 'zarr' && next.kind === 'zarr') {
+    return frame.array === next.array && next.index === frame.index + 1;
+  }
   return false;
+}
+
+/** Which chunk along the frames holds a frame, in a format whose chunks may hold several. */
+function chunkOf(frame: StoredFrame | undefined): number | undefined {
+  if (frame?.kind === 'hdf5') return Math.floor(frame.index / frame.dataset.chunk.frames);
+  return frame?.kind === 'zarr' ? Math.floor(frame.index / frame.array.chunk[0]) : undefined;
 }
 
 /** A stack of images in one file or many, of any of the formats. */
@@ -62,16 +71,15 @@ export class FileStack implements FrameSource {
     return this.stored.reduce((most, frame) => {
       if (frame.kind === 'raw') return most;
       if (frame.kind === 'image') return this.height;
+      if (frame.kind === 'zarr') return Math.max(most, frame.array.chunk[1]);
       return Math.max(most, frame.kind === 'hdf5' ? frame.dataset.chunk.rows : frame.stripRows);
     }, 1);
   }
 
   /** Whether a frame is the first of the stack in the chunk that holds it. */
   beginsChunk(index: number): boolean {
-    const [before, frame] = [this.stored[index - 1] as StoredFrame | undefined, this.stored[index]];
-    if (frame.kind !== 'hdf5' || before?.kind !== 'hdf5') return true;
-    const chunkOf = (at: number): number => Math.floor(at / frame.dataset.chunk.frames);
-    return chunkOf(before.index) !== chunkOf(frame.index);
+    const chunk = chunkOf(this.stored[index]);
+    return chunk === undefined || chunk !== chunkOf(this.stored[index - 1]);
   }
 
   async read(frames: Span, rows: Span, target: Uint8Array): Promise<void> {
@@ -110,6 +118,9 @@ export class FileStack implements FrameSource {
     if (first.kind === 'hdf5') {
       const frames = { start: first.index, end: first.index + run.length };
       target.set(await workers.run('hdf5', 'decodeDataset', first.dataset, frames, rows));
+    } else if (first.kind === 'zarr') {
+      const frames = { start: first.index, end: first.index + run.length };
+      await this.files.boxes.read(first.array, [frames, rows, upTo(first.array.width)], target);
     } else if (first.kind === 'image') {
       const image = await workers.run('images', 'decodeImage', first.file, first.page);
       target.set(image.subarray(rows.start * rowBytes(this), rows.end * rowBytes(this)));

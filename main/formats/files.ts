@@ -13,6 +13,7 @@ import { viewBytes } from '../common/samples.js';
 import { OpenFile } from '../io/open-file.js';
 import { naming } from '../system/file-errors.js';
 import { Decoders } from './workers/protocol.js';
+import { BoxReader } from './zarr/box-reader.js';
 
 /** Well under the usual limit on open files, which is 256 on macOS. */
 const MAX_READS = 96;
@@ -49,19 +50,22 @@ function threadsWithin(bytes: number): number {
 /** Access to input files for one job at a time: shared handles, decoding threads, and a count of bytes. */
 export class Files {
   readonly workers: Decoders;
+  readonly boxes: BoxReader;
   private directBytes = 0;
   private readonly openFiles = new Map<string, SharedFile>();
   private readonly turns = new Pool(MAX_READS, () => undefined);
 
   /** `decodingBytes` is the host memory that decoding may take. */
   constructor(
-    decodingBytes: number,
+    readonly decodingBytes: number,
     /** The most that an input may announce. */
     readonly mostFrames = Infinity,
     /** A script's, which are read like files by their names. */
     private readonly arrays: Arrays = {},
   ) {
     this.workers = new Decoders(threadsWithin(decodingBytes));
+    // Threads that decode Zarr's chunks need less than half of their share.
+    this.boxes = new BoxReader(this.workers, decodingBytes / 2);
   }
 
   get bytesRead(): number {
@@ -126,6 +130,7 @@ export class Files {
   async close(): Promise<void> {
     const closing = [...this.openFiles.values()].map(async ({ handle }) => (await handle).close());
     this.openFiles.clear();
+    this.boxes.forget();
     await Promise.allSettled([...closing, this.workers.isUsed && this.workers.close()]);
   }
 

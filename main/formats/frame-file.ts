@@ -3,6 +3,7 @@ import type { Packing } from '../../gpu/diffraction/sweep.js';
 import { InputError } from '../common/errors.js';
 import type { StackShape } from '../common/frame-source.js';
 import type { DatasetInfo } from './hdf5/dataset.js';
+import type { ZarrArray } from './zarr/array.js';
 
 export interface FrameQuery {
   /** Which to take, if a frame has several. */
@@ -45,6 +46,8 @@ export interface FrameFile {
   readonly missingFiles?: readonly string[];
   /** Says so, if files were not where it names them. */
   readonly moved?: string;
+  /** For a notice: why its frames may not be what was measured. */
+  readonly doubt?: string;
   readonly channels?: number;
   readonly mesh?: Mesh;
   /** Set if it holds several scans of such frames, which are then to be opened in its place. */
@@ -99,6 +102,13 @@ export type StoredFrame =
       readonly index: number;
       /** Set if the GPU can decode its chunk. */
       readonly packed?: Packing & { readonly offset: number };
+    }
+  /** `file` is the array's folder. */
+  | {
+      readonly kind: 'zarr';
+      readonly file: string;
+      readonly array: ZarrArray;
+      readonly index: number;
     }
   /** Decoded as a whole, by pages/tasks.ts. */
   | { readonly kind: 'image'; readonly file: string; readonly page: number }

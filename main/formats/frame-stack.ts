@@ -13,6 +13,7 @@ import { listImages } from './image-folder.js';
 import type { ReadContext } from './read-context.js';
 import { reuse } from './reuse.js';
 import { openSweepFiles, type Part } from './sweep-files.js';
+import { zarrFolderOf } from './zarr/node.js';
 
 const SCANS_NAMED = 8;
 
@@ -71,7 +72,8 @@ async function expandFolders(
 ): Promise<string[]> {
   const names: (readonly string[])[] = [];
   for (const input of inputs) {
-    const folder = isFolder(input)
+    const holdsImages = isFolder(input) && zarrFolderOf(input) === undefined;
+    const folder = holdsImages
       ? await listImages(input, 'frames', (paths) => withoutExtras(context, paths, extras))
       : undefined;
     for (const notice of folder?.notices ?? []) context.notice(notice);

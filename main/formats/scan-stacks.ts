@@ -16,6 +16,7 @@ import { reuse } from './reuse.js';
 import { folderParts } from './scan-folder/folder-parts.js';
 import type { ScanParts } from './scan-parts.js';
 import { examine, HDF5, TXRM } from './table.js';
+import { zarrFolderOf } from './zarr/node.js';
 
 export interface ScanQuery {
   readonly paths?: ScanPaths;
@@ -59,7 +60,8 @@ export async function openScanStacks(
   { paths = {}, isReference = false }: ScanQuery = {},
 ): Promise<ScanParts> {
   const location = parseLocation(input);
-  const isFile = !isArrayName(input) && !isFolder(input);
+  const isZarr = zarrFolderOf(input) !== undefined;
+  const isFile = !isArrayName(input) && !isFolder(input) && !isZarr;
   const format = isFile ? await examine(location.file, (own) => own) : undefined;
   if (format === HDF5) {
     return reuse(
@@ -71,6 +73,7 @@ export async function openScanStacks(
   }
   const [named] = Object.entries(paths).find(([, path]) => path !== undefined) ?? [];
   if (named) throw new InputError(`${flagOf(named)} is for HDF5 files, and ${input} is none.`);
+  if (isZarr) return { ...(await bareImages(context, input, [input])), flats: [], isBare: true };
   if (format === TXRM) return zeissParts(context, input);
   if (isFile && !format && isScannerSettings(input)) return scannerParts(context, input);
   const settings = isFolder(input) && !isReference ? await settingsIn(input) : undefined;

@@ -1,4 +1,5 @@
 // Every format of images that beambench reads. A new one is a folder beside this file, and a row.
+// Zarr has no row, since it is no file: `zarrFolderOf` knows it before any of these is tried.
 import { stat } from 'node:fs/promises';
 import { InputError } from '../common/errors.js';
 import { HeaderReader } from '../io/header-reader.js';

@@ -1,7 +1,9 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../common/errors.js';
 import { asLatin1, listNames } from '../system/byte-names.js';
 import { naming } from '../system/file-errors.js';
+import { isFolder } from '../system/paths.js';
 
 const COLLATOR = new Intl.Collator('en', { numeric: true });
 
@@ -16,4 +18,14 @@ export async function listFolder(folder: string, ending: RegExp, kind: string): 
   const wanted = names.filter((name) => !name.startsWith('.') && ending.test(name));
   if (wanted.length === 0) throw new InputError(`${folder} holds no ${kind} files.`);
   return wanted.sort(naturalOrder).map((name) => join(folder, name));
+}
+
+/** All but folders at any depth, as paths within `folder` that are parted by slashes. */
+export function filesBelow(folder: string, followsLinks = false): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    const isLinked = followsLinks && entry.isSymbolicLink() && isFolder(path);
+    if (!entry.isDirectory() && !isLinked) return entry.name;
+    return filesBelow(path, followsLinks).map((name) => `${entry.name}/${name}`);
+  });
 }

@@ -30,11 +30,16 @@ function nextTransfer(parts: readonly Uint8Array[], skip: number): Uint8Array[] 
 export class OpenFile {
   private constructor(
     readonly path: string,
-    private readonly descriptor: number,
+    readonly descriptor: number,
   ) {}
 
   static async open(path: string, flags: string | number): Promise<OpenFile> {
     return new OpenFile(path, await open(systemPath(path), flags));
+  }
+
+  /** A file that another thread has open, and will close. `path` is for messages. */
+  static borrow(path: string, descriptor: number): OpenFile {
+    return new OpenFile(path, descriptor);
   }
 
   /** Opens a file for the length of `work`. */

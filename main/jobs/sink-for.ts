@@ -4,8 +4,9 @@ import type { Sink } from '../outputs/sink.js';
 import type { JobContext } from './context.js';
 
 /** Where a job's result goes: to the file `out`, or without one to its caller. */
-export function sinkFor({ files, outputs, memory }: JobContext, out: string | undefined): Sink {
-  if (out !== undefined) return new FileSink(files, outputs, out);
+export function sinkFor(context: JobContext, out: string | undefined): Sink {
+  const { files, outputs, memory } = context;
+  if (out !== undefined) return new FileSink(files, outputs, out, context);
   if (!memory) throw new InputError('--out is required.');
   return memory;
 }

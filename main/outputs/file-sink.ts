@@ -6,10 +6,16 @@ import type { Sink, VolumeTarget } from './sink.js';
 import { tableHeader, tableLines, type Column, type TableWriter } from './table.js';
 import { TextOutput } from './text-output.js';
 import { claimVolume, writeVolume, type VolumeOutput } from './volume/files.js';
+import type { VolumeDevice } from './volume/info.js';
 
 /** For a volume whose file has been claimed. */
-export function volumeTarget(files: Files, output: VolumeOutput, parts?: PartKeeper): VolumeTarget {
-  return { fill: (info, work) => writeVolume(files, output, info, work, parts) };
+export function volumeTarget(
+  files: Files,
+  output: VolumeOutput,
+  parts?: PartKeeper,
+  device?: VolumeDevice,
+): VolumeTarget {
+  return { fill: (info, work) => writeVolume(files, output, info, work, parts, device) };
 }
 
 /** Writes a result in the format that its name ends in. */
@@ -18,10 +24,12 @@ export class FileSink implements Sink {
     private readonly files: Files,
     private readonly outputs: Claimer,
     private readonly path: string,
+    private readonly device?: VolumeDevice,
   ) {}
 
   async volume(parts?: PartKeeper): Promise<VolumeTarget> {
-    return volumeTarget(this.files, await claimVolume(parts ?? this.outputs, this.path), parts);
+    const output = await claimVolume(parts ?? this.outputs, this.path);
+    return volumeTarget(this.files, output, parts, this.device);
   }
 
   profiles(choices: ProfileChoices, parts: PartKeeper): Promise<ProfileOutput> {

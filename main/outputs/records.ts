@@ -1,10 +1,11 @@
 // Records of what beambench has written. They are kept in its own folder, so that an output's
 // folder holds nothing but results. An output without one is judged by what it says of itself.
 import { createHash } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
+import { filesBelow } from '../io/folder.js';
 import { stampOf, type Stamps } from '../io/stamps.js';
 import { recordFolder } from '../system/home.js';
 import { realPath } from '../system/paths.js';
@@ -32,10 +33,11 @@ function recordFile(output: string): string {
   return join(recordFolder(), `${name}.json`);
 }
 
-/** Of a folder's entries by their names, or of a file under the empty name. */
+/** Of a folder's entries by their names, of a Zarr volume's files at any depth, or of a file under the empty name. */
 export function stampsIn(output: string): Stamps {
   if (!statSync(output, { throwIfNoEntry: false })?.isDirectory()) return { '': stampOf(output) };
-  const names = readdirSync(output).filter((name) => !CLUTTER.test(name));
+  const entries = existsSync(join(output, 'zarr.json')) ? filesBelow(output) : readdirSync(output);
+  const names = entries.filter((name) => !CLUTTER.test(basename(name)));
   return Object.fromEntries(names.map((name) => [name, stampOf(join(output, name))]));
 }
 

@@ -31,10 +31,11 @@ export interface PartRun<Result> {
 export interface Work<Result> {
   /** For the progress, such as `Integrating`. */
   readonly stage: string;
-  /** Rows, frames or seeds. They, and the next two, must depend on nothing but the plan. */
+  /** Rows, frames or seeds. They, and the next three, must depend on nothing but the plan. */
   readonly items: Span;
-  /** Parts begin at multiples of this. */
+  /** Parts begin at multiples of this, counted from `origin`, which is by default 0. */
   readonly unit?: number;
+  readonly origin?: number;
   /** The fewest items that are worth a part. */
   readonly least?: number;
   /** Writes out the buffers of writers other than `text`. */
@@ -42,9 +43,12 @@ export interface Work<Result> {
   make(run: PartRun<Result>): Promise<void>;
 }
 
-function cutIntoParts({ items, unit = 1, least = 1 }: Omit<Work<never>, 'make'>): Span[] {
+function cutIntoParts(work: Omit<Work<never>, 'make'>): Span[] {
+  const { unit = 1, origin = 0, least = 1 } = work;
+  const moved = ({ start, end }: Span, by: number): Span => ({ start: start + by, end: end + by });
+  const items = moved(work.items, -origin);
   const length = Math.max(divideUp(lengthOf(items) + (items.start % unit), MOST_PARTS), least);
-  return cutAligned(items, roundUp(length, unit), unit);
+  return cutAligned(items, roundUp(length, unit), unit).map((part) => moved(part, origin));
 }
 
 /** Within a job that does not split, such as `demo`, parts are made one after the other and not kept. */

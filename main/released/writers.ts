@@ -35,7 +35,7 @@ export async function reconstructInto(
   preview: Output | undefined,
   parts = new Parts(context),
 ): Promise<ReconstructResult> {
-  const volume = volumeTarget(context.files, output, parts);
+  const volume = volumeTarget(context.files, output, parts, context);
   const gap = await parts.decide('gap', () => open.plan?.gap ?? gapIn(open.scan, params.input));
   if (gap) {
     context.notice(gap);

@@ -6,6 +6,7 @@ import { openStack } from '../formats/open-stack.js';
 import type { ReadContext } from '../formats/read-context.js';
 import { examine } from '../formats/table.js';
 import { readJson } from '../formats/text/json.js';
+import { zarrFolderOf } from '../formats/zarr/node.js';
 import { MANIFEST_NAME, SHADER_NAME } from '../jobs/lab/ab/schema.js';
 import { isFolder } from '../system/paths.js';
 
@@ -25,7 +26,8 @@ export async function identify(context: ReadContext, path: string): Promise<Repl
   const poni = poniBeside(path);
   const { kind, evidence, isColour } = await contentsOf(context, path, poni !== undefined);
   // This says what is wrong with a file that is in no known format.
-  if (!isFolder(path) && !(await examine(parseLocation(path).file, (format) => format))) {
+  const isFile = !isFolder(path) && zarrFolderOf(path) === undefined;
+  if (isFile && !(await examine(parseLocation(path).file, (format) => format))) {
     await openStack(context, [path]);
   }
   if (isColour) return { kind, isSure: true, isPicture: true };

@@ -12,6 +12,7 @@ import { openStack } from '../formats/open-stack.js';
 import type { ReadContext } from '../formats/read-context.js';
 import { DEFAULT_MEMORY_MIB } from '../jobs/fields.js';
 import { naming } from '../system/file-errors.js';
+import { Pyramid } from './pyramids.js';
 import { storedProjections } from './stored-projections.js';
 import { noteFilesBehind, versionOf } from './versions.js';
 
@@ -23,6 +24,8 @@ const DECODING_BYTES = 512 * MIB;
 export interface OpenStack {
   readonly images: FrameSource;
   readonly info: StackInfo;
+  /** Set for a Zarr array. */
+  readonly pyramid?: Pyramid;
 }
 
 interface Entry {
@@ -76,7 +79,12 @@ async function open(context: ReadContext, source: Source): Promise<OpenStack> {
   const { images } = stack;
   const voxelSize = voxelSizeOf(await stack.axes());
   if (role !== 'volume') return described(images, { numbers: images.numbers, voxelSize });
-  return described(images, { voxelSize, pixelMicrons: voxelSize?.[2] ?? undefined });
+  const pyramid = await Pyramid.of(images);
+  const pixelMicrons = voxelSize?.[2] ?? undefined;
+  return {
+    ...described(images, { voxelSize, pixelMicrons, levels: pyramid?.levels.length }),
+    pyramid,
+  };
 }
 
 function closeOldest(): void {

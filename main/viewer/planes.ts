@@ -16,6 +16,7 @@ import { allFinished } from '../common/pool.js';
 import { viewSamples, type Samples } from '../common/samples.js';
 import { FileStack } from '../formats/file-stack.js';
 import { ColumnCopies } from './column-copy.js';
+import type { Pyramid } from './pyramids.js';
 
 const READERS = 4;
 const ROWS_AT_ONCE = 64;
@@ -82,6 +83,12 @@ async function acrossColumns(
   return { width: height, height: frames, values: band.values.subarray(first, first + size) };
 }
 
+export function requirePlane(images: FrameSource, axis: 0 | 1 | 2, index: number): void {
+  const length = [images.frames, images.height, images.width][axis];
+  if (index >= length)
+    throw new InputError(`There is no plane ${index}: they go from 0 to ${length - 1}.`);
+}
+
 export async function readPlane(
   images: FrameSource,
   axis: 0 | 1 | 2,
@@ -89,10 +96,8 @@ export async function readPlane(
   signal: AbortSignal,
   copies = columnCopies,
 ): Promise<Picture> {
-  const { frames, height, width } = images;
-  const length = [frames, height, width][axis];
-  if (index >= length)
-    throw new InputError(`There is no plane ${index}: they go from 0 to ${length - 1}.`);
+  const { height, width } = images;
+  requirePlane(images, axis, index);
   if (axis === 1) return acrossRows(images, index, signal);
   if (axis === 2) {
     const columns = await copies.of(images);
@@ -135,4 +140,14 @@ export async function readLevel(images: FrameSource, side: number): Promise<Repl
     });
   }
   return { depth: frames.length, height: rows.length, width: columns.length, step, values };
+}
+
+/** The same from a stored level, which is not much larger than what is wanted. */
+export async function readStoredLevel(pyramid: Pyramid, side: number): Promise<Replies['level']> {
+  const stored = pyramid.finest(
+    ([frames, rows, columns]) => frames * rows * columns <= 2 * side ** 3,
+  );
+  const level = await readLevel(pyramid.imagesOf(stored), side);
+  const [frames, rows, columns] = level.step.map((step, axis) => step * stored.factors[axis]);
+  return { ...level, step: [frames, rows, columns] };
 }

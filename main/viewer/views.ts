@@ -16,7 +16,7 @@ import { keep } from './kept-files.js';
 import { neighboursOf } from './neighbours.js';
 import { readOblique } from './oblique.js';
 import { withContext, withStack } from './open-stacks.js';
-import { readLevel, readPlane } from './planes.js';
+import { readLevel, readPlane, readStoredLevel, requirePlane } from './planes.js';
 import { measureRegion } from './region.js';
 import { readShader, saveShader } from './shaders.js';
 import { versionOf } from './versions.js';
@@ -34,11 +34,18 @@ async function readTable(path: string): Promise<Replies['table']> {
 export const VIEWS: Handlers<ViewMethod> = {
   identify: ({ path }) => withContext((context) => identify(context, path)),
   stack: ({ source }) => withStack(source, ({ info }) => info),
-  plane({ source, axis, index, view }) {
+  plane({ source, axis, index, view, side }) {
     const { signal } = replaceReading(view);
-    return withStack(source, ({ images }) => readPlane(images, axis, index, signal));
+    return withStack(source, ({ images, pyramid }) => {
+      if (!pyramid) return readPlane(images, axis, index, signal);
+      requirePlane(images, axis, index);
+      return pyramid.readPlane(axis, index, signal, side);
+    });
   },
-  level: ({ source, side }) => withStack(source, ({ images }) => readLevel(images, side)),
+  level: ({ source, side }) =>
+    withStack(source, ({ images, pyramid }) =>
+      pyramid ? readStoredLevel(pyramid, side) : readLevel(images, side),
+    ),
   oblique({ source, ...plane }) {
     const { signal } = replaceReading('oblique');
     return withStack(source, ({ images }) => readOblique(images, plane, signal));

@@ -3,6 +3,7 @@ import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { FolderEntry, PickOptions } from '../../main/bridge/replies.js';
+import { withoutZarrMetadata } from '../../main/common/file-names.js';
 import { byteSize, localTime } from '../../main/common/text.js';
 import { call, desktop } from '../bridge.js';
 import { fileName } from '../format.js';
@@ -32,13 +33,13 @@ export async function exists(path: string): Promise<boolean> {
 export async function pick(options: PickOptions): Promise<string[]> {
   if (desktop) {
     const start = options.start ?? (lastFolder.value || undefined);
-    const chosen = await desktop.pick({ ...options, start });
+    const chosen = (await desktop.pick({ ...options, start })).map(withoutZarrMetadata);
     if (chosen.length > 0) lastFolder.value = folderOf(chosen[0]);
     return chosen;
   }
   const paths = await new Promise<string[]>((answer) => (question.value = { ...options, answer }));
   question.value = undefined;
-  return paths;
+  return paths.map(withoutZarrMetadata);
 }
 
 function Picker({ title, mode, start, answer }: Question): JSX.Element {

@@ -35,12 +35,16 @@ function scratchOf(name: keyof typeof scratch, length: number): Uint8Array {
   return scratch[name].subarray(0, length);
 }
 
-/** How many frames from one on follow each other in a dataset, and so may share chunks. */
+/** How many frames from one on follow each other in a dataset or an array, and so may share chunks. */
 function runLength(frames: readonly StoredFrame[], start: number): number {
   const first = frames[start];
-  if (first.kind !== 'hdf5') return 1;
+  if (first.kind !== 'hdf5' && first.kind !== 'zarr') return 1;
+  const holderOf = (frame: typeof first): object =>
+    frame.kind === 'hdf5' ? frame.dataset : frame.array;
   const follows = (frame: StoredFrame, steps: number): boolean =>
-    frame.kind === 'hdf5' && frame.dataset === first.dataset && frame.index === first.index + steps;
+    (frame.kind === 'hdf5' || frame.kind === 'zarr') &&
+    holderOf(frame) === holderOf(first) &&
+    frame.index === first.index + steps;
   let length = 1;
   while (start + length < frames.length && follows(frames[start + length], length)) length++;
   return length;
@@ -56,6 +60,11 @@ async function decode(
   if (first.kind === 'hdf5') {
     const { decodeDataset } = await import('../hdf5/tasks.js');
     return decodeDataset(first.dataset, { start: first.index, end: first.index + count }, rows);
+  }
+  if (first.kind === 'zarr') {
+    const { decodeBox } = await import('../zarr/decode.js');
+    const frames = { start: first.index, end: first.index + count };
+    return decodeBox(first.array, [frames, rows, upTo(shape.width)]);
   }
   if (first.kind === 'image') {
     const { decodeImage } = await import('../pages/tasks.js');

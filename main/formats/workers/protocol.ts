@@ -5,6 +5,8 @@ import { builtScript } from '../../system/installation.js';
 import type * as hdf5 from '../hdf5/tasks.js';
 import type * as images from '../pages/tasks.js';
 import type * as tiff from '../tiff/decode.js';
+import type * as zarr from '../zarr/decode.js';
+import type * as shards from '../zarr/write-shard.js';
 import type * as copies from './copy-frames.js';
 
 /** The functions that a worker can run, by module. */
@@ -14,7 +16,9 @@ export interface Modules {
   readonly images: typeof images;
   readonly pixelMap: typeof pixelMap;
   readonly references: typeof references;
+  readonly shards: typeof shards;
   readonly tiff: typeof tiff;
+  readonly zarr: typeof zarr;
 }
 
 const SCRIPT = builtScript('lib/main/formats/workers/worker.js');

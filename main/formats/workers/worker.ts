@@ -8,5 +8,7 @@ answerTasks<Modules>({
   images: () => import('../pages/tasks.js'),
   pixelMap: () => import('../../../gpu/diffraction/pixel-map.js'),
   references: () => import('../../../gpu/lab/references.js'),
+  shards: () => import('../zarr/write-shard.js'),
   tiff: () => import('../tiff/decode.js'),
+  zarr: () => import('../zarr/decode.js'),
 });

@@ -8,6 +8,7 @@ import { allFinished } from '../../common/pool.js';
 import { FileStack } from '../../formats/file-stack.js';
 import type { Files } from '../../formats/files.js';
 import type { StoredFrame } from '../../formats/frame-file.js';
+import { chunkFilesOf } from '../../formats/zarr/chunk-files.js';
 import type { Place } from '../../formats/workers/copy-frames.js';
 import { flushFile } from '../../io/flush.js';
 import { OpenFile } from '../../io/open-file.js';
@@ -39,16 +40,27 @@ interface Entry {
   readonly usedAt: number;
 }
 
+function placeOfFrame(frame: StoredFrame): unknown {
+  if (frame.kind === 'zarr') return [frame.file, frame.array.order, frame.index];
+  return frame.kind === 'hdf5' ? [frame.dataset.path, frame.index] : frame;
+}
+
+function filesHolding(frames: readonly StoredFrame[]): Set<string> {
+  const files = frames.flatMap((frame) =>
+    frame.kind === 'hdf5' ? frame.dataset.files : frame.file,
+  );
+  const arrays = new Set(frames.flatMap((frame) => (frame.kind === 'zarr' ? frame.array : [])));
+  return new Set(
+    files.concat([...arrays].flatMap((array) => [array.file, ...chunkFilesOf(array)])),
+  );
+}
+
 /** Changes when the frames do, or any file that holds them. */
 async function keyOf(stack: FileStack): Promise<string> {
-  const filesOf = (frame: StoredFrame): readonly string[] =>
-    frame.kind === 'hdf5' ? frame.dataset.files : [frame.file];
   const hash = createHash('sha256').update(JSON.stringify(shapeOf(stack)));
   hash.update(stack.arrangement);
-  for (const frame of stack.stored) {
-    hash.update(JSON.stringify(frame.kind === 'hdf5' ? [frame.dataset.path, frame.index] : frame));
-  }
-  for (const file of new Set(stack.stored.flatMap(filesOf))) {
+  for (const frame of stack.stored) hash.update(JSON.stringify(placeOfFrame(frame)));
+  for (const file of filesHolding(stack.stored)) {
     const status = stat(systemPath(file), { bigint: true });
     const { size, mtimeNs, ctimeNs } = await naming('read', file, status);
     hash.update(`${file} ${size} ${mtimeNs} ${ctimeNs}`);

@@ -2,14 +2,12 @@ import { constants } from 'node:fs';
 import { truncate } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { InputError } from '../../common/errors.js';
-import { HDF5_NAME } from '../../common/file-names.js';
-import { rowBytes, type StackShape } from '../../common/frame-source.js';
+import { HDF5_NAME, ZARR_NAME } from '../../common/file-names.js';
+import { rowBytes } from '../../common/frame-source.js';
 import { upTo, type Span } from '../../common/numbers.js';
-import { bytesPerSample } from '../../common/samples.js';
 import type { Files } from '../../formats/files.js';
 import type { Hdf5Item } from '../../formats/hdf5/create.js';
 import { nexusFile, nexusGroup, nexusProcess } from '../../formats/hdf5/nexus.js';
-import type { Window } from '../../formats/pictures/preview.js';
 import { tiffHeader, type TiffMetadata } from '../../formats/tiff/header.js';
 import { OpenFile } from '../../io/open-file.js';
 import { naming } from '../../system/file-errors.js';
@@ -21,58 +19,37 @@ import type { Output } from '../output.js';
 import { writeOutput, type Claimer } from '../outputs.js';
 import { requireFiles } from '../own-folder.js';
 import type { PartKeeper } from '../part-keeper.js';
+import { calibrationOf, type VolumeDevice, type VolumeInfo, type VolumeWriter } from './info.js';
 import { findForeignSlice, sliceName } from './own-folder.js';
+import { findForeignInZarr } from './zarr/own-folder.js';
 
 const VOLUME_PATH = '/entry/data/data';
 
-export interface VolumeInfo extends StackShape {
-  /** The number of the first slice among all that the scan could give. */
-  readonly firstSlice: number;
-  /** A name for each slice, where its number would say too little. */
-  readonly labels?: readonly string[];
-  readonly voxelMicrons?: number;
-  /** For integers: the values that 0 and the largest integer stand for. */
-  readonly window?: Window;
-  /** For what is no reconstruction: the whole NeXus file, with room at /entry/data/data. */
-  readonly nexus?: Hdf5Item;
-  /** How the volume was made. */
-  readonly record: { readonly input: string } & Readonly<Record<string, unknown>>;
-}
+export type { VolumeInfo, VolumeWriter };
 
-/** Takes slices in any order, several at a time. Indices count from 0 within the volume. */
-export interface VolumeWriter {
-  write(index: number, bytes: Uint8Array): Promise<void>;
-  close(): Promise<void>;
-}
-
-export type VolumeFormat = 'tiff' | 'nexus' | 'folder';
+export type VolumeFormat = 'tiff' | 'nexus' | 'folder' | 'zarr';
 
 export interface VolumeOutput extends Output {
   readonly format: VolumeFormat;
 }
 
 export function volumeFormat(path: string): VolumeFormat {
+  if (ZARR_NAME.test(path)) return 'zarr';
   const extension = extname(path).toLowerCase();
   if (/[/\\]$/.test(path) || extension === '') return 'folder';
   if (['.tif', '.tiff'].includes(extension)) return 'tiff';
   if (HDF5_NAME.test(path)) return 'nexus';
-  throw new InputError(`Cannot write ${path}: end the name in .tif, in .h5, or in / for a folder.`);
+  throw new InputError(
+    `Cannot write ${path}: end the name in .tif, in .h5, in .ome.zarr, or in / for a folder.`,
+  );
 }
 
 export async function claimVolume(outputs: Claimer, path: string): Promise<VolumeOutput> {
   const format = volumeFormat(path);
+  if (format === 'zarr') return { ...(await outputs.claimFolder(path, findForeignInZarr)), format };
   const claiming =
     format === 'folder' ? outputs.claimFolder(path, findForeignSlice) : outputs.claimFile(path);
   return { ...(await claiming), format };
-}
-
-/** Attenuation is offset + scale x the stored integer. */
-function calibrationOf({
-  window,
-  type,
-}: VolumeInfo): { offset: number; scale: number } | undefined {
-  const highest = 256 ** bytesPerSample(type) - 1;
-  return window && { offset: window.low, scale: (window.high - window.low) / highest };
 }
 
 /** ImageJ's key=value form, from which Fiji and tifffile take the voxel size and calibration. */
@@ -234,14 +211,23 @@ async function openVolume(
   return singleFile(output, info, start, parts);
 }
 
-/** Lends a writer to `work`, which must give it every slice that is not in a finished part. */
+/**
+ * Lends a writer to `work`, which must give it every slice that is not in a finished part.
+ * Only OME-Zarr needs the `device`.
+ */
 export async function writeVolume<Result>(
   files: Files,
   output: VolumeOutput,
   info: VolumeInfo,
   work: (writer: VolumeWriter) => Promise<Result>,
   parts?: PartKeeper,
+  device?: VolumeDevice,
 ): Promise<Result> {
+  if (output.format === 'zarr') {
+    if (!device) throw new Error(`There is no device to make the levels of ${output.name}`);
+    const { writeZarr } = await import('./zarr/write.js');
+    return writeZarr(files, output, info, work, parts, device);
+  }
   const writer = await openVolume(files, output, info, parts);
   try {
     const result = await work(writer);

@@ -3,6 +3,7 @@ import { basename, dirname, extname } from 'node:path';
 import * as z from 'zod';
 import type { BatchRow } from '../../bridge/runs.js';
 import { InputError, messageOf } from '../../common/errors.js';
+import { ZARR_NAME } from '../../common/file-names.js';
 import { parseLocation } from '../../common/location.js';
 import type { History } from '../../history/history.js';
 import { field, text } from '../../jobs/fields.js';
@@ -41,7 +42,7 @@ export function fillTemplate(template: string, input: string, index: number): st
   const file = absolutePath(parseLocation(input).file);
   const isFolder = statSync(file, { throwIfNoEntry: false })?.isDirectory() ?? false;
   const values: Record<string, string> = {
-    name: basename(file, isFolder ? '' : extname(file)),
+    name: isFolder ? basename(file).replace(ZARR_NAME, '') : basename(file, extname(file)),
     folder: dirname(file),
     parent: basename(dirname(file)),
     index: String(index + 1).padStart(3, '0'),
@@ -56,6 +57,7 @@ export function fillTemplate(template: string, input: string, index: number): st
 
 function previewFor(out: string): string {
   const path = absolutePath(out);
+  if (ZARR_NAME.test(path)) return path.replace(ZARR_NAME, '_preview.png');
   const stem = /[/\\]$/.test(out) ? path : path.slice(0, -extname(out).length || undefined);
   return `${stem}_preview.png`;
 }

@@ -17,6 +17,7 @@ import { hasPartialNote } from '../../outputs/partial-note.js';
 import { stampsIn } from '../../outputs/records.js';
 import { volumeFormat } from '../../outputs/volume/files.js';
 import { findForeignSlice, readOwnPages, recordIn } from '../../outputs/volume/own-folder.js';
+import { findForeignInZarr, readOwnAttributes } from '../../outputs/volume/zarr/own-folder.js';
 import { systemPath } from '../../system/byte-names.js';
 import { absolutePath, realPath } from '../../system/paths.js';
 import { changedSettings, type Verdict, type VolumeParams } from './volume-settings.js';
@@ -44,6 +45,13 @@ async function readFolder(folder: string): Promise<Volume | undefined> {
   return first && { ...first, slices: names.length };
 }
 
+async function readZarr(folder: string): Promise<Volume | undefined> {
+  const own = await readOwnAttributes(folder);
+  const names = Object.keys(stampsIn(folder));
+  if (!own || (await findForeignInZarr(folder, names)) !== undefined) return undefined;
+  return { record: own.parameters, writtenAt: statSync(join(folder, 'zarr.json')).mtimeMs };
+}
+
 async function readNexus({ workers }: Files, path: string): Promise<Volume | undefined> {
   const json = await workers
     .run('hdf5', 'readString', path, NEXUS_RECORD)
@@ -58,6 +66,7 @@ async function readNexus({ workers }: Files, path: string): Promise<Volume | und
 function readVolume(files: Files, out: string): Promise<Volume | undefined> {
   const format = volumeFormat(out);
   if (format === 'folder') return readFolder(out);
+  if (format === 'zarr') return readZarr(out);
   return format === 'tiff' ? readTiff(out) : readNexus(files, out);
 }
 

@@ -1,4 +1,5 @@
 import type { Replies } from '../../../main/bridge/replies.js';
+import { ZARR_NAME } from '../../../main/common/file-names.js';
 import { forPreview, SET_UP } from '../../../main/jobs/roles.js';
 import { reconstruct } from '../../../main/jobs/tomography/reconstruct/schema.js';
 import { call } from '../../bridge.js';
@@ -51,7 +52,8 @@ export async function chooseBatch(): Promise<void> {
   const inputs = await pick({ title: 'Scans to reconstruct with these settings', mode: 'files' });
   if (inputs.length === 0) return;
   const { input, center, ...settings } = forPreview(reconstruct, params.value);
-  const ending = /(\.\w+|[/\\])$/.exec(String(params.value.out))?.[0] ?? '.tif';
+  const out = String(params.value.out);
+  const ending = (ZARR_NAME.exec(out) ?? /(\.\w+|[/\\])$/.exec(out))?.[0] ?? '.tif';
   const { resume } = params.value;
   const run = (options: Params): Promise<void> =>
     runBatch(inputs, { ...options, resume, out: `{folder}/{name}_volume${ending}` });

@@ -1,5 +1,5 @@
 import type { Run } from '../../../main/bridge/runs.js';
-import { HDF5_NAME } from '../../../main/common/file-names.js';
+import { HDF5_NAME, ZARR_NAME } from '../../../main/common/file-names.js';
 import { typedParams } from '../../forms/values.js';
 import type { Opened, Workspace } from '../../shell/workspaces.js';
 import {
@@ -13,9 +13,10 @@ import {
 } from './state.js';
 import { Tomography } from './workspace.js';
 
-/** Several HDF5 files are a scan or a volume each, and several images the slices of one volume. */
+/** Several HDF5 files or Zarr folders are a scan or a volume each, and several images the slices of one volume. */
 function open({ kind, paths }: Opened): void {
-  const areWhole = paths.length === 1 || paths.every((path) => HDF5_NAME.test(path));
+  const isWhole = (path: string): boolean => HDF5_NAME.test(path) || ZARR_NAME.test(path);
+  const areWhole = paths.length === 1 || paths.every(isWhole);
   if (!areWhole && kind === 'scan')
     throw new Error('A scan of many files is opened by its folder.');
   if (!areWhole) return openVolume(paths);

@@ -15,6 +15,8 @@ import { pixelAlong } from './measure.js';
 import type { Level } from './volume-scene.js';
 
 export const SCRUB_PAUSE_MS = 60;
+/** A plane that is longer comes first from a stored level, if the volume has any. */
+const DRAFT_SIDE = 1024;
 const THIN = 0.1;
 const NAMES = 'XYZ';
 
@@ -43,7 +45,9 @@ export function sidesOf({ width, height, frames }: StackInfo): Vector {
 function reducedPlane(level: Level, [across, down, fixed]: Axes, index: number): Picture {
   const sides = [level.width, level.height, level.depth];
   const strides = [1, level.width, level.width * level.height];
-  const first = Math.floor(index / level.step[2 - fixed]) * strides[fixed];
+  // A stored level may have dropped an odd last plane.
+  const plane = Math.min(Math.floor(index / level.step[2 - fixed]), sides[fixed] - 1);
+  const first = plane * strides[fixed];
   const [width, height] = [sides[across], sides[down]];
   const values = new Float32Array(width * height).map(
     (_, at) =>
@@ -52,28 +56,35 @@ function reducedPlane(level: Level, [across, down, fixed]: Axes, index: number):
   return { width, height, values };
 }
 
-/** The reduced level stands in until the slice itself has come. `view` tells two volumes apart. */
+/** The reduced level and then a draft stand in until the slice itself has come. `view` tells two volumes apart. */
 export function useSlice(
-  { source, level, cursor }: OpenVolume,
+  { source, info, sides, level, cursor }: OpenVolume,
   axes: Axes,
   view = 'volume',
 ): Loading<Picture> {
-  const fixed = axes[2];
+  const [across, down, fixed] = axes;
   const index = cursor[fixed];
   const place = `${fixed} ${index}`;
-  const load = async (): Promise<Picture & { place: string }> => ({
+  const load = async (name: string, side?: number): Promise<Picture & { place: string }> => ({
     place,
-    ...(await readPlane(source, (2 - fixed) as 0 | 1 | 2, index, `${view}${fixed}`)),
+    ...(await readPlane(source, (2 - fixed) as 0 | 1 | 2, index, `${name}${fixed}`, side)),
   });
-  const full = useLoad(place, level.value && load, { delay: SCRUB_PAUSE_MS, overtakes: true });
+  const pacing = { delay: SCRUB_PAUSE_MS, overtakes: true };
+  const hasDraft = (info.levels ?? 1) > 1 && Math.max(sides[across], sides[down]) > DRAFT_SIDE;
+  const loadDraft = hasDraft
+    ? (): ReturnType<typeof load> => load(`${view} draft`, DRAFT_SIDE)
+    : undefined;
+  const draft = useLoad(place, level.value && loadDraft, pacing);
+  const full = useLoad(place, level.value && (() => load(view)), pacing);
   const reduced = useMemo(
     () => level.value && reducedPlane(level.value, axes, index),
     [level.value, place],
   );
   const isFull = full.value?.place === place;
+  const standIn = draft.value?.place === place ? draft.value : reduced;
   const error = level.error ?? full.error;
   return {
-    value: isFull ? full.value : reduced,
+    value: isFull ? full.value : standIn,
     error,
     isBusy: full.isBusy || (!isFull && !error),
   };

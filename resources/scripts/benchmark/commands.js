@@ -55,9 +55,9 @@ function integration(name, work, input, choices, framesOf = () => undefined) {
 }
 
 /** A slice has the bits that it has when it is made alone from the plain scan, and is near the plainest method's. */
-function reconstruction(name, work, input, words, plainInput = input) {
+function reconstruction(name, work, input, words, plainInput = input, output = 'slices/') {
   const wordsFor = (path) => ['reconstruct', path, ...words];
-  return commandRow(name, work, input, 'slices/', wordsFor, async ({ out, inputs, product }) => {
+  return commandRow(name, work, input, output, wordsFor, async ({ out, inputs, product }) => {
     const row = Math.round(0.6 * inputs.sizes.scan);
     const alone = async (file, ...method) => {
       const rows = ['--rows', `${row}:${row + 1}`, '--out', product.path(file)];
@@ -106,6 +106,7 @@ export const commandRows = [
     '--gpu-memory',
     1024,
   ]),
+  reconstruction('zarr', 'The scan by `dfi` to OME-Zarr', 'scan', DFI, 'scan', 'volume.ome.zarr'),
   reconstruction('fbp', 'The scan by `fbp`', 'scan', []),
   reconstruction('compressed', 'The compressed scan by `dfi`', 'compressedScan', DFI, 'shortScan'),
 ];

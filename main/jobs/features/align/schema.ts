@@ -31,7 +31,7 @@ const schema = z
         value: 'STACK',
       }),
     ),
-    out: resultPath('the aligned stack: .tif, .h5, or a folder ending in /', 'PATH'),
+    out: resultPath('the aligned stack: .tif, .h5, .ome.zarr, or a folder ending in /', 'PATH'),
     transforms: optionalPath({
       label: 'Transforms',
       role: 'sideOutput',

@@ -25,7 +25,7 @@ const schema = z
     out: optionalPath({
       label: 'Output',
       role: 'output',
-      help: 'write a sweep of trial slices: a .tif stack, a .h5 file or a folder/',
+      help: 'write a sweep of trial slices: a .tif stack, a .h5 file, a .ome.zarr volume or a folder/',
       value: 'OUTPUT',
     }),
     vary: field(choice(['center', 'lamino-angle', 'middle-row', 'regularization']).optional(), {

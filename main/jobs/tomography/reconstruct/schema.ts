@@ -25,7 +25,10 @@ const { input, ...scanOptions } = scanFields;
 
 export const reconstructFields = {
   input,
-  out: resultPath('a .tif stack, a .h5 NeXus file, or a folder/ of slices', 'OUTPUT'),
+  out: resultPath(
+    'a .tif stack, a .h5 NeXus file, a .ome.zarr volume, or a folder/ of slices',
+    'OUTPUT',
+  ),
   center: field(numberOr(z.literal('auto'), 'must be auto or a detector column').default('auto'), {
     label: 'Centre',
     role: 'measurement',

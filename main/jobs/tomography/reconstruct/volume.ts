@@ -116,8 +116,9 @@ export async function reconstructScan(
       {
         stage: 'Reconstructing',
         items: slices,
-        // Two slices share a transform.
-        unit: 2,
+        // Two slices share a transform. A writer's slabs count from the volume's first slice.
+        unit: writer.slabSlices ?? 2,
+        origin: writer.slabSlices ? slices.start : 0,
         least: recipe.beam && (recipe.iteration ? slices.end : LEAST_CONE_SLICES),
         make: (run) => makeSlices(run, { slicer, recipe, writer, info, wantsPreview: !!preview }),
       },

@@ -14,6 +14,8 @@ import { distortionNamedIn, readPoni } from '../../../formats/poni/poni.js';
 import type { ReadContext } from '../../../formats/read-context.js';
 import { examine, startOf, unknownFormat } from '../../../formats/table.js';
 import { parseNumberList } from '../../../formats/text/number-list.js';
+import { ZARR } from '../../../formats/zarr/describe.js';
+import { zarrFolderOf } from '../../../formats/zarr/node.js';
 import { readText } from '../../../io/read-text.js';
 import { isFolder } from '../../../system/paths.js';
 import type { JobContext } from '../../context.js';
@@ -94,10 +96,12 @@ async function inspectText(context: ReadContext, input: string): Promise<Inspect
 async function isText(input: string): Promise<boolean> {
   if (isArrayName(input) || isFolder(input) || parseLocation(input).dataset !== undefined)
     return false;
+  if (zarrFolderOf(input) !== undefined) return false;
   return examine(input, async (format, reader) => !format && !compressionOf(await startOf(reader)));
 }
 
 function formatFacts(input: string, { format }: Findings): Fact[] {
+  if (format === ZARR) return read('format', format, 'its metadata');
   return read('format', format, isArrayName(input) ? input : 'its first bytes');
 }
 

@@ -3,7 +3,8 @@ import type { Size } from '../../../../gpu/features/levels.js';
 import { exposeScene, makeScene } from '../../../../gpu/features/scene.js';
 import { seededRandom } from '../../../common/random.js';
 import { viewBytes } from '../../../common/samples.js';
-import { claimVolume, writeVolume } from '../../../outputs/volume/files.js';
+import { volumeTarget } from '../../../outputs/file-sink.js';
+import { claimVolume } from '../../../outputs/volume/files.js';
 import { stackInfo } from '../../../outputs/volume/stack-info.js';
 import type { JobContext } from '../../context.js';
 import type { SampleResult } from './schema.js';
@@ -43,7 +44,7 @@ export async function writeDriftingStack(
   const [scene, drift] = [makeScene(stack, 1), driftOf(stack)];
   const record = { input: 'a simulation', ...stack };
   const info = stackInfo({ ...stack, type: 'uint16' }, 'Simulated drift', record);
-  await writeVolume(context.files, output, info, async (writer) => {
+  await volumeTarget(context.files, output, undefined, context).fill(info, async (writer) => {
     for (const [frame, { dx, dy }] of drift.entries()) {
       context.signal.throwIfAborted();
       const exposure = { flux: stack.flux, seed: frame, move: translation(dx, dy) };

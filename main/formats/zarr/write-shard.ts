@@ -1,0 +1,91 @@
+// Compresses rows of a slab into one Zarr shard, in a worker: its chunks, and then their index.
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import Blosc from 'numcodecs/blosc';
+import { rowBytes, type StackShape } from '../../common/frame-source.js';
+import { cut, divideUp, lengthOf, upTo, type Span } from '../../common/numbers.js';
+import { bytesPerSample, viewBytes } from '../../common/samples.js';
+import { OpenFile } from '../../io/open-file.js';
+import { naming } from '../../system/file-errors.js';
+import { checksumAfter } from './checksum.js';
+import { BLOSC, CHUNK_SIDE, SHARD_ROWS } from './pyramid.js';
+
+/** In the index, for a chunk that lies beyond the array's end. */
+const NO_CHUNK = 2n ** 64n - 1n;
+
+export interface ShardOrder {
+  /** An open file, and the place in it of one level of the slab. */
+  readonly descriptor: number;
+  readonly position: number;
+  readonly slab: StackShape;
+  /** The slices in a chunk. The last slab may have fewer. */
+  readonly depth: number;
+  readonly rows: Span;
+  readonly path: string;
+  /** The output's, for messages. */
+  readonly name: string;
+}
+
+const blosc = Blosc.fromConfig({ ...BLOSC, id: 'blosc', shuffle: Blosc.BITSHUFFLE });
+
+/** Fresh memory would cost more than reading into it. */
+let bandMemory = new Uint8Array();
+
+/** Some rows of all the slab's slices. */
+function readBand({ descriptor, position, slab, name }: ShardOrder, rows: Span): Uint8Array {
+  const length = lengthOf(rows) * rowBytes(slab);
+  if (bandMemory.length < slab.frames * length) bandMemory = new Uint8Array(slab.frames * length);
+  const file = OpenFile.borrow(name, descriptor);
+  for (let slice = 0; slice < slab.frames; slice++) {
+    const start = position + (slice * slab.height + rows.start) * rowBytes(slab);
+    file.readSync(bandMemory.subarray(slice * length, (slice + 1) * length), start);
+  }
+  return bandMemory;
+}
+
+/** Chunks always have their full size. What lies beyond the array's end is zero. */
+function fillChunk(chunk: Uint8Array, band: Uint8Array, shape: StackShape, columns: Span): void {
+  const sampleBytes = bytesPerSample(shape.type);
+  const length = lengthOf(columns) * sampleBytes;
+  chunk.fill(0);
+  for (let slice = 0; slice < shape.frames; slice++) {
+    for (let row = 0; row < shape.height; row++) {
+      const from = ((slice * shape.height + row) * shape.width + columns.start) * sampleBytes;
+      const to = (slice * CHUNK_SIDE + row) * CHUNK_SIDE * sampleBytes;
+      chunk.set(band.subarray(from, from + length), to);
+    }
+  }
+}
+
+async function writeChunks(file: OpenFile, order: ShardOrder): Promise<void> {
+  const { slab, depth } = order;
+  const chunks = (SHARD_ROWS / CHUNK_SIDE) * divideUp(slab.width, CHUNK_SIDE);
+  // Each chunk's offset and length.
+  const index = new BigUint64Array(2 * chunks).fill(NO_CHUNK);
+  const chunk = new Uint8Array(depth * CHUNK_SIDE ** 2 * bytesPerSample(slab.type));
+  let [number, end] = [0, 0];
+  for (const rows of cut(order.rows, CHUNK_SIDE)) {
+    const band = readBand(order, rows);
+    const start = end;
+    const pieces: Uint8Array[] = [];
+    for (const columns of cut(upTo(slab.width), CHUNK_SIDE)) {
+      fillChunk(chunk, band, { ...slab, height: lengthOf(rows) }, columns);
+      const packed = await blosc.encode(chunk);
+      const checksum = checksumAfter(packed);
+      const length = packed.length + checksum.length;
+      pieces.push(packed, checksum);
+      index.set([BigInt(end), BigInt(length)], 2 * number++);
+      end += length;
+    }
+    await file.write(start, ...pieces);
+  }
+  await file.write(end, viewBytes(index), checksumAfter(viewBytes(index)));
+  await file.flush();
+}
+
+export async function writeShard(order: ShardOrder): Promise<void> {
+  const { name, path } = order;
+  await naming('write', name, mkdir(dirname(path), { recursive: true }));
+  const writing = OpenFile.use(path, 'w', (file) => writeChunks(file, order));
+  await naming('write', name, writing);
+}

@@ -1,0 +1,94 @@
+// Turns a whole slab into its shards: the device makes the levels, and threads compress them.
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { Executor } from '../../../../gpu/core/executor.js';
+import { LevelMaker } from '../../../../gpu/tomo/level-maker.js';
+import { GpuError, OutOfMemoryError } from '../../../common/errors.js';
+import { rowBytes, shapeOf, type StackShape } from '../../../common/frame-source.js';
+import { clamp, MIB } from '../../../common/numbers.js';
+import { allFinished } from '../../../common/pool.js';
+import { Decoders } from '../../../formats/workers/protocol.js';
+import { CHUNK_SIDE, depthAt, levelsOf, shardsOf } from '../../../formats/zarr/pyramid.js';
+import { SLAB_SLICES, type Shard } from '../../../formats/zarr/pyramid.js';
+import type { Output } from '../../output.js';
+import type { VolumeDevice } from '../info.js';
+import type { SlabLevel } from './slab-file.js';
+
+/** A thread with its compressor. It also holds a row of chunks, both plain and compressed. */
+const THREAD_BYTES = 32 * MIB;
+
+interface OnDevice {
+  readonly executor: Executor;
+  readonly maker: LevelMaker;
+}
+
+export class SlabEncoder {
+  private readonly threads: Decoders;
+  private readonly largestSlab: StackShape;
+  private readonly halvings: number;
+  /** Opened for the first slab, since a job that only leads others has no device. */
+  private onDevice: Promise<OnDevice> | undefined;
+
+  /** `memoryBytes` is what the threads may take. */
+  constructor(
+    private readonly output: Output,
+    volume: StackShape,
+    private readonly device: VolumeDevice,
+    memoryBytes: number,
+  ) {
+    this.largestSlab = { ...shapeOf(volume), frames: Math.min(volume.frames, SLAB_SLICES) };
+    this.halvings = levelsOf(volume).length - 1;
+    const bytesEach = THREAD_BYTES + 2 * SLAB_SLICES * CHUNK_SIDE * rowBytes(volume);
+    const fitting = Math.floor(memoryBytes / bytesEach);
+    this.threads = new Decoders(clamp(fitting, 1, availableParallelism()));
+  }
+
+  /** `levels` are those of slab number `slab`, and only the first is filled. */
+  async encode(slab: number, levels: readonly SlabLevel[]): Promise<void> {
+    const reduced = this.reduce(levels);
+    const written = shardsOf(levels, slab).map(async (shard) => {
+      if (shard.level > 0) await reduced;
+      await this.compress(levels[shard.level], shard);
+    });
+    await allFinished([reduced, ...written]);
+  }
+
+  /** Resolves when nothing uses a slab's file any more. No `encode` may be under way. */
+  async close(): Promise<void> {
+    const onDevice = await this.onDevice?.catch(() => undefined);
+    await onDevice?.maker.idle();
+    await Promise.all([onDevice?.executor.dispose(), this.threads.close()]);
+  }
+
+  private compress(source: SlabLevel, { level, rows, key }: Shard): Promise<void> {
+    return this.threads.run('shards', 'writeShard', {
+      descriptor: source.file.descriptor,
+      position: source.position,
+      slab: shapeOf(source),
+      depth: depthAt(level),
+      rows,
+      path: join(this.output.temporary, key),
+      name: this.output.name,
+    });
+  }
+
+  private async openDevice(): Promise<OnDevice> {
+    const executor = new Executor(await this.device.gpu(), this.device.signal);
+    return { executor, maker: new LevelMaker(executor, this.largestSlab, this.halvings) };
+  }
+
+  private async reduce(levels: readonly SlabLevel[]): Promise<void> {
+    if (this.halvings === 0) return;
+    const { maker } = await (this.onDevice ??= this.openDevice());
+    try {
+      await maker.reduce(levels[0], (level, rows, bytes) => levels[level].writeRows(rows, bytes));
+    } catch (error) {
+      if (!(error instanceof OutOfMemoryError)) throw error;
+      // A reconstruction would go on with smaller slabs, but this slab's slices are gone.
+      throw new GpuError(
+        `${error.message} There is no room for the levels of ${this.output.name}. ` +
+          'Close other programs that use it, or give the job less of its memory.',
+      );
+    }
+  }
+}
