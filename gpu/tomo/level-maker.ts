@@ -52,14 +52,15 @@ export class LevelMaker {
   private readonly uploads: UploadRing;
   private readonly downloads: DownloadRing;
 
-  /** `largest` is the shape of the largest slab. */
+  /** `largest` is the shape of the largest slab. `transferBytes` bounds the mapped memory for uploads. */
   constructor(
     private readonly executor: Executor,
     largest: StackShape,
     private readonly halvings: number,
-    pieceBytes = PIECE_BYTES,
+    transferBytes: number,
   ) {
     const block = 2 ** halvings;
+    const pieceBytes = Math.min(PIECE_BYTES, transferBytes / RING_BUFFERS);
     const fitting = pieceBytes / (largest.frames * rowBytes(largest));
     this.bandRows = Math.max(roundDown(fitting, block), block);
     const band = { ...largest, height: Math.min(this.bandRows, largest.height) };

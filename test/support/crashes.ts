@@ -49,7 +49,7 @@ const stores = new Map();
 /** Leaves a job's folder as a kill does after the last part is finished. Gives the folder of parts. */
 export async function cutOffWithAllParts(job) {
   if (!stores.has(job)) {
-    const isFolder = job.params.perFrame || job.params.out.endsWith('/');
+    const isFolder = job.params.perFrame || /(\/|\.zarr)$/.test(job.params.out);
     const fault = { call: isFolder ? 'rename' : 'link', path: 'output-\\d$' };
     await startJob(job, [], {
       env: withFault({ ...fault, action: 'kill the device process' }),

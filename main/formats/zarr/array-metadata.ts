@@ -42,7 +42,6 @@ const filter = z.looseObject({ id: z.string() });
 const version2 = z.object({
   shape,
   chunks: chunkShape,
-  dtype: z.unknown(),
   fill_value: fillValue.nullable(),
   order: z.enum(['C', 'F']),
   compressor: filter.nullish(),
@@ -52,7 +51,6 @@ const version2 = z.object({
 const version3 = z.object({
   zarr_format: z.literal(3),
   shape,
-  data_type: z.unknown(),
   chunk_grid: z.object({
     name: z.literal('regular'),
     configuration: z.object({ chunk_shape: chunkShape }),
@@ -84,12 +82,12 @@ function typeNamed(name: unknown, { folder, version }: ZarrNode): StoredType {
 }
 
 function fromVersion2(node: ZarrNode, file: string): ArrayMetadata {
+  const type = typeNamed(node.metadata.dtype, node);
   const stated = parseMetadata(version2, node.metadata, file);
-  const type = typeNamed(stated.dtype, node);
   const filters = [...(stated.filters ?? []), ...(stated.compressor ? [stated.compressor] : [])];
   const chain: Codec[] = filters.map(({ id, ...configuration }) => ({ name: id, configuration }));
   if (stated.order === 'F') chain.push({ name: 'transpose' });
-  const numpyType = String(stated.dtype);
+  const numpyType = String(node.metadata.dtype);
   checkCodecs(chain, { folder: node.folder, sampleBytes: storedBytes(type), numpyType });
   return {
     shape: stated.shape,
@@ -104,8 +102,8 @@ function fromVersion2(node: ZarrNode, file: string): ArrayMetadata {
 
 function fromVersion3(node: ZarrNode, file: string): ArrayMetadata {
   const { folder } = node;
+  const type = typeNamed(node.metadata.data_type, node);
   const stated = parseMetadata(version3, node.metadata, file);
-  const type = typeNamed(stated.data_type, node);
   const sharder = stated.codecs.find(({ name }) => name === 'sharding_indexed');
   if (sharder && stated.codecs.length > 1) throw unreadable(folder, 'codecs around its shards');
   const inner = sharder && parseMetadata(sharding, sharder.configuration, file);

@@ -27,9 +27,10 @@ function plainName({ name }: Codec): string {
 /** Why one codec of a chain cannot be undone, if it cannot. */
 function objectionTo(codec: Codec, chain: readonly Codec[], stored: Stored): string | undefined {
   const name = plainName(codec);
-  const { elementsize = 4, dtype, astype = dtype } = codec.configuration ?? {};
+  const { elementsize = 4, dtype, astype = dtype, cname } = codec.configuration ?? {};
   const names = chain.map(plainName);
   if (!KNOWN.includes(name)) return `the codec ${name}`;
+  if (cname === 'snappy') return 'Snappy within Blosc';
   if (name === 'shuffle' && elementsize !== stored.sampleBytes) {
     return 'a shuffle of another size than its values';
   }

@@ -6,29 +6,24 @@ import { errorCode } from '../../system/file-errors.js';
 import { widenHalves } from '../pages/half-float.js';
 import type { ZarrArray } from './array.js';
 import { checkingCodec } from './checksum.js';
+import type { Codec } from './codecs.js';
 import type { JsonObject } from './node.js';
 import { storeOf } from './store.js';
 
 /** Each holds the indices of the shards that it has read. */
 const MOST_OPEN = 8;
-const BLOSC_HEADER = { bytes: 16, lengthAt: 12 };
 
 type CodecLoader = NonNullable<ReturnType<typeof zarr.registry.get>>;
 type OpenArray = zarr.Array<zarr.DataType>;
 
-/** Blosc believes its header, and would decode what lies beyond a chunk that was cut short. */
 async function loadBlosc(): Promise<unknown> {
-  const { default: Blosc } = await import('numcodecs/blosc');
-  const blosc = Blosc.fromConfig({ id: 'blosc' });
-  const decode = (bytes: Uint8Array): Promise<Uint8Array> => {
-    const header = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    const isWhole =
-      bytes.length >= BLOSC_HEADER.bytes &&
-      header.getUint32(BLOSC_HEADER.lengthAt, true) === bytes.length;
-    if (!isWhole) throw new Error('it is not as long as its header says');
-    return blosc.decode(bytes);
+  const { decodeBlosc } = await import('./blosc.js');
+  const fromConfig = (_: unknown, { codecs }: { codecs: readonly Codec[] }): object => {
+    const hasChecksum = codecs.at(-1)?.name === 'crc32c';
+    const decode = (bytes: Uint8Array): Promise<Uint8Array> => decodeBlosc(bytes, hasChecksum);
+    return { kind: 'bytes_to_bytes', decode };
   };
-  return { fromConfig: () => ({ kind: 'bytes_to_bytes', decode }) };
+  return { fromConfig };
 }
 
 const loadChecksum = (): Promise<unknown> => Promise.resolve({ fromConfig: () => checkingCodec });

@@ -16,6 +16,7 @@ import type { SlabLevel } from './slab-file.js';
 
 /** A thread with its compressor. It also holds a row of chunks, both plain and compressed. */
 const THREAD_BYTES = 32 * MIB;
+const TRANSFER_SHARE = 1 / 16;
 
 interface OnDevice {
   readonly executor: Executor;
@@ -29,17 +30,17 @@ export class SlabEncoder {
   /** Opened for the first slab, since a job that only leads others has no device. */
   private onDevice: Promise<OnDevice> | undefined;
 
-  /** `memoryBytes` is what the threads may take. */
+  /** `memoryBytes` is what the threads and the transfers may take. */
   constructor(
     private readonly output: Output,
     volume: StackShape,
     private readonly device: VolumeDevice,
-    memoryBytes: number,
+    private readonly memoryBytes: number,
   ) {
     this.largestSlab = { ...shapeOf(volume), frames: Math.min(volume.frames, SLAB_SLICES) };
     this.halvings = levelsOf(volume).length - 1;
     const bytesEach = THREAD_BYTES + 2 * SLAB_SLICES * CHUNK_SIDE * rowBytes(volume);
-    const fitting = Math.floor(memoryBytes / bytesEach);
+    const fitting = Math.floor(((1 - TRANSFER_SHARE) * memoryBytes) / bytesEach);
     this.threads = new Decoders(clamp(fitting, 1, availableParallelism()));
   }
 
@@ -74,7 +75,9 @@ export class SlabEncoder {
 
   private async openDevice(): Promise<OnDevice> {
     const executor = new Executor(await this.device.gpu(), this.device.signal);
-    return { executor, maker: new LevelMaker(executor, this.largestSlab, this.halvings) };
+    const transferBytes = TRANSFER_SHARE * this.memoryBytes;
+    const maker = new LevelMaker(executor, this.largestSlab, this.halvings, transferBytes);
+    return { executor, maker };
   }
 
   private async reduce(levels: readonly SlabLevel[]): Promise<void> {
