@@ -11,7 +11,8 @@ const UNCHANGED = -1;
 async function giveGroup(path: string, { gid, mode }: Stats, isFolder: boolean): Promise<void> {
   await chown(path, UNCHANGED, gid);
   if (!isFolder || !(mode & SETGID)) return;
-  for (const name of await readdir(path)) await chown(join(path, name), UNCHANGED, gid);
+  const names = await readdir(path, { recursive: true });
+  for (const name of names) await chown(join(path, name), UNCHANGED, gid);
 }
 
 /**

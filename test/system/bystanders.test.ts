@@ -32,9 +32,9 @@ const OUTPUTS = [
   'p.h5',
   'h.csv',
 ];
-/** No two of these have an output in common. */
+/** No two of these have an output in common, and none has folders within its output. */
 const JOBS = JOB_NAMES.filter(
-  (name) => !['integrate to NeXus', 'spots with a table'].includes(name),
+  (name) => !['integrate to NeXus', 'spots with a table', 'reconstruct to OME-Zarr'].includes(name),
 );
 
 const BYSTANDERS = [

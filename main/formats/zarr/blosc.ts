@@ -17,7 +17,7 @@ type Measure = (stream: Uint8Array) => Promise<number | undefined> | number | un
 
 async function zstdLength(stream: Uint8Array): Promise<number> {
   const { default: Zstd } = await import('numcodecs/zstd');
-  return (await Zstd.fromConfig({ id: 'zstd' }).decode(stream)).length;
+  return (await Zstd.fromConfig({}).decode(stream)).length;
 }
 
 /** By the compressor's number in the header. 2 is Snappy, which numcodecs lacks. */
@@ -84,7 +84,7 @@ async function checkStreams(chunk: Buffer, header: Header): Promise<void> {
   }
 }
 
-const blosc = Blosc.fromConfig({ id: 'blosc' });
+const blosc = Blosc.fromConfig({});
 
 /** `hasChecksum` tells that the bytes are known to be as they were written. */
 export async function decodeBlosc(bytes: Uint8Array, hasChecksum: boolean): Promise<Uint8Array> {

@@ -1,8 +1,8 @@
 // Reads boxes of Zarr arrays through the decoding threads. To read one plane, all the planes of its
 // chunks have to be decoded, so its neighbours are kept for the reads that usually follow.
 import { lengthOf, MIB, roundDown, roundUp, sumOf } from '../../common/numbers.js';
-import { allFinished } from '../../common/pool.js';
-import { bytesPerSample, SAMPLE_ARRAYS, viewSamples, type Samples } from '../../common/samples.js';
+import { allFinished, Pool } from '../../common/pool.js';
+import { bytesPerSample, SAMPLE_ARRAYS, viewSamples } from '../../common/samples.js';
 import type { Decoders } from '../workers/protocol.js';
 import type { Box, ZarrArray } from './array.js';
 import { contains, copyBox, cutBox, mapBox, voxelsIn, type Block } from './boxes.js';
@@ -10,11 +10,14 @@ import { contains, copyBox, cutBox, mapBox, voxelsIn, type Block } from './boxes
 /** A thread is given about this much to decode at a time, or one chunk if that is more. */
 const TASK_BYTES = 8 * MIB;
 
+/** So many boxes of neighbours fit in their memory, and so no more are decoded at a time. */
+const WIDE_BOXES = 2;
+
 interface Kept {
   readonly id: string;
   readonly box: Box;
-  readonly values: Samples;
-  readonly filled: Promise<void>;
+  readonly bytes: number;
+  readonly block: Promise<Block>;
   /** Of the read that asked for it. */
   readonly signal?: AbortSignal;
 }
@@ -56,6 +59,7 @@ function widened(array: ZarrArray, box: Box, mostBytes: number): Box | undefined
 export class BoxReader {
   /** The most recently used comes last. */
   private kept: Kept[] = [];
+  private readonly turns = new Pool(WIDE_BOXES, () => undefined);
 
   /** `keptBytes` is the memory for neighbours. */
   constructor(
@@ -69,14 +73,13 @@ export class BoxReader {
     const kept = this.find(array, box) ?? this.keep(array, box, signal);
     if (!kept) return this.decode(array, wanted, signal);
     try {
-      await kept.filled;
+      copyBox(await kept.block, wanted, box);
     } catch (error) {
       this.kept = this.kept.filter((other) => other !== kept);
       const wasGivenUp = kept.signal?.aborted && kept.signal !== signal;
       if (!wasGivenUp) throw error;
       return this.read(array, box, target, signal);
     }
-    copyBox(kept, wanted, box);
   }
 
   forget(): void {
@@ -90,13 +93,17 @@ export class BoxReader {
   }
 
   private keep(array: ZarrArray, wanted: Box, signal?: AbortSignal): Kept | undefined {
-    const box = widened(array, wanted, this.keptBytes / 2);
+    const box = widened(array, wanted, this.keptBytes / WIDE_BOXES);
     if (!box) return undefined;
-    const values = new SAMPLE_ARRAYS[array.type](voxelsIn(box));
-    const filled = this.decode(array, { box, values }, signal);
-    const kept = { id: array.id, box, values, filled, signal };
+    const block = this.turns.use(async () => {
+      const own = { box, values: new SAMPLE_ARRAYS[array.type](voxelsIn(box)) };
+      await this.decode(array, own, signal);
+      return own;
+    });
+    const bytes = voxelsIn(box) * bytesPerSample(array.type);
+    const kept = { id: array.id, box, bytes, block, signal };
     this.kept.push(kept);
-    while (sumOf(this.kept.map((own) => own.values.byteLength)) > this.keptBytes) this.kept.shift();
+    while (sumOf(this.kept.map((own) => own.bytes)) > this.keptBytes) this.kept.shift();
     return kept;
   }
 

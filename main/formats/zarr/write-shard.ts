@@ -26,7 +26,7 @@ export interface ShardOrder {
   readonly name: string;
 }
 
-const blosc = Blosc.fromConfig({ ...BLOSC, id: 'blosc', shuffle: Blosc.BITSHUFFLE });
+const blosc = Blosc.fromConfig({ ...BLOSC, shuffle: Blosc.BITSHUFFLE });
 
 /** Fresh memory would cost more than reading into it. */
 let bandMemory = new Uint8Array();
