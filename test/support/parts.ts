@@ -105,13 +105,6 @@ const JOBS = {
     out: at('v.h5'),
     type: 'uint8',
   }),
-  'reconstruct to OME-Zarr': (at) => ({
-    input: writeExchange(
-      simulate({ width: 16, rows: 70, degrees: evenDegrees(16), center: 8.2, noise: 0.01 }),
-    ),
-    out: at('v.ome.zarr'),
-    rows: '3:70',
-  }),
   'integrate to CSV': (at) => ({ ...sweep(), out: at('p.csv'), polarization: 0.9 }),
   'integrate to NeXus': (at) => ({ ...sweep(), out: at('p.h5'), frames: '2:23' }),
   'integrate to a folder': (at) => ({ ...sweep(), out: at('p.dat'), perFrame: true }),
@@ -126,6 +119,13 @@ const JOBS = {
     width: 1000,
     height: 600,
     out: at('h.csv'),
+  }),
+  'reconstruct to OME-Zarr': (at) => ({
+    input: writeExchange(
+      simulate({ width: 16, rows: 70, degrees: evenDegrees(16), center: 8.2, noise: 0.01 }),
+    ),
+    out: at('v.ome.zarr'),
+    rows: '3:70',
   }),
 };
 
