@@ -120,6 +120,13 @@ const JOBS = {
     height: 600,
     out: at('h.csv'),
   }),
+  'reconstruct to OME-Zarr': (at) => ({
+    input: writeExchange(
+      simulate({ width: 16, rows: 70, degrees: evenDegrees(16), center: 8.2, noise: 0.01 }),
+    ),
+    out: at('v.ome.zarr'),
+    rows: '3:70',
+  }),
 };
 
 export const JOB_NAMES = Object.keys(JOBS);
