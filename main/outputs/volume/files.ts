@@ -9,6 +9,7 @@ import type { Files } from '../../formats/files.js';
 import type { Hdf5Item } from '../../formats/hdf5/create.js';
 import { nexusFile, nexusGroup, nexusProcess } from '../../formats/hdf5/nexus.js';
 import { tiffHeader, type TiffMetadata } from '../../formats/tiff/header.js';
+import { isNode } from '../../formats/zarr/node.js';
 import { OpenFile } from '../../io/open-file.js';
 import { naming } from '../../system/file-errors.js';
 import { VERSION } from '../../system/installation.js';
@@ -33,8 +34,13 @@ export interface VolumeOutput extends Output {
   readonly format: VolumeFormat;
 }
 
+/** A last separator asks for a folder of slices, unless a shell has added it to a Zarr volume's name. */
+export function isZarrOutput(path: string): boolean {
+  return ZARR_NAME.test(path) && (!/[/\\]$/.test(path) || isNode(path));
+}
+
 export function volumeFormat(path: string): VolumeFormat {
-  if (ZARR_NAME.test(path)) return 'zarr';
+  if (isZarrOutput(path)) return 'zarr';
   const extension = extname(path).toLowerCase();
   if (/[/\\]$/.test(path) || extension === '') return 'folder';
   if (['.tif', '.tiff'].includes(extension)) return 'tiff';

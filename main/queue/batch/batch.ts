@@ -5,6 +5,7 @@ import type { BatchRow } from '../../bridge/runs.js';
 import { InputError, messageOf } from '../../common/errors.js';
 import { ZARR_NAME } from '../../common/file-names.js';
 import { parseLocation } from '../../common/location.js';
+import { isNode } from '../../formats/zarr/node.js';
 import type { History } from '../../history/history.js';
 import { field, text } from '../../jobs/fields.js';
 import { parseParams, type JobKind } from '../../jobs/kind.js';
@@ -12,6 +13,7 @@ import { withAbsolutePaths } from '../../jobs/paths.js';
 import { reconstruct, reconstructFields } from '../../jobs/tomography/reconstruct/schema.js';
 import type { Consent } from '../../outputs/consent.js';
 import { isAsRecorded, readRecord, stampsIn } from '../../outputs/records.js';
+import { isZarrOutput } from '../../outputs/volume/files.js';
 import { errorCode, fileError } from '../../system/file-errors.js';
 import { absolutePath, realPath } from '../../system/paths.js';
 import { adoptOutput } from '../adopt-output.js';
@@ -41,8 +43,9 @@ export const batch: JobKind<typeof schema> = {
 export function fillTemplate(template: string, input: string, index: number): string {
   const file = absolutePath(parseLocation(input).file);
   const isFolder = statSync(file, { throwIfNoEntry: false })?.isDirectory() ?? false;
+  const folderName = isNode(file) ? basename(file).replace(ZARR_NAME, '') : basename(file);
   const values: Record<string, string> = {
-    name: isFolder ? basename(file).replace(ZARR_NAME, '') : basename(file, extname(file)),
+    name: isFolder ? folderName : basename(file, extname(file)),
     folder: dirname(file),
     parent: basename(dirname(file)),
     index: String(index + 1).padStart(3, '0'),
@@ -57,7 +60,7 @@ export function fillTemplate(template: string, input: string, index: number): st
 
 function previewFor(out: string): string {
   const path = absolutePath(out);
-  if (ZARR_NAME.test(path)) return path.replace(ZARR_NAME, '_preview.png');
+  if (isZarrOutput(out)) return path.replace(ZARR_NAME, '_preview.png');
   const stem = /[/\\]$/.test(out) ? path : path.slice(0, -extname(out).length || undefined);
   return `${stem}_preview.png`;
 }

@@ -8,7 +8,7 @@ import { viewBytes } from '../../../main/common/samples.js';
 import { turnName } from '../../../main/common/turn-name.js';
 import { Files } from '../../../main/formats/files.js';
 import { Outputs } from '../../../main/outputs/outputs.js';
-import { claimVolume, writeVolume } from '../../../main/outputs/volume/files.js';
+import { claimVolume, volumeFormat, writeVolume } from '../../../main/outputs/volume/files.js';
 import { VIEWS } from '../../../main/viewer/views.js';
 import { framesOf } from '../../support/diffraction.js';
 import { newPath } from '../../support/files.js';
@@ -156,4 +156,12 @@ describe('reconstruct', () => {
 test('both words of the ending stay together in other names', () => {
   expect(turnName('v.ome.zarr/', 1, 3)).toBe('v_turn1.ome.zarr/');
   expect(basename(beside('/data/v.ome.zarr/', '_volume.tif'))).toBe('v_volume.tif');
+});
+
+test('a name with a last separator is a folder of slices, unless it is a Zarr volume already', () => {
+  const out = newPath('v.ome.zarr');
+  expect([volumeFormat(out), volumeFormat(`${out}/`)]).toEqual(['zarr', 'folder']);
+  mkdirSync(out);
+  writeFileSync(join(out, 'zarr.json'), '{}');
+  expect(volumeFormat(`${out}/`)).toBe('zarr');
 });

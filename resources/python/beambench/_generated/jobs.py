@@ -113,8 +113,8 @@ class Jobs(ABC):
             A Data Exchange or NXtomo file, a TIFF, EDF, FITS or NumPy stack, a folder, or one
             sinogram; or an array.
         out
-            A .tif stack, a .h5 NeXus file, or a folder/ of slices; by default nothing is written,
-            and the result has the arrays.
+            A .tif stack, a .h5 NeXus file, a .ome.zarr volume, or a folder/ of slices; by default
+            nothing is written, and the result has the arrays.
         center
             The rotation axis; the first pixel's middle is 0 (unbinned pixels).
         rows
@@ -445,7 +445,8 @@ class Jobs(ABC):
         pixel_size
             An unbinned pixel at the sample, in place of the file's (micrometres).
         out
-            Write a sweep of trial slices: a .tif stack, a .h5 file or a folder/.
+            Write a sweep of trial slices: a .tif stack, a .h5 file, a .ome.zarr volume or a
+            folder/.
         vary
             What the sweep tries: center, which is the default, lamino-angle, middle-row or
             regularization.
@@ -1213,8 +1214,8 @@ class Jobs(ABC):
             A stack in any of the formats, or image files or a folder of them, in order; or an
             array.
         out
-            The aligned stack: .tif, .h5, or a folder ending in /; by default nothing is written,
-            and the result has the arrays.
+            The aligned stack: .tif, .h5, .ome.zarr, or a folder ending in /; by default nothing is
+            written, and the result has the arrays.
         transforms
             Also write each frame's transform, inliers and residual as CSV.
         model
