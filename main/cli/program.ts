@@ -9,7 +9,7 @@ import { addHistoryCommand } from './history-command.js';
 import { addKernelsCommand } from './kernels-command.js';
 import { addSettingsFlag, paramsWithSettings, settingsToSpare } from './settings.js';
 import type { Shell } from './shell.js';
-import { watchSessions } from './watch.js';
+import { watchSessions } from './ab-watch.js';
 import { addServeCommand } from './workbench-command.js';
 
 /** Every command. Mistakes in usage are thrown, not printed. */
