@@ -3,6 +3,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { InputError, messageOf } from '../common/errors.js';
 import { fieldsOf } from '../system/file-errors.js';
 import type { Reply, Request } from './worker-pool.js';
+import { workerSettings } from './worker-settings.js';
 import { takeBytesRead, takeOpened } from './worker-tally.js';
 
 /** Each module loads on first use. */
@@ -22,8 +23,9 @@ function buffersIn(value: unknown): ArrayBuffer[] {
 
 async function answer<Modules>(
   loaders: Loaders<Modules>,
-  { module, task, args }: Request,
+  { module, task, args, readsSwmr = false }: Request,
 ): Promise<void> {
+  workerSettings.readsSwmr = readsSwmr;
   try {
     const tasks = (await loaders[module as keyof Modules]()) as Record<string, unknown>;
     const value = await (tasks[task] as (...args: readonly unknown[]) => unknown)(...args);

@@ -8,6 +8,7 @@ export interface Request {
   readonly module: string;
   readonly task: string;
   readonly args: readonly unknown[];
+  readonly readsSwmr?: boolean;
 }
 
 type Task<Modules, Module extends keyof Modules, Name extends keyof Modules[Module]> = Extract<
@@ -49,6 +50,8 @@ export class WorkerPool<Modules> {
   readonly started: Promise<void>;
   /** Whether the present threads have had a task, and so may hold files open. */
   isUsed = false;
+  /** Whether they may open an HDF5 file that a SWMR writer is still adding to. */
+  readsSwmr = false;
   private onStarted: () => void = () => undefined;
   private threads: Pool<Worker>;
   private crash: Error | undefined;
@@ -98,7 +101,7 @@ export class WorkerPool<Modules> {
     // A thread that has crashed would never answer.
     if (this.crash) throw this.crash;
     this.isUsed = true;
-    worker.postMessage(request);
+    worker.postMessage({ ...request, readsSwmr: this.readsSwmr });
     this.onStarted();
     const [reply] = (await once(worker, 'message').catch((error: unknown) => {
       throw crashOf(error);

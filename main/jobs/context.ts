@@ -4,6 +4,7 @@ import type { Deadline, RecalledRun, TimingRecord } from '../bridge/runs.js';
 import type { ReadContext } from '../formats/read-context.js';
 import type { MemorySink } from '../outputs/memory-sink.js';
 import type { PartContext } from '../parts/splitting.js';
+import type { RunPass } from './diffraction/shared-passes.js';
 
 /** How a job's host memory is shared out. */
 export const MEMORY_SHARES = { transfers: 0.25, decoding: 0.375, decodedFrames: 0.375 };
@@ -12,6 +13,8 @@ export const MEMORY_SHARES = { transfers: 0.25, decoding: 0.375, decodedFrames: 
 export interface JobContext extends ReadContext, PartContext {
   /** Set if the caller takes the result as arrays. `sinkFor` chooses between it and a file. */
   readonly memory?: MemorySink;
+  /** Set for a job of a group, whose passes over frames are joined with the others'. */
+  readonly sharePass?: RunPass;
   listDevices(): Promise<DeviceInfo[]>;
   addKernelTimes(times: readonly KernelTime[]): void;
   addTimings(record: TimingRecord): void;

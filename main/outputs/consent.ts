@@ -6,6 +6,8 @@ export interface Consent {
   readonly replaces?: readonly string[];
   /** Files that were read to set the job up. They are spared like its inputs. */
   readonly spares?: readonly string[];
+  /** Set if incomplete input is to fail the job, and not to give a result marked as partial. */
+  readonly refusesPartial?: boolean;
 }
 
 /** A refusal that consent to replace `paths` would lift. */

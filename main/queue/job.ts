@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { DeviceInfo } from '../../gpu/core/device-info.js';
 import { mergeTimes } from '../../gpu/core/timer.js';
+import type { Group } from '../bridge/group.js';
 import type { Ending, JobFacts, Progress } from '../bridge/runs.js';
 import type { Arrays } from '../common/arrays.js';
 import type { JobName, JobParams, JobResults } from '../jobs/kinds.js';
@@ -40,6 +41,8 @@ export class Job<Name extends JobName = JobName> extends EventEmitter<JobEvents>
     readonly params: JobParams<Name>,
     readonly consent: Consent = {},
     readonly memory: InMemory = {},
+    /** Set if it stands for these jobs. Its result is then a `GroupResult`. */
+    readonly group?: Group,
   ) {
     super();
     this.outcome = new Promise((resolve) => (this.resolve = resolve));

@@ -1,3 +1,4 @@
+import type { Group } from '../bridge/group.js';
 import type { Ending, RecalledRun } from '../bridge/runs.js';
 import { InputError, messageOf } from '../common/errors.js';
 import { flagOf } from '../common/text.js';
@@ -89,6 +90,13 @@ export class JobQueue {
     // Begins on the next turn, so that the caller can listen first.
     this.working ??= Promise.resolve().then(() => this.work());
     return job;
+  }
+
+  /** Queues many small jobs as one. They must agree on the device and the memory. */
+  submitGroup(name: JobName, group: Group): Job {
+    const { device, memory } = group.members[0].params;
+    const params = { device, memory } as JobParams<JobName>;
+    return this.add(new Job(name, params, {}, { wantsArrays: group.staging === undefined }, group));
   }
 
   cancelAll(): void {

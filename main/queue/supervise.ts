@@ -69,7 +69,10 @@ export async function supervise(
           : { status: 'failed', error, badInput: missed !== undefined },
       );
     });
-    device.send({ type: 'run', kind: job.kind, params: job.params, ...more }, job.memory.arrays);
+    device.send(
+      { type: 'run', kind: job.kind, params: job.params, group: job.group, ...more },
+      job.memory.arrays,
+    );
   });
   device.onReport = (): void => undefined;
   job.off('cancel', stop);

@@ -1,6 +1,7 @@
 // All that passes between the queue and the device process.
 import type { DeviceInfo } from '../../gpu/core/device-info.js';
 import type { KernelTime } from '../../gpu/core/timer.js';
+import type { Group } from '../bridge/group.js';
 import type { Deadline, Ending, Progress, RecalledRun, TimingRecord } from '../bridge/runs.js';
 import type { ArrayHeader } from '../common/arrays.js';
 import { InputError, messageOf } from '../common/errors.js';
@@ -19,6 +20,8 @@ export interface Assignment {
   readonly wantsArrays?: boolean;
   /** Set for a helper. */
   readonly share?: Share;
+  /** Set if these jobs are run in place of the one that `params` describe. */
+  readonly group?: Group;
 }
 
 /** The device process's descriptors for the bytes of arrays, which go beside the messages. */

@@ -123,9 +123,13 @@ export class Runner {
     }));
     const { context } = attempt;
     try {
-      const result = await (await kind.load()).run(assignment.params, context);
+      const { group } = assignment;
+      const result = group
+        ? await (await import('./group.js')).runGroup(assignment, group, context)
+        : await (await kind.load()).run(assignment.params, context);
       signal.throwIfAborted();
       const gaps = attempt.gaps();
+      if (gaps.length > 0 && assignment.consent?.refusesPartial) throw new InputError(gaps[0]);
       context.progress('Flushing', 0, 1);
       await context.outputs.flush();
       signal.throwIfAborted();

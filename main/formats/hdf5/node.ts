@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import { Dataset, File, Group } from 'h5wasm/node';
-import { InputError } from '../../common/errors.js';
+import { InputError, messageOf } from '../../common/errors.js';
 import { formatLocation } from '../../common/location.js';
+import { workerSettings } from '../../io/worker-settings.js';
 import { noteOpened } from '../../io/worker-tally.js';
 import { headerAddress, library, reading } from './library.js';
 import { linkedFile } from './linked-file.js';
@@ -24,9 +25,19 @@ export class MissingLink extends InputError {
 
 const openFiles = new Map<string, File>();
 
+/** The library refuses a file that a SWMR writer has open, unless it is asked to read along. */
+function openToRead(path: string): File {
+  try {
+    return new File(path, 'r');
+  } catch (error) {
+    if (!workerSettings.readsSwmr || !/already open for write/.test(messageOf(error))) throw error;
+    return new File(path, 'Sr');
+  }
+}
+
 function openFile(path: string): File {
   if (!openFiles.has(path)) noteOpened(path);
-  const file = openFiles.get(path) ?? reading(path, () => new File(path, 'r'));
+  const file = openFiles.get(path) ?? reading(path, () => openToRead(path));
   openFiles.set(path, file);
   return file;
 }

@@ -77,11 +77,20 @@ export async function analyse(
   memoryMib: number,
 ): Promise<void> {
   const [stored, numbers] = [sweep.stored.slice(start, end), sweep.numbers.slice(start, end)];
-  const times = await analyseSweep(
-    await context.gpu(),
-    new FileSweep(context.files, sweep.name, sweep, stored, numbers),
-    { ...analysis, valid },
-    { signal: context.signal, hostBytes: memoryMib * MIB * MEMORY_SHARES.transfers },
-  );
+  const chosen = new FileSweep(context.files, sweep.name, sweep, stored, numbers);
+  if (context.sharePass) await context.sharePass(chosen, { ...analysis, valid });
+  else await runPass(context, chosen, { ...analysis, valid }, memoryMib);
+}
+
+export async function runPass(
+  context: JobContext,
+  sweep: FileSweep,
+  analysis: Analysis,
+  memoryMib: number,
+): Promise<void> {
+  const times = await analyseSweep(await context.gpu(), sweep, analysis, {
+    signal: context.signal,
+    hostBytes: memoryMib * MIB * MEMORY_SHARES.transfers,
+  });
   context.addKernelTimes(times);
 }

@@ -1,0 +1,2 @@
+/** In a worker thread: what its pool has said along with the present task. */
+export const workerSettings = { readsSwmr: false };
