@@ -6,7 +6,7 @@ const LAYERS = [
   ['cli', 'desktop', 'api'],
   ['serve'],
   ['workbench'],
-  ['viewer'],
+  ['live', 'viewer'],
   ['queue'],
   ['runner'],
   ['jobs'],
@@ -71,7 +71,9 @@ const rules = [
   {
     name: 'jobs-run-in-the-device-process',
     comment: 'Reach a job through the queue.',
-    from: { path: inMain(['cli', 'desktop', 'api', 'serve', 'workbench', 'viewer', 'queue']) },
+    from: {
+      path: inMain(['cli', 'desktop', 'api', 'serve', 'workbench', 'live', 'viewer', 'queue']),
+    },
     to: {
       path: '^main/(runner/(?!messages)|jobs/.+/run\\.ts$)',
       dependencyTypesNot: TYPES,

@@ -4,12 +4,13 @@ import { expandWildcards } from '../system/windows-names.js';
 import { OUTLIVES_TERMINAL } from './hangup.js';
 import { createProgram } from './program.js';
 import { Shell } from './shell.js';
+import { withJobFirst } from './watch-command.js';
 import { openWorkbench } from './workbench-command.js';
 
 const EXIT = { done: 0, failure: 1, badInput: 2 };
 
-/** Their words are text, such as a seed or a search, and never files. */
-const WITHOUT_WILDCARDS = /^(slime|history)/;
+/** Their words are text, such as a seed, a search or a pattern, and never files. */
+const WITHOUT_WILDCARDS = /^(slime|history|watch)/;
 
 function expanded(words: readonly string[]): readonly string[] {
   const command = words.find((word) => !word.startsWith('-')) ?? '';
@@ -40,7 +41,7 @@ export async function runCommandLine(words: readonly string[]): Promise<number> 
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   try {
     if (words.length === 0) await openWorkbench(shell);
-    else await createProgram(shell).parseAsync(expanded(words), { from: 'user' });
+    else await createProgram(shell).parseAsync(expanded(withJobFirst(words)), { from: 'user' });
     return EXIT.done;
   } catch (error) {
     return statusAfter(error, shell);

@@ -117,6 +117,8 @@ export function addHistoryCommand(program: Command, shell: Shell): void {
     .option('--force', 'replace outputs that exist')
     .action(async (id: string, options: { out?: string; device?: string }, command: Command) => {
       const { kind, parameters } = await find(id);
+      if (kind === 'watch')
+        throw new InputError(`Run ${id} is a watch. Give its command again, and it goes on.`);
       if (!isJobName(kind))
         throw new InputError(`Run ${id} is a ${kind} job, which this version lacks.`);
       // A run that writes elsewhere leaves the first run's other files alone.

@@ -10,6 +10,7 @@ import { addKernelsCommand } from './kernels-command.js';
 import { addSettingsFlag, paramsWithSettings, settingsToSpare } from './settings.js';
 import type { Shell } from './shell.js';
 import { watchSessions } from './ab-watch.js';
+import { addWatchCommand } from './watch-command.js';
 import { addServeCommand } from './workbench-command.js';
 
 /** Every command. Mistakes in usage are thrown, not printed. */
@@ -39,6 +40,7 @@ export function createProgram(shell: Shell): Command {
     if (name === 'reconstruct') {
       addSettingsFlag(command);
       addBatchCommand(program, shell);
+      addWatchCommand(program, shell);
     }
   }
   addHistoryCommand(program, shell);
