@@ -3,11 +3,12 @@ import { OpenFile } from '../io/open-file.js';
 import { naming } from '../system/file-errors.js';
 import type { Output } from './output.js';
 
-const BUFFER_BYTES = 2 ** 20;
+/** It begins small, since a watch writes a hundred short files a second. */
+const BUFFER_BYTES = { first: 2 ** 16, most: 2 ** 20 };
 
 /** Writes text of any length through one buffer. Each call must be awaited before the next. */
 export class TextOutput {
-  private readonly buffer = Buffer.alloc(BUFFER_BYTES);
+  private buffer = Buffer.alloc(BUFFER_BYTES.first);
   private readonly encoder = new TextEncoder();
   private filled = 0;
   private position = 0;
@@ -34,7 +35,7 @@ export class TextOutput {
       if (written > 0) this.checksum = crc32(bytes, this.checksum);
       this.filled += written;
       rest = rest.slice(read);
-      if (rest !== '') await this.flush();
+      if (rest !== '') await this.makeRoom();
     }
   }
 
@@ -49,6 +50,11 @@ export class TextOutput {
     );
     this.position += this.filled;
     this.filled = 0;
+  }
+
+  private async makeRoom(): Promise<void> {
+    if (this.buffer.length === BUFFER_BYTES.most) return this.flush();
+    this.buffer = Buffer.concat([this.buffer], BUFFER_BYTES.most);
   }
 }
 

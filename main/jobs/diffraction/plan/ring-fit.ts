@@ -1,9 +1,15 @@
 // Tries whether a frame's rings are far sharper with a calibration read in another way.
-import { isRegular, Ray, type Geometry } from '../../../../gpu/diffraction/geometry.js';
+import {
+  isRegular,
+  Ray,
+  type FrameShape,
+  type Geometry,
+} from '../../../../gpu/diffraction/geometry.js';
 import { isValid, type ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
 import type { Detector } from '../../../../gpu/diffraction/map-request.js';
 import { quantileOfSorted, sumOf } from '../../../common/numbers.js';
 import { seededRandom } from '../../../common/random.js';
+import { contentKey } from '../../../formats/content-key.js';
 import { binned } from '../../../formats/poni/poni.js';
 import type { Sample } from './sample.js';
 
@@ -19,11 +25,12 @@ const BRIGHTEST = 0.995;
 const BETTER = { least: 12, factor: 3 };
 /** In bins: it must also get worse by so small a move of the centre in any direction. */
 const NUDGE = 4;
+/** More than the geometries that one frame is tried with. */
+const KEPT_BINNINGS = 16;
 
-/** Some pixels' middles, and their values. */
+/** Some pixels, and their values. */
 interface Points {
-  readonly rows: Float64Array;
-  readonly columns: Float64Array;
+  readonly pixels: Uint32Array;
   readonly values: Float64Array;
 }
 
@@ -40,20 +47,20 @@ function pointsOf(
 ): Points {
   const random = seededRandom(1);
   const step = Math.max((height * width) / MOST_POINTS, 1);
-  const [rows, columns, values] = [0, 1, 2].map(() => new Float64Array(MOST_POINTS + 1));
+  const room = Math.min(height * width, MOST_POINTS) + 1;
+  const [pixels, values] = [new Uint32Array(room), new Float64Array(room)];
   let count = 0;
   for (let start = 0; start + step <= height * width; start += step) {
     const pixel = Math.floor(start + step * random());
     let sum = mask?.[pixel] ? NaN : 0;
     for (const frame of frames) sum += isValid(frame[pixel], valid) ? frame[pixel] : NaN;
     if (Number.isNaN(sum)) continue;
-    rows[count] = Math.floor(pixel / width) + 0.5;
-    columns[count] = (pixel % width) + 0.5;
+    pixels[count] = pixel;
     values[count++] = sum / frames.length - (dark?.[pixel] ?? 0);
   }
   const limit = quantileOfSorted(values.slice(0, count).sort(), BRIGHTEST);
   for (let at = 0; at < count; at++) values[at] = Math.min(values[at], limit);
-  return { rows, columns, values: values.subarray(0, count) };
+  return { pixels: pixels.subarray(0, count), values: values.subarray(0, count) };
 }
 
 /** Of an odd number of values about one. `window` has room for them. */
@@ -72,20 +79,43 @@ function medianAbout(
   return window[reach];
 }
 
-/** How much the bins of a profile stand out from their neighbours, against the scatter within them. */
-function sharpness({ rows, columns, values }: Points, ray: Ray, bins: number): number {
-  const sines = new Float64Array(values.length);
+/** The latest results of `binsOf`. The frames of a watched folder ask for the same, one after the other. */
+const binnings = new Map<string, Uint32Array>();
+
+/** Each pixel's bin, of bins that are even in the sine of the scattering angle. */
+function binsOf(
+  pixels: Uint32Array,
+  geometry: Geometry,
+  { height, width }: FrameShape,
+  bins: number,
+): Uint32Array {
+  const key = contentKey([pixels, geometry, height, width, bins]);
+  const known = binnings.get(key);
+  if (known) return known;
+  const ray = new Ray({ ...geometry, sensor: undefined }, { height, width });
+  const sines = new Float64Array(pixels.length);
   let low = Infinity;
   let high = -Infinity;
   for (let at = 0; at < sines.length; at++) {
-    sines[at] = ray.aim(rows[at], columns[at]).sinTheta;
+    sines[at] = ray.aim(Math.floor(pixels[at] / width) + 0.5, (pixels[at] % width) + 0.5).sinTheta;
     low = Math.min(low, sines[at]);
     high = Math.max(high, sines[at]);
   }
+  const binOf = new Uint32Array(sines.length);
+  for (let at = 0; at < sines.length; at++) {
+    binOf[at] = Math.floor(((sines[at] - low) / (high - low)) * bins);
+  }
+  if (binnings.size === KEPT_BINNINGS) binnings.clear();
+  binnings.set(key, binOf);
+  return binOf;
+}
+
+/** How much the bins of a profile stand out from their neighbours, against the scatter within them. */
+function sharpness(values: Float64Array, binOf: Uint32Array, bins: number): number {
   const [counts, sums] = [new Float64Array(bins + 1), new Float64Array(bins + 1)];
   let squares = 0;
-  for (let at = 0; at < sines.length; at++) {
-    const bin = Math.floor(((sines[at] - low) / (high - low)) * bins);
+  for (let at = 0; at < values.length; at++) {
+    const bin = binOf[at];
     counts[bin]++;
     sums[bin] += values[at];
     squares += values[at] * values[at];
@@ -138,7 +168,7 @@ export function betterReading(
   const bins = Math.floor(Math.min(points.values.length / BIN.points, reach / BIN.pixels));
   if (bins <= 2 * REACH) return undefined;
   const scoreOf = (own: Geometry): number =>
-    sharpness(points, new Ray({ ...own, sensor: undefined }, sample), bins);
+    sharpness(points.values, binsOf(points.pixels, own, sample, bins), bins);
   const readings = readingsOf(geometry);
   const scores = readings.map((reading) => scoreOf(reading.geometry));
   // Of readings that a centred beam makes alike, the first is the likeliest.

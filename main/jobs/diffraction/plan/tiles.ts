@@ -26,14 +26,15 @@ export interface Tile {
 
 /** The four corners of the squares with the dimmest surroundings. A corner's own value has no say in that. */
 function calmSquares(signals: Float64Array, lag: number): number[][] {
-  const squares: { corners: number[]; level: number }[] = [];
+  const squares: number[] = [];
+  const levels = new Float32Array(signals.length);
   for (let at = SIDE; at < SIDE * (SIDE - lag - 1); at++) {
     if (at % SIDE === 0 || (at % SIDE) + lag + 1 >= SIDE) continue;
     const below = at + lag * SIDE;
-    const corners = [signals[at], signals[at + lag], signals[below], signals[below + lag]];
-    const own = corners[0] + corners[1] + corners[2] + corners[3];
+    const own = signals[at] + signals[at + lag] + signals[below] + signals[below + lag];
     if (Number.isNaN(own)) continue;
-    let [sum, pixels] = [-own, -4];
+    let sum = -own;
+    let pixels = -4;
     for (let row = at - SIDE; row <= below + SIDE; row += SIDE) {
       for (let pixel = row - 1; pixel <= row + lag + 1; pixel++) {
         if (Number.isNaN(signals[pixel])) continue;
@@ -42,13 +43,15 @@ function calmSquares(signals: Float64Array, lag: number): number[][] {
       }
     }
     // Rounding must not let the corners decide between surroundings that are alike.
-    squares.push({
-      corners,
-      level: Math.abs(sum) < 1e-9 * Math.abs(own) ? 0 : Math.fround(sum / pixels),
-    });
+    levels[at] = Math.abs(sum) < 1e-9 * Math.abs(own) ? 0 : sum / pixels;
+    squares.push(at);
   }
-  const calm = squares.sort((a, b) => a.level - b.level).slice(0, CALM.share * squares.length);
-  return calm.length < CALM.fewest ? [] : calm.map(({ corners }) => corners);
+  const calm = squares.sort((a, b) => levels[a] - levels[b]).slice(0, CALM.share * squares.length);
+  if (calm.length < CALM.fewest) return [];
+  return calm.map((at) => {
+    const below = at + lag * SIDE;
+    return [signals[at], signals[at + lag], signals[below], signals[below + lag]];
+  });
 }
 
 /** By a mixed second difference, which a slope along rows or columns leaves alone. NaN without squares. */
@@ -58,7 +61,8 @@ function varianceOf(squares: readonly number[][]): number {
 
 function noiseIn(all: Float64Array): Omit<Tile, 'dark' | 'repeats'> {
   const squares = calmSquares(all, LAG);
-  const signals = squares.flat();
+  // `flat` would take as long as finding the squares.
+  const signals = ([] as number[]).concat(...squares);
   return {
     signals,
     mean: meanOf(signals),
