@@ -13,7 +13,7 @@ export interface LiveProfiles {
   readonly radial: readonly number[];
   /** A value of --unit. */
   readonly unit: string;
-  /** Of each row, counted through the folder in the order of arrival. */
+  /** Of each row, counted through all inputs. */
   readonly frames: readonly number[];
   /** The file of each row. */
   readonly inputs: readonly string[];

@@ -1,6 +1,7 @@
 // What a window is told. A reply is JSON, but for its `values` and `arrays`, which travel as binary.
 import type { Arrays } from '../common/arrays.js';
 import type { Fact } from '../common/fact.js';
+import type { Following } from './live.js';
 import type { Method, Request } from './requests.js';
 import type { BatchRow, PartCount, Progress, Run, TimingRecord } from './runs.js';
 
@@ -146,6 +147,8 @@ export interface Replies extends Record<Method, object> {
   jobs: { version: number; jobs: readonly JobState[] };
   submit: { id: number };
   batch: { scans: readonly BatchRow[] };
+  follow: Following;
+  unfollow: object;
   cancel: object;
   dismiss: object;
   kept: { parts?: PartCount };

@@ -119,6 +119,19 @@ export const OWN_REQUESTS = {
   jobs: z.strictObject({ since: z.number() }),
   submit: z.strictObject({ ...job, replaces }),
   batch: z.strictObject({ inputs: z.array(path).min(1), params, replaces }),
+  /** Starts to follow the folder of `path`, or tells how that stands. `known` is the version that the window has. */
+  follow: z.strictObject({
+    id: z.string().max(64),
+    path,
+    jobs: z.union([
+      z.strictObject({ reconstruct: params }),
+      z.strictObject({ integrate: params, spots: params }),
+    ]),
+    expect: index.optional(),
+    assumeComplete: z.boolean().optional(),
+    known: index.optional(),
+  }),
+  unfollow: z.strictObject({ id: z.string().max(64) }),
   cancel: z.strictObject({ id: index }),
   /** The dialog has asked before it gave the name of a file that exists. */
   exportSession: z.strictObject({ run: index, out: path }),

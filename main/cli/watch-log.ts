@@ -1,5 +1,6 @@
 // The lines that a watch prints while it runs.
 import { basename } from 'node:path';
+import type { DeviceInfo } from '../../gpu/core/device-info.js';
 import type { Problem } from '../bridge/live.js';
 import type { Made } from '../live/results.js';
 import type { ProgressView } from './progress.js';
@@ -11,6 +12,7 @@ const MOST_SORTS = 1000;
 
 export class WatchLog {
   readonly hits = { hits: 0, frames: 0 };
+  device: DeviceInfo | undefined;
   /** By a notice's words without its numbers and files: the first of them, and how many came. */
   private readonly sorts = new Map<string, { readonly first: string; count: number }>();
 
@@ -30,6 +32,14 @@ export class WatchLog {
     const rate = hits ? ` (${this.hits.hits} hits of ${this.hits.frames} so far)` : '';
     this.view.say(`${lead}: ${basename(input)} -> ${outputs[0]}${rate}`);
     for (const text of notices) this.notice(text, [input, ...outputs]);
+  }
+
+  /** `wasChosen` tells that --device has named it. */
+  opened(device: DeviceInfo, wasChosen: boolean): void {
+    if (device.software && !wasChosen && !this.device) {
+      this.notice(`No GPU was found, so this runs in software on ${device.name}, and slowly.`);
+    }
+    this.device = device;
   }
 
   problem({ input, status, reason }: Problem): void {

@@ -12,6 +12,7 @@ import { ScanMaker } from '../live/scan-maker.js';
 import { withFolderFilled } from '../live/templates.js';
 import { Watch } from '../live/watch.js';
 import { JobQueue } from '../queue/queue.js';
+import { keepAwake } from '../system/keep-awake.js';
 import { isFolder } from '../system/paths.js';
 import type { Shell } from './shell.js';
 import { WatchLog } from './watch-log.js';
@@ -71,6 +72,7 @@ async function beginRun(
     const result = { ...summary, failed: failed.length, waiting: waiting.length, command };
     const facts = {
       inputs: [folder],
+      device: log.device,
       notices: [...log.notices, ...problemLines(summary)],
       kernelTimes: [],
       seconds: (performance.now() - began) / 1000,
@@ -91,13 +93,15 @@ export async function runWatch(
   const { folder, untilIdle } = request.options;
   if (!isFolder(folder)) throw new InputError(`${folder} is not a folder.`);
   const results = await Results.open(request);
+  const log = new WatchLog(shell.view);
   const unrecorded = new JobQueue(undefined);
   const maker: Maker =
     job === 'reconstruct'
       ? new ScanMaker(results, shell.queue, (own) => shell.watch(own), spares)
-      : new FrameMaker(results, unrecorded);
+      : new FrameMaker(results, unrecorded, (device) =>
+          log.opened(device, given.device !== undefined),
+        );
   const watch = new Watch(request, maker);
-  const log = new WatchLog(shell.view);
   results.on('made', (made) => log.made(made));
   results.on('notice', (text) => log.notice(text));
   watch.on('notice', (text) => log.notice(text));
@@ -107,9 +111,11 @@ export async function runWatch(
   void shell.interrupted.then(() => stopping.abort());
   const endRun = await beginRun(shell, results, log);
   shell.view.say(`Watching ${folder}.${untilIdle === undefined ? ' Ctrl-C ends.' : ''}`);
+  const letSleep = keepAwake();
   try {
     await watch.run(stopping.signal);
   } finally {
+    letSleep();
     await unrecorded.leave();
     await results.journal.close();
   }

@@ -3,6 +3,7 @@
 // output that has its name is in the journal, and an entry without its output is made again.
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import type { DeviceInfo } from '../../gpu/core/device-info.js';
 import type { StagedOutput } from '../bridge/group.js';
 import { InputError, messageOf } from '../common/errors.js';
 import { cut, upTo, type Span } from '../common/numbers.js';
@@ -55,6 +56,7 @@ export class FrameMaker implements Maker {
   constructor(
     private readonly results: Results,
     private readonly queue: JobQueue,
+    private readonly onDevice: (device: DeviceInfo) => void,
   ) {
     this.followsSwmr = results.request.options.block !== undefined;
   }
@@ -173,7 +175,8 @@ export class FrameMaker implements Maker {
       };
     });
     const recipe = await results.presentRecipe();
-    const outcomes = await runGroup(this.queue, job, { members, staging, readsSwmr }, signal);
+    const group = { members, staging, readsSwmr };
+    const outcomes = await runGroup(this.queue, job, group, signal, this.onDevice);
     // Nobody knows which of the jobs have read the earlier mask, say, and which the later one.
     if ((await results.presentRecipe()) !== recipe) {
       throw new InputError('A file that the options name changed during the job.');

@@ -1,3 +1,4 @@
+import type { DeviceInfo } from '../../gpu/core/device-info.js';
 import {
   memberArrayName,
   type Group,
@@ -16,23 +17,37 @@ function arraysOf(member: number, all: Arrays = {}): Arrays {
   return Object.fromEntries(own.map(([name, array]) => [name.slice(prefix.length), array]));
 }
 
-/** Gives each member's outcome, or none at all if the signal has come. */
+/** Gives each member's outcome, or fewer if the signal has come. */
 export async function runGroup(
   queue: JobQueue,
   kind: JobName,
   group: Group,
   signal: AbortSignal,
+  onDevice: (device: DeviceInfo) => void = (): void => undefined,
 ): Promise<MemberOutcome[]> {
   if (signal.aborted || group.members.length === 0) return [];
   const job = queue.submitGroup(kind, group);
+  job.on('device', onDevice);
   const cancel = (): void => job.cancel();
   signal.addEventListener('abort', cancel);
   const outcome = await job.outcome;
   signal.removeEventListener('abort', cancel);
   if (outcome.status === 'cancelled') return [];
   if (outcome.status === 'failed') {
-    const { error, badInput } = outcome;
-    return group.members.map(() => ({ status: 'failed', error, badInput }));
+    const { error, badInput, device } = outcome;
+    const { members } = group;
+    if (!device || members.length === 1) {
+      return members.map(() => ({ status: 'failed', error, badInput }));
+    }
+    // One file may have crashed the process, and must not take the others with it.
+    const middle = members.length >> 1;
+    const outcomes: MemberOutcome[] = [];
+    for (const half of [members.slice(0, middle), members.slice(middle)]) {
+      outcomes.push(
+        ...(await runGroup(queue, kind, { ...group, members: half }, signal, onDevice)),
+      );
+    }
+    return outcomes;
   }
   const { endings } = outcome.result as unknown as GroupResult;
   // After a fault of its own, neither the driver nor the process is trusted with more.

@@ -1,5 +1,6 @@
 // Runs a group of small jobs of one kind. Each is the kind's ordinary `run` with a context of its
 // own; they share their open files, pixel maps and passes over the device.
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import {
   memberArrayName,
@@ -49,7 +50,6 @@ class GroupRun {
   readonly endings: MemberEnding[] = [];
   readonly reading: Reading;
   private readonly memoryMib: number;
-  private started = 0;
 
   constructor(
     private readonly assignment: Assignment,
@@ -88,11 +88,11 @@ class GroupRun {
   private async runMember(place: number, passes: SharedPasses): Promise<MemberEnding> {
     const { staging, members } = this.group;
     const { context } = this;
-    const outputs = new StagedOutputs(join(staging ?? '', String(this.started++)));
+    const outputs = new StagedOutputs(join(staging ?? '', randomUUID()));
     const memory = staging === undefined ? new MemorySink(this.memoryMib) : undefined;
     const notices = new Set<string>();
-    const { run } = await jobKind(this.assignment.kind).load();
-    const result = await run(members[place].params, {
+    const kind = await jobKind(this.assignment.kind).load();
+    const result = await kind.run(members[place].params, {
       ...context,
       ...this.reading,
       outputs,
@@ -100,7 +100,7 @@ class GroupRun {
       splitting: undefined,
       sharePass: passes.request,
       addInputs: () => undefined,
-      progress: (...figures) => members.length === 1 && context.progress(...figures),
+      progress: () => undefined,
       notice: (text) => void notices.add(text),
       markPartial(reason): void {
         throw new InputError(reason);

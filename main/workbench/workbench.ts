@@ -24,6 +24,7 @@ import type { Job } from '../queue/job.js';
 import { JobQueue } from '../queue/queue.js';
 import { historyFile, workbenchFolder } from '../system/home.js';
 import { listFolder } from './folders.js';
+import { Followers } from './followers.js';
 import { JobBoard } from './job-board.js';
 import { Previews } from './previews.js';
 import { recallState, rememberState } from './remembered.js';
@@ -44,6 +45,7 @@ export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }
   readonly queue: JobQueue;
   private readonly previews: Previews;
   private readonly viewer: Viewer;
+  private readonly followers: Followers;
   private readonly saved = new SavedQueue();
   private isSaveDue = false;
   private isClosed = false;
@@ -61,6 +63,11 @@ export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }
       return {
         scans: await runBatch(this.queue, this.history, inputs, params, watch, { replaces }),
       };
+    },
+    follow: (request) => this.followers.follow(request),
+    unfollow: ({ id }) => {
+      this.followers.unfollow(id);
+      return {};
     },
     cancel: ({ id }) => {
       this.board.cancel(id);
@@ -117,6 +124,7 @@ export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }
     this.queue = new JobQueue(this.history, node);
     this.previews = new Previews(node);
     this.viewer = new Viewer(node);
+    this.followers = new Followers(node);
     this.saved.takeOver((jobs) => {
       for (const job of jobs) this.restore(job);
       return this.saved.save(this.board.unfinished());
@@ -147,7 +155,7 @@ export class Workbench extends EventEmitter<{ state: [Record<string, unknown>] }
     this.saveQueue();
     this.isClosed = true;
     this.viewer.close();
-    await Promise.all([this.queue.close(), this.previews.close()]);
+    await Promise.all([this.queue.close(), this.previews.close(), this.followers.close()]);
   }
 
   /** One that was running is only offered, since it may be what ended the workbench. */

@@ -9,13 +9,13 @@ import { newFolder, newPath, writeTiff } from '../support/files.js';
 import { history, succeed } from '../support/jobs.js';
 import { frameNumbered, namesIn, startWatch, textOf } from '../support/live.js';
 
-const FRAMES = Number(process.env.BEAMBENCH_TEST_FRAMES ?? 3000);
+const FRAMES = Number(process.env.BEAMBENCH_TEST_FRAMES ?? 2500);
 const FRAME_MS = 10;
 const SHAPE = { height: 64, width: 64 };
 /** A prime, so that a result under a neighbour's name would show. */
 const PATTERNS = 7;
-/** Garbage comes and goes by tens of MiB. A job that was never freed would take 1 MiB a frame. */
-const MOST_GROWTH_MIB = 120;
+/** Garbage comes and goes by tens of MiB. Jobs that were never freed would take far more. */
+const MOST_GROWTH_MIB = 100;
 const PATIENCE = { timeout: 900_000, interval: 200 };
 
 /** Of a process and its children, in MiB. */

@@ -26,11 +26,11 @@ function showFrame(number: number): void {
 }
 
 /** An empty bin holds 0. */
-function withGaps(all: Profiles): Picture {
+export function withGaps(all: Profiles): Picture {
   return { ...all, values: all.values.map((value) => value || NaN) };
 }
 
-function axesOf({ label, radial, frames }: Profiles): ImageAxes {
+export function axesOf({ label, radial, frames }: Profiles): ImageAxes {
   return { x: { label, values: radial }, y: { label: 'frame', values: frames } };
 }
 

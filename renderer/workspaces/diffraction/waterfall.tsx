@@ -133,9 +133,10 @@ function dispose(group: Group): void {
   group.removeFromParent();
 }
 
-/** Every frame of the file, of which the view may have only some. */
-async function exportCsv(path: string): Promise<void> {
-  const { label: name, radial, frames, values, width } = await call('profiles', { path });
+/** Every frame of the file, of which the view may have only some. A followed folder has no file. */
+async function exportCsv(path: string | undefined, shown: Profiles): Promise<void> {
+  const all = path === undefined ? shown : await call('profiles', { path });
+  const { label: name, radial, frames, values, width } = all;
   saveCsv(
     'waterfall',
     [name, ...frames.map((frame) => `frame ${frame}`)],
@@ -176,7 +177,7 @@ export function Waterfall({
       <button
         class="quiet"
         disabled={!profiles}
-        onClick={() => path && attempt(() => exportCsv(path))}
+        onClick={() => profiles && attempt(() => exportCsv(path, profiles))}
       >
         CSV
       </button>

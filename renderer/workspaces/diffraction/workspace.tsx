@@ -11,10 +11,11 @@ import { inputsOf } from '../../forms/values.js';
 import { DocumentPage } from '../../shell/document-page.js';
 import { openPaths } from '../../shell/open.js';
 import { attempt, starting, submitForm, type Params } from '../../state.js';
-import { Choices, Panel } from '../../widgets/controls.js';
+import { Choices, Panel, Toggle } from '../../widgets/controls.js';
 import { pick } from '../../widgets/file-picker.js';
 import { useLoad } from '../../widgets/hooks.js';
 import { CalibrateView } from './calibrate-view.js';
+import { follow, FollowView } from './follow-view.js';
 import { FrameView } from './frame-view.js';
 import { masksDrawn } from './mask-drawing.js';
 import { MergeView } from './merge-view.js';
@@ -88,7 +89,9 @@ export function Diffraction(): JSX.Element {
     await submitForm(kind, await jobParams(), values);
   };
   const hasSteps = task.value === 'integrate' || task.value === 'spots';
-  const showsSweep = hasSteps && step.value === 'sweep';
+  const canFollow = hasSteps && paths.length > 0;
+  const follows = canFollow && follow.isOn;
+  const showsSweep = hasSteps && !follows && step.value === 'sweep';
   const showsMerge = task.value === 'merge' && paths.length > 0;
   return (
     <>
@@ -114,10 +117,14 @@ export function Diffraction(): JSX.Element {
             <Choices
               label="View"
               options={STEPS}
-              value={step.value}
-              onChange={(next) => (step.value = next)}
+              value={follows ? 'sweep' : step.value}
+              onChange={(next) => {
+                follow.set(false);
+                step.value = next;
+              }}
             />
           )}
+          {canFollow && <Toggle label="Follow" isOn={follows} onChange={follow.set} />}
           {showsSweep && (
             <>
               <ResultLabel
@@ -141,9 +148,12 @@ export function Diffraction(): JSX.Element {
             />
           )}
         </div>
+        {follows && <FollowView path={paths[0]} />}
         {showsSweep && <SweepView />}
         {showsMerge && <MergeView params={given} />}
-        {!showsSweep && !showsMerge && <Frames key={JSON.stringify(source)} source={source} />}
+        {!follows && !showsSweep && !showsMerge && (
+          <Frames key={JSON.stringify(source)} source={source} />
+        )}
       </DocumentPage>
     </>
   );

@@ -16,12 +16,13 @@ import { paramsFor } from '../../forms/values.js';
 import { DocumentPage } from '../../shell/document-page.js';
 import { openPaths } from '../../shell/open.js';
 import { attempt, starting, submitForm } from '../../state.js';
-import { Choices, Panel } from '../../widgets/controls.js';
+import { Choices, Panel, Toggle } from '../../widgets/controls.js';
 import { pick } from '../../widgets/file-picker.js';
 import { useLoad } from '../../widgets/hooks.js';
 import { preview } from '../../widgets/preview.js';
 import { chooseBatch } from './batch.js';
 import { CentreView } from './centre-view.js';
+import { follow, FollowView } from './follow-view.js';
 import { IterationsView } from './iterations-view.js';
 import { ScanView } from './scan-view.js';
 import { sliceParams } from './slice-preview.js';
@@ -111,7 +112,8 @@ async function choose(title: string, use: Use): Promise<void> {
 function Steps(): JSX.Element {
   const input = params.value.input as string | undefined;
   const paths = pathsOf(volume.value);
-  const isVolume = step.value === 'volume';
+  const follows = input !== undefined && follow.isOn;
+  const isVolume = !follows && step.value === 'volume';
   return (
     <>
       <div class="bar">
@@ -119,14 +121,20 @@ function Steps(): JSX.Element {
           label="View"
           options={STEPS}
           value={step.value}
-          onChange={(next) => (step.value = next)}
+          onChange={(next) => {
+            follow.set(false);
+            step.value = next;
+          }}
         />
+        {input && <Toggle label="Follow" isOn={follows} onChange={follow.set} />}
         {isVolume && <ResultLabel kind="reconstruct" made={volume.value} params={params.value} />}
         <button class="quiet end" onClick={() => attempt(() => choose('Open a volume', 'volume'))}>
           Open volume…
         </button>
       </div>
-      {isVolume ? (
+      {follows ? (
+        <FollowView path={input} />
+      ) : isVolume ? (
         <VolumeView key={JSON.stringify(volume.value)} paths={paths} />
       ) : (
         <ScanSteps key={input} input={input} />
