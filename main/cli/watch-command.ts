@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { InputError } from '../common/errors.js';
 import { WATCHED_JOBS, watchKind } from '../live/options.js';
 import { addFlags } from './flags.js';
 import { addSettingsFlag, paramsWithSettings, settingsToSpare } from './settings.js';
@@ -23,6 +24,11 @@ export function addWatchCommand(program: Command, shell: Shell): void {
     .command('watch')
     .description('run a job on each scan or file of frames that arrives in a folder')
     .usage(`FOLDER ${WATCHED_JOBS.join('|')} [options]`);
+  watch.on('command:*', () => {
+    throw new InputError(
+      `Name a folder and then a job, which is one of ${WATCHED_JOBS.join(', ')}.`,
+    );
+  });
   for (const job of WATCHED_JOBS) {
     const kind = watchKind(job);
     const command = addFlags(watch.command(job).description(kind.summary), kind);

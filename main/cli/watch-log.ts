@@ -2,6 +2,7 @@
 import { basename } from 'node:path';
 import type { DeviceInfo } from '../../gpu/core/device-info.js';
 import type { Problem } from '../bridge/live.js';
+import { counted } from '../common/text.js';
 import type { Made } from '../live/results.js';
 import type { ProgressView } from './progress.js';
 
@@ -29,7 +30,7 @@ export class WatchLog {
     this.hits.hits += hits?.hits ?? 0;
     this.hits.frames += hits?.frames ?? 0;
     const lead = hasChanged ? 'Done again, as it has changed' : 'Done';
-    const rate = hits ? ` (${this.hits.hits} hits of ${this.hits.frames} so far)` : '';
+    const rate = hits ? ` (${counted(this.hits.hits, 'hit')} of ${this.hits.frames} so far)` : '';
     this.view.say(`${lead}: ${basename(input)} -> ${outputs[0]}${rate}`);
     for (const text of notices) this.notice(text, [input, ...outputs]);
   }
