@@ -2,6 +2,7 @@
 import type { CompilerMessage } from '../../gpu/lab/contender.js';
 import type { Arrays } from '../common/arrays.js';
 import type { Fact } from '../common/fact.js';
+import type { Following } from './live.js';
 import type { Method, Request } from './requests.js';
 import type { BatchRow, PartCount, Progress, Run, StoredTime, TimingRecord } from './runs.js';
 
@@ -149,6 +150,8 @@ export interface Replies extends Record<Method, object> {
   jobs: { version: number; jobs: readonly JobState[] };
   submit: { id: number };
   batch: { scans: readonly BatchRow[] };
+  follow: Following;
+  unfollow: object;
   cancel: object;
   dismiss: object;
   kept: { parts?: PartCount };

@@ -4,6 +4,7 @@ import type { Deadline, RecalledRun, TimingRecord } from '../bridge/runs.js';
 import type { ReadContext } from '../formats/read-context.js';
 import type { MemorySink } from '../outputs/memory-sink.js';
 import type { PartContext } from '../parts/splitting.js';
+import type { RunPass } from './diffraction/shared-passes.js';
 
 /** How a job's host memory is shared out. */
 export const MEMORY_SHARES = { transfers: 0.25, decoding: 0.375, decodedFrames: 0.375 };
@@ -17,6 +18,8 @@ export interface JobContext extends ReadContext, PartContext {
    * `EXAMPLE_ARRAY`. Jobs with the same name here have the same arrays, but for their input.
    */
   readonly series?: string;
+  /** Set for a job of a group, whose passes over frames are joined with the others'. */
+  readonly sharePass?: RunPass;
   listDevices(): Promise<DeviceInfo[]>;
   addKernelTimes(times: readonly KernelTime[]): void;
   addTimings(record: TimingRecord): void;
