@@ -112,6 +112,12 @@ export class FrameMaker implements Maker {
     const stem = nameOf(arrival.path, false);
     if (length === undefined) return [{ ready, name: stem }];
 
+    const overlapping = this.blockOfAnotherLength(ready, stem, length);
+    if (overlapping !== undefined) {
+      const reason = `${overlapping} and its like were made with another --block, and would overlap the new ones. Delete them, or name another --out.`;
+      failures.set(ready, inTheWay(reason));
+      return [];
+    }
     const stack = ready.stack as Stack;
     const blocks = blocksOf(ready, length);
     const pieces: Piece[] = [];
@@ -127,6 +133,16 @@ export class FrameMaker implements Maker {
       failures.set(ready, inTheWay(reason));
     }
     return pieces;
+  }
+
+  /** Not even --force helps with such an output, since no new block need have its name. */
+  private blockOfAnotherLength(ready: Ready, stem: string, length: number): string | undefined {
+    const { journal, templates } = this.results;
+    const outputAt = (frame: number): string => templates.outputsFor(blockName(stem, frame))[0];
+    const earlier = journal.recipes.get(journal.entryFor(outputAt(0))?.recipe ?? '')?.params.block;
+    if (typeof earlier !== 'number' || earlier === length) return undefined;
+    const outputs = blocksOf(ready, earlier).map(({ start }) => outputAt(start));
+    return outputs.find((output) => existsSync(output));
   }
 
   /** A block that was made while its file grew is compared with the file once that is closed. */

@@ -1,5 +1,6 @@
 // Tells by name which entries of a watched folder are inputs.
 import { basename } from 'node:path';
+import { ZARR_NAME } from '../common/file-names.js';
 import { parseLocation } from '../common/location.js';
 import { roleBeside, wordsOf } from '../formats/scan-folder/roles.js';
 import { jobKind } from '../jobs/kinds.js';
@@ -53,7 +54,10 @@ export class InputNames {
     if (!isWanted || TEMPORARY.test(name)) return { isInput: false };
     if (this.named.size > 0 && this.named.has(realPath(path))) return { isInput: false };
     if (isFolder && !this.takesScans) {
-      return { isInput: false, reason: 'it is a folder, which needs a watch of its own' };
+      const reason = ZARR_NAME.test(name)
+        ? 'frames in Zarr cannot be watched'
+        : 'it is a folder, which needs a watch of its own';
+      return { isInput: false, reason };
     }
     if (this.wanted) return { isInput: true };
     if (DATA_FILE.test(name)) {

@@ -140,7 +140,10 @@ export class Results extends EventEmitter<{ made: [Made]; notice: [string] }> {
     const entry = this.journal.entryFor(output);
     const isOwn = this.isOwn(output);
     if (entry && entry.input !== input && (isOwn || existsSync(entry.input))) {
-      return sharedOutput(output, entry.input, input);
+      if (existsSync(entry.input)) return sharedOutput(output, entry.input, input);
+      return inTheWay(
+        `${output} is the result of ${entry.input}, which has gone. Move it away, or rename ${input}.`,
+      );
     }
     if (outputStamp(output) === ABSENT) return undefined;
     const { force } = this.request.options;

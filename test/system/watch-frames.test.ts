@@ -241,3 +241,19 @@ test('a SWMR file is followed in blocks, and otherwise waited for', async () => 
     );
   }
 });
+
+test('blocks of another length are never left beside new ones', async () => {
+  const [folder, out] = [newFolder(), newFolder()];
+  const writer = openSwmr(join(folder, 'run.h5'));
+  writer.growTo(8);
+  writer.close();
+  const inBlocksOf = (length) =>
+    watchOnce(folder, ...integrateTo(out), '--block', length, '--force');
+  expect(await inBlocksOf(4)).toMatchObject({ status: 0, done: 2 });
+  for (const name of ['run_000000.csv', 'run_000004.csv']) {
+    const failed = [{ reason: expect.stringContaining(`${name} and its like`) }];
+    expect(await inBlocksOf(3)).toMatchObject({ status: 2, done: 0, failed });
+    rmSync(join(out, name));
+  }
+  expect(await inBlocksOf(3)).toMatchObject({ status: 0, done: 3 });
+});

@@ -55,6 +55,19 @@ describe.skipIf(!hasConda)("Python's zarr and ome-zarr", () => {
     }
   });
 
+  test.each(['start', 'end'])(
+    'leave gaps in shards with the index at the %s, which we tell of',
+    async (place) => {
+      const [whole, unfinished] = [newPath('a.zarr'), newPath('b.zarr')];
+      await python('write-shards.py', whole, 4, place);
+      await python('write-shards.py', unfinished, 3, place);
+      expect((await readWhole(whole)).notices).toEqual([]);
+      expect((await readWhole(unfinished)).notices.join()).toContain(
+        'lacks 9 chunks within its shards',
+      );
+    },
+  );
+
   test.each(['0.4', '0.5'])('write a scan in version %s that we reconstruct', async (version) => {
     const [folder, scan] = [newFolder(), newPath('scan.ome.zarr')];
     await python('read-ome-zarr.py', await volumeOf({ input: scanOf(40, 23), center: 20 }), folder);

@@ -30,6 +30,8 @@ export interface ArrayMetadata {
   readonly type: StoredType;
   /** What a missing chunk holds. Zarr 2 may leave that open. */
   readonly fill: number | null;
+  /** Set if its files are shards. A checksum may follow their index. */
+  readonly shardIndex?: { readonly isAtStart: boolean; readonly trailingBytes: number };
   readonly names?: readonly (string | null)[];
 }
 
@@ -117,6 +119,10 @@ function fromVersion3(node: ZarrNode, file: string): ArrayMetadata {
     fileShape,
     type,
     fill: Number(stated.fill_value),
+    shardIndex: inner && {
+      isAtStart: inner.index_location === 'start',
+      trailingBytes: 4 * inner.index_codecs.filter(({ name }) => name === 'crc32c').length,
+    },
     names: stated.dimension_names ?? undefined,
   };
 }
@@ -124,6 +130,12 @@ function fromVersion3(node: ZarrNode, file: string): ArrayMetadata {
 export function arrayMetadataOf(node: ZarrNode): ArrayMetadata {
   const file = node.files[node.files.length - 1];
   const found = node.version === 2 ? fromVersion2(node, file) : fromVersion3(node, file);
+  const { scale_factor: factor = 1, add_offset: offset = 0 } = node.attributes;
+  if (factor !== 1 || offset !== 0) {
+    throw new InputError(
+      `${node.folder} is packed with a scale_factor or an add_offset, which beambench does not apply. Save its true values.`,
+    );
+  }
   const rank = found.shape.length;
   const fits =
     found.chunkShape.length === rank &&

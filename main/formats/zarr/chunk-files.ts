@@ -2,9 +2,11 @@
 import { join } from 'node:path';
 import { InputError } from '../../common/errors.js';
 import { divideUp } from '../../common/numbers.js';
+import { counted } from '../../common/text.js';
 import { filesBelow } from '../../io/folder.js';
 import { fileError } from '../../system/file-errors.js';
 import type { ZarrArray } from './array.js';
+import { gapsInShards } from './shard-gaps.js';
 
 /** Such as `c/0/1/2` or `0.1.2`. */
 const CHUNK_KEY = /^(?:c[./])?(\d+(?:[./]\d+)*)$/;
@@ -53,10 +55,16 @@ export function incomplete({ folder }: ZarrArray, what: string): InputError {
 }
 
 /** Refuses an array that cannot do without the files that it lacks, and else gives a notice of them. */
-export function noticeOfMissing(array: ZarrArray, found: number): string | undefined {
+export function noticeOfMissing(array: ZarrArray, files: readonly string[]): string | undefined {
   const total = gridOf(array).reduce((product, count) => product * count, 1);
-  if (found >= total) return undefined;
-  const lacking = `${total - found} of its ${total} files of chunks`;
+  const gaps = array.hasAllChunks ? 0 : gapsInShards(array, files);
+  const lacking = [
+    files.length < total && `${total - files.length} of its ${total} files of chunks`,
+    gaps > 0 && `${counted(gaps, 'chunk')} within its shards`,
+  ]
+    .filter(Boolean)
+    .join(' and ');
+  if (lacking === '') return undefined;
   if (array.hasAllChunks) throw incomplete(array, lacking);
   return (
     `${array.folder} lacks ${lacking}, which are read as ${array.stored.fill}. Zarr leaves out ` +

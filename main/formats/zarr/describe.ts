@@ -20,6 +20,6 @@ export async function describeZarr(folder: string, query: FrameQuery): Promise<F
       index,
     })),
     files: files.concat(chunkFiles),
-    doubt: noticeOfMissing(array, chunkFiles.length),
+    doubt: noticeOfMissing(array, chunkFiles),
   };
 }

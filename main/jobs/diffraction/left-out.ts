@@ -50,12 +50,16 @@ export function leftOutOf(masked: readonly Masked[], tallied: Tallied | undefine
   return { masked, low, saturated, marked };
 }
 
-/** `effect` says what that does to the result. */
-export function noticesOf(tallied: Tallied | undefined, effect: string): string[] {
+/** `effect` says what that does to the result. `fewestSaturated` pixels of a frame are worth a notice. */
+export function noticesOf(
+  tallied: Tallied | undefined,
+  effect: string,
+  fewestSaturated = MANY,
+): string[] {
   if (!tallied) return [];
   const { saturated, mostSaturated, mostMarked, fewestMarked } = tallied;
   const notices: string[] = [];
-  if (mostSaturated[0] >= MANY) {
+  if (mostSaturated[0] >= fewestSaturated) {
     notices.push(
       `${counted(saturated, 'pixel')} are saturated and left out, ${mostSaturated[0]} of them in frame ` +
         `${mostSaturated[1]}. ${effect} --saturation sets the limit.`,

@@ -40,6 +40,18 @@ def test_what_the_example_shows_holds_for_all_frames(
             assert integrate(frame).count.sum() == frame.size - 720
 
 
+@pytest.mark.parametrize("marker", [2**31 - 1, 2**32 - 1])
+def test_a_marker_that_the_example_lacks_is_left_out(
+    gpu: Session, frames: Array, poni: Path, marker: int
+) -> None:
+    frame = frames[0].astype(np.int64)
+    integrate = gpu.prepare_integration(frame, poni=poni, range=(0, 100))
+    frame[30, 30] = marker
+    with pytest.warns(Notice, match="saturated and left out"):
+        result = integrate(frame)
+    assert result.count.sum() == frame.size - 1
+
+
 def test_two_of_them_keep_apart_and_keep_their_arrays(
     gpu: Session, frames: Array, poni: Path
 ) -> None:

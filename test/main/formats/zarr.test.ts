@@ -204,3 +204,9 @@ describe('the viewer', () => {
     expect([inside.file, inside.path]).toEqual([undefined, `${path}/`]);
   });
 });
+
+test('values that are packed as xarray packs them are refused', async () => {
+  const copy = copyOf(zarrFixture('v2-blosc'));
+  writeFileSync(join(copy, '.zattrs'), '{"scale_factor": 0.5}');
+  await expect(readWhole(copy)).rejects.toThrow('scale_factor');
+});

@@ -197,7 +197,10 @@ export async function run(params: IntegrateParams, context: JobContext): Promise
   if (taken) taken.fromSum(total);
   else if (blank) subtractBackground(total, backgrounds[0], sum.terms);
   await writer.finish(total);
-  for (const notice of noticesOf(tallied, SATURATION_EFFECT)) context.notice(notice);
+  // A series of floats has a limit that the user has not set, and no frame has shown.
+  const isGuessed = context.series !== undefined && sweep.type === 'float32';
+  for (const notice of noticesOf(tallied, SATURATION_EFFECT, isGuessed ? 1 : undefined))
+    context.notice(notice);
   noteEmptyBins(context, params, total);
 
   return {

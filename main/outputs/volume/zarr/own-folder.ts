@@ -22,7 +22,8 @@ export async function findForeignInZarr(
   names: readonly string[],
 ): Promise<string | undefined> {
   const own = await readOwnAttributes(folder);
-  if (!own || own.volume.frames > SLAB_SLICES * names.length) return names[0];
+  if (!own) return names.includes('zarr.json') ? 'zarr.json' : names[0];
+  if (own.volume.frames > SLAB_SLICES * names.length) return names[0];
   const [expected, found] = [new Set(filesOf(own.volume)), new Set(names)];
   return names.find((name) => !expected.has(name)) ?? [...expected].find((key) => !found.has(key));
 }
