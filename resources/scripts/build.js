@@ -115,6 +115,8 @@ function bundle() {
   const desktop = {
     ...common,
     platform: 'node',
+    // A package's UMD form loads its other files in a way that cannot be bundled.
+    mainFields: ['module', 'main'],
     outdir: 'dist/desktop',
     outExtension: { '.js': '.cjs' },
     external: ['electron', 'sqlite3', ...RUN_MODULES],
