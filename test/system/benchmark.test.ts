@@ -10,5 +10,5 @@ test('the benchmark gives a figure for every row, and finds their results right'
   const words = [SCRIPT, '--folder', newFolder(), '--small', '--repeats', '1'];
   const { stdout } = await promisify(execFile)(process.execPath, words);
   const rows = stdout.trim().split('\n').slice(2);
-  expect(rows.filter((row) => Number(row.split('|')[2]) > 0)).toHaveLength(27);
+  expect(rows.filter((row) => Number(row.split('|')[2]) > 0)).toHaveLength(34);
 }, 600_000);
