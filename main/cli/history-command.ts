@@ -6,9 +6,7 @@ import { commandFor } from '../jobs/command-line.js';
 import type { Role } from '../jobs/fields.js';
 import { statusWords } from '../jobs/kind.js';
 import { isJobName, JOB_KINDS, jobKind } from '../jobs/kinds.js';
-import { kernelNameOf } from '../jobs/lab/ab/manifest-file.js';
 import { exportSession } from '../jobs/lab/ab/session-export.js';
-import { importSession } from '../jobs/lab/ab/session-import.js';
 import { withoutRoles } from '../jobs/roles.js';
 import type { Shell } from './shell.js';
 
@@ -128,6 +126,8 @@ export function addHistoryCommand(program: Command, shell: Shell): void {
     .description('take in an A/B session that another machine has exported')
     .argument('<FILE>', 'ending in .html or .json')
     .action(async (file: string, _: unknown, command: Command) => {
+      // Loaded on demand, so that no other command pays for its schema.
+      const { importSession } = await import('../jobs/lab/ab/session-import.js');
       const imported = await importSession(shell.history, file);
       const { run, isNew } = imported;
       shell.print(
@@ -142,6 +142,7 @@ export function addHistoryCommand(program: Command, shell: Shell): void {
     .description("list a kernel's stored times, with their dates, sources, devices and drivers")
     .argument('<KERNEL>', 'its name, or its manifest')
     .action(async (kernel: string, _: unknown, command: Command) => {
+      const { kernelNameOf } = await import('../jobs/lab/ab/manifest-file.js');
       const times = await shell.history.timesOf(await kernelNameOf(kernel));
       shell.print(command, { times }, timesListing(kernel, times));
     });

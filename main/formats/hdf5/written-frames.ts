@@ -1,4 +1,5 @@
 // Tells which frames of a virtual dataset its sources really hold.
+import { valueCount } from '../../common/arrays.js';
 import { InputError } from '../../common/errors.js';
 import { divideUp, indicesOf, lengthOf, upTo } from '../../common/numbers.js';
 import { describeDataset, type DatasetInfo } from './dataset.js';
@@ -45,7 +46,7 @@ async function hasAllChunks(node: Hdf5Node): Promise<boolean> {
   const grid = along(maxshape).slice(1);
   if (!grid.every((room) => room >= 1 && room < 2 ** 20)) return true;
   const storage = await findStorage(node.file, node.address, grid);
-  const wanted = along(shape).reduce((product, count) => product * count, 1);
+  const wanted = valueCount(along(shape));
   return storage?.kind !== 'chunked' || storage.chunks.size >= wanted;
 }
 

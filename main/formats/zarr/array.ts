@@ -1,5 +1,6 @@
 // A Zarr array as a stack of images, in plain data that a worker can be given.
 import { randomUUID } from 'node:crypto';
+import { valueCount } from '../../common/arrays.js';
 import { InputError } from '../../common/errors.js';
 import type { StackShape } from '../../common/frame-source.js';
 import { checkSides } from '../../common/limits.js';
@@ -58,7 +59,7 @@ export function zarrArray(
   ];
   const [frames, height, width] = along(stored.shape);
   checkSides(folder, height, width);
-  const chunkBytes = stored.chunkShape.reduce((a, b) => a * b, storedBytes(stored.type));
+  const chunkBytes = valueCount(stored.chunkShape) * storedBytes(stored.type);
   if (chunkBytes > MOST_CHUNK_BYTES) {
     throw new InputError(
       `${folder} has chunks of ${byteSize(chunkBytes)}, and the limit is ` +

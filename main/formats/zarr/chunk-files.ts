@@ -1,5 +1,6 @@
 // The files that hold an array's chunks, and what it means if some are missing.
 import { join } from 'node:path';
+import { valueCount } from '../../common/arrays.js';
 import { InputError } from '../../common/errors.js';
 import { divideUp } from '../../common/numbers.js';
 import { counted } from '../../common/text.js';
@@ -56,7 +57,7 @@ export function incomplete({ folder }: ZarrArray, what: string): InputError {
 
 /** Refuses an array that cannot do without the files that it lacks, and else gives a notice of them. */
 export function noticeOfMissing(array: ZarrArray, files: readonly string[]): string | undefined {
-  const total = gridOf(array).reduce((product, count) => product * count, 1);
+  const total = valueCount(gridOf(array));
   const gaps = array.hasAllChunks ? 0 : gapsInShards(array, files);
   const lacking = [
     files.length < total && `${total - files.length} of its ${total} files of chunks`,

@@ -1,5 +1,6 @@
 // A shard that exists may still lack some of its chunks, which only its index tells.
 import { relative } from 'node:path';
+import { valueCount } from '../../common/arrays.js';
 import { divideUp, sumOf } from '../../common/numbers.js';
 import { OpenFile } from '../../io/open-file.js';
 import { fileError } from '../../system/file-errors.js';
@@ -39,7 +40,7 @@ function gapsIn(array: ZarrArray, path: string): number {
     }
     return true;
   };
-  const entries = counts.reduce((product, count) => product * count, 1);
+  const entries = valueCount(counts);
   const index = readIndex(array, path, entries);
   let gaps = 0;
   for (let entry = 0; index && entry < entries; entry++) {

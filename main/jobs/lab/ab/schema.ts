@@ -15,6 +15,13 @@ export const SHADER_NAME = /\.wgsl$/i;
 const MOST_SIZES = 32;
 const LARGEST_SIZE = 2 ** 30;
 
+const SWITCHES: Readonly<Record<string, number>> = { true: 1, false: 0 };
+
+/** What was typed for a shader's constant. NaN if it is neither a number nor a switch. */
+export function constantValue(written: string): number {
+  return Object.hasOwn(SWITCHES, written) ? SWITCHES[written] : Number(written);
+}
+
 /** Rising, and each once. */
 export function parseSizes(list: string): number[] {
   const sizes = list

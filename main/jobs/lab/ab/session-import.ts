@@ -152,11 +152,12 @@ export async function importSession(
       own.between,
       own.a.speed?.median,
     ]);
+  const mark = markOf(session);
   const known = await history.matching(
     (run) =>
       run.result !== null &&
       run.device?.name === device.name &&
-      markOf(run.result as AbResult) === markOf(session),
+      markOf(run.result as AbResult) === mark,
     'ab',
     1,
   );

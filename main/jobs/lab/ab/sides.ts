@@ -13,10 +13,10 @@ import {
 import { InputError } from '../../../common/errors.js';
 import { readText } from '../../../io/read-text.js';
 import type { JobContext } from '../../context.js';
+import { constantValue } from './schema.js';
 
 const FILE_AND_SETTINGS = /^(.*\.wgsl)(?::(.*))?$/is;
 const NAME_AND_SETTINGS = /^([^:]*)(?::(.*))?$/s;
-const SWITCHES: Readonly<Record<string, number>> = { true: 1, false: 0 };
 
 export interface SideChoice {
   readonly label: string;
@@ -30,7 +30,7 @@ export interface SideChoice {
 function parseSettings(text: string | undefined): Settings {
   const entries = text?.split(',').map((setting): [string, number] => {
     const [, name, written] = /^\s*(\w+)\s*=\s*(\S+)\s*$/.exec(setting) ?? [];
-    const value = Object.hasOwn(SWITCHES, written) ? SWITCHES[written] : Number(written);
+    const value = constantValue(written);
     if (Number.isFinite(value)) return [name, value];
     throw new InputError(`A constant is set as NAME=NUMBER, not as "${setting}".`);
   });

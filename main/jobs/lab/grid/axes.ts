@@ -1,10 +1,6 @@
 // The grid of constants that a user types, such as THREADS=64,128,AHEAD=1,2.
 import type { Settings } from '../../../../gpu/lab/contender.js';
-
-const SWITCHES = new Map([
-  ['true', 1],
-  ['false', 0],
-]);
+import { constantValue } from '../ab/schema.js';
 
 export interface Axis {
   readonly name: string;
@@ -21,7 +17,7 @@ export function parseAxes(text: string): Axis[] | undefined {
       if (axes.some((axis) => axis.name === name)) return undefined;
       axes.push({ name, values: [] });
     }
-    const value = written ? (SWITCHES.get(written) ?? Number(written)) : NaN;
+    const value = written ? constantValue(written) : NaN;
     const axis = axes.at(-1);
     if (!axis || !Number.isFinite(value)) return undefined;
     if (!axis.values.includes(value)) axis.values.push(value);

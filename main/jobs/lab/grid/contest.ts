@@ -19,7 +19,7 @@ export interface Entrant extends SideChoice {
 
 type Exclusion = Pick<GridEntry, 'standing' | 'fault'>;
 
-/** Either its sides, or why it is out. A fault of A, or one that spoils the device's work, is thrown. */
+/** Either its sides, or why it is out. A fault that spoils the device's later work is thrown. */
 async function admit(
   trial: Trial<unknown>,
   baseline: Contender<unknown>,
