@@ -44,7 +44,7 @@ describe.skipIf(!hasConda)("Python's zarr and ome-zarr", () => {
       outputOf(program, [join(CHECKOUT, 'test/support', script), ...words]);
   }, INSTALLING_MS);
 
-  test.each(['float32', 'uint8'])('read every level of our %s volume', async (type) => {
+  test.each(['float32', 'uint16', 'uint8'])('read every level of our %s volume', async (type) => {
     const [volume, folder] = [await volumeOf({ ...params, type }), newFolder()];
     const { axes, transformations } = JSON.parse(await python('read-ome-zarr.py', volume, folder));
     expect(axes).toEqual([...'zyx'].map((name) => ({ name, type: 'space', unit: 'micrometer' })));

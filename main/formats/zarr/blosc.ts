@@ -1,16 +1,12 @@
 // The Blosc codec. numcodecs ignores its decoder's errors, and then gives whatever its memory held,
 // which is often the chunk before. So a chunk is checked here before it is decoded.
-//
-// A chunk is a header, the place of each block, and the blocks. A block is one stream, or one for
-// each byte of a value, and a stream is its length and its bytes.
 import { inflateSync } from 'node:zlib';
 import Blosc from 'numcodecs/blosc';
 import { cut, lengthOf, upTo } from '../../common/numbers.js';
+import { COMPRESSOR_SHIFT, COMPRESSORS, FLAGS, FORMAT_VERSION } from './blosc-header.js';
+import { HEADER_BYTES, LENGTH_AT, STREAM_VERSION } from './blosc-header.js';
 import { bloscLzLength, lz4Length } from './stream-lengths.js';
 
-const HEADER_BYTES = 16;
-const FORMAT_VERSION = 2;
-const FLAGS = { isCopied: 0x02, isUnsplit: 0x10 };
 const SPLITTING = { mostStreams: 16, leastBytes: 128 };
 
 type Measure = (stream: Uint8Array) => Promise<number | undefined> | number | undefined;
@@ -20,12 +16,11 @@ async function zstdLength(stream: Uint8Array): Promise<number> {
   return (await Zstd.fromConfig({}).decode(stream)).length;
 }
 
-/** By the compressor's number in the header. 2 is Snappy, which numcodecs lacks. */
 const MEASURES: Readonly<Record<number, Measure | undefined>> = {
-  0: bloscLzLength,
-  1: lz4Length,
-  3: (stream) => inflateSync(stream).length,
-  4: zstdLength,
+  [COMPRESSORS.blosclz]: bloscLzLength,
+  [COMPRESSORS.lz4]: lz4Length,
+  [COMPRESSORS.zlib]: (stream) => inflateSync(stream).length,
+  [COMPRESSORS.zstd]: zstdLength,
 };
 
 interface Header {
@@ -37,18 +32,20 @@ interface Header {
 }
 
 function readHeader(chunk: Buffer): Header {
-  if (chunk.length < HEADER_BYTES || chunk.readUInt32LE(12) !== chunk.length) {
+  if (chunk.length < HEADER_BYTES || chunk.readUInt32LE(LENGTH_AT.chunk) !== chunk.length) {
     throw new Error('it is not as long as its header says');
   }
   const [version, streamVersion, flags, valueBytes] = chunk;
-  const [plainBytes, blockBytes] = [chunk.readInt32LE(4), chunk.readInt32LE(8)];
-  const measure = MEASURES[flags >> 5];
+  const plainBytes = chunk.readInt32LE(LENGTH_AT.plain);
+  const blockBytes = chunk.readInt32LE(LENGTH_AT.block);
+  const measure = MEASURES[flags >> COMPRESSOR_SHIFT];
   const hasSizes = valueBytes > 0 && blockBytes > 0 && blockBytes <= plainBytes;
   const isWhole =
     flags & FLAGS.isCopied
       ? chunk.length === HEADER_BYTES + plainBytes
       : chunk.length >= HEADER_BYTES + (4 * plainBytes) / blockBytes;
-  if (version !== FORMAT_VERSION || streamVersion !== 1 || !measure || !hasSizes || !isWhole) {
+  const isKnown = version === FORMAT_VERSION && streamVersion === STREAM_VERSION;
+  if (!isKnown || !measure || !hasSizes || !isWhole) {
     throw new Error('its Blosc header is not a valid one');
   }
   return { flags, valueBytes, plainBytes, blockBytes, measure };
@@ -76,7 +73,6 @@ async function checkStreams(chunk: Buffer, header: Header): Promise<void> {
       const end = at + 4 + chunk.readUInt32LE(at);
       if (end > chunk.length) throw new Error(damage);
       const stream = chunk.subarray(at + 4, end);
-      // What would not get shorter is stored as it is.
       const found = stream.length === expected ? expected : await header.measure(stream);
       if (found !== expected) throw new Error(damage);
       at = end;

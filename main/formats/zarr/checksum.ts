@@ -1,7 +1,7 @@
 // Zarr's crc32c codec. zarrita's own drops the checksum without looking at it.
 import crc32c from 'crc-32/crc32c.js';
 
-const CHECKSUM_BYTES = 4;
+export const CHECKSUM_BYTES = 4;
 
 /** The four bytes that follow `bytes`. */
 export function checksumAfter(bytes: Uint8Array): Uint8Array {

@@ -12,9 +12,6 @@ export const CHUNK_SIDE = 64;
 /** A shard is one file, with so many whole rows of a slab. One thread compresses it. */
 export const SHARD_ROWS = 256;
 
-/** With bit shuffling. numcodecs always shuffles words of four bytes. */
-export const BLOSC = { cname: 'lz4', clevel: 5, blocksize: 0 } as const;
-
 export interface Shard {
   readonly level: number;
   readonly rows: Span;

@@ -1,14 +1,14 @@
 // Compresses rows of a slab into one Zarr shard, in a worker: its chunks, and then their index.
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import Blosc from 'numcodecs/blosc';
 import { rowBytes, type StackShape } from '../../common/frame-source.js';
 import { cut, divideUp, lengthOf, upTo, type Span } from '../../common/numbers.js';
 import { bytesPerSample, viewBytes } from '../../common/samples.js';
 import { OpenFile } from '../../io/open-file.js';
 import { naming } from '../../system/file-errors.js';
-import { checksumAfter } from './checksum.js';
-import { BLOSC, CHUNK_SIDE, SHARD_ROWS } from './pyramid.js';
+import { CHECKSUM_BYTES, checksumAfter } from './checksum.js';
+import { ChunkPacker } from './pack-chunk.js';
+import { CHUNK_SIDE, SHARD_ROWS } from './pyramid.js';
 
 /** In the index, for a chunk that lies beyond the array's end. */
 const NO_CHUNK = 2n ** 64n - 1n;
@@ -25,8 +25,6 @@ export interface ShardOrder {
   /** The output's, for messages. */
   readonly name: string;
 }
-
-const blosc = Blosc.fromConfig({ ...BLOSC, shuffle: Blosc.BITSHUFFLE });
 
 /** Fresh memory would cost more than reading into it. */
 let bandMemory = new Uint8Array();
@@ -59,25 +57,25 @@ function fillChunk(chunk: Uint8Array, band: Uint8Array, shape: StackShape, colum
 
 async function writeChunks(file: OpenFile, order: ShardOrder): Promise<void> {
   const { slab, depth } = order;
-  const chunks = (SHARD_ROWS / CHUNK_SIDE) * divideUp(slab.width, CHUNK_SIDE);
+  const chunksInBand = divideUp(slab.width, CHUNK_SIDE);
   // Each chunk's offset and length.
-  const index = new BigUint64Array(2 * chunks).fill(NO_CHUNK);
-  const chunk = new Uint8Array(depth * CHUNK_SIDE ** 2 * bytesPerSample(slab.type));
+  const index = new BigUint64Array(2 * (SHARD_ROWS / CHUNK_SIDE) * chunksInBand).fill(NO_CHUNK);
+  const packer = new ChunkPacker(depth * CHUNK_SIDE ** 2, bytesPerSample(slab.type));
+  const packedBand = Buffer.alloc(chunksInBand * (packer.mostBytes + CHECKSUM_BYTES));
   let [number, end] = [0, 0];
   for (const rows of cut(order.rows, CHUNK_SIDE)) {
     const band = readBand(order, rows);
-    const start = end;
-    const pieces: Uint8Array[] = [];
+    let filled = 0;
     for (const columns of cut(upTo(slab.width), CHUNK_SIDE)) {
-      fillChunk(chunk, band, { ...slab, height: lengthOf(rows) }, columns);
-      const packed = await blosc.encode(chunk);
-      const checksum = checksumAfter(packed);
-      const length = packed.length + checksum.length;
-      pieces.push(packed, checksum);
-      index.set([BigInt(end), BigInt(length)], 2 * number++);
-      end += length;
+      fillChunk(packer.values, band, { ...slab, height: lengthOf(rows) }, columns);
+      const packed = packer.pack(packedBand.subarray(filled));
+      packedBand.set(checksumAfter(packed), filled + packed.length);
+      const length = packed.length + CHECKSUM_BYTES;
+      index.set([BigInt(end + filled), BigInt(length)], 2 * number++);
+      filled += length;
     }
-    await file.write(start, ...pieces);
+    await file.write(end, packedBand.subarray(0, filled));
+    end += filled;
   }
   await file.write(end, viewBytes(index), checksumAfter(viewBytes(index)));
   await file.flush();

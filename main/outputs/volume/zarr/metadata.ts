@@ -1,7 +1,9 @@
 // The zarr.json files of a volume: Zarr 3, with OME-NGFF 0.5.
 import { shapeOf, type StackShape } from '../../../common/frame-source.js';
 import { roundUp } from '../../../common/numbers.js';
-import { BLOSC, CHUNK_SIDE, depthAt, levelsOf, SHARD_ROWS } from '../../../formats/zarr/pyramid.js';
+import { bytesPerSample } from '../../../common/samples.js';
+import { BLOSC } from '../../../formats/zarr/pack-chunk.js';
+import { CHUNK_SIDE, depthAt, levelsOf, SHARD_ROWS } from '../../../formats/zarr/pyramid.js';
 import { calibrationOf, type VolumeInfo } from '../info.js';
 
 const AXES = ['z', 'y', 'x'];
@@ -9,7 +11,7 @@ const LITTLE_ENDIAN = { name: 'bytes', configuration: { endian: 'little' } };
 const CHECKSUM = { name: 'crc32c' };
 
 function arrayMetadata({ frames, height, width, type }: StackShape, level: number): object {
-  const blosc = { name: 'blosc', configuration: { ...BLOSC, shuffle: 'bitshuffle', typesize: 4 } };
+  const blosc = { name: 'blosc', configuration: { ...BLOSC, typesize: bytesPerSample(type) } };
   const sharding = {
     chunk_shape: [depthAt(level), CHUNK_SIDE, CHUNK_SIDE],
     codecs: [LITTLE_ENDIAN, blosc, CHECKSUM],
