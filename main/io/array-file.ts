@@ -7,23 +7,27 @@ import {
   type ArrayType,
 } from '../common/arrays.js';
 import { roundUp } from '../common/numbers.js';
+import { viewBytes } from '../common/samples.js';
 import { naming } from '../system/file-errors.js';
 import { OpenFile } from './open-file.js';
 
 /** Enough for a reader that maps the file, whatever the arrays' types are. */
 const ALIGNMENT_BYTES = 64;
+const PADDING = new Uint8Array(ALIGNMENT_BYTES);
 
 /** Writes them one after the other from the start of a file that exists, and gives where each is. */
 export async function writeArrays(file: string, arrays: Arrays): Promise<ArraysInFiles> {
   const written: Record<string, ArrayInFile> = {};
-  const writeAll = async (handle: OpenFile): Promise<void> => {
-    let offset = 0;
-    for (const [name, { data, shape }] of Object.entries(arrays)) {
-      await handle.write(offset, new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
-      written[name] = { file, offset, type: arrayTypeOf(data) as ArrayType, shape };
-      offset = roundUp(offset + data.byteLength, ALIGNMENT_BYTES);
-    }
-  };
-  await naming('write', file, OpenFile.use(file, 'r+', writeAll));
+  // All go in one call, since a call costs more than a profile's bytes.
+  const pieces: Uint8Array[] = [];
+  let offset = 0;
+  for (const [name, { data, shape }] of Object.entries(arrays)) {
+    written[name] = { file, offset, type: arrayTypeOf(data) as ArrayType, shape };
+    const length = roundUp(data.byteLength, ALIGNMENT_BYTES);
+    pieces.push(viewBytes(data), PADDING.subarray(0, length - data.byteLength));
+    offset += length;
+  }
+  const writing = OpenFile.use(file, 'r+', (handle) => handle.write(0, ...pieces));
+  await naming('write', file, writing);
   return written;
 }

@@ -41,7 +41,8 @@ async function measureTrust({ product, inputs, checks }) {
   const outcomes = [
     [
       'A/A sessions',
-      `${equal(differs)} false verdicts, ${equal(({ drift }) => drift !== null)} drift warnings`,
+      `${equal(differs)} false verdicts, ${equal(({ drift }) => drift !== null)} drift warnings; ` +
+        `${equal(({ unsettledBlocks }) => unsettledBlocks > 0)} began again`,
     ],
     [
       'Sessions with 2% more workgroups',

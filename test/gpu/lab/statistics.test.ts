@@ -11,17 +11,20 @@ import {
 } from '../../../gpu/lab/statistics.js';
 import { seededRandom } from '../../../main/common/random.js';
 
-/** A device on which a block takes a second, with noise, a drift for each sample, and stalls. */
+/** A device on which a block takes a second, with noise, a drift for each sample, stalls, and `cold` slow blocks at first. */
 function simulate(
   seed,
-  { ratio = 1, noise = 0.02, drift = 0, stalls = 0, precision = 0, blocks = 30 },
+  { ratio = 1, noise = 0.02, drift = 0, stalls = 0, precision = 0, blocks = 30, cold = 0 },
 ) {
   const random = seededRandom(seed);
   const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
   let position = 0;
   const time = (side) => {
     const stall = random() < stalls ? 1 + 4 * random() : 1;
-    return (side === 'A' ? ratio : 1) * stall * Math.exp(noise * normal() + drift * position++);
+    const warmth = position < 4 * cold ? 1.1 : 1;
+    return (
+      (side === 'A' ? ratio : 1) * warmth * stall * Math.exp(noise * normal() + drift * position++)
+    );
   };
   const measure = async (order) => order.map((side) => ({ launches: 1, milliseconds: time(side) }));
   return sampleBlocks(
@@ -44,6 +47,7 @@ const TROUBLED = { drift: 0.002, stalls: 0.04 };
 test.each([
   ['8 quiet blocks', { blocks: 8 }],
   ['19 blocks with drift and outliers', { ...TROUBLED, blocks: 19 }],
+  ['a cold start', { stalls: 0.04, noise: 0.004, precision: 0.01, cold: 8, blocks: 99 }],
   ['drift and outliers, stopped on width', { ...TROUBLED, precision: 0.01, blocks: 34 }],
 ])('the interval covers the true ratio about 95%% of the time: %s', async (_, device) => {
   const all = await estimates(250, { ...device, ratio: 1.2 });
@@ -85,6 +89,23 @@ describe('sampling', () => {
     ]);
     expect(equal.samples.length).toBeGreaterThan(4 * 20);
     expect(precisionOf(estimateRatio(blockRatios(equal.samples)))).toBeLessThanOrEqual(0.005);
+  });
+
+  test('begins again if the device had not settled, whatever the ratio', async () => {
+    for (const ratio of [1, 3]) {
+      const device = { ratio, noise: 0.002, precision: 0.005, cold: 8, blocks: 99 };
+      const { samples, unsettledBlocks } = await simulate(1, device);
+      expect([unsettledBlocks, samples.length, driftOf(samples)]).toEqual([20, 4 * 20, null]);
+      expect(summarize(samples, 'B').upperQuartile).toBeCloseTo(1, 2);
+      expect(samples[0]).toMatchObject({ position: 0, block: 0 });
+    }
+  });
+
+  test('keeps a series that drifts if there is no time for another', async () => {
+    const device = { noise: 0.002, precision: 0.005, drift: 0.002, blocks: 90 };
+    const { samples, unsettledBlocks, stoppedBy } = await simulate(1, device);
+    expect([unsettledBlocks, stoppedBy]).toEqual([40, 'precision']);
+    expect(driftOf(samples)).toBeGreaterThan(0.1);
   });
 
   test('stops on time, and gives no verdict on too few blocks', async () => {

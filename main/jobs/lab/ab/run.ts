@@ -125,6 +125,7 @@ async function measure(
     ceilings,
     clocks: clocks ?? undefined,
     blocks: timing && timing.samples.length / 4,
+    unsettledBlocks: timing?.unsettledBlocks,
     against:
       earlier && stored && timing
         ? compareSessions(earlier.id, stored, record, params.margin / 100)

@@ -201,6 +201,8 @@ export interface AbResult extends Omit<Verification, 'sides' | 'difference'> {
   readonly ratio: number | null;
   readonly interval: Estimate['interval'];
   readonly blocks: number | null;
+  /** Earlier blocks, which drifted and so counted as warming up. */
+  readonly unsettledBlocks?: number;
   readonly stoppedBy: 'precision' | 'time' | null;
   /** How much slower the end of the session was than its start, if it drifted. */
   readonly drift: number | null;

@@ -61,6 +61,7 @@ const result = z.object({
   checked: number,
   between: figure,
   stoppedBy: z.enum(['precision', 'time']).nullable(),
+  unsettledBlocks: number.optional(),
   drift: figure,
   ceilings: z
     .object({ bytesPerSecond: number.positive(), operationsPerSecond: number.positive() })

@@ -112,6 +112,7 @@ function speedFindings({
   ratio,
   interval,
   blocks,
+  unsettledBlocks = 0,
   stoppedBy,
   drift,
   ceilings,
@@ -126,6 +127,11 @@ function speedFindings({
     `Verdict on B: ${verdict}. A's time / B's time = ${ratioText({ ratio, interval })}.`,
   ];
   if (verdict === 'inconclusive') findings.push(ADVICE[stoppedBy ?? 'time']);
+  if (unsettledBlocks > 0) {
+    findings.push(
+      `${unsettledBlocks} earlier blocks drifted, and counted as warming up. A longer --warm-up may spare them.`,
+    );
+  }
   if (drift !== null) {
     findings.push(
       `Drift: both sides were ${percent(Math.abs(drift))} ${drift > 0 ? 'slower' : 'faster'} at the end than at the start.`,
