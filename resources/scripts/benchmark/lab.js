@@ -19,37 +19,45 @@ async function sessions(product, count, params) {
   return (test) => results.filter(test).length;
 }
 
-async function measureTrust({ product, inputs, checks }) {
-  // Another release is not asked.
-  if (!checks) return [];
-  const isSmall = inputs.sizes.frame < 4096;
-  const count = SESSIONS[isSmall ? 'small' : 'full'];
-  const brief = isSmall ? { timeLimit: 0.1, warmUp: 0 } : {};
-  const twice = { kernel: 'integrate', a: 'plain-first', b: 'plain-first' };
-  const equal = await sessions(product, count, { ...twice, size: inputs.sizes.frame, ...brief });
-
-  const size = isSmall ? 64 : 8192;
-  const b = `sixteen-chains:workgroups=${Math.ceil(1.02 * workgroupsAt(size))}`;
-  const planted = await sessions(product, count, {
-    kernel: 'multiply-add',
-    a: 'sixteen-chains',
-    b,
-    size,
-    ...brief,
-  });
-  const differs = ({ verdict }) => verdict === 'faster' || verdict === 'slower';
-  const outcomes = [
-    [
-      'A/A sessions',
-      `${equal(differs)} false verdicts, ${equal(({ drift }) => drift !== null)} drift warnings; ` +
-        `${equal(({ unsettledBlocks }) => unsettledBlocks > 0)} began again`,
-    ],
-    [
-      'Sessions with 2% more workgroups',
-      `${planted(({ verdict }) => verdict === 'slower')} found slower`,
-    ],
-  ];
-  return outcomes.map(([work, more]) => ({ work, value: count, unit: 'sessions', more }));
+/** `paramsFor` gives a session's parameters, and `report` words the counts of its outcomes. */
+function trustRow(name, work, paramsFor, report) {
+  return {
+    name,
+    needs: [],
+    async measure({ product, inputs: { sizes }, checks }) {
+      // Another release is not asked.
+      if (!checks) return [];
+      const isSmall = sizes.frame < 4096;
+      const count = SESSIONS[isSmall ? 'small' : 'full'];
+      const brief = isSmall ? { timeLimit: 0.1, warmUp: 0 } : {};
+      const countOf = await sessions(product, count, { ...paramsFor(sizes, isSmall), ...brief });
+      return [{ work, value: count, unit: 'sessions', more: report(countOf) }];
+    },
+  };
 }
 
-export const labRows = [{ name: 'trust', needs: [], measure: measureTrust }];
+function equalSides(sizes) {
+  return { kernel: 'integrate', a: 'plain-first', b: 'plain-first', size: sizes.frame };
+}
+
+function plantedSlowdown(_, isSmall) {
+  const size = isSmall ? 64 : 8192;
+  const b = `sixteen-chains:workgroups=${Math.ceil(1.02 * workgroupsAt(size))}`;
+  return { kernel: 'multiply-add', a: 'sixteen-chains', b, size };
+}
+
+function falseAlarms(countOf) {
+  const verdicts = countOf(({ verdict }) => verdict === 'faster' || verdict === 'slower');
+  const warnings = countOf(({ drift }) => drift !== null);
+  const repeated = countOf(({ unsettledBlocks }) => unsettledBlocks > 0);
+  return `${verdicts} false verdicts, ${warnings} drift warnings; ${repeated} began again`;
+}
+
+function detections(countOf) {
+  return `${countOf(({ verdict }) => verdict === 'slower')} found slower`;
+}
+
+export const labRows = [
+  trustRow('trust', 'A/A sessions', equalSides, falseAlarms),
+  trustRow('planted', 'Sessions with 2% more workgroups', plantedSlowdown, detections),
+];
