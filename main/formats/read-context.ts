@@ -7,7 +7,7 @@ export interface ReadContext {
   readonly files: Files;
   /** Set if earlier work may be used again; see `reuse`. It goes with `files`, which its stacks read through. */
   readonly recent?: Recent;
-  /** Set in its place for a job with a script's arrays, whose stacks must not be kept; see `keeping`. */
+  /** Set in its place for a job whose stacks must not be kept, such as a script's arrays; see `keeping`. */
   readonly computed?: Recent;
   /** Records files that are read, and keeps a job's outputs off them. */
   addInputs(paths: readonly string[]): void;

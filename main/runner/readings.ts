@@ -22,14 +22,14 @@ export function ownReading(memoryMib: number, arrays?: GivenArrays): Reading {
 
 /**
  * Gives each job its access to files. Those that only read files, as previews do, share what they have
- * read. Those with a script's arrays share only what they have worked out, within the same budget.
+ * read. Those with a script's arrays, and the lab's, share only what they have worked out, within the same budget.
  */
 export class Readings {
   private shared: { readonly memoryMib: number; readonly reading: Reading } | undefined;
 
   async begin({ kind, params, wantsArrays }: Assignment, arrays?: GivenArrays): Promise<Reading> {
     const memoryMib = (params.memory as number | undefined) ?? DEFAULT_MEMORY_MIB;
-    if (arrays) {
+    if (arrays || jobKind(kind).needsDeviceAlone) {
       const { recent } = await this.sharedWithin(memoryMib);
       return { ...ownReading(memoryMib, arrays), computed: recent };
     }

@@ -8,6 +8,7 @@ import { ownKernel } from '../../../gpu/lab/own-kernel.js';
 import { InputError } from '../../common/errors.js';
 import { cut, MIB, upTo } from '../../common/numbers.js';
 import { viewBytes } from '../../common/samples.js';
+import { keeping, reuse } from '../../formats/reuse.js';
 import type { JobContext } from '../context.js';
 import { readManifest } from './ab/manifest.js';
 import { exampleFromData } from './ab/own-data.js';
@@ -48,7 +49,10 @@ async function builtInMatch(
     (params.data ?? params.run) === undefined
       ? undefined
       : await exampleFromData(context, kernel, params);
-  const example = own?.example ?? kernel.example(size);
+  // Generating it can take longer than the timing, and one comparison follows another.
+  const example =
+    own?.example ??
+    (await reuse(keeping(context), ['example', kernel.name, size], () => kernel.example(size)));
   return {
     kernel,
     example,
