@@ -11,6 +11,7 @@ import type { PartRun, Parts, Work } from '../../parts/parts.js';
 import { MEMORY_SHARES, type JobContext } from '../context.js';
 import { withoutPartFields } from '../part-fields.js';
 import { buildMap } from './build-map.js';
+import { GuardedPass, type Pass } from './guarded-pass.js';
 import type { Measurement } from './open-measurement.js';
 
 /** Each part keeps the sum of its profiles, which should be small beside what its frames give. */
@@ -71,15 +72,21 @@ export async function endFrame<Result>(
 /** The analysis's sinks get frames by their place in `frames`, counted from its start. */
 export async function analyse(
   context: JobContext,
-  { sweep, valid }: Measurement,
-  { start, end }: Span,
+  measurement: Measurement,
+  frames: Span,
   analysis: Omit<Analysis, 'valid'>,
   memoryMib: number,
 ): Promise<void> {
-  const [stored, numbers] = [sweep.stored.slice(start, end), sweep.numbers.slice(start, end)];
-  const chosen = new FileSweep(context.files, sweep.name, sweep, stored, numbers);
-  if (context.sharePass) await context.sharePass(chosen, { ...analysis, valid });
-  else await runPass(context, chosen, { ...analysis, valid }, memoryMib);
+  const { sweep, valid } = measurement;
+  const pass: Pass = async ({ start, end }, whole) => {
+    const [stored, numbers] = [sweep.stored.slice(start, end), sweep.numbers.slice(start, end)];
+    const chosen = new FileSweep(context.files, sweep.name, sweep, stored, numbers);
+    if (context.sharePass) await context.sharePass(chosen, whole);
+    else await runPass(context, chosen, whole, memoryMib);
+  };
+  const marker = valid.unseenMarker;
+  if (marker === undefined) await pass(frames, { ...analysis, valid });
+  else await new GuardedPass(measurement, marker, analysis, pass, context.signal).run(frames);
 }
 
 export async function runPass(

@@ -12,10 +12,11 @@ import { reuse } from '../../formats/reuse.js';
 import { writeOutput } from '../../outputs/outputs.js';
 import type { JobContext } from '../context.js';
 import type { DetectorParams, PlanParams } from './fields.js';
+import { unseenMarkersNotice } from './left-out.js';
 import { openCompanion, type Measurement, type Selection } from './open-measurement.js';
 import { Account, rough } from './plan/account.js';
 import { readCalibration } from './plan/calibration.js';
-import { checkedRange } from './plan/markers.js';
+import { checkedRange, limitOfFrame, rangeBelow } from './plan/markers.js';
 import { Masks } from './plan/masks.js';
 import { readSample } from './plan/sample.js';
 
@@ -66,18 +67,24 @@ export function readMean(
   context: ReadContext,
   { sweep, valid }: Measurement,
 ): Promise<Float32Array> {
-  return reuse(context, ['mean', sweep, valid], async () => {
+  return reuse(context, ['mean', sweep, valid], async (own) => {
     const sums = new Float64Array(sweep.height * sweep.width);
     const terms = new Uint32Array(sums.length);
+    const { unseenMarker } = valid;
+    let hasMarkers = false;
     for (let frame = 0; frame < sweep.frames; frame++) {
       context.signal.throwIfAborted();
       const values = await sweep.readFrame(frame);
+      const limit = (unseenMarker && limitOfFrame(values, unseenMarker)) ?? Infinity;
+      const range = rangeBelow(valid, limit);
+      hasMarkers ||= limit < Infinity;
       for (let pixel = 0; pixel < sums.length; pixel++) {
-        if (!isValid(values[pixel], valid)) continue;
+        if (!isValid(values[pixel], range)) continue;
         sums[pixel] += values[pixel];
         terms[pixel]++;
       }
     }
+    if (hasMarkers) own.notice(unseenMarkersNotice(sweep.name));
     const means = new Float32Array(sums.length);
     for (let pixel = 0; pixel < means.length; pixel++) means[pixel] = sums[pixel] / terms[pixel];
     return means;

@@ -1,6 +1,7 @@
 // Counts the pixels that are left out for their value, over all frames, and tells of them.
 import type { Tally } from '../../../gpu/diffraction/tallier.js';
 import { counted } from '../../common/text.js';
+import type { CheckedRange } from './open-measurement.js';
 import type { Masked } from './plan/masks.js';
 
 /** Fewer pixels of a frame than this are hot ones or the odd strong spot, and raise no notice. */
@@ -50,16 +51,30 @@ export function leftOutOf(masked: readonly Masked[], tallied: Tallied | undefine
   return { masked, low, saturated, marked };
 }
 
-/** `effect` says what that does to the result. `fewestSaturated` pixels of a frame are worth a notice. */
+/** For floats whose markers no sampled frame has shown. `name` is that of the frames. */
+export function unseenMarkersNotice(name: string): string {
+  return (
+    `Some frames of ${name} hold 2³¹ or 2³², with which detectors mark gaps, bad pixels and ` +
+    'overflows, so such pixels are left out.'
+  );
+}
+
+/** `effect` says what that does to the result. `valid` is the range that the frames were tallied with. */
 export function noticesOf(
   tallied: Tallied | undefined,
   effect: string,
-  fewestSaturated = MANY,
+  valid: CheckedRange,
 ): string[] {
   if (!tallied) return [];
   const { saturated, mostSaturated, mostMarked, fewestMarked } = tallied;
   const notices: string[] = [];
-  if (mostSaturated[0] >= fewestSaturated) {
+  if (valid.unseenMarker !== undefined && saturated > 0) {
+    notices.push(
+      `2³¹ or 2³², with which detectors mark overflows and gaps, is in ${counted(saturated, 'pixel')}, ` +
+        `${mostSaturated[0]} of them in frame ${mostSaturated[1]}. Such pixels are taken as saturated and left out. ` +
+        `${effect} --saturation overrides this.`,
+    );
+  } else if (mostSaturated[0] >= MANY) {
     notices.push(
       `${counted(saturated, 'pixel')} are saturated and left out, ${mostSaturated[0]} of them in frame ` +
         `${mostSaturated[1]}. ${effect} --saturation sets the limit.`,

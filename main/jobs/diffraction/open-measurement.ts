@@ -12,9 +12,14 @@ export interface Selection extends FrameSelection {
   readonly lowest?: number;
 }
 
+export interface CheckedRange extends ValidRange {
+  /** The least marker that lies within the range and above all that was sampled. Any other frame may hold it. */
+  readonly unseenMarker?: number;
+}
+
 export interface Measurement extends Omit<Stack, 'images'> {
   readonly sweep: FileSweep;
-  readonly valid: ValidRange;
+  readonly valid: CheckedRange;
 }
 
 /** An integer type's largest value is the detector's marker, or the sign of an overflow. */

@@ -79,7 +79,7 @@ export function wavelengthsOf({ geometries }: SweepPlan): (number | undefined)[]
 const knownBits = new WeakMap<Detector, Uint32Array>();
 
 /** The same array for each pass and each job with this detector. */
-function maskBitsOf(detector: Detector): Uint32Array {
+export function maskBitsOf(detector: Detector): Uint32Array {
   const { mask, height, width } = detector;
   const bits = knownBits.get(detector) ?? maskBits(mask, height * width);
   knownBits.set(detector, bits);

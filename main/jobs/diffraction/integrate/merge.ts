@@ -20,6 +20,7 @@ import { analyse, endFrame } from '../analysis.js';
 import { noGeometry } from '../detector.js';
 import { leftOutOf, noticesOf, together, type Tallied } from '../left-out.js';
 import { Maps } from '../maps.js';
+import type { CheckedRange } from '../open-measurement.js';
 import { rough } from '../plan/account.js';
 import { ANGSTROM } from '../plan/calibration.js';
 import type { SweepPlan } from '../plan/make-plan.js';
@@ -41,6 +42,7 @@ interface Survey {
   /** Of all its pixels, masked ones too. */
   readonly extent: readonly [number, number];
   readonly divisors: readonly number[];
+  readonly valid: CheckedRange;
   readonly missing: number;
   readonly sources: IntegrateResult['sources'];
 }
@@ -75,6 +77,7 @@ async function survey(context: JobContext, params: IntegrateParams): Promise<Sur
     extent:
       request.range ?? radialExtent({ ...detector, mask: undefined }, { ...request, geometry }),
     divisors: headerDivisors(measurement, counterFor(params)),
+    valid: measurement.valid,
     missing: measurement.missing,
     sources: measurement.sources,
   };
@@ -201,7 +204,7 @@ export async function merge(
   const merged = sums.merged();
   await writer.finish(merged);
   tallies.forEach((own, position) => {
-    for (const notice of noticesOf(own, SATURATION_EFFECT))
+    for (const notice of noticesOf(own, SATURATION_EFFECT, all[position].valid))
       context.notice(`With ${all[position].params.poni}: ${notice}`);
   });
   noteEmptyBins(context, params, merged);

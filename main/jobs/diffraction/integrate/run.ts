@@ -18,12 +18,13 @@ import { sinkFor } from '../../sink-for.js';
 import { analyse, decideProfiles, endFrame, sweepParts } from '../analysis.js';
 import { expectMap } from '../build-map.js';
 import { noGeometry, saveMask } from '../detector.js';
-import { leftOutOf, noticesOf, together, type Tallied } from '../left-out.js';
+import { leftOutOf, noticesOf, together, unseenMarkersNotice, type Tallied } from '../left-out.js';
 import { Maps } from '../maps.js';
 import { deadPixels } from '../plan/make-plan.js';
 import {
   accountOf,
   agreeOnPlan,
+  maskBitsOf,
   openSweep,
   PartTally,
   planSweep,
@@ -73,13 +74,22 @@ async function meanProfile(
   frames: Normalised,
   map: number,
   binning: Binning,
+  masked: Uint32Array,
 ): Promise<Profile> {
   const sum = new ProfileSum(binCount(binning));
-  const total = frames.measurement.sweep.frames;
-  await integrate(frames, upTo(total), map, (frame, profile) => {
+  const { sweep, valid } = frames.measurement;
+  const sink: ProfileSink = (frame, profile) => {
     sum.add(profile);
-    context.progress('Integrating the background', frame + 1, total);
-  });
+    context.progress('Integrating the background', frame + 1, sweep.frames);
+  };
+  const markers = new Map<number, number>();
+  const tallying: Tallying | undefined =
+    valid.unseenMarker === undefined
+      ? undefined
+      : { masked, sink: (frame, { saturated }) => void markers.set(frame, saturated) };
+  await integrate(frames, upTo(sweep.frames), map, sink, tallying);
+  if ([...markers.values()].some((pixels) => pixels > 0))
+    context.notice(`${unseenMarkersNotice(sweep.name)} --saturation overrides this.`);
   return sum.mean();
 }
 
@@ -153,7 +163,7 @@ export async function run(params: IntegrateParams, context: JobContext): Promise
     const mean =
       'pattern' in source
         ? patternProfile(source.pattern, binning, maps.geometries[map], params, account)
-        : await meanProfile(context, integrate, source.frames, map, binning);
+        : await meanProfile(context, integrate, source.frames, map, binning, maskBitsOf(detector));
     scaleProfile(mean, params.backgroundScale);
     return mean;
   };
@@ -197,9 +207,7 @@ export async function run(params: IntegrateParams, context: JobContext): Promise
   if (taken) taken.fromSum(total);
   else if (blank) subtractBackground(total, backgrounds[0], sum.terms);
   await writer.finish(total);
-  // A series of floats has a limit that the user has not set, and no frame has shown.
-  const isGuessed = context.series !== undefined && sweep.type === 'float32';
-  for (const notice of noticesOf(tallied, SATURATION_EFFECT, isGuessed ? 1 : undefined))
+  for (const notice of noticesOf(tallied, SATURATION_EFFECT, measurement.valid))
     context.notice(notice);
   noteEmptyBins(context, params, total);
 

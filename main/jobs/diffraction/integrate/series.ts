@@ -1,6 +1,5 @@
 // Plans once for a script that integrates frame after frame. Looking at a frame takes far longer than
 // integrating it, so the script may give an example, which stands for them all as a file's first do.
-import type { ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
 import { EXAMPLE_ARRAY, isArrayName } from '../../../common/arrays.js';
 import { InputError } from '../../../common/errors.js';
 import type { ReadContext } from '../../../formats/read-context.js';
@@ -13,8 +12,6 @@ import type { Sample } from '../plan/sample.js';
 import { openSweep, planSweep } from '../planned.js';
 import type { IntegrateParams } from './schema.js';
 
-const LEAST_MARKER = 2 ** 31;
-
 /** A plan without what belongs to one job: its frames, and who listens to its notices. */
 interface KeptPlan extends Omit<SweepPlan, 'measurement' | 'account'> {
   readonly valid: Measurement['valid'];
@@ -23,18 +20,6 @@ interface KeptPlan extends Omit<SweepPlan, 'measurement' | 'account'> {
 
 function layoutWords({ height, width, type }: Omit<Sample, 'frames'>): string {
   return `${height} x ${width} pixels of ${type}`;
-}
-
-/** Markers of 32-bit detectors become 2³¹ and 2³² in floats, and a later frame may be the first with one. */
-function belowMarkers(valid: ValidRange, { type, frames }: Sample): ValidRange {
-  if (type !== 'float32' || valid.highest < LEAST_MARKER) return valid;
-  if (frames.some((values) => values.some((value) => value >= LEAST_MARKER && value < Infinity)))
-    return valid;
-  return {
-    ...valid,
-    highest: Math.fround(LEAST_MARKER * (1 - 2 ** -20)),
-    lastSaturated: valid.highest,
-  };
 }
 
 async function planExample(context: ReadContext, params: IntegrateParams): Promise<KeptPlan> {
@@ -47,9 +32,7 @@ async function planExample(context: ReadContext, params: IntegrateParams): Promi
   );
   const { measurement, account, ...plan } = await planSweep(own, params, example);
   const { facts, notices, corrects } = account;
-  const isStated = params.saturation !== undefined;
-  const valid = isStated ? measurement.valid : belowMarkers(measurement.valid, plan.sample);
-  return { ...plan, valid, said: { facts, notices, corrects } };
+  return { ...plan, valid: measurement.valid, said: { facts, notices, corrects } };
 }
 
 /** It depends only on the example and the options, so no bit changes if it has to be made again. */

@@ -1,6 +1,5 @@
 // Works out, before any kernel runs, which pixels count, how they scatter, and where they are.
 import type { Geometry } from '../../../../gpu/diffraction/geometry.js';
-import type { ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
 import { reasonFor } from '../../../../gpu/diffraction/kernels/tally.js';
 import type { Detector } from '../../../../gpu/diffraction/map-request.js';
 import { addFlags } from '../../../common/flags.js';
@@ -8,7 +7,7 @@ import type { Samples } from '../../../common/samples.js';
 import type { ReadContext } from '../../../formats/read-context.js';
 import { reuse } from '../../../formats/reuse.js';
 import type { PlanParams } from '../fields.js';
-import type { Measurement } from '../open-measurement.js';
+import type { CheckedRange, Measurement } from '../open-measurement.js';
 import { rough, type Account } from './account.js';
 import { ANGSTROM, type Calibration } from './calibration.js';
 import { frameGeometries, type FrameGeometries } from './frame-geometries.js';
@@ -43,7 +42,7 @@ function validRange(
   calibration: Calibration | undefined,
   params: PlanParams,
   account: Account,
-): Promise<ValidRange> {
+): Promise<CheckedRange> {
   const { valid } = measurement;
   const flagged = calibration?.flagged ?? {};
   const limited = {

@@ -1,8 +1,9 @@
 // Tells a detector's markers from measurements, where the pixels' type leaves that open.
 import { extremesOf, type ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
 import { sumOf } from '../../../common/numbers.js';
+import type { Samples } from '../../../common/samples.js';
 import type { ReadContext } from '../../../formats/read-context.js';
-import type { Selection } from '../open-measurement.js';
+import type { CheckedRange, Selection } from '../open-measurement.js';
 import { rough, type Account } from './account.js';
 import type { Sample } from './sample.js';
 
@@ -12,8 +13,12 @@ const MANY_VALUES = 6;
 const MANY_LONE = 0.02;
 /** A value that is met so often, and is so many times further out than any other, is a marker. */
 const SPIKE = { pixels: 16, distance: 10 };
-/** The largest integers of 16 and 32 bits, as float32 has them. */
-const CONVERTED_MARKERS = [2 ** 16 - 1, 2 ** 31, 2 ** 32];
+/** The largest integers of 32 bits, as float32 has them. One pixel at the top of a frame is enough to tell these. */
+const WIDE_MARKERS = [2 ** 31, 2 ** 32];
+/** The same with that of 16 bits, which a count may well be. */
+const CONVERTED_MARKERS = [2 ** 16 - 1, ...WIDE_MARKERS];
+/** A power of two times this is the float32 just below it. */
+const PREVIOUS_FLOAT = 1 - 2 ** -24;
 /** A highest value is a limit if it is this high, and so many times as frequent as the next, but rare. */
 const CLIPPED = { least: 250, factor: 8, share: 0.2 };
 /** So many values below an unsigned type's largest are what negative markers become. */
@@ -129,7 +134,36 @@ function belowMarker(sample: Sample, { value, pixels }: Level): number | undefin
   return rest.pixels > 0 && rest.value < first / 2 ? first - 1 : undefined;
 }
 
-function upperLimits(sample: Sample, valid: ValidRange, account: Account): ValidRange {
+/**
+ * The value from which a frame's floats are no measurements, by the rule that holds for the sample: a
+ * marker is one only as the highest value. Undefined if no pixel reaches `marker`, apart from the `masked` bits.
+ */
+export function limitOfFrame(
+  values: Samples,
+  marker: number,
+  masked?: Uint32Array,
+): number | undefined {
+  let top = -Infinity;
+  let hasMeasurement = false;
+  for (let pixel = 0; pixel < values.length; pixel++) {
+    const value = values[pixel];
+    if (!(value >= marker && value < Infinity)) continue;
+    if (masked && (masked[pixel >> 5] >>> (pixel & 31)) & 1) continue;
+    top = Math.max(top, value);
+    hasMeasurement ||= !WIDE_MARKERS.includes(value);
+  }
+  if (top < marker) return undefined;
+  if (!hasMeasurement) return marker;
+  return WIDE_MARKERS.includes(top) ? top : Infinity;
+}
+
+/** The range for frames with such a limit. The values from there up are tallied as saturated. */
+export function rangeBelow({ lowest, highest, dummy }: ValidRange, limit: number): ValidRange {
+  const below = Math.min(highest, limit * PREVIOUS_FLOAT);
+  return { lowest, highest: below, dummy, lastSaturated: highest };
+}
+
+function upperLimits(sample: Sample, valid: ValidRange, account: Account): CheckedRange {
   const { name, type, frames } = sample;
   const [, greatest] = extremesOf(type);
   const [top, next] = peaksBelow(sample, greatest);
@@ -138,7 +172,7 @@ function upperLimits(sample: Sample, valid: ValidRange, account: Account): Valid
   if (highest !== undefined) {
     account.fact('marker', String(value), 'inferred', 'it is at the end of a type of integers');
     account.correction(
-      `${name} holds ${value}, with which detectors mark gaps, bad pixels and overflows, so such pixels are left out. ` +
+      `${name} holds ${value}, with which detectors mark gaps, bad pixels and overflows, so such pixels are left out, as is any above. ` +
         '--saturation overrides this.',
     );
     return { ...valid, highest, lastSaturated: isOverflow(sample, value) ? value : highest };
@@ -152,9 +186,9 @@ function upperLimits(sample: Sample, valid: ValidRange, account: Account): Valid
         `--saturation ${Math.ceil(value) - 1} leaves them out.`,
     );
   }
-  return type !== 'float32' && isOverflow(sample, greatest)
-    ? { ...valid, lastSaturated: greatest }
-    : valid;
+  if (type === 'float32')
+    return { ...valid, unseenMarker: WIDE_MARKERS.find((marker) => marker > value) };
+  return isOverflow(sample, greatest) ? { ...valid, lastSaturated: greatest } : valid;
 }
 
 function findValidRange(
@@ -162,7 +196,7 @@ function findValidRange(
   valid: ValidRange,
   stated: Pick<Selection, 'lowest' | 'saturation'>,
   account: Account,
-): ValidRange {
+): CheckedRange {
   if (sample.frames.length === 0) return valid;
   const mayBeNegative = stated.lowest === undefined && !sample.type.startsWith('u');
   const lowest = mayBeNegative ? lowestValid(sample, valid, account) : valid.lowest;
@@ -177,7 +211,7 @@ export function checkedRange(
   valid: ValidRange,
   stated: Pick<Selection, 'lowest' | 'saturation'>,
   account: Account,
-): Promise<ValidRange> {
+): Promise<CheckedRange> {
   return account.reuse(context, ['valid', sample, valid, stated], (own) =>
     findValidRange(sample, valid, stated, own),
   );

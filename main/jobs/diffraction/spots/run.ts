@@ -171,7 +171,8 @@ export async function run(params: SpotsParams, context: JobContext): Promise<Spo
   if (crystfel) await writeHits(context, crystfel, hits, { params, plan, dead, hot: [...hot] });
   for (const pixel of hot) dead[pixel] = 1;
   await maskFile?.({ ...detector, mask: dead });
-  for (const notice of noticesOf(tallied, SATURATION_EFFECT)) context.notice(notice);
+  for (const notice of noticesOf(tallied, SATURATION_EFFECT, measurement.valid))
+    context.notice(notice);
 
   return {
     method,
