@@ -80,6 +80,14 @@ describe('what is strong in every frame', () => {
     ]);
   });
 
+  test('cannot be told in two frames, which a notice says if masking is asked for', async () => {
+    const input = writeFrames(Int32Array, 2, SHAPE, () => poisson(2));
+    expect((await findSpots({ poni, input })).notices).toEqual([]);
+    expect((await findSpots({ poni, input, hotPixels: 'mask' })).notices).toEqual(
+      saying(/has no effect: it takes 3 frames.*--mask/),
+    );
+  });
+
   test('stays if it is a crystal that does not move', async () => {
     const input = writeFrames(Int32Array, 3, SHAPE, (_, row, column) =>
       poisson(2 + spotsAt(row, column)),

@@ -3,7 +3,7 @@ import { isValid } from '../../../../gpu/diffraction/kernels/batch.js';
 import { indicesOf, meanOf, median, spreadOver, upTo } from '../../../common/numbers.js';
 import type { SweepPlan } from '../plan/make-plan.js';
 
-const PROBES = { fewest: 3, most: 16 };
+export const PROBES = { fewest: 3, most: 16 };
 /** A pixel is persistent if it is strong in this share of the probed frames. */
 const PERSISTENT = 0.75;
 /** If more of a frame is persistent, the threshold lies in the background, and tells no pixel apart. */
@@ -75,18 +75,20 @@ function hasTails(
 
 /** `counts` has how many of the `probes` each pixel was strong in. Clusters too small for a spot do no harm. */
 export function findPersistent(
-  counts: ReadonlyMap<number, number>,
+  counts: Uint8Array,
   probes: number,
   fewestPixels: number,
   plan: SweepPlan,
   masksAll: boolean,
 ): Persistent {
   const { height, width } = plan.sample;
-  const pixels = [...counts]
-    .filter(([, count]) => count >= PERSISTENT * probes)
-    .map(([pixel]) => pixel);
-  if (pixels.length > MOST_PERSISTENT * height * width)
-    return { hot: [], clusters: 0, spots: 0, isFlooded: true };
+  const pixels: number[] = [];
+  for (let pixel = 0; pixel < counts.length; pixel++) {
+    if (counts[pixel] < PERSISTENT * probes) continue;
+    pixels.push(pixel);
+    if (pixels.length > MOST_PERSISTENT * height * width)
+      return { hot: [], clusters: 0, spots: 0, isFlooded: true };
+  }
   const clusters = clustersOf(new Set(pixels), width).filter(
     ({ length }) => length >= fewestPixels,
   );

@@ -17,7 +17,7 @@ import { deadPixels, type SweepPlan } from '../plan/make-plan.js';
 import { accountOf, agreeOnPlan, openSweep, PartTally, planSweep } from '../planned.js';
 import { claimCxi, writeHits, type FoundHit } from './crystfel.js';
 import { crossingsOf } from './dead-lines.js';
-import type { Persistent } from './hot-pixels.js';
+import { PROBES, type Persistent } from './hot-pixels.js';
 import { methodOf, type FrameCount, type SpotsParams, type SpotsResult } from './schema.js';
 import { Search } from './search.js';
 import { hitsText, SPOT_COLUMNS, SpotFilter } from './table.js';
@@ -108,6 +108,11 @@ export async function run(params: SpotsParams, context: JobContext): Promise<Spo
       ? await parts.decideOnDevice('hot pixels', () => search.persistent())
       : undefined;
   if (persistent) notePersistent(plan, persistent, params);
+  if (params.hotPixels === 'mask' && search.probes.length === 0) {
+    context.notice(
+      `--hot-pixels mask has no effect: it takes ${PROBES.fewest} frames to tell hot pixels from spots. Give them with --mask.`,
+    );
+  }
   const hot = new Set(persistent?.hot);
   const common = {
     crossings: crossingsOf(dead, detector),

@@ -20,8 +20,6 @@ import { methodOf, type SpotsParams } from './schema.js';
 
 const RING_WIDTH_PIXELS = 4;
 const FEWEST_RINGS = 8;
-/** With more strong pixels than this, the threshold is too low to tell hot ones by. */
-const MOST_STRONG = 2 ** 22;
 /** The background is measured without what lies this many sigmas off it. */
 const BACKGROUND_CLIPPING = { cutoff: 4, rounds: 6, clipsSums: false };
 
@@ -104,9 +102,9 @@ export class Search {
   async persistent(): Promise<Persistent> {
     const { context, plan, params, maps, probes } = this;
     const { sweep } = plan.measurement;
-    const counts = new Map<number, number>();
+    const counts = new Uint8Array(sweep.height * sweep.width);
     const accepts = (pixel: number): boolean => {
-      if (counts.size < MOST_STRONG) counts.set(pixel, (counts.get(pixel) ?? 0) + 1);
+      counts[pixel]++;
       return false;
     };
     for (const map of new Set(probes.map((frame) => maps?.indexFor(frame)))) {
