@@ -81,6 +81,16 @@ export class Commas {
   }
 
   /**
+   * Whether the lines would do as two whole numbers each, though neither runs as a table's first
+   * column does. `isStepped` tells that even steps are to be expected, and so speak for decimals.
+   */
+  couldBePairs(isStepped: boolean): boolean {
+    const { decimals } = this;
+    if (this.count === 0 || !this.allHaveOne || !this.allAreWhole) return false;
+    return !(isStepped && decimals.areEven(STEP_TOLERANCE) && !decimals.areAll(0));
+  }
+
+  /**
    * What else the commas could be, if there are any. `heading` is the line above the numbers.
    * `isOneColumn` tells that a header or quotes have ruled out a table.
    */

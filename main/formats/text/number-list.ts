@@ -2,6 +2,7 @@
 import { InputError } from '../../common/errors.js';
 import { checkCount, MAX_FRAMES } from '../../common/limits.js';
 import { readText } from '../../io/read-text.js';
+import { BlankLines } from './blank-lines.js';
 import { bracketedAt } from './brackets.js';
 import {
   cellOf,
@@ -38,7 +39,7 @@ const ONE_QUOTED_CELL = /^\s*"[^"]*"[\s,;]*$/;
 export interface ListOptions {
   /** Decides between the columns of a table. */
   readonly wanted?: ListKind;
-  /** Is told which column was taken. */
+  /** Is told which column was taken, and what could have been read otherwise. */
   readonly notice?: (text: string) => void;
 }
 
@@ -64,7 +65,27 @@ function* joined<Item>(...parts: readonly Iterable<Item>[]): Generator<Item> {
   for (const part of parts) yield* part;
 }
 
-function valuesOf(words: Iterable<Word>, name: string, isOneColumn: boolean): number[] {
+/** Passes the rows on, and tells of blank lines between them once all are read. */
+function* tellingOfBlanks(
+  rows: Iterable<Entry>,
+  name: string,
+  { notice }: ListOptions,
+): Generator<Entry> {
+  const blanks = new BlankLines();
+  for (const row of rows) {
+    blanks.add(row.line, row.comment !== undefined);
+    yield row;
+  }
+  const text = blanks.notice(name);
+  if (text !== undefined) notice?.(text);
+}
+
+function valuesOf(
+  words: Iterable<Word>,
+  name: string,
+  isOneColumn: boolean,
+  { wanted, notice }: ListOptions = {},
+): number[] {
   const values: number[] = [];
   const commas = new Commas();
   let withComma: Word | undefined;
@@ -74,11 +95,19 @@ function valuesOf(words: Iterable<Word>, name: string, isOneColumn: boolean): nu
     if (word.text.includes(',')) withComma ??= word;
   }
   const doubt = commas.doubt('', isOneColumn);
-  if (!withComma || !doubt) return values;
-  const remedy = doubt === COULD_BE_TABLE ? ADD_HEADER : ONE_COLUMN;
-  throw new InputError(
-    `${name}, line ${withComma.line}: ${shown(withComma.text)} ${doubt}. ${remedy}`,
-  );
+  if (!withComma) return values;
+  const subject = `${name}, line ${withComma.line}: ${shown(withComma.text)}`;
+  if (doubt) {
+    const remedy = doubt === COULD_BE_TABLE ? ADD_HEADER : ONE_COLUMN;
+    throw new InputError(`${subject} ${doubt}. ${remedy}`);
+  }
+  if (!isOneColumn && commas.couldBePairs(wanted === 'angles')) {
+    notice?.(
+      `${subject} is read as ${values[0]}, with a decimal comma, but every line could also be ` +
+        `two columns. ${ADD_HEADER}`,
+    );
+  }
+  return values;
 }
 
 function columnOf(
@@ -106,7 +135,8 @@ export function parseNumberList(text: string, name: string, options: ListOptions
     const items = bracketedAt(whole, first, name);
     if (items) return valuesOf(items, name, true);
 
-    const rows = joined(second ? [first, second] : [first], entries);
+    const lines = joined(second ? [first, second] : [first], entries);
+    const rows = tellingOfBlanks(lines, name, options);
     const headings = [title, first.comment].filter((heading) => heading !== undefined);
     for (const heading of headings) {
       const table = tableAt(heading, first, !second);
@@ -115,7 +145,7 @@ export function parseNumberList(text: string, name: string, options: ListOptions
     const isValue = isFigures(first.text) || (title && isSpoiltValue(title, first));
     if (isValue && !isNumberedHeader(first, second)) {
       const isOneColumn = headings.some(isOneName) || ONE_QUOTED_CELL.test(first.raw);
-      return valuesOf(second ? rows : wordsOf(first), name, isOneColumn);
+      return valuesOf(second ? rows : wordsOf(first), name, isOneColumn, options);
     }
     if (!title || !isUnitsRow(title, first)) title = first;
   }

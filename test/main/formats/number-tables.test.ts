@@ -93,6 +93,56 @@ describe('without a header', () => {
   });
 });
 
+function noticesOf(text: string, wanted = 'monitor'): string[] {
+  const notices: string[] = [];
+  parse(text, { wanted, notice: (notice) => notices.push(notice) });
+  return notices;
+}
+
+describe('pairs in which no column counts up', () => {
+  test.each([
+    ['1500,12\n1320,7\n1710,33', 'monitor', 1500.12],
+    ['1,1498\n1,1502\n1,1499', 'monitor', 1.1498],
+    ['0,10\n1,10\n2,10', 'monitor', 0.1],
+    ['Run 7 of the day\n3,1\n-2,4\n1,0', 'shifts', 3.1],
+    ['90,1498\n0,1502\n45,1499', 'angles', 90.1498],
+  ])('%j is read as decimals, with a notice', (text, wanted, first) => {
+    expect(parse(text, { wanted })[0]).toBe(first);
+    expect(noticesOf(text, wanted)).toEqual([
+      expect.stringMatching(`is read as ${first}, .* two columns.*put a header`),
+    ]);
+  });
+
+  test.each([
+    ['value\n1500,12\n1320,7', 'monitor'],
+    ['"1500,12"\n"1320,7"', 'monitor'],
+    ['1500,12\n1320,07', 'monitor'],
+    ['1500,12\n1320\n1710,3', 'monitor'],
+    ['-0,5\n1,25\n0,75', 'shifts'],
+    ['0,0\n22,5\n45,0\n67,5', 'angles'],
+  ])('%j can only be decimals, and raises none', (text, wanted) => {
+    expect(noticesOf(text, wanted)).toEqual([]);
+  });
+});
+
+describe('blank lines', () => {
+  test.each([
+    ['1\n2\n\n4', /line 3: a blank line amid the values is skipped\. /],
+    ['monitor\r\n1\r\n""\r\n3\r\n4\r\n \r\n6', /line 3: .* as in 1 more place\./],
+    ['frame,monitor\n0,1\n1,2\n,\n3,4', /line 4: a blank line/],
+    ['1\n\n2\n\n\n\n4', /line 4: a blank line/],
+  ])('amid the values of %j are told of', (text, notice) => {
+    expect(noticesOf(text)[0]).toMatch(notice);
+  });
+
+  test.each(['\nmonitor\n\n1\n2\n\n\n', '1\r\r\n2\r\r\n3\r\r\n', '1\n2\n\n# refill\n\n3\n4'])(
+    'of %j stand for no value',
+    (text) => {
+      expect(noticesOf(text)).toEqual([]);
+    },
+  );
+});
+
 describe('in brackets', () => {
   test.each([
     '[1.0, 2.5, -3.0]',
