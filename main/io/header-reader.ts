@@ -16,6 +16,8 @@ export class HeaderReader {
     readonly path: string,
     readonly size: number,
     private readonly source: OpenFile | Buffer,
+    /** Where in the file its position 0 is. */
+    private readonly origin = 0,
   ) {}
 
   static use<Result>(
@@ -35,6 +37,15 @@ export class HeaderReader {
   /** For a file that has been decompressed into memory. */
   static of(path: string, contents: Buffer): HeaderReader {
     return new HeaderReader(path, contents.length, contents);
+  }
+
+  /** For a format whose positions count from the end of a foreign header. */
+  from(position: number): HeaderReader {
+    const { path, size, source, origin } = this;
+    if (position === 0) return this;
+    return source instanceof OpenFile
+      ? new HeaderReader(path, size - position, source, origin + position)
+      : HeaderReader.of(path, source.subarray(position));
   }
 
   get contents(): Buffer | undefined {
@@ -63,20 +74,20 @@ export class HeaderReader {
   async bytes(position: number, length: number): Promise<Buffer> {
     if (!(this.source instanceof OpenFile)) return this.bytesSync(position, length);
     const bytes = this.bufferFor(position, length);
-    if (position + length > START_BYTES) await this.source.read(bytes, position);
+    if (position + length > START_BYTES) await this.source.read(bytes, this.origin + position);
     else (await (this.start ??= this.readStart(this.source))).copy(bytes, 0, position);
     return bytes;
   }
 
   private async readStart(file: OpenFile): Promise<Buffer> {
     const bytes = Buffer.alloc(Math.min(this.size, START_BYTES));
-    await file.read(bytes, 0);
+    await file.read(bytes, this.origin);
     return bytes;
   }
 
   bytesSync(position: number, length: number): Buffer {
     const bytes = this.bufferFor(position, length);
-    if (this.source instanceof OpenFile) this.source.readSync(bytes, position);
+    if (this.source instanceof OpenFile) this.source.readSync(bytes, this.origin + position);
     else this.source.copy(bytes, 0, position);
     return bytes;
   }

@@ -22,7 +22,8 @@ export interface Chunk {
 /** By their number in row-major order. Those never written are left out. */
 export type Chunks = Map<number, Chunk>;
 
-async function readChecked(
+/** A block without the checksum that follows it. */
+export async function readChecked(
   reader: HeaderReader,
   address: number,
   length: number,

@@ -5,19 +5,18 @@ import type { StackShape } from '../../common/frame-source.js';
 import { checkCount, checkSides, MAX_FRAMES, MAX_SIDE } from '../../common/limits.js';
 import { lengthOf, type Span } from '../../common/numbers.js';
 import { SAMPLE_ARRAYS, viewBytes, type SampleType } from '../../common/samples.js';
+import { numberingOf, type ChunkNumbering } from './chunk-grid.js';
 import { reading } from './library.js';
 import { Hdf5Node, walk } from './node.js';
 import { readNumbers, storedType } from './raw-values.js';
-import type { ChunkGrid } from './storage.js';
 import { shapeOf } from './virtual-dataset.js';
 import { sourceFiles, sourcesOf } from './virtual-sources.js';
 
 const BITSHUFFLE = { filter: 32008, codecAt: 4, lz4: 2 };
 
-export interface DirectAccess {
+export interface DirectAccess extends ChunkNumbering {
   /** The address of the dataset's object header. */
   readonly header: number;
-  readonly grid: ChunkGrid;
   /** `raw` frames lie in the file as the GPU wants them; those in `bitshuffle-lz4` it can decode. */
   readonly encoding: 'raw' | 'bitshuffle-lz4' | 'other';
 }
@@ -95,15 +94,12 @@ function directAccess(
   isNative: boolean,
 ): DirectAccess | undefined {
   const dataset = node.dataset as Dataset;
-  const { maxshape, chunks, virtual_sources } = dataset.metadata;
+  const { chunks, virtual_sources } = dataset.metadata;
   const inOrder = (axes.frame ?? 0) === 0 && axes.row < axes.column;
-  // Chunks are numbered by the room that there is, so only the first axis may be unlimited.
-  const grid =
-    chunks?.map((length, axis) => Math.ceil((maxshape?.[axis] ?? NaN) / length)).slice(1) ?? [];
-  const isNumbered = grid.every((room) => room >= 1 && room < 2 ** 20);
-  if (virtual_sources || !inOrder || !isNumbered || (chunks && axes.frame === undefined))
-    return undefined;
-  return { header: node.address, grid, encoding: encodingOf(dataset, isNative) };
+  const numbering = numberingOf(dataset.metadata);
+  if (virtual_sources || !numbering || (chunks && axes.frame === undefined)) return undefined;
+  const encoding = inOrder ? encodingOf(dataset, isNative) : 'other';
+  return { header: node.address, ...numbering, encoding };
 }
 
 /** With `channel`, the dataset may also be frames x channels x rows x columns. */

@@ -4,6 +4,7 @@ import { bytesPerSample } from '../../common/samples.js';
 import { HeaderReader } from '../../io/header-reader.js';
 import type { StoredFrame } from '../frame-file.js';
 import type { Chunks } from './chunk-arrays.js';
+import { placeAlong, type ChunkGrid } from './chunk-grid.js';
 import type { DatasetInfo } from './dataset.js';
 import { findStorage } from './storage.js';
 
@@ -27,14 +28,14 @@ async function blockBytesOf(
 }
 
 /**
- * The steps along the first axis that have as many chunks as any. One with fewer was cut off while it
+ * The steps along the frames' axis that have as many chunks as any. One with fewer was cut off while it
  * was written, whereas a gap between modules may have no chunks in any.
  */
-function wholeSteps(chunks: Chunks, chunksEach: number): Set<number> {
+function wholeSteps(chunks: Chunks, axis: number, grid: ChunkGrid): Set<number> {
   const counts = new Map<number, number>();
   let most = 0;
   for (const number of chunks.keys()) {
-    const step = Math.floor(number / chunksEach);
+    const step = placeAlong(axis, number, grid);
     const count = (counts.get(step) ?? 0) + 1;
     counts.set(step, count);
     most = Math.max(most, count);
@@ -53,7 +54,7 @@ export async function locateFrames(dataset: DatasetInfo): Promise<Locate> {
     dataset: view,
     index,
   });
-  const storage = direct && (await findStorage(file, direct.header, direct.grid));
+  const storage = direct && (await findStorage(file, direct.header, direct.grid, direct.growth));
   if (!storage) return viaLibrary;
 
   const frameBytes = dataset.height * rowBytes(dataset);
@@ -67,7 +68,7 @@ export async function locateFrames(dataset: DatasetInfo): Promise<Locate> {
 
   const { chunks } = storage;
   const chunksEach = direct.grid.reduce((product, room) => product * room, 1);
-  const written = wholeSteps(chunks, chunksEach);
+  const written = wholeSteps(chunks, dataset.axes.frame ?? 0, direct.grid);
   const blockBytes =
     direct.encoding === 'bitshuffle-lz4' ? await blockBytesOf(dataset, chunks) : undefined;
   return (index, view = dataset) => {

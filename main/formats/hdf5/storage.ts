@@ -2,10 +2,27 @@
 // library. Whatever is not understood here is left to the library.
 import type { HeaderReader } from '../../io/header-reader.js';
 import { readExtensibleArray, readFixedArray, type Chunk, type Chunks } from './chunk-arrays.js';
-import { addressAt, damagedIndex, readLayout, readPart, readStructure } from './object-header.js';
+import { readChunkBtree } from './chunk-btree.js';
+import {
+  inRowMajorOrder,
+  numberAt,
+  type ChunkGrid,
+  type ChunkNumbering,
+  type LaterGrowth,
+} from './chunk-grid.js';
+import {
+  addressAt,
+  damagedIndex,
+  findSuperblock,
+  readLayout,
+  readPart,
+  readStructure,
+} from './object-header.js';
+
+export type { ChunkGrid };
 
 const LAYOUTS = { contiguous: 1, chunked: 2 };
-const INDEXES = { single: 1, fixedArray: 3, extensibleArray: 4 };
+const INDEXES = { single: 1, fixedArray: 3, extensibleArray: 4, btree: 5 };
 const SINGLE_IS_FILTERED = 2;
 const MAX_ADDRESS = 2 ** 50;
 
@@ -13,9 +30,6 @@ export type Storage =
   | { readonly kind: 'contiguous'; readonly offset: number }
   /** A dataset of which nothing has been written has no chunks. */
   | { readonly kind: 'chunked'; readonly chunks: Chunks };
-
-/** How many chunks a dataset has room for along each axis but the first. */
-export type ChunkGrid = readonly number[];
 
 /**
  * Walks a version 1 B-tree, whose keys give each chunk's first element. It has no checksums, so a
@@ -71,17 +85,41 @@ function singleChunk(description: Buffer, isFiltered: boolean): Chunks {
   return new Map([[0, chunk]]);
 }
 
-async function readChunkIndex(reader: HeaderReader, layout: Buffer): Promise<Chunks | undefined> {
+async function readNumberedBtree(
+  reader: HeaderReader,
+  address: number | undefined,
+  rank: number,
+  grid: ChunkGrid,
+): Promise<Chunks> {
+  const chunks: Chunks = new Map();
+  if (address === undefined) return chunks;
+  for (const { place, ...chunk } of await readChunkBtree(reader, address, rank)) {
+    const number = numberAt(place, grid);
+    if (number !== undefined) chunks.set(number, chunk);
+  }
+  return chunks;
+}
+
+async function readChunkIndex(
+  reader: HeaderReader,
+  layout: Buffer,
+  { grid, growth }: ChunkNumbering,
+): Promise<Chunks | undefined> {
   const [, , flags, dimensions, dimensionBytes] = layout;
   const typeAt = 5 + dimensions * dimensionBytes;
   const type = layout[typeAt];
   const description = layout.subarray(typeAt + 1);
   if (type === INDEXES.single) return singleChunk(description, (flags & SINGLE_IS_FILTERED) !== 0);
+  // The element counts as a last dimension.
+  if (type === INDEXES.btree)
+    return readNumberedBtree(reader, addressAt(description, 6), dimensions - 1, grid);
   if (type !== INDEXES.fixedArray && type !== INDEXES.extensibleArray) return undefined;
   const isFixed = type === INDEXES.fixedArray;
   const address = addressAt(description, isFixed ? 1 : 5);
   if (address === undefined) return new Map();
-  return isFixed ? readFixedArray(reader, address) : readExtensibleArray(reader, address);
+  if (isFixed) return readFixedArray(reader, address);
+  const listed = await readExtensibleArray(reader, address);
+  return growth ? inRowMajorOrder(listed, grid, growth) : listed;
 }
 
 /** An address past the end is found when it is read: the file may still be growing. */
@@ -92,7 +130,7 @@ function checkAddress(reader: HeaderReader, address: number): void {
 async function readStorage(
   reader: HeaderReader,
   header: number,
-  grid: ChunkGrid,
+  numbering: ChunkNumbering,
 ): Promise<Storage | undefined> {
   const layout = await readLayout(reader, header);
   if (!layout || layout[0] < 3) return undefined;
@@ -105,10 +143,19 @@ async function readStorage(
   }
   if (layoutClass !== LAYOUTS.chunked) return undefined;
   const chunks = await (version === 3
-    ? readChunkTree(reader, layout, grid)
-    : readChunkIndex(reader, layout));
+    ? readChunkTree(reader, layout, numbering.grid)
+    : readChunkIndex(reader, layout, numbering));
   for (const { offset } of chunks?.values() ?? []) checkAddress(reader, offset);
   return chunks && { kind: 'chunked', chunks };
+}
+
+/** A file's addresses count from the end of its user block. */
+function afterUserBlock(storage: Storage, blockBytes: number): Storage {
+  if (storage.kind === 'contiguous') return { ...storage, offset: storage.offset + blockBytes };
+  const chunks: Chunks = new Map();
+  for (const [number, chunk] of storage.chunks)
+    chunks.set(number, { ...chunk, offset: chunk.offset + blockBytes });
+  return { ...storage, chunks };
 }
 
 /** Where the dataset with this object header keeps its data, if that can be told. */
@@ -116,6 +163,11 @@ export function findStorage(
   file: string,
   header: number,
   grid: ChunkGrid = [],
+  growth?: LaterGrowth,
 ): Promise<Storage | undefined> {
-  return readStructure(file, (reader) => readStorage(reader, header, grid));
+  return readStructure(file, async (reader) => {
+    const blockBytes = (await findSuperblock(reader)) ?? 0;
+    const storage = await readStorage(reader.from(blockBytes), header, { grid, growth });
+    return storage && blockBytes > 0 ? afterUserBlock(storage, blockBytes) : storage;
+  });
 }

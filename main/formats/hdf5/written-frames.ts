@@ -2,6 +2,7 @@
 import { valueCount } from '../../common/arrays.js';
 import { InputError } from '../../common/errors.js';
 import { divideUp, indicesOf, lengthOf, upTo } from '../../common/numbers.js';
+import { numberingOf } from './chunk-grid.js';
 import { describeDataset, type DatasetInfo } from './dataset.js';
 import { readingLater } from './library.js';
 import { locateFrames } from './locate-frames.js';
@@ -41,12 +42,12 @@ async function writtenIn(dataset: DatasetInfo): Promise<IsWritten> {
 
 async function hasAllChunks(node: Hdf5Node): Promise<boolean> {
   const { shape, maxshape, chunks } = node.dataset?.metadata ?? {};
-  const along = (sizes: readonly number[] | null | undefined): number[] =>
-    chunks?.map((length, axis) => divideUp(sizes?.[axis] ?? 0, length)) ?? [];
-  const grid = along(maxshape).slice(1);
-  if (!grid.every((room) => room >= 1 && room < 2 ** 20)) return true;
-  const storage = await findStorage(node.file, node.address, grid);
-  const wanted = valueCount(along(shape));
+  const numbering = numberingOf({ shape, maxshape, chunks });
+  if (!numbering) return true;
+  const storage = await findStorage(node.file, node.address, numbering.grid, numbering.growth);
+  const wanted = valueCount(
+    chunks?.map((length, axis) => divideUp(shape?.[axis] ?? 0, length)) ?? [],
+  );
   return storage?.kind !== 'chunked' || storage.chunks.size >= wanted;
 }
 
