@@ -10,6 +10,7 @@ import { hasMeasuredEnding, optionFiles } from './input-names.js';
 import { Journal, type Entry } from './journal.js';
 import type { Failure } from './maker.js';
 import type { WatchRequest } from './options.js';
+import { checkOutputNames } from './output-names.js';
 import { changeBetween, recipeOf, requireOptionFiles, type Recipe } from './recipe.js';
 import { digestOf } from './snapshot.js';
 import { Templates } from './templates.js';
@@ -53,6 +54,7 @@ export class Results extends EventEmitter<{ made: [Made]; notice: [string] }> {
 
   static async open(request: WatchRequest): Promise<Results> {
     requireOptionFiles(request);
+    await checkOutputNames(request);
     const templates = new Templates(request);
     const recipe = await recipeOf(request);
     const journal = await Journal.open(templates.root, String(request.params.out));
