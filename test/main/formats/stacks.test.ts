@@ -47,8 +47,11 @@ describe.each(['layouts.h5', 'layouts-latest.h5'])('%s from h5py', (name) => {
 });
 
 describe('HDF5', () => {
-  test.each(['user-block.h5', 'virtual.h5'])('%s', async (name) => {
-    await expectPattern(await openDataset(join(FIXTURES, name), 'data'), true);
+  test.each([
+    ['user-block.h5', false],
+    ['virtual.h5', true],
+  ])('%s', async (name, needsDecoding) => {
+    await expectPattern(await openDataset(join(FIXTURES, name), 'data'), needsDecoding);
   });
 
   test('a virtual dataset without its source is an error, not zeros', async () => {
