@@ -71,7 +71,7 @@ async function ofHdf5(context: ReadContext, path: string): Promise<Contents> {
 async function ofZarr(folder: string, hasPoni: boolean): Promise<Contents> {
   const { array, axes, isOwn, pyramid } = await openImage(folder);
   if (isOwn) return { kind: 'volume', evidence: 'beambench wrote it' };
-  if (array.frames === 1) return { kind: 'frames' };
+  if (array.frames === 1 || array.isTimeSeries) return { kind: 'frames' };
   const spaced = spacedSlices(axes);
   if (spaced) return spaced;
   if (hasPoni) return { kind: 'frames' };

@@ -8,7 +8,7 @@ import { MIB, type Span } from '../../common/numbers.js';
 import { SAMPLE_ARRAYS, type SampleType } from '../../common/samples.js';
 import { byteSize } from '../../common/text.js';
 import { arrayMetadataOf, storedBytes, type ArrayMetadata } from './array-metadata.js';
-import { orderOf, type Dimension, type Order } from './dimensions.js';
+import { isTime, orderOf, type Dimension, type Order } from './dimensions.js';
 import type { JsonObject, ZarrNode } from './node.js';
 
 /** The codecs hold a chunk two or three times, in at most 2 GiB. */
@@ -27,6 +27,8 @@ export interface ZarrArray extends StackShape {
   readonly metadata: JsonObject;
   readonly stored: ArrayMetadata;
   readonly order: Order;
+  /** Whether its frames are times, and so no slices of a volume. */
+  readonly isTimeSeries: boolean;
   /** The frames, rows and columns in a chunk. */
   readonly chunk: readonly [number, number, number];
   /** Whether a missing chunk is damage, and does not stand for the fill value. */
@@ -47,11 +49,8 @@ export function zarrArray(
   const { folder, version, metadata, files } = node;
   if (!node.isArray) throw new InputError(`${folder} is a Zarr group, where an array should be.`);
   const stored = arrayMetadataOf(node);
-  const order = orderOf(
-    folder,
-    stored.shape,
-    axes ?? stored.names?.map((name) => ({ name })) ?? [],
-  );
+  const dimensions = axes ?? stored.names?.map((name) => ({ name })) ?? [];
+  const order = orderOf(folder, stored.shape, dimensions);
   const along = (lengths: readonly number[]): [number, number, number] => [
     order[0] === undefined ? 1 : lengths[order[0]],
     lengths[order[1]],
@@ -74,6 +73,7 @@ export function zarrArray(
     metadata,
     stored,
     order,
+    isTimeSeries: order[0] !== undefined && isTime(dimensions[order[0]]),
     frames,
     height,
     width,

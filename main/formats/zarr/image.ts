@@ -43,7 +43,8 @@ async function imageIn(pyramid: Pyramid): Promise<ZarrImage> {
   };
   const [frames, rows, columns] = array.order.map(spacing);
   const files = [...group.files, ...node.files];
-  return { array, axes: [frames, rows, columns], files, isOwn, pyramid };
+  const depth = array.isTimeSeries ? undefined : frames;
+  return { array, axes: [depth, rows, columns], files, isOwn, pyramid };
 }
 
 /** A level that is named by itself still has the axes and the scale that its group gives it. */
