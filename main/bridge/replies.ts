@@ -56,6 +56,8 @@ export interface StackInfo {
   readonly angles?: readonly number[];
   /** Of a sweep: its frames' numbers. */
   readonly numbers?: readonly number[];
+  /** Of a volume: what there was to say on opening it, if anything. Other stacks have a job that says it. */
+  readonly notices?: readonly string[];
 }
 
 /** Where a detector's pixels are, as (up, sideways, along the beam) in metres. */

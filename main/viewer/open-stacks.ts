@@ -69,7 +69,9 @@ async function open(context: ReadContext, source: Source): Promise<OpenStack> {
     const { images, ...more } = await storedProjections(context, source);
     return described(images, more);
   }
-  const stack = await openStack(context, paths, {
+  const said = new Set<string>();
+  const listening = { ...context, notice: (text: string): void => void said.add(text) };
+  const stack = await openStack(listening, paths, {
     channel,
     mesh,
     apart,
@@ -81,8 +83,9 @@ async function open(context: ReadContext, source: Source): Promise<OpenStack> {
   if (role !== 'volume') return described(images, { numbers: images.numbers, voxelSize });
   const pyramid = await Pyramid.of(images);
   const pixelMicrons = voxelSize?.[2] ?? undefined;
+  const notices = said.size > 0 ? [...said] : undefined;
   return {
-    ...described(images, { voxelSize, pixelMicrons, levels: pyramid?.levels.length }),
+    ...described(images, { voxelSize, pixelMicrons, levels: pyramid?.levels.length, notices }),
     pyramid,
   };
 }

@@ -8,6 +8,7 @@ import { beambenchJson } from '../support/command.js';
 import { discScan, exchangeOf } from '../support/faulty-scans.js';
 import { newPath, readTiff } from '../support/files.js';
 import { openWindow } from '../support/window.js';
+import { zarrFixture } from '../support/zarr.js';
 
 async function sampleScan(name, ...options) {
   const path = newPath(name);
@@ -241,4 +242,11 @@ test('the frames that are left out are marked, their roles can be changed, and t
 
   await field('angles').fill('0:356');
   await expect.poll(() => readout('Sinogram', 0.01, 0.507)).toMatch(/^column 0, 180°/);
+});
+
+test('a Zarr volume that lacks chunks is shown under a notice of them', async () => {
+  const { page, open, ready } = await openWindow();
+  await open(zarrFixture('v3-sparse'), 'Volume');
+  await ready('XY');
+  expect(await page.locator('.note').textContent()).toMatch(/lacks \d+ of its \d+ files of chunks/);
 });

@@ -9,7 +9,7 @@ import { useWatch } from '../../documents/watch.js';
 import { fileName, stackWords } from '../../format.js';
 import { attempt } from '../../state.js';
 import { ContrastBar } from '../../widgets/contrast-bar.js';
-import { Choices, Panel, Toggle } from '../../widgets/controls.js';
+import { Choices, Notes, Panel, Toggle } from '../../widgets/controls.js';
 import { pick } from '../../widgets/file-picker.js';
 import { useLoad } from '../../widgets/hooks.js';
 import { joinCurves, Plot, type Curves } from '../../widgets/plot.js';
@@ -174,12 +174,15 @@ export function SideBySide({ volume }: { volume: OpenVolume }): JSX.Element {
   const chooser = <Chooser own={volume.source} onChoose={setPaths} />;
   if (other.value)
     return (
-      <Pair
-        key={other.value.source.paths.join()}
-        first={volume}
-        {...other.value}
-        chooser={chooser}
-      />
+      <>
+        <Notes notes={other.value.info.notices} />
+        <Pair
+          key={other.value.source.paths.join()}
+          first={volume}
+          {...other.value}
+          chooser={chooser}
+        />
+      </>
     );
   return (
     <div class="views">

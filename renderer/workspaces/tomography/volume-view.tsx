@@ -5,7 +5,7 @@ import { call } from '../../bridge.js';
 import { DataPath, useKept } from '../../documents/kept.js';
 import { stackWords, typedNumber } from '../../format.js';
 import { say } from '../../state.js';
-import { Choices, Panel } from '../../widgets/controls.js';
+import { Choices, Notes, Panel } from '../../widgets/controls.js';
 import { DraftInput } from '../../widgets/draft-input.js';
 import { useLoad } from '../../widgets/hooks.js';
 import { CutsView } from './cuts-view.js';
@@ -54,6 +54,7 @@ function Volume({ source, stated }: { source: Source; stated: StackInfo }): JSX.
           <span class="unit">µm</span>
         </label>
       </div>
+      <Notes notes={stated.notices} />
       {layout === 'pair' ? (
         <SideBySide volume={volume} />
       ) : (

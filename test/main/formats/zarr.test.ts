@@ -80,6 +80,32 @@ test.each([
   expect((await read(zarrFixture(name) + within)).steps).toEqual(steps);
 });
 
+describe('times are the frames', () => {
+  test('wherever their axis stands', async () => {
+    const copy = edited('v3-named', 'zarr.json', (own) => (own.dimension_names[1] = 't'));
+    const { shape, values, notices } = await read(copy);
+    expect([shape, [...values], notices]).toEqual([[5, 6, 7], VALUES, []]);
+  });
+
+  test.each(['second', 'meter'])('and a scale with the unit %s is no depth', async (unit) => {
+    const path = edited('ome-channels', 'zarr.json', (own) => {
+      own.attributes.ome.multiscales[0].axes[0] = { name: 't', type: 'time', unit };
+    });
+    const { values, steps } = await read(path);
+    expect([[...values], steps]).toEqual([VALUES, [undefined, 1e6, 1e6]]);
+    expect(await VIEWS.identify({ path })).toMatchObject({ kind: 'frames' });
+  });
+});
+
+test('the viewer tells of missing chunks, and of nothing in a whole volume', async () => {
+  const noticesOf = async (name) =>
+    (await VIEWS.stack({ source: { role: 'volume', paths: [zarrFixture(name)] } })).notices;
+  const { notices } = await read(zarrFixture('v3-sparse'));
+  expect(notices).toEqual([expect.stringContaining('files of chunks')]);
+  expect(await noticesOf('v3-sparse')).toEqual(notices);
+  expect(await noticesOf('v3-zstd')).toBeUndefined();
+});
+
 test('a group gives its only image, and has one of several named', async () => {
   const group = newFolder();
   writeFileSync(join(group, '.zgroup'), '{"zarr_format": 2}');
@@ -100,7 +126,7 @@ describe('what would be misread is refused', () => {
   });
 
   test.each([
-    ['v3-named', 'zarr.json', (own) => (own.dimension_names[1] = 't'), /has 5 times/],
+    ['ome-0.4', 's0/.zarray', (own) => (own.shape[0] = 3), /has 3 times/],
     ['v3-sharded', 'zarr.json', (own) => own.codecs.push({ name: 'gzip' }), /around its shards/],
     ['v3-sharded', 'zarr.json', (own) => (own.fill_value = '0x7fc0'), /fill_value/],
     ['v3-sharded', 'zarr.json', (own) => (own.storage_transformers = [{}]), /storage_transf/],
