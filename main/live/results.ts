@@ -54,7 +54,7 @@ export class Results extends EventEmitter<{ made: [Made]; notice: [string] }> {
 
   static async open(request: WatchRequest): Promise<Results> {
     requireOptionFiles(request);
-    await checkOutputNames(request);
+    checkOutputNames(request);
     const templates = new Templates(request);
     const recipe = await recipeOf(request);
     const journal = await Journal.open(templates.root, String(request.params.out));

@@ -40,13 +40,12 @@ function formOf(form: keyof typeof FORMS, path: string): TextFormat {
   );
 }
 
-/** The name's ending chooses the format. */
-export async function claimProfiles(
-  parts: PartKeeper,
+/** The name's ending chooses the format. One that cannot hold such profiles is refused. */
+export function profileFormat(
   path: string,
-  { sum = false, perFrame = false, isCake = false, form, dropEmpty, sourceNames }: ProfileChoices,
-): Promise<ProfileOutput> {
-  const choices = { format: form && formOf(form, path), dropEmpty, sourceNames };
+  { perFrame, isCake, form, dropEmpty }: ProfileChoices,
+): TextFormatName | 'nexus' {
+  const special = form && formOf(form, path);
   if (HDF5_NAME.test(path)) {
     if (perFrame)
       throw new InputError('--per-frame is for text formats; a NeXus file holds every frame.');
@@ -54,17 +53,31 @@ export async function claimProfiles(
       throw new InputError(
         '--drop-empty is for text formats; a NeXus file has a count of 0 in empty bins.',
       );
-    const output = await parts.claimFile(path);
-    return { holdsOne: false, open: (files, info) => openNexus(files, parts, output, info, sum) };
+    return 'nexus';
   }
   const format = textFormatOf(path);
   if (!format)
     throw new InputError(
       `Cannot write ${path}: end the name in .dat, .xy, .xye, .fxye, .chi, .csv or .h5.`,
     );
-  const { takesMore } = choices.format ?? TEXT_FORMATS[format];
-  if (isCake && !takesMore)
+  if (isCake && !(special ?? TEXT_FORMATS[format]).takesMore)
     throw new InputError(`A .${format} file cannot hold a cake. Write .h5, .csv or .dat.`);
+  return format;
+}
+
+export async function claimProfiles(
+  parts: PartKeeper,
+  path: string,
+  wanted: ProfileChoices,
+): Promise<ProfileOutput> {
+  const { sum = false, perFrame = false, form, dropEmpty, sourceNames } = wanted;
+  const format = profileFormat(path, wanted);
+  if (format === 'nexus') {
+    const output = await parts.claimFile(path);
+    return { holdsOne: false, open: (files, info) => openNexus(files, parts, output, info, sum) };
+  }
+  const choices = { format: form && formOf(form, path), dropEmpty, sourceNames };
+  const { takesMore } = choices.format ?? TEXT_FORMATS[format];
   if (perFrame) {
     const folder = mainOutputOf({ out: path, perFrame });
     const output = await parts.claimFolder(folder, findForeignProfile);

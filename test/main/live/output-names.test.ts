@@ -27,7 +27,7 @@ test.each([
   ['integrate', { out: '{name}.xye', perFrame: true }],
   ['integrate', { out: '{name}/cake.h5', azimuthBins: 4, saveMask: '{name}.npy' }],
   ['spots', { out: '{name}.txt', profiles: '{name}.h5' }],
-])('a watch of %s takes %j', async (job, options) => {
+])('a watch of %s takes %j', (job, options) => {
   const request = parseWatch(job, { ...options, folder: 'raw' });
-  await expect(checkOutputNames(request)).resolves.toBeUndefined();
+  expect(() => checkOutputNames(request)).not.toThrow();
 });
