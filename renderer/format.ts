@@ -1,5 +1,9 @@
 import type { StackInfo } from '../main/bridge/replies.js';
 
+/** Few enough to drop the rounding errors of a multiple of the step. */
+const TICK_DIGITS = 12;
+const LONGEST_PLAIN_TICK = 6;
+
 export function shortNumber(value: number, digits = 4): string {
   if (!Number.isFinite(value)) return '–';
   const size = Math.abs(value);
@@ -7,6 +11,19 @@ export function shortNumber(value: number, digits = 4): string {
   return size < 1e-3 || size >= 1e6
     ? value.toExponential(digits - 2)
     : String(Number(value.toPrecision(digits)));
+}
+
+/** A tick's value with all its digits, since a rounded one would name another place on the axis. */
+export function tickLabel(tick: number): string {
+  const value = Number(tick.toPrecision(TICK_DIGITS));
+  const [plain, exponential] = [String(value), value.toExponential()];
+  const isLong = plain.replace('-', '').length > LONGEST_PLAIN_TICK;
+  return isLong && exponential.length < plain.length ? exponential : plain;
+}
+
+/** Keeps a figure on one line with its name and unit. */
+export function unbroken(text: string): string {
+  return text.replaceAll(' ', '\u00a0');
 }
 
 export function fileName(path: string): string {

@@ -10,6 +10,12 @@ import { DraftInput } from './draft-input.js';
 import { drag, useSize } from './hooks.js';
 
 const STRIP_HEIGHT = 4;
+/** From here on, a whole number is too long for its field. */
+const LONG_NUMBER = 1e7;
+
+function endText(value: number): string {
+  return Math.abs(value) < LONG_NUMBER ? shortNumber(value, 3) : value.toExponential(2);
+}
 
 /** A value's place along the histogram, from 0 to 1. */
 function placeOf({ extent, forward }: Contrast, value: number): number {
@@ -73,7 +79,7 @@ export function ContrastBar({ contrast }: { contrast: Contrast }): JSX.Element {
   const endField = (end: number, label: string): JSX.Element => (
     <DraftInput
       label={label}
-      value={shortNumber(window[end], 3)}
+      value={endText(window[end])}
       onCommit={(typed) => typeEnd(end, typed)}
     />
   );
@@ -92,6 +98,7 @@ export function ContrastBar({ contrast }: { contrast: Contrast }): JSX.Element {
       <Toggle label="Log" isOn={contrast.isLog} onChange={(isLog) => set({ isLog })} />
       <select
         aria-label="Colour map"
+        title="Colour map"
         value={contrast.map}
         onChange={(event) => set({ map: event.currentTarget.value as ColourMap })}
       >

@@ -1,11 +1,12 @@
 // Axes along an image whose columns and rows stand for quantities.
-import { shortNumber, ticksBetween } from '../format.js';
+import { tickLabel, ticksBetween } from '../format.js';
 import { themeColour } from '../state.js';
 import type { Size } from './hooks.js';
 import { toScreen, type Viewport } from './paint-image.js';
 
 export const AXIS_MARGINS = { left: 52, bottom: 34 };
 const PIXELS_PER_TICK = { x: 80, y: 40 };
+const LEAST_TICKS = 2;
 const TICK = 4;
 
 export interface ImageAxis {
@@ -56,8 +57,8 @@ function ticksOf(
   const length = shown.length * viewport.scale[side];
   const smallest = axis.values.every(Number.isInteger) ? 1 : 0;
   const [low, high] = [shown[0], shown[shown.length - 1]];
-  const values =
-    low === high ? [low] : ticksBetween(low, high, length / PIXELS_PER_TICK[side] / 1.5, smallest);
+  const count = Math.max(length / PIXELS_PER_TICK[side] / 1.5, LEAST_TICKS);
+  const values = low === high ? [low] : ticksBetween(low, high, count, smallest);
   return values
     .filter((value) => isShown(placeOf(axis, value)))
     .map((value) => [value, onScreen(placeOf(axis, value))]);
@@ -81,12 +82,12 @@ export function drawAxes(
   context.textAlign = 'right';
   for (const [value, y] of ticksOf(axes.y, 'y', viewport, 0, floor)) {
     context.fillRect(left - TICK, y - 0.5, TICK, 1);
-    context.fillText(shortNumber(value), left - TICK - 2, Math.max(y, 6));
+    context.fillText(tickLabel(value), left - TICK - 2, Math.max(y, 6));
   }
   context.textAlign = 'center';
   for (const [value, x] of ticksOf(axes.x, 'x', viewport, left, width)) {
     context.fillRect(x - 0.5, floor, 1, TICK);
-    context.fillText(shortNumber(value), Math.min(x, width - 10), floor + TICK + 8);
+    context.fillText(tickLabel(value), Math.min(x, width - 10), floor + TICK + 8);
   }
   context.fillText(axes.x.label, (left + width) / 2, height - 8);
   context.rotate(-Math.PI / 2);

@@ -1,9 +1,10 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useContext, useEffect, useRef, useState } from 'preact/hooks';
 import uPlot from 'uplot';
+import { clamp } from '../../main/common/numbers.js';
 import { localTime } from '../../main/common/text.js';
 import { DataPath, useKept } from '../documents/kept.js';
-import { shortNumber } from '../format.js';
+import { shortNumber, tickLabel } from '../format.js';
 import { isDark, themeColour } from '../state.js';
 import { Panel, Toggle } from './controls.js';
 import { saveCsv } from './download.js';
@@ -25,6 +26,21 @@ const DATE_AXIS: uPlot.Axis = {
   space: 130,
   incrs: [1, 5, 15, 60, 180, 360, 1440, 10_080, 43_200, 525_600].map((minutes) => 60 * minutes),
   values: (_, ticks) => ticks.map((tick) => dateOf(tick).slice(0, -3)),
+};
+
+/** Steps for an axis of frames or iterations, which have no halves. */
+const WHOLE_STEPS = Array.from({ length: 12 }, (_, power) => 10 ** power).flatMap((unit) =>
+  [1, 2, 5].map((factor) => factor * unit),
+);
+const DIGIT_WIDTH = 7;
+const Y_AXIS: uPlot.Axis = {
+  // A low plot packs its ticks closer, since a single one gives no scale.
+  space: (_chart, _axis, _min, _max, height) => clamp(height / 4, 12, 30),
+  // The labels are null until uPlot has laid the plot out once.
+  size(_chart, labels: string[] | null) {
+    const longest = Math.max(6, ...(labels ?? []).map((label) => label.length));
+    return DIGIT_WIDTH * longest + 10;
+  },
 };
 
 function dateOf(seconds: number): string {
@@ -97,7 +113,7 @@ function axis(label: string): uPlot.Axis {
   const line = { stroke: themeColour('line'), width: 1 };
   const font = '11px system-ui, sans-serif';
   const values: uPlot.Axis.Values = (_, ticks) =>
-    ticks.map((tick) => (tick === null ? '' : shortNumber(tick, 5)));
+    ticks.map((tick) => (tick === null ? '' : tickLabel(tick)));
   return {
     label,
     font,
@@ -112,7 +128,7 @@ function axis(label: string): uPlot.Axis {
 
 function optionsOf(
   { xLabel, yLabel, style = 'lines' }: PlotProps,
-  { series }: Curves,
+  { x, series }: Curves,
   isLog: boolean,
 ): Omit<uPlot.Options, 'width' | 'height'> {
   const paths = {
@@ -121,22 +137,25 @@ function optionsOf(
     dates: (): null => null,
     steps: uPlot.paths.stepped?.({ align: 1 }),
   }[style];
+  const isDates = style === 'dates';
+  const steps = x.every(Number.isInteger) && { incrs: WHOLE_STEPS };
   return {
     legend: { show: false },
     cursor: { y: false, points: { show: false }, drag: { setScale: false } },
-    padding: [10, 14, 2, 4],
-    scales: { x: style === 'dates' ? DATE_SCALE : { time: false }, y: { distr: isLog ? 3 : 1 } },
+    // Half of the last tick's label lies to the right of the plot.
+    padding: [10, isDates ? 56 : 14, 2, 4],
+    scales: { x: isDates ? DATE_SCALE : { time: false }, y: { distr: isLog ? 3 : 1 } },
     axes: [
-      { ...axis(xLabel), size: 24, ...(style === 'dates' && DATE_AXIS) },
-      { ...axis(yLabel), size: 52 },
+      { ...axis(xLabel), size: 24, ...(isDates ? DATE_AXIS : steps) },
+      { ...axis(yLabel), ...Y_AXIS },
     ],
     series: [
       {},
       ...series.map((_, place): uPlot.Series => {
         const stroke = themeColour(colourOf(place));
         const points = {
-          show: style === 'points' || style === 'dates',
-          size: style === 'dates' ? 7 : 4,
+          show: style === 'points' || isDates || x.length === 1,
+          size: isDates ? 7 : 4,
           width: 0,
           fill: stroke,
         };
@@ -218,6 +237,11 @@ export function Plot(props: PlotProps): JSX.Element {
 
   useEffect(() => chart?.redraw(false), [props.sticks]);
 
+  // A chart that was made anew under the pointer does not report its leaving.
+  const endHover = (): void => {
+    setHover(undefined);
+    props.onHover?.(undefined);
+  };
   const isMarked =
     chart &&
     marker !== undefined &&
@@ -259,7 +283,7 @@ export function Plot(props: PlotProps): JSX.Element {
       footer={props.footer}
       empty={!curves && (props.empty ?? 'Nothing to show yet.')}
     >
-      <div ref={host} class="plot" />
+      <div ref={host} class="plot" onPointerLeave={endHover} />
       {isMarked && (
         <div
           class="marker"

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { RADIAL_UNITS } from '../../gpu/diffraction/units.js';
+import { tickLabel } from '../../renderer/format.js';
 import { withLabels } from '../../renderer/forms/labels.js';
 import { fitted } from '../../renderer/widgets/paint-image.js';
 import { radialAxis } from '../../renderer/workspaces/diffraction/scattering.js';
@@ -19,6 +20,17 @@ test.each([
   ['/d/a--rows.h5 has no --poni.', '/d/a--rows.h5 has no --poni.'],
 ])('"%s" is "%s" in the window', (text, expected) => {
   expect(withLabels('reconstruct', text)).toBe(expected);
+});
+
+test.each([
+  [20.1025, '20.1025'],
+  [3 * 0.1, '0.3'],
+  [-0.0005, '-0.0005'],
+  [0.00002, '2e-5'],
+  [250_000_000, '2.5e+8'],
+  [1_000_001, '1000001'],
+])('the tick at %d is labelled %s', (tick, label) => {
+  expect(tickLabel(tick)).toBe(label);
 });
 
 const volume = { frames: 10, height: 20, width: 50, voxelSize: [10, 3, 2] };
