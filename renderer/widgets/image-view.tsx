@@ -14,6 +14,7 @@ import type { ImageAxes } from './image-axes.js';
 import { fittedFigure, paintFigure, wholeFigure, type Overlay } from './image-figure.js';
 import {
   aspectOf,
+  refitted,
   renderPicture,
   toImage,
   toScreen,
@@ -97,7 +98,7 @@ export function ImageView(props: ImageProps): JSX.Element {
   const size = useSize(canvas);
   const own = useContrast(title, props.contrast ? undefined : picture?.values, props.look ?? GREY);
   const contrast = props.contrast ?? own;
-  const [moved, setMoved] = useState<Viewport>();
+  const [moved, setMoved] = useState<{ viewport: Viewport; fit: Viewport }>();
   const [hover, setHover] = useState<Point>();
   useEffect(() => setMoved(undefined), [extent.width, extent.height]);
   const aspect = aspectOf(pixel);
@@ -105,7 +106,10 @@ export function ImageView(props: ImageProps): JSX.Element {
     () => fittedFigure(figure, extent, size, stretches),
     [extent.width, extent.height, size, aspect, stretches, axes === undefined],
   );
-  const viewport = moved ?? fit;
+  const viewport = useMemo(
+    () => (moved ? refitted(moved.viewport, moved.fit, fit) : fit),
+    [moved, fit],
+  );
 
   const screen = {
     width: Math.round(devicePixelRatio * size.width),
@@ -162,7 +166,7 @@ export function ImageView(props: ImageProps): JSX.Element {
         y: viewport.offset.y + event.clientY - press.clientY,
       };
       if (strokes) follow(from, inImage(event), false);
-      else setMoved({ ...viewport, offset });
+      else setMoved({ viewport: { ...viewport, offset }, fit });
     };
     drag(press, move, () => {
       const isClick =
@@ -175,7 +179,7 @@ export function ImageView(props: ImageProps): JSX.Element {
     event.preventDefault();
     const zoom = viewport.scale.x / fit.scale.x;
     const wanted = clamp(zoom * Math.exp(-ZOOM_PER_WHEEL * event.deltaY), 0.25, extent.width);
-    setMoved(zoomed(viewport, onScreen(event), wanted / zoom));
+    setMoved({ viewport: zoomed(viewport, onScreen(event), wanted / zoom), fit });
   };
 
   const save = async (shown: Picture): Promise<void> => {

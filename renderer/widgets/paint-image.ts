@@ -90,6 +90,18 @@ export function zoomed({ scale, offset }: Viewport, about: Point, factor: number
   };
 }
 
+/** A zoomed or panned view, in a panel whose view of the whole image has gone from `before` to `after`. */
+export function refitted({ scale, offset }: Viewport, before: Viewport, after: Viewport): Viewport {
+  const growth = { x: after.scale.x / before.scale.x, y: after.scale.y / before.scale.y };
+  return {
+    scale: { x: growth.x * scale.x, y: growth.y * scale.y },
+    offset: {
+      x: after.offset.x + growth.x * (offset.x - before.offset.x),
+      y: after.offset.y + growth.y * (offset.y - before.offset.y),
+    },
+  };
+}
+
 /** `extent` is the image's size in the viewport's units, which a reduced picture is stretched to. NaN stays clear. */
 export function renderPicture(
   picture: Picture,
