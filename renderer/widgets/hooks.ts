@@ -19,6 +19,8 @@ export interface LoadOptions {
   readonly delay?: number;
   /** Whether to start without waiting for the last, because the other side ends that itself. */
   readonly overtakes?: boolean;
+  /** Set if its options are not the form's, so that a field of the same name is not blamed. */
+  readonly hasOwnOptions?: boolean;
 }
 
 /**
@@ -31,7 +33,7 @@ export function useLoad<Value>(
   options: LoadOptions = {},
 ): Loading<Value> {
   const [state, setState] = useState<Loading<Value> & { field?: string }>({ isBusy: false });
-  useProblem(state.field, state.error);
+  useProblem(options.hasOwnOptions ? undefined : state.field, state.error);
   const latest = useRef<Promise<unknown>>(Promise.resolve());
   useLayoutEffect(() => {
     if (!load) return setState({ isBusy: false });

@@ -92,7 +92,7 @@ test('phases are drawn and pressed, and a peak is fitted in a frame and through 
   await page.keyboard.press('Enter');
   await expect
     .poll(() => page.getByRole('group', { name: 'Peak' }).textContent())
-    .toMatch(/position 20\.1\d+ ± 0\.00/);
+    .toMatch(/position\s20\.1\d+\s±\s0\.00/);
   await ready('Frame');
 
   await click('Integrate all frames');

@@ -6,6 +6,7 @@ import { beside } from '../../../main/common/file-names.js';
 import { withError } from '../../../main/common/text.js';
 import { call } from '../../bridge.js';
 import { useKept } from '../../documents/kept.js';
+import { unbroken } from '../../format.js';
 import { unitWords, withLabels } from '../../forms/labels.js';
 import { attempt, say } from '../../state.js';
 import { Choices, Notes } from '../../widgets/controls.js';
@@ -89,7 +90,7 @@ export function PeakRow({
   const peak = fitted?.peak;
   const words = (found: Peak): string =>
     (['position', 'width', 'area'] as const)
-      .map((name) => `${name} ${withError(found[name].value, found[name].error)}`)
+      .map((name) => unbroken(`${name} ${withError(found[name].value, found[name].error)}`))
       .join(' · ');
   return (
     <div class="inputs overlay peak" role="group" aria-label="Peak">
@@ -122,6 +123,7 @@ export function PeakByFrame({
   const fits = useLoad(
     [profiles.value, range],
     path && range ? () => preview('peak', params, 'peak') : undefined,
+    { hasOwnOptions: true },
   );
   const curves = useMemo(() => {
     const arrays = fits.value?.arrays;
@@ -166,6 +168,7 @@ export function PeakByFrame({
       footer={
         <footer class="overlays">
           <div class="inputs peak">
+            <span>Range</span>
             <RangeInput unit={unit} />
             <Choices label="Figure" options={FIGURES} value={figure} onChange={setFigure} />
           </div>
