@@ -93,7 +93,7 @@ export function FollowStatus({
   const [patience, setPatience] = usePatience();
   const { folder = '', inputs = 0, counts, problems = [] } = following ?? {};
   const figures = [
-    counted(inputs, kind === 'reconstruct' ? 'scan' : 'file'),
+    counted(inputs, kind === 'reconstruct' ? 'complete scan' : 'complete file'),
     counts?.waiting ? `${counts.waiting} not complete` : [],
     counts?.failed ? `${counts.failed} failed` : [],
   ].flat();
@@ -102,7 +102,7 @@ export function FollowStatus({
     <div class="following">
       <div class="bar minor">
         <span class="caption" role="status" title={folder}>
-          {following ? `${figures.join(', ')} in ${folder}` : 'Starting…'}
+          {following ? `${figures.join(', ')}, in ${folder}` : 'Starting…'}
         </span>
         <label class="end" title="Wait until an input has this many frames or projections">
           Expect{' '}

@@ -113,7 +113,8 @@ export function Slider({
 interface ChoicesProps<Key extends string> {
   readonly label: string;
   readonly options: Readonly<Record<Key, string>>;
-  readonly value: Key;
+  /** Undefined while none of them holds. */
+  readonly value: Key | undefined;
   readonly onChange: (value: Key) => void;
 }
 

@@ -117,7 +117,7 @@ export function Diffraction(): JSX.Element {
             <Choices
               label="View"
               options={STEPS}
-              value={follows ? 'sweep' : step.value}
+              value={follows ? undefined : step.value}
               onChange={(next) => {
                 follow.set(false);
                 step.value = next;

@@ -120,7 +120,7 @@ function Steps(): JSX.Element {
         <Choices
           label="View"
           options={STEPS}
-          value={step.value}
+          value={follows ? undefined : step.value}
           onChange={(next) => {
             follow.set(false);
             step.value = next;
