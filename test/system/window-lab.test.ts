@@ -212,7 +212,7 @@ test('a session shows its dispatches and roofline, and gives its generated code'
     .getByRole('row', { name: /B: plain_first.wgsl, main .* 256 x 1 x 1/ })
     .waitFor();
   expect(await panel('Roofline').locator('circle').count()).toBe(2);
-  await click('Present code of B…');
+  await click('Generated code of B…');
   await saveAs(out);
   await page.getByText(`Wrote ${out}`).waitFor();
   expect(readFileSync(out, 'utf8')).toMatch(/plain_first.wgsl, main[^]*LocalSize 256 1 1/);

@@ -18,7 +18,7 @@ import type { Loading } from '../../widgets/hooks.js';
 import { Plot } from '../../widgets/plot.js';
 import { calibrateParams, documents } from './state.js';
 
-const NO_FIT = 'Choose the calibrant, and press Calibrate.';
+const NO_FIT = 'Choose the calibrant, and press “Calibrate the detector”.';
 
 interface FitProps {
   readonly fit: Loading<Finished<'calibrate'>>;

@@ -6,7 +6,7 @@ import { beside } from '../../../main/common/file-names.js';
 import { maskOf } from '../../../main/common/mask-runs.js';
 import { call } from '../../bridge.js';
 import { useKept } from '../../documents/kept.js';
-import { shortNumber } from '../../format.js';
+import { shortNumber, unbroken } from '../../format.js';
 import { attempt, say } from '../../state.js';
 import { Notes, Slider, Toggle } from '../../widgets/controls.js';
 import { pick } from '../../widgets/file-picker.js';
@@ -59,7 +59,7 @@ function describe(placement: Placement | undefined, place: Point): string {
       return `${quantity} ${shortNumber(of(twoTheta))} ${unit}`;
     },
   );
-  return [pixel, ...values, `χ ${azimuth.toFixed(1)} °`].join(' · ');
+  return [pixel, ...values, `χ ${azimuth.toFixed(1)} °`].map(unbroken).join(' · ');
 }
 
 export function FrameImage({

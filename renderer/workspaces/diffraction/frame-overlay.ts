@@ -67,6 +67,20 @@ function ring(
   context.stroke();
 }
 
+/** On a dark ground of its own, since the rings under it are bright. */
+function ringLabel(
+  context: CanvasRenderingContext2D,
+  text: string,
+  [x, y]: [number, number],
+  colour: string,
+): void {
+  context.font = '11px system-ui, sans-serif';
+  context.fillStyle = 'rgb(0 0 0 / 70%)';
+  context.fillRect(x, y - 11, context.measureText(text).width, 14);
+  context.fillStyle = colour;
+  context.fillText(text, x, y);
+}
+
 /** Dashed, so that the data show between, and the fainter the weaker. */
 function phaseRings(
   context: CanvasRenderingContext2D,
@@ -83,7 +97,6 @@ function phaseRings(
   const labels: [string, number, number][] = [];
   context.save();
   context.strokeStyle = glow;
-  context.font = '11px system-ui, sans-serif';
   context.setLineDash([6, 6]);
   lines.forEach(({ twoTheta, label, height: strength }, place) => {
     context.globalAlpha = 0.45 + 0.55 * Math.sqrt(strength);
@@ -93,12 +106,7 @@ function phaseRings(
     if (at && label) labels.push([` ${label} `, ...toScreen(viewport, at)]);
   });
   context.globalAlpha = 1;
-  for (const [text, x, y] of labels) {
-    context.fillStyle = 'rgb(0 0 0 / 70%)';
-    context.fillRect(x, y - 11, context.measureText(text).width, 14);
-    context.fillStyle = glow;
-    context.fillText(text, x, y);
-  }
+  for (const [text, x, y] of labels) ringLabel(context, text, [x, y], glow);
   context.restore();
 }
 
@@ -112,15 +120,18 @@ function resolutionRings(
   const axis = radialAxis(placement.wavelength ? 'd_A' : '2th_deg', placement);
   const widest = widestAngle(placement, size);
   context.strokeStyle = 'rgb(255 255 255 / 45%)';
-  context.fillStyle = 'white';
-  context.font = '11px system-ui, sans-serif';
   for (let step = 1; step <= RINGS; step++) {
     const value = Number(axis.of((widest * step) / (RINGS + 1)).toPrecision(2));
     context.setLineDash([3, 4]);
     ring(context, viewport, placement, axis.twoTheta(value));
     const label = placeOf(placement, axis.twoTheta(value), LABEL_AZIMUTH);
     if (label)
-      context.fillText(` ${shortNumber(value)} ${axis.unit}`, ...toScreen(viewport, label));
+      ringLabel(
+        context,
+        ` ${shortNumber(value)} ${axis.unit} `,
+        toScreen(viewport, label),
+        'white',
+      );
   }
   context.setLineDash([]);
 }

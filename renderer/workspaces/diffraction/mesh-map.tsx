@@ -25,7 +25,8 @@ export function MeshMap({ path, profiles, onFrame }: MeshMapProps): JSX.Element 
   const [slow, fast] = mesh;
   const half = (radial[1] - radial[0]) / 2 || 1;
   const [range, setRange] = useKept(`map of ${label}`, {
-    low: radial[0] - half,
+    // Rounded down, since an edge at 0 comes out as a rounding error that does not fit its field.
+    low: Math.max(Math.floor(1000 * (radial[0] - half)) / 1000, 0),
     high: radial[radial.length - 1] + half,
   });
   const map = useLoad(range, () => call('profileMap', { path, ...range }));

@@ -9,6 +9,7 @@ import {
   Group,
   LineBasicMaterial,
   LineSegments,
+  MathUtils,
   Sprite,
   SpriteMaterial,
   SRGBColorSpace,
@@ -17,23 +18,24 @@ import {
 import type { Profiles } from '../../../main/bridge/replies.js';
 import { call } from '../../bridge.js';
 import { useKept } from '../../documents/kept.js';
-import { shortNumber, ticksBetween } from '../../format.js';
+import { shortNumber, tickLabel, ticksBetween } from '../../format.js';
 import { attempt, isDark, themeColour } from '../../state.js';
 import { colourTable, LEVELS } from '../../widgets/colour-maps.js';
 import { Panel, Toggle } from '../../widgets/controls.js';
 import { saveCsv, savePng } from '../../widgets/download.js';
 import type { Loading } from '../../widgets/hooks.js';
-import { NO_WEBGL, useStage } from '../../widgets/stage.js';
+import { NO_WEBGL, useStage, type Stage } from '../../widgets/stage.js';
 
 const EYE = [0.8, -3.9, 2.1] as const;
 /** Half of the plot's width and depth, and its floor and height. */
 const BOX = { x: 0.8, y: 0.45, floor: -0.25, height: 0.7 };
 const MOST_CURVES = 100;
-const LABEL = { pixels: 48, height: 0.052 };
+/** A label's height in its texture and on the screen, and its width in heights. */
+const LABEL = { pixels: 32, shownPixels: 16, aspect: 10 };
 
 function label(text: string, x: number, y: number, z: number): Sprite {
   const canvas = Object.assign(document.createElement('canvas'), {
-    width: 10 * LABEL.pixels,
+    width: LABEL.aspect * LABEL.pixels,
     height: LABEL.pixels,
   });
   const context = canvas.getContext('2d') as CanvasRenderingContext2D;
@@ -45,10 +47,18 @@ function label(text: string, x: number, y: number, z: number): Sprite {
   });
   context.fillText(text, canvas.width / 2, canvas.height / 2);
   const map = Object.assign(new CanvasTexture(canvas), { colorSpace: SRGBColorSpace });
-  const sprite = new Sprite(new SpriteMaterial({ map, depthTest: false }));
-  sprite.scale.set(10 * LABEL.height, LABEL.height, 1);
+  const sprite = new Sprite(new SpriteMaterial({ map, depthTest: false, sizeAttenuation: false }));
   sprite.position.set(x, y, z);
   return sprite;
+}
+
+/** Labels keep their size on the screen, whatever the panel's size and the zoom. */
+function sizeLabels({ scene, camera, renderer }: Stage): void {
+  const viewHeight = 2 * Math.tan(MathUtils.degToRad(camera.getEffectiveFOV() / 2));
+  const height = (viewHeight * LABEL.shownPixels) / Math.max(renderer.domElement.clientHeight, 1);
+  scene.traverse((part) => {
+    if (part instanceof Sprite) part.scale.set(LABEL.aspect * height, height, 1);
+  });
 }
 
 function spread(value: number, values: readonly number[], half: number): number {
@@ -63,12 +73,12 @@ function axes({ radial, frames, label: name }: Profiles, top: string): Group {
   for (const tick of ticksBetween(radial[0], radial[radial.length - 1], 3)) {
     const at = spread(tick, radial, x);
     points.push(new Vector3(at, -y - 0.02, floor), new Vector3(at, y, floor));
-    group.add(label(shortNumber(tick), at, -y - 0.09, floor));
+    group.add(label(tickLabel(tick), at, -y - 0.12, floor));
   }
-  for (const tick of ticksBetween(frames[0], frames[frames.length - 1], 3, 1)) {
+  for (const tick of ticksBetween(frames[0], frames[frames.length - 1], 2, 1)) {
     const at = spread(tick, frames, y);
     points.push(new Vector3(-x, at, floor), new Vector3(x + 0.02, at, floor));
-    group.add(label(String(tick), x + 0.08, at, floor));
+    group.add(label(String(tick), x + 0.1, at, floor));
   }
   const grid = new LineSegments(
     new BufferGeometry().setFromPoints(points),
@@ -76,8 +86,8 @@ function axes({ radial, frames, label: name }: Profiles, top: string): Group {
   );
   return group.add(
     grid,
-    label(name, 0, -y - 0.24, floor),
-    label('frame', x + 0.22, 0, floor),
+    label(name, 0, -y - 0.38, floor),
+    label('frame', x + 0.1, y + 0.3, floor),
     label(top, 0.12 - x, -y, floor + height + 0.04),
   );
 }
@@ -160,6 +170,9 @@ export function Waterfall({
   const stage = useStage(canvas, EYE);
   const [isLog, setLog] = useKept('waterfall.log', false);
   const profiles = loading.value;
+  useEffect(() => {
+    if (stage) stage.beforeDraw = (): void => sizeLabels(stage);
+  }, [stage]);
   useEffect(() => {
     const group = profiles && curves(profiles, isLog);
     if (group) stage?.scene.add(group);

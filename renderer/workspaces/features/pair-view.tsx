@@ -55,9 +55,13 @@ function Keypoints({ params, images }: KeypointProps): JSX.Element {
       area="first"
       loading={{ value, error, isBusy: isBusy || found.isBusy }}
       overlay={found.isBusy ? undefined : overlay}
+      controls={
+        <span class="caption">
+          {found.value?.x.length ?? '…'} in {side.toUpperCase()}
+        </span>
+      }
       tools={
         <>
-          {found.value && <span class="caption">{found.value.x.length} in</span>}
           <Toggle label="A" isOn={side === 'a'} onChange={() => setSide('a')} />
           <Toggle label="B" isOn={side === 'b'} onChange={() => setSide('b')} />
         </>

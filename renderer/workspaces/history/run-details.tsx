@@ -33,6 +33,9 @@ const SECTIONS: Readonly<Record<string, (run: Run) => Entries>> = {
     version: run.version,
     outputs: run.outputs,
   }),
+  Result: ({ result }) =>
+    Object.fromEntries(Object.entries(result ?? {}).filter(([, value]) => isFlat(value))),
+  Options: ({ parameters }) => parameters,
   'Kernel times': ({ kernelTimes }) =>
     Object.fromEntries(
       kernelTimes.map(({ kernel, variant, calls, milliseconds }) => [
@@ -40,9 +43,6 @@ const SECTIONS: Readonly<Record<string, (run: Run) => Entries>> = {
         `${shortNumber(milliseconds ?? NaN)} ms${calls > 1 ? ` in ${calls} calls` : ''}`,
       ]),
     ),
-  Result: ({ result }) =>
-    Object.fromEntries(Object.entries(result ?? {}).filter(([, value]) => isFlat(value))),
-  Options: ({ parameters }) => parameters,
 };
 
 function Section({

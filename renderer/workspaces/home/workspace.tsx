@@ -85,8 +85,8 @@ export function Home(): JSX.Element {
         <section class="dropzone">
           <h1>Drop a scan, a volume, a detector's frames or images here</h1>
           <p class="caption">
-            Data Exchange, NXtomo, Eiger and NXmx HDF5 · TIFF · miniCBF · EDF · SMV · mar345 · NumPy
-            · PONI · PNG · JPEG
+            Data Exchange, NXtomo, Eiger and NXmx HDF5 · TIFF · OME-Zarr · FITS · miniCBF · EDF ·
+            SMV · mar345 · NumPy · PONI · PNG · JPEG
           </p>
           <div class="row">
             <button class="primary" onClick={() => attempt(() => chooseAndOpen())}>

@@ -87,7 +87,7 @@ export function ProfileView(): JSX.Element {
             title="Save what Dawn makes of the present source for the driver"
             onClick={() => attempt(() => saveGeneratedCode(side))}
           >
-            Present code of {side.toUpperCase()}…
+            Generated code of {side.toUpperCase()}…
           </button>
         ))}
       >

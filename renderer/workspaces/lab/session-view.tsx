@@ -164,13 +164,15 @@ export function SessionView(): JSX.Element {
         empty={NO_SAMPLES}
         loading={{ ...samples, value: curves }}
         {...PLOTS[shown]}
-        tools={
-          <Choices<string>
-            label="Samples"
-            options={{ ...(points && { sizes: 'By size' }), time: 'In order', spread: 'Spread' }}
-            value={shown}
-            onChange={(plot) => setShown(plot as keyof typeof PLOTS)}
-          />
+        footer={
+          <footer>
+            <Choices<string>
+              label="Samples"
+              options={{ ...(points && { sizes: 'By size' }), time: 'In order', spread: 'Spread' }}
+              value={shown}
+              onChange={(plot) => setShown(plot as keyof typeof PLOTS)}
+            />
+          </footer>
         }
       />
       <ImageView

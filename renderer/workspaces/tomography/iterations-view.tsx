@@ -128,7 +128,11 @@ function Convergence({
             loading={{ ...loading, isBusy: loading.isBusy && !value, value }}
             pixel={pixel}
             contrast={contrast}
-            tools={<button onClick={() => change(params, { regularization: weight })}>Use</button>}
+            controls={
+              <button onClick={() => change(params, { regularization: weight })}>
+                Use this weight
+              </button>
+            }
           />
         );
       })}

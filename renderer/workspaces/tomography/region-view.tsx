@@ -5,7 +5,7 @@ import type { RegionStatistics } from '../../../main/bridge/replies.js';
 import { parseSpan } from '../../../main/common/numbers.js';
 import { isSpan } from '../../../main/jobs/fields.js';
 import { call } from '../../bridge.js';
-import { shortNumber } from '../../format.js';
+import { shortNumber, unbroken } from '../../format.js';
 import { say } from '../../state.js';
 import { DraftInput } from '../../widgets/draft-input.js';
 import { useLoad } from '../../widgets/hooks.js';
@@ -25,7 +25,7 @@ function summaryOf({ count, invalid, mean, deviation, least, most }: RegionStati
   const figures = Object.entries({ mean, SD: deviation, min: least, max: most });
   return [
     `${count} voxels${invalid > 0 ? `, without ${invalid} that are not finite` : ''}`,
-    ...figures.map(([name, value]) => `${name} ${shortNumber(value, 5)}`),
+    ...figures.map(([name, value]) => unbroken(`${name} ${shortNumber(value, 5)}`)),
   ].join(' · ');
 }
 
