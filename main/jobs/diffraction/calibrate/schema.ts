@@ -139,7 +139,7 @@ const schema = z
       help: 'give the best fit even if the rings speak against it, or for another as well',
     }),
     flipRows: toggle({
-      label: 'Flip rows',
+      label: 'Result flipped',
       role: 'instrument',
       help: 'count the rows from the last, as old Dioptas files do',
     }),
