@@ -44,6 +44,22 @@ export interface Supervision {
   onProgress?(frames: number): void;
 }
 
+type Sink<Result> = (frame: number, result: Result) => Promise<void> | void;
+export type SinkWrapper = <Result>(sink: Sink<Result>) => Sink<Result>;
+
+/** The same analysis, with its sinks of profiles and of spots wrapped. */
+export function withSinks(analysis: Analysis, wrap: SinkWrapper): Analysis {
+  const { integration, spots } = analysis;
+  return {
+    ...analysis,
+    integration: integration && {
+      ...integration,
+      sink: integration.sink && wrap(integration.sink),
+    },
+    spots: spots && { ...spots, sink: wrap(spots.sink) },
+  };
+}
+
 /** Whether the integrate kernel can take these pixels: whole counts, valid from 0 to a limit. */
 export function areCounts(type: SampleType, { lowest, highest, dummy }: ValidRange): boolean {
   const hasDummy = dummy !== undefined && dummy[1] >= 0;
@@ -187,21 +203,10 @@ export async function analyseSweep(
 ): Promise<KernelTime[]> {
   const batchFrames = supervision.batchFrames ?? batchFramesFor(gpu, sweep, analysis);
   let hasDelivered = false;
-  const noting =
-    <Result>(sink: (frame: number, result: Result) => Promise<void> | void) =>
-    (frame: number, result: Result): Promise<void> | void => {
-      hasDelivered = true;
-      return sink(frame, result);
-    };
-  const { integration, spots } = analysis;
-  const watched: Analysis = {
-    ...analysis,
-    integration: integration && {
-      ...integration,
-      sink: integration.sink && noting(integration.sink),
-    },
-    spots: spots && { ...spots, sink: noting(spots.sink) },
-  };
+  const watched = withSinks(analysis, (sink) => (frame, result) => {
+    hasDelivered = true;
+    return sink(frame, result);
+  });
   try {
     return await withExecutor(gpu, supervision.signal, (executor) =>
       analyseInBatches(executor, sweep, watched, supervision, batchFrames),

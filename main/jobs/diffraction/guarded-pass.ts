@@ -1,15 +1,13 @@
 // Keeps markers that the plan has not seen out of a pass over floats, and loses no real value by it.
 // The device knows only a range of valid values, so it leaves out all from the marker up. A frame in
 // which it has done so is looked at on the host, and is analysed again if that took a measurement.
-import type { Analysis } from '../../../gpu/diffraction/analyse.js';
+import { withSinks, type Analysis, type SinkWrapper } from '../../../gpu/diffraction/analyse.js';
 import type { Tallying } from '../../../gpu/diffraction/tallier.js';
 import type { Span } from '../../common/numbers.js';
 import type { Measurement } from './open-measurement.js';
 import { limitOfFrame, rangeBelow } from './plan/markers.js';
 
 type Work = Omit<Analysis, 'valid'>;
-type Sink<Result> = (place: number, result: Result) => Promise<void> | void;
-type SinkWrapper = <Result>(sink: Sink<Result>) => Sink<Result>;
 
 /** The analysis's sinks get frames by their place in `frames`. */
 export type Pass = (frames: Span, analysis: Analysis) => Promise<void>;
@@ -17,19 +15,6 @@ export type Pass = (frames: Span, analysis: Analysis) => Promise<void>;
 /** Frames in a row whose values are valid below the same limit. */
 interface Run extends Span {
   readonly limit: number;
-}
-
-function withSinks(work: Work, wrap: SinkWrapper, tallySink: Tallying['sink']): Work {
-  const { integration, spots, tallying } = work;
-  return {
-    ...work,
-    integration: integration && {
-      ...integration,
-      sink: integration.sink && wrap(integration.sink),
-    },
-    spots: spots && { ...spots, sink: wrap(spots.sink) },
-    tallying: tallying && { ...tallying, sink: tallySink },
-  };
 }
 
 export class GuardedPass {
@@ -48,11 +33,17 @@ export class GuardedPass {
     for (const run of await this.runsIn({ start, end: frames.end })) {
       const skipped = run.start - frames.start;
       const shifted: SinkWrapper = (sink) => (place, result) => sink(skipped + place, result);
-      const work = withSinks(this.work, shifted, (place, tally) =>
+      const analysis = this.analysisBelow(run.limit, shifted, (place, tally) =>
         this.work.tallying?.sink(skipped + place, tally),
       );
-      await this.pass(run, { ...work, valid: rangeBelow(this.measurement.valid, run.limit) });
+      await this.pass(run, analysis);
     }
+  }
+
+  private analysisBelow(limit: number, wrap: SinkWrapper, tallySink: Tallying['sink']): Analysis {
+    const { work, measurement } = this;
+    const tallying = work.tallying && { ...work.tallying, sink: tallySink };
+    return withSinks({ ...work, tallying, valid: rangeBelow(measurement.valid, limit) }, wrap);
   }
 
   private async limitOf(frame: number): Promise<number | undefined> {
@@ -76,12 +67,12 @@ export class GuardedPass {
     const checked: SinkWrapper = (sink) => async (place, result) => {
       if (await isRight(frames.start + place)) await sink(place, result);
     };
-    const work = withSinks(this.work, checked, (place, tally) => {
+    const analysis = this.analysisBelow(this.marker, checked, (place, tally) => {
       if (tally.saturated > 0) suspects.add(frames.start + place);
       // A second tally of a frame takes the place of the first.
       this.work.tallying?.sink(place, tally);
     });
-    await this.pass(frames, { ...work, valid: rangeBelow(this.measurement.valid, this.marker) });
+    await this.pass(frames, analysis);
     return firstWrong;
   }
 
