@@ -19,8 +19,6 @@ import {
   readStructure,
 } from './object-header.js';
 
-export type { ChunkGrid };
-
 const LAYOUTS = { contiguous: 1, chunked: 2 };
 const INDEXES = { single: 1, fixedArray: 3, extensibleArray: 4, btree: 5 };
 const SINGLE_IS_FILTERED = 2;
