@@ -32,7 +32,7 @@ test('a powder sweep has one cursor in three views, a mask with undo, and a wate
   expect(curve).toHaveLength(100);
   expect(Math.abs(curve.toSorted((a, b) => b[1] - a[1])[0][0] - 20.11)).toBeLessThan(0.8);
 
-  const q = Number(/q\s([\d.]+)/.exec(await readout('Frame', 0.7, 0.4))[1]);
+  const q = Number(/q\u00a0([\d.]+)/.exec(await readout('Frame', 0.7, 0.4))[1]);
   await expect.poll(() => count('Cake', CURSOR)).toBeGreaterThan(50);
   const marker = await panel('Profile').locator('.marker').boundingBox();
   await page.mouse.move(marker.x, marker.y + 20, { steps: 2 });

@@ -92,7 +92,7 @@ test('phases are drawn and pressed, and a peak is fitted in a frame and through 
   await page.keyboard.press('Enter');
   await expect
     .poll(() => page.getByRole('group', { name: 'Peak' }).textContent())
-    .toMatch(/position\s20\.1\d+\s±\s0\.00/);
+    .toMatch(/position\u00a020\.1\d+\u00a0±\u00a00\.00/);
   await ready('Frame');
 
   await click('Integrate all frames');
