@@ -290,3 +290,24 @@ test('a file with constants is not out of date, and an earlier session keeps wha
   await click('Earlier text', panel('B'));
   await shows('B', '// typed');
 });
+
+test('an earlier session keeps typed text that the workbench has not yet stored', async () => {
+  const file = writeText('mine.wgsl', COPY);
+  const { page, panel, click, open, source, shows, standing } = await openLab();
+  await open(file);
+  await click('Compare');
+  await expect.poll(standing).toBe('run 1');
+  writeFileSync(file, slowed(COPY));
+  await shows('B', slowed(COPY));
+  await expect.poll(standing).toContain('mine.wgsl has changed');
+
+  let letThrough;
+  const held = new Promise((resolve) => (letThrough = resolve));
+  await page.route(/saveEdit/, (route) => held.then(() => route.continue()));
+  await source('B').fill('// typed');
+  await page.getByRole('button', { name: /^1 · copy/ }).click();
+  await shows('B', COPY);
+  letThrough();
+  await click('Earlier text', panel('B'));
+  await shows('B', '// typed');
+});

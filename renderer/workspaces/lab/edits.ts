@@ -62,7 +62,8 @@ export function setEdit(key: string, code: string): void {
 export function switchTo(key: string, code: string | undefined): void {
   save();
   edits.value = { ...edits.value, [key]: code };
-  save();
+  // Even if it equals what is stored now, since the text before it may still be on its way.
+  inTurn(() => send(key, code));
 }
 
 export async function connectEdits(): Promise<void> {
