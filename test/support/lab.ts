@@ -49,6 +49,7 @@ export const manifest = (changes = {}) =>
     }),
   );
 
+/** Its repeats add 0, since SwiftShader's atomicMax loses what other threads add meanwhile. */
 export const HISTOGRAM = `
     override THREADS: u32;
     override REPEATS: u32;
@@ -57,6 +58,6 @@ export const HISTOGRAM = `
     @group(0) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;
     @compute @workgroup_size(THREADS) fn main(@builtin(global_invocation_id) id: vec3u) {
       if (id.x >= count) { return; }
-      for (var turn = 1u; turn < REPEATS; turn++) { atomicMax(&counts[0], 0u); }
+      for (var turn = 1u; turn < REPEATS; turn++) { atomicAdd(&counts[0], 0u); }
       atomicAdd(&counts[values[id.x] % 16u], 1u);
     }`;
