@@ -4,7 +4,16 @@ import type { FaultWatch } from './faults.js';
 
 /** Two timestamps a submission; WebGPU allows 4096 in a set. */
 const SUBMISSIONS_PER_SET = 1024;
-const SET_BYTES = SUBMISSIONS_PER_SET * 2 * BigInt64Array.BYTES_PER_ELEMENT;
+const PAIR_BYTES = 2 * BigInt64Array.BYTES_PER_ELEMENT;
+
+interface TimestampSet {
+  readonly queries: GPUQuerySet;
+  readonly resolved: GPUBuffer;
+  readonly readable: GPUBuffer;
+}
+
+/** A device keeps one for its next work, since making one takes longer than a small job's kernels. */
+const idleSets = new WeakMap<Gpu, TimestampSet>();
 
 export interface KernelTime {
   readonly kernel: string;
@@ -34,14 +43,15 @@ export function mergeTimes(times: readonly KernelTime[]): KernelTime[] {
 export class KernelTimer {
   private readonly enabled: boolean;
   private totals = new Map<string, KernelTime>();
-  private querySet: GPUQuerySet | undefined;
+  private set: TimestampSet | undefined;
   /** The row that each pair of timestamps in the current set belongs to. */
   private owners: KernelTime[] = [];
   private reading: Promise<unknown> = Promise.resolve();
 
+  /** The arena is not used; it is part of the released signature. */
   constructor(
     private readonly gpu: Gpu,
-    private readonly arena: Arena,
+    _arena: Arena,
     private readonly faults: FaultWatch,
   ) {
     this.enabled = gpu.info.features.includes('timestamp-query');
@@ -71,12 +81,11 @@ export class KernelTimer {
   passDescriptor(owner: KernelTime): GPUComputePassDescriptor {
     if (!this.enabled) return {};
     this.reserve(1);
-    const count = 2 * SUBMISSIONS_PER_SET;
-    this.querySet ??= this.gpu.device.createQuerySet({ type: 'timestamp', count });
+    this.set ??= this.takeSet();
     const first = 2 * (this.owners.push(owner) - 1);
     return {
       timestampWrites: {
-        querySet: this.querySet,
+        querySet: this.set.queries,
         beginningOfPassWriteIndex: first,
         endOfPassWriteIndex: first + 1,
       },
@@ -93,32 +102,53 @@ export class KernelTimer {
     return totals;
   }
 
-  private readSet(): void {
-    const { querySet, owners, arena } = this;
-    if (!querySet) return;
-    this.querySet = undefined;
+  /** Begins to fetch the times so far, which `collect` then need not wait for. */
+  readSet(): void {
+    const { set, owners, gpu } = this;
+    if (!set) return;
+    this.set = undefined;
     this.owners = [];
-    const { QUERY_RESOLVE, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
-    const resolved = arena.buffer('timestamps', SET_BYTES, QUERY_RESOLVE | COPY_SRC);
-    const readable = arena.buffer('timestamps', SET_BYTES, COPY_DST | MAP_READ);
+    const { queries, resolved, readable } = set;
+    const bytes = owners.length * PAIR_BYTES;
     const mapped = this.faults.guard(() => {
-      const encoder = this.gpu.device.createCommandEncoder();
-      encoder.resolveQuerySet(querySet, 0, 2 * owners.length, resolved, 0);
-      encoder.copyBufferToBuffer(resolved, 0, readable, 0, SET_BYTES);
-      this.gpu.device.queue.submit([encoder.finish()]);
-      return readable.mapAsync(GPUMapMode.READ);
+      const encoder = gpu.device.createCommandEncoder();
+      encoder.resolveQuerySet(queries, 0, 2 * owners.length, resolved, 0);
+      encoder.copyBufferToBuffer(resolved, 0, readable, 0, bytes);
+      gpu.device.queue.submit([encoder.finish()]);
+      return readable.mapAsync(GPUMapMode.READ, 0, bytes);
     });
-    const charged = mapped.then(() => {
-      const stamps = new BigInt64Array(readable.getMappedRange());
+    const charged = mapped.then(async () => {
+      const stamps = new BigInt64Array(readable.getMappedRange(0, bytes));
       owners.forEach((owner, slot) => {
         const nanoseconds = Math.max(Number(stamps[2 * slot + 1] - stamps[2 * slot]), 0);
         owner.milliseconds = (owner.milliseconds ?? 0) + nanoseconds / 1e6;
       });
-      querySet.destroy();
-      arena.free(resolved);
-      arena.free(readable);
+      readable.unmap();
+      // A set that the device has refused must not spoil later work.
+      await this.faults.check();
+      this.giveBack(set);
     });
     // A failed map has its cause in the fault watch, which `collect` asks.
     this.reading = Promise.allSettled([this.reading, charged]);
+  }
+
+  private takeSet(): TimestampSet {
+    const idle = idleSets.get(this.gpu);
+    idleSets.delete(this.gpu);
+    if (idle) return idle;
+    const { device } = this.gpu;
+    const { QUERY_RESOLVE, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
+    const shape = { label: 'timestamps', size: SUBMISSIONS_PER_SET * PAIR_BYTES };
+    return {
+      queries: device.createQuerySet({ type: 'timestamp', count: 2 * SUBMISSIONS_PER_SET }),
+      resolved: device.createBuffer({ ...shape, usage: QUERY_RESOLVE | COPY_SRC }),
+      readable: device.createBuffer({ ...shape, usage: COPY_DST | MAP_READ }),
+    };
+  }
+
+  private giveBack(set: TimestampSet): void {
+    const { queries, resolved, readable } = idleSets.get(this.gpu) ?? {};
+    for (const surplus of [queries, resolved, readable]) surplus?.destroy();
+    idleSets.set(this.gpu, set);
   }
 }

@@ -19,6 +19,8 @@ import { Tallier, type Tallying } from './tallier.js';
 
 /** Decoding and submitting have a fixed cost for each batch, which about sixteen large frames make small. */
 const BATCH_BYTES = { hardware: 512 * MIB, software: 16 * MIB };
+/** Frames in memory come as fast as they are copied, so their buffers must be small enough to be kept as spares. */
+const IN_MEMORY = { batchBytes: 64 * MIB, hostBytes: 128 * MIB };
 const MAX_BATCH_FRAMES = 64;
 const MAX_SUM_BYTES = 32 * MIB;
 
@@ -39,6 +41,8 @@ export interface Supervision {
   readonly hostBytes: number;
   /** By default as many as suit the device. No result depends on it. */
   readonly batchFrames?: number;
+  /** Set if the frames are a script's arrays. */
+  readonly isInMemory?: boolean;
   /** Leaves the map, the dark and the mask on the device, for a next pass with the very same arrays. */
   readonly keepsTables?: boolean;
   onProgress?(frames: number): void;
@@ -84,7 +88,12 @@ function tablesOf({
   return Object.fromEntries(given) as Record<string, ArrayBufferView>;
 }
 
-function batchFramesFor({ info }: Gpu, sweep: Sweep, analysis: Analysis): number {
+function batchFramesFor(
+  { info }: Gpu,
+  sweep: Sweep,
+  analysis: Analysis,
+  { isInMemory }: Supervision,
+): number {
   const frameBytes = batchBytes(batchOf(sweep, 1));
   const map = analysis.integration?.map;
   const order = map && 'request' in map ? map : undefined;
@@ -102,6 +111,7 @@ function batchFramesFor({ info }: Gpu, sweep: Sweep, analysis: Analysis): number
   const budget = Math.min(
     BATCH_BYTES[info.software ? 'software' : 'hardware'],
     largestBinding(info) / 2,
+    isInMemory ? IN_MEMORY.batchBytes : Infinity,
   );
   const fitting = Math.floor(Math.min(budget / frameBytes, MAX_SUM_BYTES / frameSums));
   return clamp(fitting, 1, Math.min(MAX_BATCH_FRAMES, sweep.frames));
@@ -172,14 +182,19 @@ async function analyseInBatches(
     tallying && new Tallier(executor, valid, tallying.sink, tables.masked, batchFrames);
   integrator?.expect(shape);
   finder?.expect(shape);
+  const hostBytes = Math.min(
+    supervision.hostBytes,
+    supervision.isInMemory ? IN_MEMORY.hostBytes : Infinity,
+  );
   try {
-    await streamSweep(executor, sweep, { ...supervision, batchFrames }, async (arrived) => {
+    await streamSweep(executor, sweep, { hostBytes, batchFrames }, async (arrived) => {
       const batch = (await tallier?.add(arrived)) ?? arrived;
       await integrator?.launch(batch);
       const searched = (await finder?.add(batch)) ?? batch;
       await integrator?.collect(searched);
       supervision.onProgress?.(batch.span.end);
     });
+    executor.timer.readSet();
     await tallier?.downloads.finish();
     await finder?.delivered;
     await integrator?.finish();
@@ -201,7 +216,7 @@ export async function analyseSweep(
   analysis: Analysis,
   supervision: Supervision,
 ): Promise<KernelTime[]> {
-  const batchFrames = supervision.batchFrames ?? batchFramesFor(gpu, sweep, analysis);
+  const batchFrames = supervision.batchFrames ?? batchFramesFor(gpu, sweep, analysis, supervision);
   let hasDelivered = false;
   const watched = withSinks(analysis, (sink) => (frame, result) => {
     hasDelivered = true;

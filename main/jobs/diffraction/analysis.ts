@@ -4,6 +4,7 @@ import { binCount, type Binning } from '../../../gpu/diffraction/binning.js';
 import type { Geometry } from '../../../gpu/diffraction/geometry.js';
 import type { Detector, MapRequest } from '../../../gpu/diffraction/map-request.js';
 import type { PixelMap } from '../../../gpu/diffraction/pixel-map.js';
+import { isArrayName } from '../../common/arrays.js';
 import { divideUp, MIB, upTo, type Span } from '../../common/numbers.js';
 import { FileSweep } from '../../formats/file-sweep.js';
 import type { ProfileInfo } from '../../outputs/profiles/writer.js';
@@ -98,6 +99,7 @@ export async function runPass(
   const times = await analyseSweep(await context.gpu(), sweep, analysis, {
     signal: context.signal,
     hostBytes: memoryMib * MIB * MEMORY_SHARES.transfers,
+    isInMemory: sweep.stored.every((frame) => 'file' in frame && isArrayName(frame.file)),
     keepsTables: context.series !== undefined,
   });
   context.addKernelTimes(times);

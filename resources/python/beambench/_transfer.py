@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +20,9 @@ _ALIGNMENT_BYTES = 64
 # Fresh pages take longer than the copy into them, so a block up to this size serves the next call.
 _KEPT_BYTES = 512 * _MIB
 _PIECE_BYTES = 64 * _MIB
+# One thread is slower than memory, but a second pays only for so much of a copy.
+_THREAD_BYTES = 8 * _MIB
+_MOST_THREADS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +46,25 @@ def _describe(block: SharedBlock, array: npt.NDArray[Any]) -> dict[str, Any]:
     }
 
 
+def _copy_piece(source: npt.NDArray[Any], target: npt.NDArray[Any]) -> None:
+    with np.errstate(all="ignore", over="raise"):
+        np.copyto(target, source, casting="unsafe")
+
+
+def _copy_in_threads(source: npt.NDArray[Any], target: npt.NDArray[Any]) -> None:
+    threads = min(target.nbytes // _THREAD_BYTES, os.cpu_count() or 1, _MOST_THREADS)
+    if threads < 2:
+        _copy_piece(source, target)
+        return
+    axis = next((axis for axis, length in enumerate(target.shape) if length >= 4 * threads), 0)
+    sources, targets = (np.array_split(array, threads, axis) for array in (source, target))
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(_copy_piece, sources, targets))
+
+
 def _copy(upload: Upload, target: npt.NDArray[Any]) -> None:
     try:
-        with np.errstate(all="ignore", over="raise"):
-            np.copyto(target, upload.array, casting="unsafe")
+        _copy_in_threads(upload.array, target)
     except FloatingPointError:
         message = f"`{upload.name}` has values that are too large for {target.dtype}."
         raise InputError(message, upload.name) from None
