@@ -13,6 +13,7 @@ import { noise } from '../../../main/common/random.js';
 import {
   memoized,
   onlyVariant,
+  threadPerItem,
   type Kernel,
   type Params,
   type Pass,
@@ -28,6 +29,8 @@ import { RUN, runVariants, type Beam } from './beam.js';
 const GROUP = { views: 8, columns: 32 };
 const NO_ANGLE = 0xffffffff;
 const VIEW_WORDS = 8;
+/** As in adjoint.wgsl. */
+const ADJOINT = { run: 16, border: 3 };
 /** In voxels: how far apart a group's first and last view may pass through the volume's edge. */
 const MOST_PARTING = 32;
 
@@ -235,14 +238,25 @@ export const coneAdjointKernel: Kernel<RayProblem> = {
   checkedOutputs: 16,
 
   variants: onlyVariant('gather', 5e-4, (problem) => {
-    const { views, families } = tablesOf(problem.grid);
-    const workgroups = (lengthOf(problem.slices) / 4) * divideUp(problem.grid.size, 16) ** 2;
-    const pass = {
-      params: paramsOf(problem, upTo(families[1].end)),
-      workgroups,
-      operations: 8 * workOf(problem).operations,
+    const { grid, slices, rows } = problem;
+    const { views, families } = tablesOf(grid);
+    const shader = 'tomo/cone/adjoint.wgsl';
+    const params = paramsOf(problem, upTo(families[1].end));
+    const raysInView = (lengthOf(rows) + 2 * ADJOINT.border) * grid.width;
+    return {
+      tables: { views },
+      scratch: { weighted: 4 * raysInView * grid.angles.length },
+      passes: [
+        { shader, entry: 'tabulate', params, ...threadPerItem(raysInView * families[1].end, 80) },
+        {
+          shader,
+          params,
+          bind: { rays: 'weighted' },
+          workgroups: divideUp(lengthOf(slices), ADJOINT.run) * divideUp(grid.size, 16) ** 2,
+          operations: 8 * workOf(problem).operations,
+        },
+      ],
     };
-    return { tables: { views }, passes: [{ shader: 'tomo/cone/adjoint.wgsl', ...pass }] };
   }),
 
   output: (problem) => ({
