@@ -1,6 +1,5 @@
 // Beams whose rays do not stay in one slice: a cone, and that of laminography. Lengths are in voxels.
 import { clamp, modulo, type Span } from '../../../main/common/numbers.js';
-import type { DeviceInfo } from '../../core/device-info.js';
 import type { Plan, Variant } from '../../core/kernel.js';
 import { originOf, type Geometry } from '../geometry.js';
 
@@ -71,21 +70,26 @@ export function shortScanOf({
   return { start, range, fade: clamp(range - Math.PI, FADE.least, FADE.most) };
 }
 
-/** The ways of running a shader that includes runs.wgsl. */
+/** The `override`s of runs.wgsl. */
+type Caching = Record<'CACHED_COLUMNS' | 'PITCH' | 'HAS_SLOPES' | 'PATCHES', number>;
+
+/** What a workgroup holds beside its cache. */
+const WINDOW_BYTES = 800;
+
+/** The ways of running a shader that includes runs.wgsl: with a cache, and with none. */
 export function runVariants<Problem>(
-  plan: (problem: Problem, constants: Record<string, number>) => Plan,
-  more: Record<string, Record<string, number>>,
+  plan: (problem: Problem, constants: Caching) => Plan,
+  cached: Caching,
 ): Variant<Problem>[] {
-  const entriesFor = ({ limits }: DeviceInfo): number =>
-    limits.maxComputeWorkgroupStorageSize >= 32768 ? 3584 : 1920;
-  const common = { tolerance: 5e-4, supports: (): boolean => true };
-  return [
-    ...Object.entries(more).map(([name, own]) => ({
-      ...common,
+  const direct = { ...cached, CACHED_COLUMNS: 0, PATCHES: 0 };
+  return Object.entries({ cached, direct }).map(([name, constants]) => {
+    const { CACHED_COLUMNS, PITCH, HAS_SLOPES } = constants;
+    const bytes = WINDOW_BYTES + CACHED_COLUMNS * PITCH * (HAS_SLOPES ? 8 : 4);
+    return {
       name,
-      plan: (problem: Problem, device: DeviceInfo) =>
-        plan(problem, { ENTRIES: entriesFor(device), ...own }),
-    })),
-    { ...common, name: 'direct', plan: (problem) => plan(problem, { ENTRIES: 1, PATCHES: 0 }) },
-  ];
+      tolerance: 5e-4,
+      supports: ({ limits }) => limits.maxComputeWorkgroupStorageSize >= bytes,
+      plan: (problem) => plan(problem, constants),
+    };
+  });
 }

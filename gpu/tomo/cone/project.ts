@@ -30,7 +30,7 @@ const GROUP = { views: 8, columns: 32 };
 const NO_ANGLE = 0xffffffff;
 const VIEW_WORDS = 8;
 /** As in adjoint.wgsl. */
-const ADJOINT = { run: 16, border: 3 };
+const ADJOINT = { run: 32, border: 3 };
 /** In voxels: how far apart a group's first and last view may pass through the volume's edge. */
 const MOST_PARTING = 32;
 
@@ -178,7 +178,7 @@ export const coneProjectKernel: Kernel<RayProblem> = {
           divideUp(lengthOf(rows), RUN);
         return {
           shader: 'tomo/cone/project.wgsl',
-          constants: { TOGETHER: 32, ...constants },
+          constants: { TOGETHER: 8, ...constants },
           params: paramsOf(problem, family),
           bind: { volume: isTurned ? 'turned' : 'volume' },
           workgroups,
@@ -195,9 +195,7 @@ export const coneProjectKernel: Kernel<RayProblem> = {
         passes: [turning, ...passes.filter(({ workgroups }) => workgroups > 0)],
       };
     },
-    {
-      cached: { TOGETHER: 4, PATCHES: 2 },
-    },
+    { CACHED_COLUMNS: 80, PITCH: 59, HAS_SLOPES: 0, PATCHES: 2 },
   ),
 
   output: (problem) => ({ name: 'projections', type: 'float32', length: raysOf(problem) }),
@@ -232,6 +230,15 @@ export const coneProjectKernel: Kernel<RayProblem> = {
   },
 };
 
+function borderedRays({ width }: ConeGrid, rows: Span): number {
+  return (lengthOf(rows) + 2 * ADJOINT.border) * width;
+}
+
+/** The adjoint's working space. */
+export function weightedBytes(grid: ConeGrid, rows: Span): number {
+  return 4 * borderedRays(grid, rows) * grid.angles.length;
+}
+
 export const coneAdjointKernel: Kernel<RayProblem> = {
   name: 'cone-adjoint',
   unit: 'updates',
@@ -242,12 +249,16 @@ export const coneAdjointKernel: Kernel<RayProblem> = {
     const { views, families } = tablesOf(grid);
     const shader = 'tomo/cone/adjoint.wgsl';
     const params = paramsOf(problem, upTo(families[1].end));
-    const raysInView = (lengthOf(rows) + 2 * ADJOINT.border) * grid.width;
     return {
       tables: { views },
-      scratch: { weighted: 4 * raysInView * grid.angles.length },
+      scratch: { weighted: weightedBytes(grid, rows) },
       passes: [
-        { shader, entry: 'tabulate', params, ...threadPerItem(raysInView * families[1].end, 80) },
+        {
+          shader,
+          entry: 'tabulate',
+          params,
+          ...threadPerItem(borderedRays(grid, rows) * families[1].end, 80),
+        },
         {
           shader,
           params,

@@ -24,6 +24,7 @@ import { planTransfers, type Transfers } from '../slab-plan.js';
 import { ringStep } from '../slice-maker.js';
 import { SliceWriter, type Attempt, type Progress, type Reconstruction } from '../slice-writer.js';
 import type { Beam } from './beam.js';
+import { weightedBytes } from './project.js';
 import { EXPORT_SLICES } from './slab-plan.js';
 import { VolumeExport } from './volume-export.js';
 
@@ -63,8 +64,12 @@ function bytesFor({ recipe }: Reconstruction, { projector }: Layout, device: Dev
   const [volume, data] = [projector.imageShapes(), projector.dataShapes()].map((shapes) =>
     shapes.map(bytesOf),
   );
-  // Each length of block has one to spare, and the projector one to work in.
-  const working = sumOf(new Set(volume)) + sumOf(new Set(data)) + volume[0];
+  // Each length of block has one to spare, and the projector and its adjoint each one to work in.
+  const working =
+    sumOf(new Set(volume)) +
+    sumOf(new Set(data)) +
+    volume[0] +
+    weightedBytes(projector.grid, projector.rowBlocks[0]);
   const pairs = bandRows(recipe) / 2;
   const rings = ringStep(recipe, 0, pairs, device)?.buffers() ?? [];
   const slices = 3 * EXPORT_SLICES * 4 * pixelsOf(recipe.geometry);

@@ -29,9 +29,10 @@ import {
   type ShearView,
 } from './shear-views.js';
 
-/** As in shear.wgsl. */
+/** These are as in shear.wgsl. */
 const STRETCH = 224;
-const CACHED_LINE_BYTES = 320 * 16;
+const GROUP_LINES = 16;
+const CACHED_LINE_BYTES = 320 * 16 + 16;
 const EXAMPLE_QUADS = 2;
 
 export interface ProjectProblem {
@@ -39,10 +40,9 @@ export interface ProjectProblem {
   readonly quads: number;
 }
 
-interface Shearing {
-  readonly constants: { IS_CACHED: number; FETCHES_AHEAD: number; LINES: number; BATCH: number };
-  readonly groupsOf: ReturnType<typeof groupsOfAtMost>;
-}
+type Shearing = Record<'IS_CACHED' | 'BATCH' | 'FILLERS', number>;
+
+const groupsOf = groupsOfAtMost(GROUP_LINES);
 
 /** For `images` squares of pixels with so many floats. */
 export function transposing(
@@ -79,7 +79,7 @@ function resampling(
 
 function shearing(
   { grid, quads }: ProjectProblem,
-  { constants }: Shearing,
+  constants: Shearing,
   isBack: boolean,
   inputs: Span,
   groups: Uint32Array,
@@ -106,7 +106,7 @@ function shearing(
     },
     bind,
     workgroups,
-    operations: 16 * workgroups * STRETCH * 8 * constants.LINES * Math.max(lengthOf(inputs), 1),
+    operations: 16 * workgroups * STRETCH * GROUP_LINES * Math.max(lengthOf(inputs), 1),
   };
 }
 
@@ -119,9 +119,7 @@ function scratchFor({ grid, quads }: ProjectProblem): Plan['scratch'] {
 
 function planForward(problem: ProjectProblem, way: Shearing): Plan {
   const { grid, quads } = problem;
-  const families = [...way.groupsOf(grid).views.entries()].filter(
-    ([, groups]) => groups.length > 0,
-  );
+  const families = [...groupsOf(grid).views.entries()].filter(([, groups]) => groups.length > 0);
   return {
     tables: {
       views: viewTable(grid),
@@ -145,7 +143,7 @@ function planForward(problem: ProjectProblem, way: Shearing): Plan {
 
 function planAdjoint(problem: ProjectProblem, way: Shearing): Plan {
   const { grid, quads } = problem;
-  const groups = way.groupsOf(grid).lines;
+  const groups = groupsOf(grid).lines;
   return {
     tables: { views: viewTable(grid), groups },
     scratch: scratchFor(problem),
@@ -165,23 +163,18 @@ function planAdjoint(problem: ProjectProblem, way: Shearing): Plan {
 function variantsOf(
   plan: (problem: ProjectProblem, way: Shearing) => Plan,
 ): Variant<ProjectProblem>[] {
-  const variant = (name: string, LINES: number, BATCH: number): Variant<ProjectProblem> => {
-    const [IS_CACHED, FETCHES_AHEAD] = [
-      Number(name !== 'direct'),
-      Number(name.startsWith('prefetched')),
-    ];
-    const way = {
-      constants: { IS_CACHED, FETCHES_AHEAD, LINES, BATCH },
-      groupsOf: groupsOfAtMost(8 * LINES),
-    };
-    return {
-      name,
-      tolerance: 5e-4,
-      supports: ({ limits }) => limits.maxComputeWorkgroupStorageSize >= BATCH * CACHED_LINE_BYTES,
-      plan: (problem) => plan(problem, way),
-    };
+  const ways: Record<string, Shearing> = {
+    cached: { IS_CACHED: 1, BATCH: 6, FILLERS: 32 },
+    'small-cache': { IS_CACHED: 1, BATCH: 3, FILLERS: 64 },
+    direct: { IS_CACHED: 0, BATCH: 1, FILLERS: 32 },
   };
-  return [variant('cached', 2, 2), variant('prefetched', 3, 3), variant('direct', 1, 1)];
+  return Object.entries(ways).map(([name, way]) => ({
+    name,
+    tolerance: 5e-4,
+    supports: ({ limits }) =>
+      limits.maxComputeWorkgroupStorageSize >= way.BATCH * CACHED_LINE_BYTES,
+    plan: (problem) => plan(problem, way),
+  }));
 }
 
 function workOf({ grid: { angles, size, width }, quads }: ProjectProblem): Work {

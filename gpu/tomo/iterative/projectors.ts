@@ -17,7 +17,8 @@ import type { ProjectionGrid } from './shear-views.js';
 import type { VectorShape } from './vector-kernels.js';
 import type { Vector } from './vectors.js';
 
-const MOST_BLOCK_BYTES = 256 * MIB;
+/** Rays near the border of two blocks are followed in both, so blocks are large. */
+const MOST_BLOCK_BYTES = 1024 * MIB;
 
 export interface Projector {
   imageShapes(quads: number): VectorShape[];
@@ -77,7 +78,8 @@ export class ConeProjector implements Projector {
     device: DeviceInfo,
     private readonly variant?: string,
   ) {
-    const floats = Math.min(MOST_BLOCK_BYTES, largestBinding(device)) / 4;
+    // The adjoint's copy of a block of rows has a border.
+    const floats = Math.min(MOST_BLOCK_BYTES, largestBinding(device) / 2) / 4;
     const fitting = (each: number, unit: number): number =>
       Math.max(roundDown(floats / each, unit), unit);
     this.sliceBlocks = cut(upTo(slices), fitting(grid.size ** 2, 4));

@@ -4,7 +4,7 @@ import { memoized } from '../../core/kernel.js';
 import { stepOf } from '../geometry.js';
 
 /** As in shear.wgsl: by how much the shifts of a group's lines may differ. */
-const MOST_SPREAD = 320 - 224 - 3;
+const MOST_SPREAD = 320 - 224 - 4;
 
 /** Parallel projections of square images, whose middle is on the axis. */
 export interface ProjectionGrid {

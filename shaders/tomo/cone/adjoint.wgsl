@@ -10,7 +10,7 @@
 @group(0) @binding(4) var<storage, read_write> weighted: array<f32>;
 @group(0) @binding(5) var<storage, read> rays: array<f32>;
 
-const RUN = 16u;
+const RUN = 32u;
 const BORDER = 3u;
 
 var<private> sums: array<f32, RUN>;

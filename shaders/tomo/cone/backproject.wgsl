@@ -31,8 +31,8 @@ struct View {
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
-// [pair of rows][angle][bin][row of the pair]
-@group(0) @binding(1) var<storage, read> filtered: array<f32>;
+// [pair of rows][angle][bin]
+@group(0) @binding(1) var<storage, read> filtered: array<vec2f>;
 @group(0) @binding(2) var<storage, read> views: array<View>;
 @group(0) @binding(3) var<storage, read_write> slices: array<f32>;
 
@@ -42,15 +42,30 @@ var<private> corner: vec2u;
 var<private> pixel: vec2u;
 var<private> firstSlice: u32;
 
+// `held` is a row among those at hand.
+fn pairIndex(plane: u32, column: i32, held: u32) -> u32 {
+  return (held / 2u * params.angles + plane) * params.bins + u32(clamp(column, 0, i32(params.bins) - 1));
+}
+
 // The detector's outermost rows stand in for what lies beyond.
 fn sampleAt(plane: u32, column: i32, row: i32) -> f32 {
   let held = u32(clamp(row, 0, params.height - 1) - params.rows.x);
-  let bin = u32(clamp(column, 0, i32(params.bins) - 1));
   var value = 0.0;
   if (held < u32(params.rows.y - params.rows.x)) {
-    value = filtered[2u * ((held / 2u * params.angles + plane) * params.bins + bin) + held % 2u];
+    value = filtered[pairIndex(plane, column, held)][held % 2u];
   }
   return value;
+}
+
+fn stripAt(plane: u32, column: i32, row: i32) -> Strip {
+  if (row < params.rows.x || row + i32(STRIP_ROWS) >= min(params.rows.y, params.height)) {
+    return stripOfSamples(plane, column, row);
+  }
+  let at = pairIndex(plane, column, u32(row - params.rows.x));
+  let stride = params.angles * params.bins;
+  let upper = vec4f(filtered[at], filtered[at + stride]);
+  let lower = vec4f(filtered[at + 2u * stride], filtered[at + 3u * stride]);
+  return Strip(upper, lower, filtered[at + 4u * stride].x);
 }
 
 fn runAt(plane: u32, at: vec2u) -> Run {
@@ -95,6 +110,19 @@ fn placeOf(k: u32) -> i32 {
   return i32(((slice - params.slices.x) * params.extent.y + pixel.y) * params.extent.x + pixel.x);
 }
 
+fn sumSoFar(k: u32) -> f32 {
+  if (params.isFirst != 0u || placeOf(k) < 0) {
+    return 0.0;
+  }
+  return slices[placeOf(k)];
+}
+
+fn storeSum(k: u32, sum: f32) {
+  if (placeOf(k) >= 0) {
+    slices[placeOf(k)] = sum;
+  }
+}
+
 @compute @workgroup_size(TILE * TILE)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   let index = workgroupIndex(group);
@@ -103,17 +131,17 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   // Sixteen consecutive lanes form a square, which spans few columns.
   pixel = corner + 4u * vec2u((lane / 16u) % 4u, lane / 64u) + vec2u(lane % 4u, (lane / 4u) % 4u);
   firstSlice = RUN * (params.slices.x / RUN + index / (tiles.x * tiles.y));
-  anchor = vec2i(i32(params.bins / 2u), params.height / 2);
+  anchor = vec2i(i32(params.bins / 2u), 2 * (params.height / 4));
 
-  for (var k = 0u; k < RUN; k++) {
-    if (params.isFirst == 0u && placeOf(k) >= 0) {
-      sums[k] = slices[placeOf(k)];
-    }
+  for (var k = 0u; k < RUN; k += 4u) {
+    rotateSums(vec4f(sumSoFar(k), sumSoFar(k + 1u), sumSoFar(k + 2u), sumSoFar(k + 3u)));
   }
   addPlanes(params.angles, lane);
-  for (var k = 0u; k < RUN; k++) {
-    if (placeOf(k) >= 0) {
-      slices[placeOf(k)] = sums[k];
-    }
+  for (var k = 0u; k < RUN; k += 4u) {
+    storeSum(k, sums[0].x);
+    storeSum(k + 1u, sums[0].y);
+    storeSum(k + 2u, sums[0].z);
+    storeSum(k + 3u, sums[0].w);
+    rotateSums(vec4f(0.0));
   }
 }

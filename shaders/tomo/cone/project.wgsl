@@ -7,7 +7,7 @@
 
 // [slice][line][along it]
 @group(0) @binding(2) var<storage, read> volume: array<f32>;
-@group(0) @binding(3) var<storage, read_write> projections: array<f32>;
+@group(0) @binding(3) var<storage, read_write> projections: array<vec4f>;
 
 // So many consecutive lanes take neighbouring columns of one view.
 override TOGETHER: u32;
@@ -27,6 +27,22 @@ fn sampleAt(plane: u32, column: i32, row: i32) -> f32 {
     return 0.0;
   }
   return volume[(slice * params.size + plane) * params.size + u32(column)];
+}
+
+fn fourVoxels(at: u32, stride: u32) -> vec4f {
+  return vec4f(volume[at], volume[at + stride], volume[at + 2u * stride], volume[at + 3u * stride]);
+}
+
+fn stripAt(plane: u32, column: i32, row: i32) -> Strip {
+  if (u32(column) >= params.size) {
+    return Strip();
+  }
+  if (row < params.slices.x || row + i32(STRIP_ROWS) >= params.slices.y) {
+    return stripOfSamples(plane, column, row);
+  }
+  let at = (u32(row - params.slices.x) * params.size + plane) * params.size + u32(column);
+  let stride = params.size * params.size;
+  return Strip(fourVoxels(at, stride), fourVoxels(at + 4u * stride, stride), volume[at + 8u * stride]);
 }
 
 fn runAt(crossing: vec2f) -> Run {
@@ -64,6 +80,11 @@ fn windowOf(plane: u32) -> Window {
   return windowOver(lowest, highest);
 }
 
+// The last four rows may reach past the detector.
+fn pathOf(row: u32) -> f32 {
+  return select(0.0, pathPerLine(fan, row), row < params.rows.y);
+}
+
 @compute @workgroup_size(VIEWS * COLUMNS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   let index = workgroupIndex(group);
@@ -75,7 +96,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   let column = COLUMNS * (index % tiles) + place;
   let view = views[firstView + member];
   firstRow = params.rows.x + RUN * (index / tiles / groups);
-  anchor = vec2i(i32(params.size / 2u), i32(params.middleSlice));
+  anchor = vec2i(i32(params.size / 2u), 2 * i32(0.5 * params.middleSlice));
   isIdle = view.angle == NO_ANGLE || column >= params.width;
   fan = fanOf(view, min(column, params.width - 1u));
   if (place == 0u || place == COLUMNS - 1u) {
@@ -86,16 +107,14 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   if (isIdle) {
     return;
   }
-  for (var k = 0u; k < RUN; k++) {
-    let row = firstRow + k;
-    // The last four rows may reach past the detector.
-    if (row - params.rows.x < 4u * divideUp(params.rows.y - params.rows.x, 4u)) {
-      let at = projectionIndex(view, row, column);
-      var value = select(0.0, sums[k] * pathPerLine(fan, row), row < params.rows.y);
-      if (params.isFirst == 0u) {
-        value += projections[at];
-      }
-      projections[at] = value;
+  for (var row = firstRow; row < min(firstRow + RUN, params.rows.y); row += 4u) {
+    let paths = vec4f(pathOf(row), pathOf(row + 1u), pathOf(row + 2u), pathOf(row + 3u));
+    let at = projectionIndex(view, row, column) / 4u;
+    var value = sums[0] * paths;
+    if (params.isFirst == 0u) {
+      value += projections[at];
     }
+    projections[at] = value;
+    rotateSums(vec4f(0.0));
   }
 }

@@ -1,14 +1,16 @@
 // What the two projections of a cone beam share. Each of 256 threads keeps a run of 32 sums, and adds to
 // them the bilinear samples of one plane after another: at one place across it, and in even steps down it.
 //
-// The part of a plane that a workgroup needs, its window, is cached with each value's slope, so that a
-// sample takes two reads and four multiplications. The next is on its way meanwhile, in patches of 32 columns
-// and 56 rows. A window that is too large is read from device memory.
+// The part of a plane that a workgroup needs, its window, is cached column by column. A thread fills a
+// strip of 8 rows in each patch of 32 columns, and the first patches are on their way while the last plane
+// is summed. A window that is too large is read from device memory.
+// No index into the sums is a variable, or they would not stay in registers.
 //
 // Needs, from the including shader:
 //   fn windowOf(plane: u32) -> Window, with no rows if the plane adds nothing;
 //   fn runIn(plane: u32) -> Run;
-//   fn sampleAt(plane: u32, column: i32, row: i32) -> f32.
+//   fn sampleAt(plane: u32, column: i32, row: i32) -> f32;
+//   fn stripAt(plane: u32, column: i32, row: i32) -> Strip, from an even row.
 
 // #include lib/grid.wgsl
 
@@ -24,114 +26,191 @@ struct Run {
   weight: f32,
 }
 
-// 1 for no cache at all.
-override ENTRIES: u32;
-// So many patches side by side are fetched ahead.
+struct Strip {
+  upper: vec4f,
+  lower: vec4f,
+  // The row below it, for the last slope.
+  next: f32,
+}
+
+// The widest window that is cached; 0 for no cache at all.
+override CACHED_COLUMNS: u32;
+// From one column of the cache to the next: above CACHED_ROWS, and such that neighbouring threads meet other banks.
+override PITCH: u32;
+// Whether the cache has each value's slope too. A sample then takes half the reads, and the cache twice the room.
+override HAS_SLOPES: bool;
+// Up to 2: so many patches are fetched ahead.
 override PATCHES: u32;
+override ENTRIES: u32 = max(CACHED_COLUMNS, 2u) * PITCH;
+override VALUES: u32 = select(ENTRIES, 1u, HAS_SLOPES);
+override SLOPES: u32 = select(1u, ENTRIES, HAS_SLOPES);
 
 const RUN = 32u;
 const WINDOWS = 32u;
-// A thread's rows of a patch.
-const ROWS_EACH = 7u;
-const PATCH = vec2u(32u, 8u * ROWS_EACH);
-const MOST_PATCHES = 3u;
+const CACHED_ROWS = 56u;
+const STRIP_ROWS = 8u;
+const PATCH_COLUMNS = 32u;
 const FRACTION_BITS = 23u;
 
 var<workgroup> windows: array<Window, WINDOWS + 1u>;
+var<workgroup> values: array<f32, VALUES>;
 // A value less its slope, and that slope.
-var<workgroup> cache: array<vec2f, ENTRIES>;
-var<private> fetched: array<array<f32, ROWS_EACH + 1u>, MOST_PATCHES>;
-var<private> sums: array<f32, RUN>;
-// Places are counted from this one, where float32 is finest.
+var<workgroup> slopes: array<vec2f, SLOPES>;
+var<private> fetched: array<Strip, 2>;
+var<private> sums: array<vec4f, RUN / 4u>;
+// Places are counted from this one, where float32 is finest. Its row is even.
 var<private> anchor: vec2i;
 
-fn windowOver(lowest: vec2f, highest: vec2f) -> Window {
-  let first = floor(lowest - 0.01);
-  return Window(vec2i(first), vec2u(floor(highest + 0.01) - first) + vec2u(2u, 1u));
+// Puts the last four sums in place of the first, which is how a loop goes through them.
+fn rotateSums(last: vec4f) {
+  sums = array(sums[1], sums[2], sums[3], sums[4], sums[5], sums[6], sums[7], last);
 }
 
-// Half a turn of the banks from row to row, where there is room for that.
-fn pitchOf(window: Window) -> u32 {
-  let padded = ((window.size.x + 7u) & ~15u) + 8u;
-  return select(window.size.x, padded, padded * window.size.y <= ENTRIES);
+fn windowOver(lowest: vec2f, highest: vec2f) -> Window {
+  let least = lowest - 0.01;
+  let first = vec2f(floor(least.x), 2.0 * floor(0.5 * least.y));
+  return Window(vec2i(first), vec2u(floor(highest + 0.01) - first) + vec2u(2u, select(2u, 1u, HAS_SLOPES)));
 }
 
 fn fits(window: Window) -> bool {
-  return ENTRIES > 1u && window.size.x * window.size.y <= ENTRIES;
+  return CACHED_COLUMNS > 0u && window.size.x <= CACHED_COLUMNS && window.size.y <= CACHED_ROWS;
 }
 
-fn placeInPatch(lane: u32) -> vec2u {
-  return vec2u(lane % 32u, ROWS_EACH * (lane / 32u));
+fn fourSamples(plane: u32, column: i32, row: i32) -> vec4f {
+  return vec4f(
+    sampleAt(plane, column, row),
+    sampleAt(plane, column, row + 1),
+    sampleAt(plane, column, row + 2),
+    sampleAt(plane, column, row + 3),
+  );
 }
 
-// `place` is in the window.
+fn stripOfSamples(plane: u32, column: i32, row: i32) -> Strip {
+  return Strip(fourSamples(plane, column, row), fourSamples(plane, column, row + 4), sampleAt(plane, column, row + 8));
+}
+
+// Where a thread's strip of a patch begins in the window.
+fn placeOfStrip(lane: u32, number: u32) -> vec2u {
+  return vec2u(PATCH_COLUMNS * number + lane % PATCH_COLUMNS, STRIP_ROWS * (lane / PATCH_COLUMNS));
+}
+
 fn fetch(slot: u32, plane: u32, window: Window, place: vec2u) {
   if (all(place < window.size)) {
-    let first = anchor + window.corner + vec2i(place);
-    for (var row = 0u; row <= ROWS_EACH; row++) {
-      fetched[slot][row] = sampleAt(plane, first.x, first.y + i32(row));
-    }
+    let at = anchor + window.corner + vec2i(place);
+    fetched[slot] = stripAt(plane, at.x, at.y);
   }
 }
 
+fn storeValue(at: u32, value: f32, next: f32) {
+  if (HAS_SLOPES) {
+    slopes[at] = vec2f(2.0 * value - next, next - value);
+  } else {
+    values[at] = value;
+  }
+}
+
+fn storeFour(at: u32, four: vec4f, next: f32) {
+  storeValue(at, four.x, four.y);
+  storeValue(at + 1u, four.y, four.z);
+  storeValue(at + 2u, four.z, four.w);
+  storeValue(at + 3u, four.w, next);
+}
+
 fn store(slot: u32, window: Window, place: vec2u) {
-  for (var row = 0u; row < ROWS_EACH; row++) {
-    if (all(place + vec2u(0u, row) < window.size)) {
-      let value = fetched[slot][row];
-      let next = fetched[slot][row + 1u];
-      cache[(place.y + row) * pitchOf(window) + place.x] = vec2f(2.0 * value - next, next - value);
-    }
+  if (all(place < window.size)) {
+    // One limit spares each access its own.
+    let at = min(place.x * PITCH + place.y, ENTRIES - STRIP_ROWS);
+    storeFour(at, fetched[slot].upper, fetched[slot].lower.x);
+    storeFour(at + 4u, fetched[slot].lower, fetched[slot].next);
   }
 }
 
 fn fetchAhead(plane: u32, window: Window, lane: u32) {
-  for (var slot = 0u; slot < PATCHES; slot++) {
-    if (fits(window)) {
-      fetch(slot, plane, window, placeInPatch(lane) + vec2u(slot * PATCH.x, 0u));
-    }
+  if (PATCHES > 0u && fits(window)) {
+    fetch(0u, plane, window, placeOfStrip(lane, 0u));
+  }
+  if (PATCHES > 1u && fits(window)) {
+    fetch(1u, plane, window, placeOfStrip(lane, 1u));
   }
 }
 
 fn fillCache(plane: u32, window: Window, lane: u32) {
-  for (var slot = 0u; slot < PATCHES; slot++) {
-    store(slot, window, placeInPatch(lane) + vec2u(slot * PATCH.x, 0u));
+  if (PATCHES > 0u) {
+    store(0u, window, placeOfStrip(lane, 0u));
   }
-  for (var top = 0u; top < window.size.y; top += PATCH.y) {
-    for (var left = select(0u, PATCHES * PATCH.x, top == 0u); left < window.size.x; left += PATCH.x) {
-      let place = placeInPatch(lane) + vec2u(left, top);
-      fetch(0u, plane, window, place);
-      store(0u, window, place);
-    }
+  if (PATCHES > 1u) {
+    store(1u, window, placeOfStrip(lane, 1u));
+  }
+  for (var number = PATCHES; number * PATCH_COLUMNS < window.size.x; number++) {
+    fetch(0u, plane, window, placeOfStrip(lane, number));
+    store(0u, window, placeOfStrip(lane, number));
   }
 }
 
-// The row is kept in fixed point, whose fraction with an exponent before it is a float from 1 to 2.
-fn addCached(run: Run, window: Window) {
-  let start = run.start - vec2f(window.corner);
-  let column = u32(start.x);
-  let right = run.weight * (start.x - f32(column));
-  let left = run.weight - right;
-  let step = u32(run.step * f32(1u << FRACTION_BITS) + 0.5);
-  var row = u32(start.y * f32(1u << FRACTION_BITS));
-  for (var k = 0u; k < RUN; k++) {
-    let at = (row >> FRACTION_BITS) * pitchOf(window) + column;
-    let share = bitcast<f32>((row & 0x7fffffu) | 0x3f800000u);
-    let one = cache[at];
-    let other = cache[at + 1u];
-    sums[k] = fma(right, fma(share, other.y, other.x), fma(left, fma(share, one.y, one.x), sums[k]));
-    row += step;
+// A run within the cache. Its row is in fixed point, whose fraction with an exponent before it is a float from 1 to 2.
+struct Walk {
+  top: u32,
+  row: u32,
+  step: u32,
+  // Of the column and of the next.
+  weights: vec2f,
+}
+
+fn plusSample(sum: f32, walk: Walk, k: u32) -> f32 {
+  let row = walk.row + k * walk.step;
+  let at = min((row >> FRACTION_BITS) + walk.top, ENTRIES - PITCH - 2u);
+  let share = bitcast<f32>((row & 0x7fffffu) | 0x3f800000u);
+  var columns: vec2f;
+  if (HAS_SLOPES) {
+    let one = slopes[at];
+    let other = slopes[at + PITCH];
+    columns = fma(vec2f(share), vec2f(one.y, other.y), vec2f(one.x, other.x));
+  } else {
+    let above = vec2f(values[at], values[at + PITCH]);
+    let below = vec2f(values[at + 1u], values[at + (PITCH + 1u)]);
+    columns = fma(vec2f(share - 1.0), below - above, above);
   }
+  return fma(walk.weights.y, columns.y, fma(walk.weights.x, columns.x, sum));
+}
+
+fn addFour(four: u32, walk: Walk) {
+  sums[four] = vec4f(
+    plusSample(sums[four].x, walk, 4u * four),
+    plusSample(sums[four].y, walk, 4u * four + 1u),
+    plusSample(sums[four].z, walk, 4u * four + 2u),
+    plusSample(sums[four].w, walk, 4u * four + 3u),
+  );
+}
+
+fn addCached(run: Run, window: Window) {
+  const ONE = f32(1u << FRACTION_BITS);
+  let start = run.start - vec2f(window.corner);
+  let right = run.weight * fract(start.x);
+  let weights = vec2f(run.weight - right, right);
+  let walk = Walk(u32(start.x) * PITCH, u32(start.y * ONE), u32(run.step * ONE + 0.5), weights);
+  addFour(0u, walk);
+  addFour(1u, walk);
+  addFour(2u, walk);
+  addFour(3u, walk);
+  addFour(4u, walk);
+  addFour(5u, walk);
+  addFour(6u, walk);
+  addFour(7u, walk);
+}
+
+fn sampleOf(plane: u32, run: Run, k: u32) -> f32 {
+  let place = run.start + vec2f(0.0, f32(k) * run.step);
+  let at = anchor + vec2i(floor(place));
+  let share = place - floor(place);
+  let above = mix(sampleAt(plane, at.x, at.y), sampleAt(plane, at.x + 1, at.y), share.x);
+  let below = mix(sampleAt(plane, at.x, at.y + 1), sampleAt(plane, at.x + 1, at.y + 1), share.x);
+  return run.weight * mix(above, below, share.y);
 }
 
 fn addDirectly(plane: u32, run: Run) {
-  let across = run.start.x - floor(run.start.x);
-  let column = anchor.x + i32(floor(run.start.x));
-  for (var k = 0u; k < RUN; k++) {
-    let place = run.start.y + f32(k) * run.step;
-    let row = anchor.y + i32(floor(place));
-    let above = mix(sampleAt(plane, column, row), sampleAt(plane, column + 1, row), across);
-    let below = mix(sampleAt(plane, column, row + 1), sampleAt(plane, column + 1, row + 1), across);
-    sums[k] += run.weight * mix(above, below, place - floor(place));
+  for (var k = 0u; k < RUN; k += 4u) {
+    let two = vec2f(sampleOf(plane, run, k), sampleOf(plane, run, k + 1u));
+    rotateSums(sums[0] + vec4f(two, sampleOf(plane, run, k + 2u), sampleOf(plane, run, k + 3u)));
   }
 }
 
@@ -147,7 +226,7 @@ fn addPlanes(planes: u32, lane: u32) {
     }
     for (var plane = first; plane < min(first + WINDOWS, planes); plane++) {
       let window = windows[plane - first];
-      if (ENTRIES > 1u) {
+      if (CACHED_COLUMNS > 0u) {
         workgroupBarrier();
         if (fits(window)) {
           fillCache(plane, window, lane);
