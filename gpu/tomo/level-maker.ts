@@ -1,5 +1,5 @@
 // Makes the reduced levels of a slab of slices, a band of rows at a time.
-import { halved, rowBytes, stackBytes } from '../../main/common/frame-source.js';
+import { halved, rowBytes, shapeOf, stackBytes } from '../../main/common/frame-source.js';
 import type { FrameSource, StackShape } from '../../main/common/frame-source.js';
 import {
   cut,
@@ -10,12 +10,14 @@ import {
   upTo,
   type Span,
 } from '../../main/common/numbers.js';
-import { allFinished } from '../../main/common/pool.js';
+import { allFinished, Pool } from '../../main/common/pool.js';
 import type { Executor } from '../core/executor.js';
 import { DownloadRing, PIECE_BYTES, UploadRing } from '../core/staging.js';
 import { halveKernel } from './kernels/halve.js';
 
 const RING_BUFFERS = 4;
+/** A band goes up in pieces of so many slices, which always make whole words. Tall bands spare the host many calls. */
+const PIECE_SLICES = 4;
 
 /** Takes some rows of all the slab's slices at a level from 1 on. The bytes are only lent. */
 export type LevelStore = (level: number, rows: Span, bytes: Uint8Array) => Promise<void>;
@@ -51,6 +53,8 @@ export class LevelMaker {
   private readonly gathered: GPUBuffer;
   private readonly uploads: UploadRing;
   private readonly downloads: DownloadRing;
+  /** The pieces of one band must follow each other. */
+  private readonly turns = new Pool(1, () => undefined);
 
   /** `largest` is the shape of the largest slab. `transferBytes` bounds the mapped memory for uploads. */
   constructor(
@@ -61,7 +65,7 @@ export class LevelMaker {
   ) {
     const block = 2 ** halvings;
     const pieceBytes = Math.min(PIECE_BYTES, transferBytes / RING_BUFFERS);
-    const fitting = pieceBytes / (largest.frames * rowBytes(largest));
+    const fitting = pieceBytes / (PIECE_SLICES * rowBytes(largest));
     this.bandRows = Math.max(roundDown(fitting, block), block);
     const band = { ...largest, height: Math.min(this.bandRows, largest.height) };
     const levels = levelsBelow(band, halvings);
@@ -69,26 +73,22 @@ export class LevelMaker {
     this.buffers = shapes.map((shape) => executor.arena.buffer('level', paddedBytes(shape)));
     this.gathered = executor.arena.buffer('levels', downloadBytesOf(levels));
     const buffers = RING_BUFFERS;
-    this.uploads = new UploadRing(executor, { buffers, bytesEach: paddedBytes(band) });
+    const piece = { ...band, frames: PIECE_SLICES };
+    this.uploads = new UploadRing(executor, { buffers, bytesEach: stackBytes(piece) });
     this.downloads = new DownloadRing(executor, { buffers, bytesEach: downloadBytesOf(levels) });
   }
 
   /** Resolves when `store` has been given all of every level. */
   async reduce(slab: FrameSource, store: LevelStore): Promise<void> {
     const { uploads, downloads } = this;
-    const { frames, width, type } = slab;
     const stored: Promise<void>[] = [];
     for (const rows of cut(upTo(slab.height), this.bandRows)) {
-      const band = { frames, height: lengthOf(rows), width, type };
-      await uploads.send({
-        bytes: stackBytes(band),
-        fill: (memory) => slab.read(upTo(frames), rows, memory),
-        target: this.buffers[0],
-        consume: async () => {
-          await this.halveBand(band, rows.start, store);
-          stored.push(downloads.drained());
-        },
-      });
+      const band = { ...shapeOf(slab), height: lengthOf(rows) };
+      const consume = async (): Promise<void> => {
+        await this.halveBand(band, rows.start, store);
+        stored.push(downloads.drained());
+      };
+      await this.turns.use(() => this.sendBand(slab, rows, consume));
     }
     await uploads.submitted();
     await allFinished(stored);
@@ -100,18 +100,39 @@ export class LevelMaker {
     await this.downloads.idle();
   }
 
+  private async sendBand(
+    slab: FrameSource,
+    rows: Span,
+    consume: () => Promise<void>,
+  ): Promise<void> {
+    const sliceBytes = lengthOf(rows) * rowBytes(slab);
+    for (const slices of cut(upTo(slab.frames), PIECE_SLICES)) {
+      await this.uploads.send({
+        bytes: lengthOf(slices) * sliceBytes,
+        fill: (memory) => slab.read(slices, rows, memory),
+        target: this.buffers[0],
+        targetOffset: slices.start * sliceBytes,
+        consume: slices.end === slab.frames ? consume : undefined,
+      });
+    }
+  }
+
   private async halveBand(band: StackShape, firstRow: number, store: LevelStore): Promise<void> {
     const { executor, buffers, gathered } = this;
     const levels = levelsBelow(band, this.halvings);
     let source = band;
-    for (const [index, { shape, offset }] of levels.entries()) {
-      const [voxels, target] = [buffers[index], buffers[index + 1]];
-      await executor.run(halveKernel, source, { voxels, halved: target });
-      executor.submit((encoder) =>
-        encoder.copyBufferToBuffer(target, 0, gathered, offset, paddedBytes(shape)),
-      );
+    for (const [index, { shape }] of levels.entries()) {
+      await executor.run(halveKernel, source, {
+        voxels: buffers[index],
+        halved: buffers[index + 1],
+      });
       source = shape;
     }
+    executor.submit((encoder) => {
+      for (const [index, { shape, offset }] of levels.entries()) {
+        encoder.copyBufferToBuffer(buffers[index + 1], 0, gathered, offset, paddedBytes(shape));
+      }
+    });
     const drain = async (memory: Uint8Array): Promise<void> => {
       const storing = levels.map(({ shape, offset }, index) => {
         const start = firstRow / 2 ** (index + 1);

@@ -4,7 +4,7 @@ import type { Files } from '../formats/files.js';
 import type { Hdf5Item } from '../formats/hdf5/create.js';
 import { HeaderReader } from '../io/header-reader.js';
 import { naming } from '../system/file-errors.js';
-import { readChecksum } from './checksums.js';
+import { readChecksum } from '../io/checksums.js';
 import type { Output } from './output.js';
 
 /** Has a worker write the file, and gives the offset of each reserved dataset by its path. */

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { InputError } from '../common/errors.js';
 import { cut, indicesOf, lengthOf, sumOf, type Span } from '../common/numbers.js';
 import { allFinished } from '../common/pool.js';
-import { readChecksum } from '../outputs/checksums.js';
+import { readChecksum } from '../io/checksums.js';
 import type { TrackedOutput } from '../outputs/part-keeper.js';
 import { finishedRuns } from '../outputs/stores.js';
 import type { PartRecord, PartStore, TextPlace } from './store.js';

@@ -25,8 +25,10 @@ const ODD_BYTES = 0xff00ff00;
 function shuffleFours(values: Int32Array, streams: Int32Array): void {
   const length = values.length / 4;
   for (let word = 0; word < length; word++) {
-    const [a, b] = [values[4 * word], values[4 * word + 1]];
-    const [c, d] = [values[4 * word + 2], values[4 * word + 3]];
+    const a = values[4 * word];
+    const b = values[4 * word + 1];
+    const c = values[4 * word + 2];
+    const d = values[4 * word + 3];
     const lowAc = (a & 0xffff) | (c << 16);
     const lowBd = (b & 0xffff) | (d << 16);
     const highAc = (a >>> 16) | (c & 0xffff0000);
@@ -48,11 +50,12 @@ function shuffleTwos(values: Uint8Array, streams: Uint8Array): void {
 
 /** In bits a byte, estimated from a sample. */
 function entropyOf(stream: Uint8Array): number {
-  const counts = new Array<number>(256).fill(0);
+  const counts = new Uint32Array(256);
   for (let at = 0; at < stream.length; at += SAMPLE_STEP) counts[stream[at]]++;
-  const total = sumOf(counts);
-  const shares = counts.filter((count) => count > 0).map((count) => count / total);
-  return -sumOf(shares.map((share) => share * Math.log2(share)));
+  const total = Math.ceil(stream.length / SAMPLE_STEP);
+  let bits = 0;
+  for (const count of counts) if (count > 0) bits += count * Math.log2(total / count);
+  return bits / total;
 }
 
 function packStream(stream: Uint8Array, isHighest: boolean): Uint8Array {
@@ -60,7 +63,7 @@ function packStream(stream: Uint8Array, isHighest: boolean): Uint8Array {
   if (entropy > ENTROPY.noise && !isHighest) return stream;
   // A search for repeats finds nothing in noise but runs, and Huffman's code cannot go below a bit a byte.
   const strategy = entropy < ENTROPY.runs ? constants.Z_RLE : constants.Z_HUFFMAN_ONLY;
-  const packed = deflateSync(stream, { level: BLOSC.clevel, strategy });
+  const packed = deflateSync(stream, { level: BLOSC.clevel, strategy, chunkSize: stream.length });
   return packed.length < stream.length ? packed : stream;
 }
 

@@ -7,7 +7,7 @@ import type { Hdf5Item } from '../../formats/hdf5/create.js';
 import { nexusFile, nexusGroup, nexusProcess } from '../../formats/hdf5/nexus.js';
 import { OpenFile } from '../../io/open-file.js';
 import { naming } from '../../system/file-errors.js';
-import { blockChecksum, readBlockChecksum } from '../checksums.js';
+import { blockChecksum, readBlockChecksum } from '../../io/checksums.js';
 import { requireSpace } from '../free-space.js';
 import { createHdf5Output, structureChecksum } from '../hdf5.js';
 import type { Output } from '../output.js';

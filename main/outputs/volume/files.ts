@@ -13,7 +13,7 @@ import { isNode } from '../../formats/zarr/node.js';
 import { OpenFile } from '../../io/open-file.js';
 import { naming } from '../../system/file-errors.js';
 import { VERSION } from '../../system/installation.js';
-import { blockChecksum, readBlockChecksum, readChecksum } from '../checksums.js';
+import { blockChecksum, readBlockChecksum, readChecksum } from '../../io/checksums.js';
 import { requireSpace } from '../free-space.js';
 import { createHdf5Output, structureChecksum } from '../hdf5.js';
 import type { Output } from '../output.js';

@@ -1,24 +1,24 @@
 // What a resumed job checks of a slab that was finished.
 import { join } from 'node:path';
 import type { StackShape } from '../../../common/frame-source.js';
-import { upTo } from '../../../common/numbers.js';
+import { viewBytes } from '../../../common/samples.js';
 import { shardsOf } from '../../../formats/zarr/pyramid.js';
-import { OpenFile } from '../../../io/open-file.js';
-import { naming } from '../../../system/file-errors.js';
-import { readBlockChecksum } from '../../checksums.js';
+import { shardChecksum } from '../../../formats/zarr/write-shard.js';
+import { blockChecksum } from '../../../io/checksums.js';
 
-/** Of the length and samples of each shard. It is an InputError if one is missing. */
-export async function slabChecksum(
+/** From those of its shards, in order. */
+export function slabChecksum(slab: number, checksums: readonly number[]): number {
+  return blockChecksum(viewBytes(Uint32Array.from(checksums)), slab);
+}
+
+/** It is an InputError if a shard is missing. */
+export async function readSlabChecksum(
   folder: string,
   levels: readonly StackShape[],
   slab: number,
 ): Promise<number> {
-  let checksum = slab;
-  for (const { key } of shardsOf(levels, slab)) {
-    const path = join(folder, key);
-    const measuring = OpenFile.use(path, 'r', (file) => file.size());
-    const size = await naming('read', path, measuring);
-    checksum = await readBlockChecksum(path, [upTo(size)], (checksum + size) >>> 0);
-  }
-  return checksum;
+  const checksums: number[] = [];
+  for (const { key } of shardsOf(levels, slab))
+    checksums.push(await shardChecksum(join(folder, key)));
+  return slabChecksum(slab, checksums);
 }

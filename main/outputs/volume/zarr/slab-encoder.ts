@@ -5,13 +5,14 @@ import { Executor } from '../../../../gpu/core/executor.js';
 import { LevelMaker } from '../../../../gpu/tomo/level-maker.js';
 import { GpuError, OutOfMemoryError } from '../../../common/errors.js';
 import { rowBytes, shapeOf, type StackShape } from '../../../common/frame-source.js';
-import { clamp, MIB } from '../../../common/numbers.js';
+import { clamp, indicesOf, MIB, upTo } from '../../../common/numbers.js';
 import { allFinished } from '../../../common/pool.js';
 import { Decoders } from '../../../formats/workers/protocol.js';
 import { CHUNK_SIDE, depthAt, levelsOf, shardsOf } from '../../../formats/zarr/pyramid.js';
 import { SLAB_SLICES, type Shard } from '../../../formats/zarr/pyramid.js';
 import type { Output } from '../../output.js';
 import type { VolumeDevice } from '../info.js';
+import { slabChecksum } from './shard-checksums.js';
 import type { SlabLevel } from './slab-file.js';
 
 /** A thread with its compressor. It also holds a row of chunks, both plain and compressed. */
@@ -44,27 +45,28 @@ export class SlabEncoder {
     this.threads = new Decoders(clamp(fitting, 1, availableParallelism()));
   }
 
-  /** `levels` are those of slab number `slab`, and only the first is filled. */
-  async encode(slab: number, levels: readonly SlabLevel[]): Promise<void> {
+  /** `levels` are those of slab number `slab`, and only the first is filled. Gives the slab's checksum. */
+  async encode(slab: number, levels: readonly SlabLevel[]): Promise<number> {
     const reduced = this.reduce(levels);
     const written = shardsOf(levels, slab).map(async (shard) => {
       if (shard.level > 0) await reduced;
-      await this.compress(levels[shard.level], shard);
+      return this.compress(levels[shard.level], shard);
     });
-    await allFinished([reduced, ...written]);
+    await allFinished<unknown>([reduced, ...written]);
+    return slabChecksum(slab, await Promise.all(written));
   }
 
-  /** Resolves when nothing uses a slab's file any more. No `encode` may be under way. */
+  /** Resolves when nothing uses a slab's files any more. No `encode` may be under way. */
   async close(): Promise<void> {
     const onDevice = await this.onDevice?.catch(() => undefined);
     await onDevice?.maker.idle();
     await Promise.all([onDevice?.executor.dispose(), this.threads.close()]);
   }
 
-  private compress(source: SlabLevel, { level, rows, key }: Shard): Promise<void> {
+  private compress(source: SlabLevel, { level, rows, key }: Shard): Promise<number> {
+    const places = indicesOf(upTo(source.frames)).map((slice) => source.placeOf(slice, 0));
     return this.threads.run('shards', 'writeShard', {
-      descriptor: source.file.descriptor,
-      position: source.position,
+      slices: places.map(({ file, position }) => ({ descriptor: file.descriptor, position })),
       slab: shapeOf(source),
       depth: depthAt(level),
       rows,

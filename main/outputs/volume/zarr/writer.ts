@@ -6,9 +6,9 @@ import { naming } from '../../../system/file-errors.js';
 import type { Output } from '../../output.js';
 import type { PartKeeper } from '../../part-keeper.js';
 import type { VolumeInfo, VolumeWriter } from '../info.js';
-import { slabChecksum } from './shard-checksums.js';
+import { readSlabChecksum } from './shard-checksums.js';
 import type { SlabEncoder } from './slab-encoder.js';
-import { openSlabFile, SlabLevel } from './slab-file.js';
+import { closeSlabFiles, openSlabFiles, SlabLevel } from './slab-file.js';
 
 /** Enough to keep every thread busy while the next slab is filled. */
 export const MOST_SLABS = 4;
@@ -22,10 +22,10 @@ export class ZarrWriter implements VolumeWriter {
   readonly slabSlices = SLAB_SLICES;
   private readonly levels: readonly StackShape[];
   private readonly filling = new Map<number, OpenSlab>();
-  /** Each resolves when its slab's file is free again, whether or not all went well. */
+  /** Each resolves when its slab's files are free again, whether or not all went well. */
   private readonly encoding = new Set<Promise<unknown>>();
-  private readonly files: Promise<OpenFile>[] = [];
-  private readonly freeFiles: OpenFile[] = [];
+  private readonly files: Promise<readonly OpenFile[]>[] = [];
+  private readonly freeFiles: (readonly OpenFile[])[] = [];
   private readonly noteWritten: ((slice: number, checksum: number) => void) | undefined;
 
   constructor(
@@ -39,7 +39,7 @@ export class ZarrWriter implements VolumeWriter {
     this.noteWritten = parts?.track({
       read: async (slice) => {
         const slab = (slice - info.firstSlice) / SLAB_SLICES;
-        return Number.isInteger(slab) ? this.checksumOf(slab) : 0;
+        return Number.isInteger(slab) ? readSlabChecksum(output.temporary, this.levels, slab) : 0;
       },
     });
   }
@@ -52,8 +52,7 @@ export class ZarrWriter implements VolumeWriter {
   async close(): Promise<void> {
     await Promise.all(this.encoding);
     await this.encoder.close();
-    // What they hold is of no more use, so it does not matter if it cannot be written out.
-    await Promise.allSettled(this.files.splice(0).map(async (file) => (await file).close()));
+    await Promise.allSettled(this.files.splice(0).map(async (own) => closeSlabFiles(await own)));
   }
 
   private async add(index: number, bytes: Uint8Array): Promise<void> {
@@ -75,31 +74,26 @@ export class ZarrWriter implements VolumeWriter {
 
   private async begin(number: number): Promise<SlabLevel[]> {
     const frames = Math.min(SLAB_SLICES, this.info.frames - number * SLAB_SLICES);
-    const file = await this.takeFile();
-    return SlabLevel.allIn(file, { ...shapeOf(this.info), frames }, this.levels.length);
+    const files = await this.takeFiles();
+    return SlabLevel.allIn(files, { ...shapeOf(this.info), frames }, this.levels.length);
   }
 
   /** It never waits for a slab that lacks slices, since those may be held up behind this one's. */
-  private async takeFile(): Promise<OpenFile> {
+  private async takeFiles(): Promise<readonly OpenFile[]> {
     const { files, freeFiles, encoding } = this;
     while (freeFiles.length === 0 && files.length >= MOST_SLABS && encoding.size > 0) {
       await Promise.race(encoding);
     }
     const free = freeFiles.pop();
     if (free) return free;
-    const opening = openSlabFile(this.output.temporary);
+    const opening = openSlabFiles(this.output.temporary);
     files.push(opening);
     return opening;
   }
 
   private async store(number: number, levels: readonly SlabLevel[]): Promise<void> {
-    await this.encoder.encode(number, levels);
-    const firstSlice = this.info.firstSlice + number * SLAB_SLICES;
-    this.noteWritten?.(firstSlice, await this.checksumOf(number));
-    this.freeFiles.push(levels[0].file);
-  }
-
-  private checksumOf(slab: number): Promise<number> {
-    return slabChecksum(this.output.temporary, this.levels, slab);
+    const checksum = await this.encoder.encode(number, levels);
+    this.noteWritten?.(this.info.firstSlice + number * SLAB_SLICES, checksum);
+    this.freeFiles.push(levels[0].files);
   }
 }

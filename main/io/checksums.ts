@@ -1,7 +1,7 @@
 // CRC-32 of what a job writes, by which a resumed job tells whether it is still there.
 import { crc32 } from 'node:zlib';
 import { cut, indicesOf, lengthOf, MIB, upTo, type Span } from '../common/numbers.js';
-import { OpenFile } from '../io/open-file.js';
+import { OpenFile } from './open-file.js';
 import { naming } from '../system/file-errors.js';
 
 /** Larger blocks are sampled: summing every byte of a volume would take longer than making it. */
