@@ -118,7 +118,9 @@ async function isStray({ paths, measured }: Group): Promise<boolean> {
   const path = paths.find((candidate) => !COMPANION.test(basename(candidate)));
   if (measured > 1 || path === undefined) return measured === 0;
   const query = { channel: 0, wantsMask: false };
-  const described = await examine(path, (format, reader) => format?.describe?.(reader, query));
+  const described = await examine(path, (format, reader) =>
+    format?.holds === 'detector frames' ? format.describe?.(reader, query) : undefined,
+  );
   return described?.frames.length === 1;
 }
 

@@ -16,6 +16,7 @@ import { readTxrm } from './lab/txrm.js';
 import { MAR345_MAGICS, readMar345 } from './mar345/mar345.js';
 import { FIT2D_MAGIC, readFit2dMask } from './masks/fit2d.js';
 import { NPY_MAGIC, readNpy } from './npy/npy.js';
+import { describePages } from './pages/describe-pages.js';
 import type { Page } from './pages/page.js';
 import { JPEG_MAGIC, PNG_MAGIC, readJpeg, readPng } from './pictures/pictures.js';
 import { readSmv, SMV_START } from './smv/smv.js';
@@ -105,6 +106,8 @@ const FORMATS: readonly Format[] = [
     holds: 'arrays',
     matches: (start) => start.startsWith(NPY_MAGIC),
     readPages: readNpy,
+    describe: async (reader, query) =>
+      describePages({ path: reader.path, format: 'NumPy', pages: await readNpy(reader) }, query),
   },
   {
     name: 'PNG',

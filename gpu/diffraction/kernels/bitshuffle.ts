@@ -1,6 +1,7 @@
-// Bitshuffle-LZ4 on the CPU, written to be read: the example and the CPU version of the unpack kernel.
+// Bitshuffle-LZ4 on the CPU, written to be read: the example and the CPU version of the unpack kernel, and masks.
 // shaders/diffraction/unpack.wgsl describes the format.
 import { InputError } from '../../../main/common/errors.js';
+import { eachFlagged } from '../../../main/common/flags.js';
 import { cut, lengthOf, roundDown, upTo } from '../../../main/common/numbers.js';
 
 export const CHUNK_HEADER_BYTES = 12;
@@ -61,8 +62,9 @@ function check(isSound: boolean): void {
   if (!isSound) throw new InputError('A bitshuffle-LZ4 chunk is damaged.');
 }
 
-function inflate(packed: Uint8Array, length: number): Uint8Array {
-  const bytes = new Uint8Array(length);
+/** Fills all of `bytes`. */
+function inflate(packed: Uint8Array, bytes: Uint8Array): void {
+  const { length } = bytes;
   let source = 0;
   let sink = 0;
   const readLength = (first: number): number => {
@@ -82,10 +84,12 @@ function inflate(packed: Uint8Array, length: number): Uint8Array {
     const distance = packed[source++] | (packed[source++] << 8);
     const end = sink + readLength(token & 15) + SHORTEST_MATCH;
     check(distance > 0 && distance <= sink && end <= length);
-    for (; sink < end; sink++) bytes[sink] = bytes[sink - distance];
+    // A match may overlap itself, and then repeats what has been copied so far.
+    for (const from = sink - distance; sink < end; sink = Math.min(2 * sink - from, end)) {
+      bytes.copyWithin(sink, from, Math.min(sink, from + end - sink));
+    }
   }
   check(sink === length);
-  return bytes;
 }
 
 export function packChunk(frame: Uint8Array, pixelBytes: number, blockBytes: number): Uint8Array {
@@ -108,24 +112,74 @@ export function packChunk(frame: Uint8Array, pixelBytes: number, blockBytes: num
   return chunk;
 }
 
-/** Refuses the chunks that the kernel flags. */
-export function unpackChunk(chunk: Uint8Array, pixelBytes: number): Uint8Array {
+/** The length of a chunk's frame. */
+function frameBytesOf(chunk: Uint8Array, pixelBytes: number): number {
   check(chunk.length >= CHUNK_HEADER_BYTES);
-  const view = new DataView(chunk.buffer, chunk.byteOffset, chunk.length);
-  const [frameBytes, blockBytes] = [Number(view.getBigUint64(0)), view.getUint32(8)];
+  const frameBytes = Number(new DataView(chunk.buffer, chunk.byteOffset).getBigUint64(0));
   check(frameBytes <= BEST_RATIO * chunk.length && frameBytes % pixelBytes === 0);
+  return frameBytes;
+}
+
+/** Lends `visit` each block's planes of bits, with its place in the frame. Gives the last pixels, which are plain. */
+function eachBlock(
+  chunk: Uint8Array,
+  pixelBytes: number,
+  visit: (planes: Uint8Array, start: number) => void,
+): Uint8Array {
+  const frameBytes = frameBytesOf(chunk, pixelBytes);
+  const view = new DataView(chunk.buffer, chunk.byteOffset, chunk.length);
+  const blockBytes = view.getUint32(8);
   check(blockBytes > 0 && blockBytes % (8 * pixelBytes) === 0);
-  const frame = new Uint8Array(frameBytes);
   const shuffled = roundDown(frameBytes, 8 * pixelBytes);
+  const memory = new Uint8Array(Math.min(blockBytes, shuffled));
   let at = CHUNK_HEADER_BYTES;
   for (let start = 0; start < shuffled; start += blockBytes) {
     check(at + 4 <= chunk.length);
     const end = at + 4 + view.getUint32(at);
-    const planes = inflate(chunk.subarray(at + 4, end), Math.min(blockBytes, shuffled - start));
-    frame.set(transposeBits(planes, 8 * pixelBytes), start);
+    const planes = memory.subarray(0, shuffled - start);
+    inflate(chunk.subarray(at + 4, end), planes);
+    visit(planes, start);
     at = end;
   }
   check(chunk.length - at === frameBytes - shuffled);
-  frame.set(chunk.subarray(at), shuffled);
+  return chunk.subarray(at);
+}
+
+/** Refuses the chunks that the kernel flags. */
+export function unpackChunk(chunk: Uint8Array, pixelBytes: number): Uint8Array {
+  const frame = new Uint8Array(frameBytesOf(chunk, pixelBytes));
+  const rest = eachBlock(chunk, pixelBytes, (planes, start) => {
+    frame.set(transposeBits(planes, 8 * pixelBytes), start);
+  });
+  frame.set(rest, frame.length - rest.length);
   return frame;
+}
+
+interface Flagging {
+  readonly pixels: number;
+  readonly pixelBytes: number;
+  /** A multiple of 8. */
+  readonly lowBits: number;
+}
+
+/** 1 for each pixel that has any of its low bits set. It is quick if few have. */
+export function flagsOfChunk(
+  chunk: Uint8Array,
+  { pixels, pixelBytes, lowBits }: Flagging,
+): Uint8Array {
+  check(frameBytesOf(chunk, pixelBytes) === pixels * pixelBytes);
+  const flags = new Uint8Array(pixels);
+  const rest = eachBlock(chunk, pixelBytes, (planes, start) => {
+    const planeBytes = planes.length / (8 * pixelBytes);
+    eachFlagged(planes.subarray(0, lowBits * planeBytes), (at) => {
+      const first = start / pixelBytes + 8 * (at % planeBytes);
+      for (let bit = 0; bit < 8; bit++) flags[first + bit] |= (planes[at] >> bit) & 1;
+    });
+  });
+  const firstPlain = pixels - rest.length / pixelBytes;
+  rest.forEach((byte, at) => {
+    if (byte !== 0 && at % pixelBytes < lowBits / 8)
+      flags[firstPlain + Math.floor(at / pixelBytes)] = 1;
+  });
+  return flags;
 }

@@ -74,18 +74,22 @@ function axesOf(node: Hdf5Node, rank: number): DatasetInfo['axes'] {
   return { frame, row, column };
 }
 
-function encodingOf({ metadata, filters }: Dataset, isNative: boolean): DirectAccess['encoding'] {
-  const { shape, chunks, size, littleEndian } = metadata;
+export function isBitshuffleLz4({ filters }: Dataset): boolean {
+  if (filters.length !== 1) return false;
+  const [{ id, cd_values }] = filters;
+  return id === BITSHUFFLE.filter && cd_values[BITSHUFFLE.codecAt] === BITSHUFFLE.lz4;
+}
+
+function encodingOf(dataset: Dataset, isNative: boolean): DirectAccess['encoding'] {
+  const { shape, chunks, size, littleEndian } = dataset.metadata;
   const frameChunk = [
     ...Array<number>((shape?.length ?? 2) - 2).fill(1),
     ...(shape ?? []).slice(-2),
   ];
   const wholeFrames = !chunks || chunks.slice(1).join() === frameChunk.slice(1).join();
   if (!isNative || !wholeFrames || !(littleEndian || size === 1)) return 'other';
-  if (filters.length === 0) return 'raw';
-  const [{ id, cd_values }] = filters;
-  const isLz4 = id === BITSHUFFLE.filter && cd_values[BITSHUFFLE.codecAt] === BITSHUFFLE.lz4;
-  return isLz4 && filters.length === 1 && chunks?.[0] === 1 ? 'bitshuffle-lz4' : 'other';
+  if (dataset.filters.length === 0) return 'raw';
+  return isBitshuffleLz4(dataset) && chunks?.[0] === 1 ? 'bitshuffle-lz4' : 'other';
 }
 
 function directAccess(

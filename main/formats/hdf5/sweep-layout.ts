@@ -1,23 +1,19 @@
 // What a detector's HDF5 file holds: its frames, and what it says about them.
 import { isDeepStrictEqual } from 'node:util';
-import type { FrameShape } from '../../../gpu/diffraction/geometry.js';
 import { InputError } from '../../common/errors.js';
 import { formatLocation, type Location } from '../../common/location.js';
-import { cut, roundUp, upTo } from '../../common/numbers.js';
 import { secondsIn } from '../../common/units.js';
 import { naturalOrder } from '../../io/folder.js';
 import { joinShapes, type FrameFile, type FrameQuery } from '../frame-file.js';
 import type { DatasetInfo } from './dataset.js';
 import { placementIn } from './detector-geometry.js';
-import { reading, readingLater } from './library.js';
+import { readingLater } from './library.js';
 import { noticeOfMoved } from './linked-file.js';
 import { Hdf5Node } from './node.js';
-import { firstQuantity, lendNumbers, storedType } from './raw-values.js';
+import { maskOf } from './pixel-mask.js';
+import { firstQuantity } from './raw-values.js';
 import { FrameFinder, NoFrames, type FrameList } from './sweep-frames.js';
 
-/** The upper bits of a NeXus pixel mask only tag a pixel. */
-const REJECTING_BITS = 0xffff;
-const MASK_PIXELS_AT_ONCE = 2 ** 18;
 const CUTOFF = 'countrate_correction_count_cutoff';
 /** The largest float32 below 2^32 - 1. */
 const BELOW_32_BIT_MARKER = 2 ** 32 - 256;
@@ -49,40 +45,6 @@ function detectorOf(entry: Hdf5Node, named: Hdf5Node): Hdf5Node | undefined {
   const instrument = entry.findIfSound('instrument');
   const classed = ofClass(instrument, 'NXdetector');
   return instrument?.findIfSound('detector') ?? (classed.length === 1 ? classed[0] : undefined);
-}
-
-function markRejected(flags: ArrayLike<number>, mask: Uint8Array): void {
-  for (let at = 0; at < flags.length; at++) if (flags[at] & REJECTING_BITS) mask[at] = 1;
-}
-
-function maskOf(
-  detector: Hdf5Node,
-  { height, width }: FrameShape,
-  channel: number,
-): Uint8Array | undefined {
-  const paths = [
-    `threshold_${channel + 1}_channel/pixel_mask`,
-    'pixel_mask',
-    'detectorSpecific/pixel_mask',
-  ];
-  const node = paths
-    .map((path) => detector.findIfSound(path))
-    .find((found) => found && storedType(found));
-  const shape = node?.dataset?.shape ?? [];
-  const pixels = shape.reduce((product, length) => product * length, 1);
-  // A mask for each frame, or for the whole of a detector that was cropped, is not this frame's.
-  if (!node || shape.at(-1) !== width || pixels !== height * width) return undefined;
-  const mask = new Uint8Array(pixels);
-  // A few rows at a time need little fresh memory, but no chunk is to be decoded twice.
-  const chunkRows = node.dataset?.metadata.chunks?.at(-2) ?? 1;
-  const step =
-    shape.at(-2) === height ? roundUp(MASK_PIXELS_AT_ONCE / width, chunkRows) : undefined;
-  for (const rows of cut(upTo(height), step ?? height)) {
-    const spans = step ? shape.map(upTo).with(-2, rows) : shape.map(upTo);
-    const part = mask.subarray(rows.start * width);
-    reading(node.name, () => lendNumbers(node, spans, (flags) => markRejected(flags, part)));
-  }
-  return mask;
 }
 
 function saturationOf(detector: Hdf5Node): number | undefined {
@@ -125,11 +87,11 @@ function countersOf(
   return monitors.length > 0 ? firstQuantity(monitors[0], ['data', 'integral'])?.values : undefined;
 }
 
-function describe(
+async function describe(
   location: Location,
   list: FrameList,
   { channel, counter, wantsMask }: FrameQuery,
-): FrameFile {
+): Promise<FrameFile> {
   const { frames, datasets, missingFiles, mesh } = list;
   if (!frames.some((frame) => frame !== undefined)) {
     const cause = missingFiles.length > 0 ? `${missingFiles[0]} is missing` : 'none was written';
@@ -161,7 +123,7 @@ function describe(
     pixelMetres: geometry && [geometry.pixel1, geometry.pixel2],
     lowest: wide.lowest,
     saturation: limits.length > 0 ? Math.min(...limits) : undefined,
-    mask: wantsMask && detector ? maskOf(detector, shape, channel) : undefined,
+    mask: wantsMask && detector ? await maskOf(detector, shape, channel) : undefined,
     counters: counters?.length === 1 ? frames.map(() => counters[0]) : counters,
   };
 }

@@ -1,17 +1,13 @@
 // What a worker does with files of pages, each perhaps inside gzip or bzip2.
 import { HeaderReader } from '../../io/header-reader.js';
 import { CBF_HEADER_BYTES } from '../cbf/cbf.js';
-import { joinShapes, type FrameFile, type FrameQuery, type StoredFrame } from '../frame-file.js';
+import type { FrameFile, FrameQuery } from '../frame-file.js';
 import { readTxrmReference, REFERENCE_PAGE } from '../lab/txrm.js';
 import { formatOf, startOf, unknownFormat } from '../table.js';
 import { compressionOf, decompress } from './decompress.js';
-import { headerFacts } from './header-fields.js';
-import type { Page } from './page.js';
+import { describePages, type PagedFile } from './describe-pages.js';
 
-interface OpenImages {
-  readonly path: string;
-  readonly format: string;
-  readonly pages: readonly Page[];
+interface OpenImages extends PagedFile {
   /** Set if the file had to be decompressed. */
   readonly unpacked?: HeaderReader;
 }
@@ -34,19 +30,9 @@ async function openImages(path: string, headersOnly: boolean): Promise<OpenImage
   return openPages(HeaderReader.of(path, await decompress(path, compression)));
 }
 
-export async function describeImages(file: string, { counter }: FrameQuery): Promise<FrameFile> {
-  const { format, pages, unpacked } = await openImages(file, true);
-  return {
-    ...headerFacts(pages.length, (page) => pages[page].fields, counter),
-    format,
-    shape: joinShapes(
-      pages.map(({ shape }, page) => ({ name: `image ${page} of ${file}`, shape })),
-    ),
-    frames: pages.map(({ raw }, page): StoredFrame =>
-      raw && !unpacked ? { kind: 'raw', file, ...raw } : { kind: 'image', file, page },
-    ),
-    files: [file],
-  };
+export async function describeImages(file: string, query: FrameQuery): Promise<FrameFile> {
+  const opened = await openImages(file, true);
+  return describePages(opened, query, opened.unpacked !== undefined);
 }
 
 /** Kept, since the next page is likely to be of the same file. */

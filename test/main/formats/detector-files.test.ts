@@ -144,6 +144,23 @@ describe('NeXus', () => {
       selection,
     );
 
+  test.each([
+    ['in one chunk', [93, 71]],
+    ['in chunks of rows', [10, 71]],
+  ])('a bitshuffled mask %s rejects by its low 16 bits alone', async (_, chunks) => {
+    const random = seededRandom(5);
+    const valueAt = () => (random() < 0.1 ? 2 ** Math.floor(32 * random()) : 0);
+    // Several blocks, a short one, and three last pixels that are stored plainly.
+    const data = Uint32Array.from({ length: 93 * 71 }, valueAt).fill(1, 2000, 4500);
+    data.set([2 ** 16, 0, 2 ** 15], data.length - 3);
+    const packing = { chunks, compression: 32008, compression_opts: [0, 2] };
+    const { mask } = await openNexus({
+      data: { data: new Int32Array(data.length), shape: [1, 93, 71] },
+      pixel_mask: { data, shape: [93, 71], ...packing },
+    });
+    expect(mask).toEqual(Uint8Array.from(data, (value) => Number((value & 0xffff) !== 0)));
+  });
+
   test('frames under the detector, with its figures in other units', async () => {
     const mask = new Uint32Array(63).fill(2 ** 16, 0, 5).fill(4, 5, 6);
     const measurement = await openNexus(
