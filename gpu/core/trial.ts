@@ -15,6 +15,8 @@ const MAX_BURST = 256;
 const MAX_REPEATS = 15;
 const MIN_REPEATS = 3;
 const TIME_LIMIT_MS = 1000;
+/** So many bursts are enough if they all agree within this share. */
+const STEADY = { repeats: 5, spread: 0.005 };
 
 /** What outputs are filled with before a run. As floats they are NaN and 3e38. */
 export const POISONS = [0xff, 0x7f].map((byte) => new Uint8Array(MIB).fill(byte));
@@ -127,7 +129,10 @@ export class Trial<Problem> {
     let launches = 1;
     const warmAt = performance.now() + WARM_UP_MS;
     do {
-      const each = await this.timeBurst(variant, launches);
+      const began = performance.now();
+      await this.timeBurst(variant, launches);
+      // By the wall clock, since the host takes longer to launch a short kernel than the device to run it.
+      const each = (performance.now() - began) / launches;
       launches = clamp(Math.ceil(BURST_MS / each), 1, MAX_BURST);
     } while (performance.now() < warmAt);
 
@@ -135,6 +140,8 @@ export class Trial<Problem> {
     const times: number[] = [];
     while (times.length < (performance.now() < deadline ? MAX_REPEATS : MIN_REPEATS)) {
       times.push(await this.timeBurst(variant, launches));
+      const isSteady = Math.max(...times) <= (1 + STEADY.spread) * Math.min(...times);
+      if (times.length === STEADY.repeats && isSteady) break;
     }
     return median(times);
   }

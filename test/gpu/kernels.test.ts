@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { chooseVariant, withConstants } from '../../gpu/core/kernel.js';
 import { shaderSource } from '../../gpu/core/shader-source.js';
 import { KERNELS } from '../../gpu/kernels.js';
+import { workedExamples } from '../../gpu/lab/examples.js';
 import { sources } from '../../shaders/sources.js';
 import { expectReference, gpu, withTrial } from '../support/gpu.js';
 
@@ -17,6 +18,17 @@ describe.each(KERNELS)('$name', (kernel) => {
   test('has a variant that a card would choose', () => {
     const card = { ...gpu.info, software: false };
     expect(usable).toContain(chooseVariant(kernel, card, example.problem));
+  });
+
+  test('has an example that a thread can hand to `bench`', () => {
+    const copy = workedExamples([kernel.name], 16)[kernel.name].example;
+    const planned = ({ problem, inputs }) => ({
+      inputs,
+      output: kernel.output(problem),
+      work: kernel.work(problem),
+      plans: kernel.variants.map((variant) => variant.plan(problem, gpu.info)),
+    });
+    expect(planned(copy)).toEqual(planned(kernel.example(16)));
   });
 
   test.each(usable)('$name equals the float64 reference', async (variant) => {

@@ -1,5 +1,5 @@
 import type * as pixelMap from '../../../gpu/diffraction/pixel-map.js';
-import type * as references from '../../../gpu/lab/references.js';
+import type * as examples from '../../../gpu/lab/examples.js';
 import { startAhead, WorkerPool } from '../../io/worker-pool.js';
 import { builtScript } from '../../system/installation.js';
 import type * as hdf5 from '../hdf5/tasks.js';
@@ -15,7 +15,7 @@ export interface Modules {
   readonly hdf5: typeof hdf5;
   readonly images: typeof images;
   readonly pixelMap: typeof pixelMap;
-  readonly references: typeof references;
+  readonly examples: typeof examples;
   readonly shards: typeof shards;
   readonly tiff: typeof tiff;
   readonly zarr: typeof zarr;

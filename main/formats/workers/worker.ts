@@ -1,4 +1,4 @@
-// A worker thread for files, pixel maps and kernels' references.
+// A worker thread for files, pixel maps and kernels' examples.
 import { answerTasks } from '../../io/worker-loop.js';
 import type { Modules } from './protocol.js';
 
@@ -7,7 +7,7 @@ answerTasks<Modules>({
   hdf5: () => import('../hdf5/tasks.js'),
   images: () => import('../pages/tasks.js'),
   pixelMap: () => import('../../../gpu/diffraction/pixel-map.js'),
-  references: () => import('../../../gpu/lab/references.js'),
+  examples: () => import('../../../gpu/lab/examples.js'),
   shards: () => import('../zarr/write-shard.js'),
   tiff: () => import('../tiff/decode.js'),
   zarr: () => import('../zarr/decode.js'),

@@ -40,8 +40,8 @@ function equalSides(sizes) {
   return { kernel: 'integrate', a: 'plain-first', b: 'plain-first', size: sizes.frame };
 }
 
-function plantedSlowdown(_, isSmall) {
-  const size = isSmall ? 64 : 8192;
+function plantedSlowdown(sizes, isSmall) {
+  const size = isSmall ? 64 : sizes.frame;
   const b = `sixteen-chains:workgroups=${Math.ceil(1.02 * workgroupsAt(size))}`;
   return { kernel: 'multiply-add', a: 'sixteen-chains', b, size };
 }

@@ -1,6 +1,6 @@
 import type { Gpu } from '../../../../gpu/core/device.js';
 import { withExecutor } from '../../../../gpu/core/executor.js';
-import { chooseVariant, type Kernel } from '../../../../gpu/core/kernel.js';
+import { chooseVariant, type Example, type Kernel } from '../../../../gpu/core/kernel.js';
 import {
   CHECKED_OUTPUTS,
   DEFAULT_SIZE,
@@ -10,19 +10,20 @@ import {
 import { kernelNamed, KERNELS } from '../../../../gpu/kernels.js';
 import { GpuError } from '../../../common/errors.js';
 import type { JobContext } from '../../context.js';
-import { referencesAhead } from './references.js';
+import { withExamples } from './examples.js';
 import type { BenchParams, BenchResult, BenchRow } from './schema.js';
 
 function benchKernel(
   context: JobContext,
   gpu: Gpu,
   kernel: Kernel<unknown>,
-  size: number,
+  example: Example<unknown>,
   reference: Reference | undefined,
 ): Promise<BenchRow[]> {
   return withExecutor(gpu, context.signal, async (executor) => {
-    const example = kernel.example(size);
     const { problem } = example;
+    const variants = kernel.variants.filter((variant) => variant.supports(gpu.info, problem));
+    for (const { name } of variants) executor.expect(kernel, problem, name);
     const trial = await Trial.prepare(
       executor,
       kernel,
@@ -32,9 +33,7 @@ function benchKernel(
     trial.reference = reference;
     const { items, bytes } = kernel.work(problem);
     const rows: BenchRow[] = [];
-    for (const variant of kernel.variants.filter((candidate) =>
-      candidate.supports(gpu.info, problem),
-    )) {
+    for (const variant of variants) {
       const { name, tolerance } = variant;
       const error = await trial.error(variant);
       if (!(error <= tolerance)) {
@@ -68,11 +67,11 @@ export async function run(params: BenchParams, context: JobContext): Promise<Ben
   if (!gpu.info.features.includes('timestamp-query')) {
     context.notice(`${gpu.info.name} has no timestamps, so times include the host's overhead.`);
   }
-  const references = await referencesAhead(context, kernels, size);
-  const rows: BenchRow[] = [];
-  for (const [index, kernel] of kernels.entries()) {
-    context.progress('Timing kernels', index, kernels.length);
-    rows.push(...(await benchKernel(context, gpu, kernel, size, references.get(kernel.name))));
-  }
-  return { size, kernels: rows };
+  const rows = new Map<Kernel<unknown>, BenchRow[]>();
+  context.progress('Timing kernels', 0, kernels.length);
+  await withExamples(kernels, size, context.signal, async (kernel, example, reference) => {
+    rows.set(kernel, await benchKernel(context, gpu, kernel, example, reference));
+    context.progress('Timing kernels', rows.size, kernels.length);
+  });
+  return { size, kernels: kernels.flatMap((kernel) => rows.get(kernel) ?? []) };
 }
