@@ -101,7 +101,7 @@ export const coneBackprojectKernel: Kernel<ConeProblem> = {
         ],
       };
     },
-    { CACHED_COLUMNS: 34, PITCH: 57, HAS_SLOPES: 1, PATCHES: 1 },
+    { CACHED_COLUMNS: 40, PITCH: 57, HAS_SLOPES: 1, PATCHES: 1 },
   ),
 
   output: ({ geometry, slices }) => ({

@@ -1,6 +1,7 @@
 // The cone-beam projector and its adjoint, between some slices and some detector rows. A volume is
 // [slice][row][column], and projections are [four rows][angle][column][row of the four].
 import {
+  cut,
   divideUp,
   indicesOf,
   lengthOf,
@@ -31,6 +32,11 @@ const NO_ANGLE = 0xffffffff;
 const VIEW_WORDS = 8;
 /** As in adjoint.wgsl. */
 const ADJOINT = { run: 32, border: 3 };
+/**
+ * The views in one pass of the adjoint. With all of them a single workgroup would take so long that the
+ * executor, which cuts passes by their time, would never submit enough to fill a card.
+ */
+const ADJOINT_VIEWS = 64;
 /** In voxels: how far apart a group's first and last view may pass through the volume's edge. */
 const MOST_PARTING = 32;
 
@@ -91,7 +97,10 @@ const tablesOf = memoized(({ angles, centers, size }: ConeGrid) => {
   const [straight, all] = [families[0], families.flat()].map(
     (groups) => GROUP.views * groups.length,
   );
-  return { views, families: [upTo(straight), { start: straight, end: all }] };
+  const shares = cut(upTo(all), ADJOINT_VIEWS).map(({ start, end }) =>
+    views.subarray(VIEW_WORDS * start, VIEW_WORDS * end),
+  );
+  return { views, shares, families: [upTo(straight), { start: straight, end: all }] };
 });
 
 function paramsOf({ grid, slices, rows, isFirst }: RayProblem, views: Span): Params {
@@ -245,28 +254,26 @@ export const coneAdjointKernel: Kernel<RayProblem> = {
   checkedOutputs: 16,
 
   variants: onlyVariant('gather', 5e-4, (problem) => {
-    const { grid, slices, rows } = problem;
-    const { views, families } = tablesOf(grid);
+    const { grid, slices, rows, isFirst } = problem;
+    const { views, shares } = tablesOf(grid);
     const shader = 'tomo/cone/adjoint.wgsl';
-    const params = paramsOf(problem, upTo(families[1].end));
+    const slots = views.length / VIEW_WORDS;
+    const tabulating = {
+      entry: 'tabulate',
+      params: paramsOf(problem, upTo(slots)),
+      ...threadPerItem(borderedRays(grid, rows) * slots, 80),
+    };
+    const workgroups = divideUp(lengthOf(slices), ADJOINT.run) * divideUp(grid.size, 16) ** 2;
+    const gathering = shares.map(({ length }, share) => ({
+      params: paramsOf({ ...problem, isFirst: isFirst && share === 0 }, upTo(length / VIEW_WORDS)),
+      bind: { rays: 'weighted', views: `views${share}` },
+      workgroups,
+      operations: 64 * voxelsOf(problem) * (length / VIEW_WORDS),
+    }));
     return {
-      tables: { views },
+      tables: { views, ...Object.fromEntries(shares.map((own, share) => [`views${share}`, own])) },
       scratch: { weighted: weightedBytes(grid, rows) },
-      passes: [
-        {
-          shader,
-          entry: 'tabulate',
-          params,
-          ...threadPerItem(borderedRays(grid, rows) * families[1].end, 80),
-        },
-        {
-          shader,
-          params,
-          bind: { rays: 'weighted' },
-          workgroups: divideUp(lengthOf(slices), ADJOINT.run) * divideUp(grid.size, 16) ** 2,
-          operations: 8 * workOf(problem).operations,
-        },
-      ],
+      passes: [tabulating, ...gathering].map((pass) => ({ shader, ...pass })),
     };
   }),
 

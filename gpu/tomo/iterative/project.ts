@@ -160,11 +160,13 @@ function planAdjoint(problem: ProjectProblem, way: Shearing): Plan {
   };
 }
 
+/** Larger batches hide more latency, until their registers leave no room for a second workgroup. */
 function variantsOf(
   plan: (problem: ProjectProblem, way: Shearing) => Plan,
+  cached: Omit<Shearing, 'IS_CACHED'>,
 ): Variant<ProjectProblem>[] {
   const ways: Record<string, Shearing> = {
-    cached: { IS_CACHED: 1, BATCH: 6, FILLERS: 32 },
+    cached: { IS_CACHED: 1, ...cached },
     'small-cache': { IS_CACHED: 1, BATCH: 3, FILLERS: 64 },
     direct: { IS_CACHED: 0, BATCH: 1, FILLERS: 32 },
   };
@@ -203,7 +205,7 @@ function around(place: number, length: number): number[] {
 export const projectKernel: Kernel<ProjectProblem> = {
   name: 'project',
   unit: 'updates',
-  variants: variantsOf(planForward),
+  variants: variantsOf(planForward, { BATCH: 4, FILLERS: 64 }),
   softwareVariant: 'direct',
   output: ({ grid, quads }) => ({
     name: 'sinograms',
@@ -250,7 +252,7 @@ export const projectKernel: Kernel<ProjectProblem> = {
 export const adjointKernel: Kernel<ProjectProblem> = {
   name: 'project-adjoint',
   unit: 'updates',
-  variants: variantsOf(planAdjoint),
+  variants: variantsOf(planAdjoint, { BATCH: 5, FILLERS: 32 }),
   softwareVariant: 'direct',
   checkedOutputs: 256,
   output: ({ grid, quads }) => ({
