@@ -39,3 +39,9 @@ export class OutOfMemoryError extends GpuError {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** A copy of an error, of the same class and with the same properties. */
+export function withMessage(error: Error, message: string): Error {
+  const copy = Object.assign(new Error(message, { cause: error.cause }), error, { message });
+  return Object.setPrototypeOf(copy, Object.getPrototypeOf(error) as object) as Error;
+}

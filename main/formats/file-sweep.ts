@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { Packing, Sweep } from '../../gpu/diffraction/sweep.js';
+import { withMessage } from '../common/errors.js';
 import { FileStack } from './file-stack.js';
 import type { Files } from './files.js';
 import type { ImageShape, StoredFrame } from './frame-file.js';
@@ -39,11 +40,9 @@ export class FileSweep extends FileStack implements Sweep {
     try {
       await super.read(frames, rows, target);
     } catch (error) {
-      // Decoders count frames within their own file.
-      if (error instanceof Error && this.frames > 1) {
-        error.message = `Frame ${this.numbers[frames.start]} is unusable. ${error.message}`;
-      }
-      throw error;
+      if (!(error instanceof Error) || this.frames === 1) throw error;
+      // Decoders count frames within their own file. All the frames of a chunk get the same error.
+      throw withMessage(error, `Frame ${this.numbers[frames.start]} is unusable. ${error.message}`);
     }
   }
 }

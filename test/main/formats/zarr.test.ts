@@ -6,10 +6,11 @@ import { InputError } from '../../../main/common/errors.js';
 import { readSamples } from '../../../main/common/frame-source.js';
 import { MIB } from '../../../main/common/numbers.js';
 import { Files } from '../../../main/formats/files.js';
+import { openStack } from '../../../main/formats/open-stack.js';
 import { VIEWS } from '../../../main/viewer/views.js';
 import { listFolder } from '../../../main/workbench/folders.js';
 import { framesOf } from '../../support/diffraction.js';
-import { FIXTURES, newFolder, openImages } from '../../support/files.js';
+import { FIXTURES, newFolder, openImages, readContext } from '../../support/files.js';
 import { copyOf, readWhole, zarrFixture } from '../../support/zarr.js';
 
 const files = new Files(MIB);
@@ -153,6 +154,17 @@ describe('what would be misread is refused', () => {
     for (const length of [statSync(join(copy, key)).size - 2, 0]) {
       truncateSync(join(copy, key), length);
       expect(await refusalOf(copy)).toMatch(/is damaged|is truncated/);
+    }
+  });
+
+  test('a chunk of several frames, whose error names one of them once', async () => {
+    const copy = copyOf(zarrFixture('v3-gzip'));
+    truncateSync(join(copy, 'c/0/0/0'), 5);
+    const { images } = await openStack(readContext(files), [copy]);
+    const reads = [0, 1].map((frame) => images.readFrame(frame).catch((error) => error));
+    for (const [frame, error] of (await Promise.all(reads)).entries()) {
+      expect(error).toBeInstanceOf(InputError);
+      expect(error.message.match(/Frame \d is unusable/g)).toEqual([`Frame ${frame} is unusable`]);
     }
   });
 
