@@ -7,6 +7,8 @@ import type { ImageShape, StoredFrame } from './frame-file.js';
 
 /** Frames whose compressed chunks can also be read as they are, for the GPU to decode. */
 export class FileSweep extends FileStack implements Sweep {
+  readonly fromInt64: boolean;
+
   /** `numbers` are the frames' numbers in the whole sweep. */
   constructor(
     files: Files,
@@ -16,6 +18,7 @@ export class FileSweep extends FileStack implements Sweep {
     readonly numbers: readonly number[],
   ) {
     super(files, name, shape, stored);
+    this.fromInt64 = shape.fromInt64 ?? false;
   }
 
   packingOf(frame: number): Packing | undefined {

@@ -36,6 +36,16 @@ export interface Extent {
   readonly target: Uint8Array;
 }
 
+/** By halves, since a BigInt for each value takes many times as long. */
+function floatsOf(wide: BigInt64Array | BigUint64Array): Float32Array {
+  const { buffer, byteOffset, length } = wide;
+  const low = new Uint32Array(buffer, byteOffset, 2 * length);
+  const high = arrayTypeOf(wide) === 'int64' ? new Int32Array(buffer, byteOffset, 2 * length) : low;
+  const floats = new Float32Array(length);
+  for (let at = 0; at < length; at++) floats[at] = high[2 * at + 1] * 2 ** 32 + low[2 * at];
+  return floats;
+}
+
 /** An array of 64-bit numbers is read as one of float32, as a file of them is. */
 function copySamples(data: TypedArray, { position, target }: Extent): void {
   if (data.BYTES_PER_ELEMENT < 8) {
@@ -43,9 +53,9 @@ function copySamples(data: TypedArray, { position, target }: Extent): void {
   }
   const wide = data.subarray(position / 4, (position + target.length) / 4);
   const floats =
-    wide instanceof Float64Array
-      ? new Float32Array(wide)
-      : Float32Array.from(wide as BigInt64Array, Number);
+    arrayTypeOf(wide) === 'float64'
+      ? new Float32Array(wide as Float64Array)
+      : floatsOf(wide as BigInt64Array);
   target.set(viewBytes(floats));
 }
 

@@ -85,7 +85,7 @@ export function joinShapes(parts: readonly { name: string; shape: ImageShape }[]
     );
   }
   const { height, width, type } = first.shape;
-  return { height, width, type };
+  return { height, width, type, ...int64Mark(parts.every(({ shape }) => shape.fromInt64)) };
 }
 
 /** Where one frame is kept. A raw one lies in its file, or in a script's array, as the GPU wants it, byte order apart. */
@@ -119,4 +119,12 @@ export type StoredFrame =
       readonly stripRows: number;
     };
 
-export type ImageShape = Omit<StackShape, 'frames'>;
+export interface ImageShape extends Omit<StackShape, 'frames'> {
+  /** Set for float32 that is stored as int64, whose negative values are markers as those of int32 are. */
+  readonly fromInt64?: boolean;
+}
+
+/** To spread into a shape. */
+export function int64Mark(isInt64: boolean): Pick<ImageShape, 'fromInt64'> {
+  return isInt64 ? { fromInt64: true } : {};
+}

@@ -212,8 +212,9 @@ async function openNamed(
   );
   const stored = numbers.map((number) => frames[number] as StoredFrame);
   const areSingle = parts.every((part) => part.frames.length === 1);
+  const shape = { ...first.shape, fromInt64: parts.every((part) => part.shape.fromInt64) };
   return {
-    images: new FileSweep(context.files, first.name, first.shape, stored, numbers),
+    images: new FileSweep(context.files, first.name, shape, stored, numbers),
     announced: frames.length + unopened.length,
     mayHoldMore: unopened.length > 0 && !areSingle,
     missing,

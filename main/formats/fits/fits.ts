@@ -79,7 +79,8 @@ function scaled(page: Page, zero: number, scale: number): Page {
       values[pixel] = zero + scale * samples[pixel];
     return viewBytes(values);
   };
-  return { shape: { ...page.shape, type }, fields: page.fields, decode };
+  const { height, width } = page.shape;
+  return { shape: { height, width, type }, fields: page.fields, decode };
 }
 
 /** The images of the primary array and of IMAGE extensions, with their rows as they are stored. */

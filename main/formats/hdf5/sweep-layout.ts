@@ -6,7 +6,7 @@ import { formatLocation, type Location } from '../../common/location.js';
 import { cut, roundUp, upTo } from '../../common/numbers.js';
 import { secondsIn } from '../../common/units.js';
 import { naturalOrder } from '../../io/folder.js';
-import { joinShapes, type FrameFile, type FrameQuery } from '../frame-file.js';
+import { int64Mark, joinShapes, type FrameFile, type FrameQuery } from '../frame-file.js';
 import type { DatasetInfo } from './dataset.js';
 import { placementIn } from './detector-geometry.js';
 import { reading, readingLater } from './library.js';
@@ -149,7 +149,7 @@ function describe(
   const { geometry } = placement;
   return {
     format: 'HDF5',
-    shape,
+    shape: { ...shape, ...int64Mark(datasets.every(({ storedType }) => storedType === 'int64')) },
     frames,
     files: [...new Set([location.file, ...datasets.flatMap(({ files }) => files)])],
     missingFiles: [...new Set(missingFiles)],

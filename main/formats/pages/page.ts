@@ -1,7 +1,7 @@
 import { checkSides } from '../../common/limits.js';
 import { SAMPLE_ARRAYS, viewBytes, type SampleType } from '../../common/samples.js';
 import type { HeaderReader } from '../../io/header-reader.js';
-import type { ImageShape } from '../frame-file.js';
+import { int64Mark, type ImageShape } from '../frame-file.js';
 import { swapBytes } from './byte-order.js';
 import { widenHalves } from './half-float.js';
 
@@ -65,7 +65,8 @@ export function shapeOfLayout({
   width,
   type,
 }: Pick<PlainLayout, 'height' | 'width' | 'type'>): ImageShape {
-  return { height, width, type: type in SAMPLE_ARRAYS ? (type as SampleType) : 'float32' };
+  const read = type in SAMPLE_ARRAYS ? (type as SampleType) : 'float32';
+  return { height, width, type: read, ...int64Mark(type === 'int64') };
 }
 
 /** A page whose pixels follow each other uncompressed. */

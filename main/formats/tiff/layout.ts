@@ -5,7 +5,7 @@ import { divideUp } from '../../common/numbers.js';
 import { SAMPLE_ARRAYS, type SampleType } from '../../common/samples.js';
 import type { HeaderReader } from '../../io/header-reader.js';
 import { truncated } from '../../system/file-errors.js';
-import type { ImageShape } from '../frame-file.js';
+import { int64Mark, type ImageShape } from '../frame-file.js';
 import { CODECS, JPEG, UNCOMPRESSED } from './codecs.js';
 import { damagedTiff, type Directory } from './directories.js';
 import { PREDICTORS, SAMPLE_FORMATS } from './tags.js';
@@ -74,7 +74,8 @@ function pixelsOf(
     );
   }
   const type = storedType in SAMPLE_ARRAYS ? (storedType as SampleType) : 'float32';
-  return { shape: { width, height, type }, storedType, bits, channels, isPacked };
+  const shape = { width, height, type, ...int64Mark(storedType === 'int64') };
+  return { shape, storedType, bits, channels, isPacked };
 }
 
 function blockOf(directory: Directory, shape: ImageShape, bits: number): Layout['block'] {

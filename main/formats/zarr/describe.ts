@@ -1,5 +1,5 @@
 import { checkFrames } from '../../common/limits.js';
-import type { FrameFile, FrameQuery, StoredFrame } from '../frame-file.js';
+import { int64Mark, type FrameFile, type FrameQuery, type StoredFrame } from '../frame-file.js';
 import { chunkFilesOf, noticeOfMissing } from './chunk-files.js';
 import { openImage } from './image.js';
 
@@ -12,7 +12,7 @@ export async function describeZarr(folder: string, query: FrameQuery): Promise<F
   const chunkFiles = chunkFilesOf(array);
   return {
     format: ZARR,
-    shape: { height, width, type },
+    shape: { height, width, type, ...int64Mark(array.stored.type === 'int64') },
     frames: Array.from({ length: array.frames }, (_, index): StoredFrame => ({
       kind: 'zarr',
       file: array.folder,

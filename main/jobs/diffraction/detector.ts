@@ -13,7 +13,12 @@ import { writeOutput } from '../../outputs/outputs.js';
 import type { JobContext } from '../context.js';
 import type { DetectorParams, PlanParams } from './fields.js';
 import { unseenMarkersNotice } from './left-out.js';
-import { openCompanion, type Measurement, type Selection } from './open-measurement.js';
+import {
+  openCompanion,
+  statedLowest,
+  type Measurement,
+  type Selection,
+} from './open-measurement.js';
 import { Account, rough } from './plan/account.js';
 import { readCalibration } from './plan/calibration.js';
 import { checkedRange, limitOfFrame, rangeBelow } from './plan/markers.js';
@@ -36,7 +41,7 @@ export async function openChecked(
 ): Promise<Measurement> {
   const opened = await openCompanion(context, role, path, shape, selection);
   const stated = {
-    lowest: selection.lowest ?? opened.lowest,
+    lowest: selection.lowest ?? statedLowest(opened),
     saturation: selection.saturation ?? opened.saturation,
   };
   const sample = await readSample(context, opened.sweep);

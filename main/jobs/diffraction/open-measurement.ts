@@ -3,6 +3,7 @@ import type { FrameShape } from '../../../gpu/diffraction/geometry.js';
 import { extremesOf, type ValidRange } from '../../../gpu/diffraction/kernels/batch.js';
 import { InputError } from '../../common/errors.js';
 import type { FileSweep } from '../../formats/file-sweep.js';
+import type { ImageShape } from '../../formats/frame-file.js';
 import type { Selection as FrameSelection, Stack } from '../../formats/frame-stack.js';
 import { openStack } from '../../formats/open-stack.js';
 import type { ReadContext } from '../../formats/read-context.js';
@@ -22,11 +23,21 @@ export interface Measurement extends Omit<Stack, 'images'> {
   readonly valid: CheckedRange;
 }
 
+/** Whether frames are stored as integers, though those of 64 bits are read as floats. */
+export function holdsIntegers({ type, fromInt64 = false }: ImageShape): boolean {
+  return type !== 'float32' || fromInt64;
+}
+
+/** The lowest value that the file gives. The 0 of int64 is only a default, as it is for int32. */
+export function statedLowest({ sweep, lowest }: Measurement): number | undefined {
+  return sweep.fromInt64 ? undefined : lowest;
+}
+
 /** An integer type's largest value is the detector's marker, or the sign of an overflow. */
 function validRange(stack: Stack, selection: Selection): ValidRange {
   const isFloat = stack.images.type === 'float32';
   const [least, greatest] = extremesOf(stack.images.type);
-  const lowest = selection.lowest ?? stack.lowest ?? (isFloat ? least : 0);
+  const lowest = selection.lowest ?? stack.lowest ?? (holdsIntegers(stack.images) ? 0 : least);
   const saturation = selection.saturation ?? stack.saturation ?? Infinity;
   const highest = Math.min(saturation, isFloat ? greatest : greatest - 1);
   if (lowest > highest)

@@ -50,7 +50,8 @@ def sent_type(array: npt.NDArray[Any]) -> np.dtype[Any]:
     if kind == "b":
         return np.dtype(np.uint8)
     is_images = sum(length > 1 for length in array.shape) > 1
-    # Lists such as angles keep all their digits. Images would only be narrowed at the other end.
-    if (size >= 8 and is_images) or (kind == "f" and size == 2):
+    # Lists such as angles keep all their digits. Images would only be narrowed at the other end,
+    # but it must know int64 for what it is, since its negative values are markers.
+    if (size >= 8 and is_images and kind != "i") or (kind == "f" and size == 2):
         return np.dtype(np.float32)
     return np.dtype(f"{kind}{min(size, 8)}")

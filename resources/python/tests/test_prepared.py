@@ -90,3 +90,18 @@ def test_refusals(gpu: Session, frames: Array, poni: Path) -> None:
         gpu.prepare_integration(frames[0], ponis=[poni])(frames[0])
     with pytest.raises(TypeError, match="npt"):
         gpu.prepare_integration(frames[0], poni=poni, npt=10)
+
+
+@pytest.mark.parametrize("marker", [-1000, -(2**31)])
+def test_int64_loses_negative_markers_as_int32_does(
+    gpu: Session, frames: Array, poni: Path, marker: int
+) -> None:
+    frame = frames[0].astype(np.int64)
+    integrate = gpu.prepare_integration(frame, poni=poni, range=(0, 100))
+    frame[30, 30] = marker
+    expected = gpu.integrate(frame.astype(np.int32), poni=poni, range=(0, 100))
+    for result in (integrate(frame), gpu.integrate(frame, poni=poni, range=(0, 100))):
+        assert result.count.sum() == frame.size - 1
+        np.testing.assert_allclose(result.intensity, expected.intensity, rtol=1e-6)
+    with pytest.raises(InputError, match=r"of float32, but the example has .* of int64"):
+        integrate(frame * 0.5)

@@ -7,7 +7,7 @@ import type { MapRequest } from '../../../../gpu/diffraction/map-request.js';
 import type { Noise } from '../../../../gpu/diffraction/noise.js';
 import { InputError } from '../../../common/errors.js';
 import { parseInterval } from '../../fields.js';
-import type { Measurement } from '../open-measurement.js';
+import { holdsIntegers, type Measurement } from '../open-measurement.js';
 import { rough } from '../plan/account.js';
 import type { SweepPlan } from '../plan/make-plan.js';
 import { readNoiseOf } from '../plan/noise.js';
@@ -32,7 +32,7 @@ function chooseNoise(
   if (!noise || (errors !== undefined && sigmaClip === undefined && gain === undefined))
     return undefined;
   if (noise.isGiven || gain === 'auto') return noise;
-  const isSubtracted = sweep.type !== 'float32' && valid.lowest < 0 && lowest === undefined;
+  const isSubtracted = holdsIntegers(sweep) && valid.lowest < 0 && lowest === undefined;
   const subject = `The values of ${sweep.name} do not scatter as photon counts do`;
   if (dark !== undefined || sigmaClip !== undefined || isSubtracted) {
     const found = readNoiseOf(noise);

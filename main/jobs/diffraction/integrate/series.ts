@@ -18,8 +18,8 @@ interface KeptPlan extends Omit<SweepPlan, 'measurement' | 'account'> {
   readonly said: Pick<Account, 'facts' | 'notices' | 'corrects'>;
 }
 
-function layoutWords({ height, width, type }: Omit<Sample, 'frames'>): string {
-  return `${height} x ${width} pixels of ${type}`;
+function layoutWords({ height, width, type, fromInt64 }: Omit<Sample, 'frames'>): string {
+  return `${height} x ${width} pixels of ${fromInt64 ? 'int64' : type}`;
 }
 
 async function planExample(context: ReadContext, params: IntegrateParams): Promise<KeptPlan> {

@@ -1,6 +1,7 @@
 // Finds gaps between modules whose values pass for measurements, as after averaging or converting.
 import { isValid, type ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
 import { indicesOf, lengthOf, runsIn, upTo } from '../../../common/numbers.js';
+import { holdsIntegers } from '../open-measurement.js';
 import { areNoise, negativesIn } from './markers.js';
 import { alwaysWhere, type Sample } from './sample.js';
 
@@ -115,7 +116,7 @@ export function zeroBlocks(sample: Sample): Uint8Array | undefined {
 
 /** The pixels of floats that hold exactly -1 or -2, if no noise accounts for them. */
 export function negativeMarkers(sample: Sample): Uint8Array | undefined {
-  if (sample.type !== 'float32') return undefined;
+  if (holdsIntegers(sample)) return undefined;
   const negatives = negativesIn(sample);
   if (negatives.pixels === 0) return undefined;
   const marked = alwaysWhere(sample, (value) => NEGATIVE_MARKERS.includes(value));

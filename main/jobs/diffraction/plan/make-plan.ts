@@ -7,7 +7,7 @@ import type { Samples } from '../../../common/samples.js';
 import type { ReadContext } from '../../../formats/read-context.js';
 import { reuse } from '../../../formats/reuse.js';
 import type { PlanParams } from '../fields.js';
-import type { CheckedRange, Measurement } from '../open-measurement.js';
+import { statedLowest, type CheckedRange, type Measurement } from '../open-measurement.js';
 import { rough, type Account } from './account.js';
 import { ANGSTROM, type Calibration } from './calibration.js';
 import { frameGeometries, type FrameGeometries } from './frame-geometries.js';
@@ -52,7 +52,7 @@ function validRange(
     dummy: flagged.dummy ?? valid.dummy,
   };
   const stated = {
-    lowest: params.lowest ?? flagged.lowest ?? measurement.lowest,
+    lowest: params.lowest ?? flagged.lowest ?? statedLowest(measurement),
     saturation: params.saturation ?? flagged.saturation ?? measurement.saturation,
   };
   return checkedRange(context, sample, limited, stated, account);

@@ -3,7 +3,7 @@ import { extremesOf, type ValidRange } from '../../../../gpu/diffraction/kernels
 import { sumOf } from '../../../common/numbers.js';
 import type { Samples } from '../../../common/samples.js';
 import type { ReadContext } from '../../../formats/read-context.js';
-import type { CheckedRange, Selection } from '../open-measurement.js';
+import { holdsIntegers, type CheckedRange, type Selection } from '../open-measurement.js';
 import { rough, type Account } from './account.js';
 import type { Sample } from './sample.js';
 
@@ -70,7 +70,7 @@ function lowestValid(sample: Sample, valid: ValidRange, account: Account): numbe
   if (!areNoise(negatives, sample)) return valid.lowest;
   const { value, pixels, next } = negatives.lowest;
   const isSpike = pixels >= SPIKE.pixels && next < 0 && value < SPIKE.distance * next;
-  if (type !== 'float32') {
+  if (holdsIntegers(sample)) {
     const share = rough((100 * negatives.pixels) / (frames.length * frames[0].length), 2);
     account.fact('negative values', 'measurements', 'inferred', 'they scatter about 0');
     account.correction(
@@ -78,6 +78,9 @@ function lowestValid(sample: Sample, valid: ValidRange, account: Account): numbe
         'so they count. --lowest 0 leaves them out.',
     );
   }
+  // The least int32 stays a marker among integers of 64 bits, unless they go further.
+  if (!isSpike && sample.fromInt64)
+    return value < -(2 ** 31) ? extremesOf(type)[0] : -(2 ** 31) * PREVIOUS_FLOAT;
   if (!isSpike) return type === 'float32' ? valid.lowest : extremesOf(type)[0] + 1;
   account.correction(
     `${name} marks pixels with ${value}, which are left out. --lowest overrides this.`,

@@ -3,6 +3,7 @@ import type { ValidRange } from '../../../../gpu/diffraction/kernels/batch.js';
 import type { Detector } from '../../../../gpu/diffraction/map-request.js';
 import { photonSignal, type Noise } from '../../../../gpu/diffraction/noise.js';
 import { meanOf, median, quantileOfSorted } from '../../../common/numbers.js';
+import { holdsIntegers } from '../open-measurement.js';
 import type { Sample } from './sample.js';
 import { tilesOf, type Tile } from './tiles.js';
 
@@ -128,7 +129,7 @@ export function measureNoise(
   valid: ValidRange,
   typedGain?: number,
 ): MeasuredNoise | undefined {
-  const isFloat = sample.type === 'float32';
+  const isFloat = !holdsIntegers(sample);
   const tiles = tilesOf(sample, detector, valid);
   const nearness = median(tiles.map(({ variance, nearVariance }) => nearVariance / variance || 0));
   const noiseless = tiles.filter((tile) => isNoiseless(tile, isFloat)).length;

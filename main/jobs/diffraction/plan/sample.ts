@@ -11,12 +11,13 @@ const MOST = { frames: 4, pixels: 2 ** 23 };
 export interface Sample extends FrameShape {
   readonly name: string;
   readonly type: SampleType;
+  readonly fromInt64?: boolean;
   readonly frames: readonly Samples[];
 }
 
 /** A frame that cannot be read is passed over, and reported when its turn comes. */
 export async function readSample(context: ReadContext, sweep: FileSweep): Promise<Sample> {
-  const { name, type, height, width } = sweep;
+  const { name, type, fromInt64, height, width } = sweep;
   const count = clamp(Math.floor(MOST.pixels / (height * width)), 1, MOST.frames);
   const reads = await Promise.allSettled(
     spreadOver(indicesOf(upTo(sweep.frames)), count).map((frame) =>
@@ -25,7 +26,7 @@ export async function readSample(context: ReadContext, sweep: FileSweep): Promis
   );
   context.signal.throwIfAborted();
   const frames = reads.flatMap((read) => (read.status === 'fulfilled' ? [read.value] : []));
-  return { name, type, height, width, frames };
+  return { name, type, fromInt64, height, width, frames };
 }
 
 /** 1 for each pixel whose value passes a test in every frame. */
