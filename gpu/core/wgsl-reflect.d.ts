@@ -5,13 +5,19 @@ declare module 'wgsl_reflect/wgsl_reflect.module.js' {
     readonly name: string;
     readonly offset: number;
     /** An array's `format` is the type of its elements. */
-    readonly type: { getTypeName(): string; readonly format?: MemberInfo['type'] | null };
+    readonly type: {
+      readonly name: string;
+      getTypeName(): string;
+      readonly format?: MemberInfo['type'] | null;
+      readonly members?: MemberInfo[];
+    };
   }
 
   export interface VariableInfo {
     readonly name: string;
     readonly binding: number;
     readonly size: number;
+    readonly access: string;
     readonly type: MemberInfo['type'];
     readonly members: MemberInfo[] | null;
   }

@@ -4,7 +4,7 @@ import type { Gpu } from '../core/device.js';
 import type { DeviceInfo } from '../core/device-info.js';
 import type { OwnShader, Pass, Plan, Variant } from '../core/kernel.js';
 import { shaderSource, withIncludes } from '../core/shader-source.js';
-import { outlineOf } from '../core/wgsl-usage.js';
+import { declared, isFloatLiteral, literalsIn } from './declarations.js';
 
 export type Settings = Readonly<Record<string, number>>;
 
@@ -22,6 +22,8 @@ export interface Contender<Problem> {
   /** Its plan is for one problem only. */
   readonly variant: Variant<Problem>;
   readonly plan: Plan;
+  /** Of constants that it does not get as they were given. */
+  readonly notices?: readonly string[];
 }
 
 export function heaviestPass({ passes }: Plan): Pass {
@@ -36,30 +38,19 @@ export function shaderNameOf({ shader }: Pass): string {
   return typeof shader === 'string' ? shader : shader.name;
 }
 
-function declared(code: string, keyword: 'override' | 'const'): string[] {
-  const pattern = new RegExp(`\\b${keyword}\\s+(\\w+)`, 'g');
-  return [...outlineOf(code).declarations.matchAll(pattern)].map(([, name]) => name);
-}
-
 /** A `const` can be set if its value is a plain number. The number keeps its type. */
-function literalOf(name: string): RegExp {
-  return new RegExp(
-    String.raw`^(const\s+${name}\b[^=;]*=\s*)(0x[\da-f]+|[+-]?[\d.]+(?:e[+-]?\d+)?)([uifh]?\s*;)`,
-    'm',
-  );
-}
-
 function withLiteral(code: string, name: string, value: number): string {
-  return code.replace(literalOf(name), (_, head: string, old: string, tail: string) => {
-    const isFloat = !old.startsWith('0x') && /[.e]/.test(old);
-    return `${head}${isFloat ? value.toExponential() : value}${tail}`;
-  });
+  const literal = literalsIn(code).get(name);
+  if (!literal) return code;
+  const { text, start } = literal;
+  const written = isFloatLiteral(text) ? value.toExponential() : String(value);
+  return code.slice(0, start) + written + code.slice(start + text.length);
 }
 
 /** What `Changes.settings` may name in a pass. */
 export function settableIn(pass: Pass): string[] {
   const code = codeOf(pass);
-  const literals = declared(code, 'const').filter((name) => literalOf(name).test(code));
+  const literals = literalsIn(code).keys();
   return [...declared(code, 'override'), ...literals, ...Object.keys(pass.params ?? {})];
 }
 

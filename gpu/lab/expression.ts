@@ -2,6 +2,11 @@ import { InputError } from '../../main/common/errors.js';
 
 const TOKEN = /\d+\.?\d*(?:e[+-]?\d+)?|[a-z_]\w*|\S/gi;
 
+export function namesIn(expression: string | number): string[] {
+  const tokens: string[] = String(expression).match(TOKEN) ?? [];
+  return tokens.filter((token) => /^[a-z_]/i.test(token));
+}
+
 /** The value of arithmetic with + - * /, brackets, numbers and the names in `values`. */
 export function evaluate(
   expression: string | number,

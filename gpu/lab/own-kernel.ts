@@ -25,6 +25,8 @@ export interface BufferSpec {
   readonly range?: readonly [Amount, Amount];
   /** In place of noise. */
   readonly values?: Samples;
+  /** Set if `length` is that of the values, and says nothing of how many the kernel reads. */
+  readonly hasFileLength?: boolean;
 }
 
 export interface Manifest {
@@ -68,6 +70,26 @@ function lengthOf(manifest: Manifest, name: string, size: number): number {
   );
 }
 
+/**
+ * Refuses a size at which a buffer is longer than its file. Gives notices of files that may be too
+ * short: those with fewer values than the size, and all if that is beyond the manifest's own.
+ */
+export function checkFileLengths(manifest: Manifest & Partial<Sized>, size: number): string[] {
+  return Object.entries(manifest.buffers).flatMap(([name, { values, hasFileLength }]) => {
+    if (!values) return [];
+    const finding = `The file of the buffer ${name} has ${values.length} values`;
+    const length = lengthOf(manifest, name, size);
+    if (length > values.length) {
+      throw new InputError(`${finding}, but its "length" is ${length} at size ${size}.`);
+    }
+    if (!hasFileLength || size <= Math.min(values.length, manifest.size ?? Infinity)) return [];
+    return (
+      `${finding} at any size, so at size ${size} the kernel may run past its end, and the checks and rates ` +
+      'would not hold. Give the buffer a "length" that says how many the kernel reads.'
+    );
+  });
+}
+
 function exampleOf(manifest: Manifest, size: number): Example<Sized> {
   const random = seededRandom(size);
   const names = Object.keys(manifest.buffers).filter((name) => name !== manifest.output);
@@ -80,7 +102,8 @@ function exampleOf(manifest: Manifest, size: number): Example<Sized> {
     const [low, high] = range.map((end) => evaluate(end, valuesOf(manifest, size)));
     const round = type === 'float32' ? Number : Math.floor;
     const draw = (): number => round(low + (high - low) * random());
-    return [name, values ?? new SAMPLE_ARRAYS[type](lengthOf(manifest, name, size)).map(draw)];
+    const length = lengthOf(manifest, name, size);
+    return [name, values?.subarray(0, length) ?? new SAMPLE_ARRAYS[type](length).map(draw)];
   });
   return { problem: { size }, inputs: Object.fromEntries(inputs) };
 }

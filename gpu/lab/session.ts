@@ -27,6 +27,7 @@ export interface SessionOptions extends Conditions, Stopping {
   readonly onProgress: (seconds: number) => void;
   /** Is called once the device is warm. */
   readonly onWarm?: () => void;
+  readonly onNotice?: (text: string) => void;
 }
 
 export interface Timing extends Sampling, Estimate {
@@ -85,7 +86,13 @@ export function verifySides<Problem>(
   options: SessionOptions,
 ): Promise<Verification> {
   const variants = { A: sides.A.variant, B: sides.B.variant };
-  return verify(trial, variants, options.reference, supervisor(trial, sides, options));
+  const supervise = supervisor(trial, sides, options);
+  return verify(trial, variants, options.reference, supervise, (side, input) =>
+    options.onNotice?.(
+      `${sides[side].label} changes its input ${input}. That is put back before each side is checked, ` +
+        'but not between timed launches. Unless it is working space, declare it as var<storage, read>.',
+    ),
+  );
 }
 
 export async function runSession<Problem>(

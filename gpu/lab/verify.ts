@@ -4,6 +4,7 @@ import { viewBytes, type Samples } from '../../main/common/samples.js';
 import type { Variant } from '../core/kernel.js';
 import { CHECKED_OUTPUTS, POISONS, sampleIndices, type Trial } from '../core/trial.js';
 import { differenceImage, type DifferenceImage } from './difference.js';
+import { inputsChangedBy } from './input-guard.js';
 import type { Side } from './statistics.js';
 
 /** How many of the outputs where the sides differ most are put to the reference. */
@@ -38,6 +39,7 @@ interface Runs {
   readonly output: Samples;
   readonly rerun: number;
   readonly fault: string | undefined;
+  readonly changedInputs: readonly string[];
 }
 
 function finiteOrNull(value: number): number | null {
@@ -73,9 +75,12 @@ async function runTwice<Problem>(
 ): Promise<Runs> {
   trial.executor.arena.forgetScratch();
   const runs: Samples[] = [];
-  for (const poison of POISONS)
-    runs.push((await trial.output(variant, poison)).subarray(0, length));
-  return { output: runs[0], rerun: relativeError(runs[1], runs[0]), fault: findUnusable(runs) };
+  const changedInputs = await inputsChangedBy(trial, variant, async () => {
+    for (const poison of POISONS)
+      runs.push((await trial.output(variant, poison)).subarray(0, length));
+  });
+  const rerun = relativeError(runs[1], runs[0]);
+  return { output: runs[0], rerun, fault: findUnusable(runs), changedInputs };
 }
 
 /** Where two outputs differ most, relative to the value there or to `scale`. */
@@ -105,7 +110,7 @@ function judge(
   suspects: Reference,
   scale: number,
 ): SideCheck {
-  const { output, rerun } = runs;
+  const { output, rerun, changedInputs } = runs;
   const error = relativeError(
     sample.indices.map((index) => output[index]),
     sample.values,
@@ -122,10 +127,11 @@ function judge(
       `output ${suspects.indices[stray]} is ${output[suspects.indices[stray]]}, ` +
         `and should be ${suspects.values[stray]}`,
   ].filter((text) => text !== false);
-  const race =
-    rerun <= 2 * tolerance
-      ? undefined
-      : `two runs differ by ${short(rerun)}, which points to a race`;
+  const cause =
+    changedInputs.length > 0
+      ? `and it changes its input ${changedInputs.join(' and ')}`
+      : 'which points to a race';
+  const race = rerun <= 2 * tolerance ? undefined : `two runs differ by ${short(rerun)}, ${cause}`;
   const fault = runs.fault ?? race ?? (deviations.join('; ') || null);
   return { fault, tolerance, error: finiteOrNull(error), rerun: finiteOrNull(rerun) };
 }
@@ -139,12 +145,15 @@ export async function verify<Problem>(
   variants: Readonly<Record<Side, Variant<Problem>>>,
   reference: Verification['reference'],
   supervise: Supervise,
+  onInputChanged?: (side: Side, input: string) => void,
 ): Promise<Verification> {
   const { kernel, example } = trial;
   const { problem, inputs } = example;
   const outputs = kernel.definedOutputs?.(problem, inputs) ?? kernel.output(problem).length;
   const A = await supervise('A', () => runTwice(trial, variants.A, outputs));
   const B = await supervise('B', () => runTwice(trial, variants.B, outputs));
+  for (const input of A.changedInputs) onInputChanged?.('A', input);
+  for (const input of B.changedInputs) onInputChanged?.('B', input);
 
   const expected =
     reference === 'twin'

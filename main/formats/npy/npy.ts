@@ -1,6 +1,6 @@
 // NumPy's array files, in which pyFAI and Dioptas users keep masks and flats.
 import type { FrameShape } from '../../../gpu/diffraction/geometry.js';
-import { ARRAY_TYPES } from '../../common/arrays.js';
+import { ARRAY_TYPES, valueCount } from '../../common/arrays.js';
 import { InputError } from '../../common/errors.js';
 import { checkCount, MAX_FRAMES, MAX_IMAGES } from '../../common/limits.js';
 import { roundUp } from '../../common/numbers.js';
@@ -77,19 +77,27 @@ export async function readNpyHeader(reader: HeaderReader): Promise<NpyHeader> {
   };
 }
 
-/** The numbers of a file with one axis, in their full precision. */
+/** All of a file's numbers as they are stored, in their full precision. */
+export async function readNpyValues(
+  reader: HeaderReader,
+  { type, bigEndian, shape, offset }: NpyHeader,
+): Promise<ArrayLike<number | bigint>> {
+  const count = valueCount(shape);
+  const bytes = await reader.bytes(offset, storedBytes({ type, height: 1, width: count }));
+  if (bigEndian) swapBytes(bytes, bytes.length / count);
+  const { buffer } = new Uint8Array(bytes);
+  return type === 'float16' ? widenHalves(new Uint16Array(buffer)) : new ARRAY_TYPES[type](buffer);
+}
+
+/** The numbers of a file with one axis. */
 export async function readNpyList(reader: HeaderReader): Promise<number[]> {
-  const { type, bigEndian, shape, offset } = await readNpyHeader(reader);
+  const header = await readNpyHeader(reader);
+  const { shape } = header;
   if (shape.length > 1) {
     throw new InputError(`${reader.path} has the shape [${shape.join(', ')}], and must be a list.`);
   }
   checkCount(reader.path, shape[0], 'values', MAX_FRAMES);
-  const bytes = await reader.bytes(offset, storedBytes({ type, height: 1, width: shape[0] }));
-  if (bigEndian) swapBytes(bytes, bytes.length / shape[0]);
-  const { buffer } = new Uint8Array(bytes);
-  const values =
-    type === 'float16' ? widenHalves(new Uint16Array(buffer)) : new ARRAY_TYPES[type](buffer);
-  return Array.from(values as ArrayLike<number | bigint>, Number);
+  return Array.from(await readNpyValues(reader, header), Number);
 }
 
 export async function readNpy(reader: HeaderReader): Promise<Page[]> {

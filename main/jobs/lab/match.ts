@@ -4,7 +4,7 @@ import type { DeviceInfo } from '../../../gpu/core/device-info.js';
 import type { Example, Kernel } from '../../../gpu/core/kernel.js';
 import { kernelNamed } from '../../../gpu/kernels.js';
 import type { Contender } from '../../../gpu/lab/contender.js';
-import { ownKernel } from '../../../gpu/lab/own-kernel.js';
+import { checkFileLengths, ownKernel } from '../../../gpu/lab/own-kernel.js';
 import { InputError } from '../../common/errors.js';
 import { cut, MIB, upTo } from '../../common/numbers.js';
 import { viewBytes } from '../../common/samples.js';
@@ -14,6 +14,7 @@ import { readManifest } from './ab/manifest.js';
 import { exampleFromData } from './ab/own-data.js';
 import { MANIFEST_NAME, type InputParams } from './ab/schema.js';
 import { builtInContender, checkSide, ownContender, type SideChoice } from './ab/sides.js';
+import { noticeOnce } from './notices.js';
 import { defaultSize, type Subject } from './session.js';
 
 const HASHED_AT_ONCE = 256 * MIB;
@@ -24,6 +25,13 @@ export interface Match extends Subject {
   readonly example: Example<unknown>;
   /** A file that names no variant gets the dispatches of `other`. */
   enter(own: SideChoice, other: SideChoice, device: DeviceInfo): Contender<unknown>;
+  /** Refuses another size for which its input is too short. */
+  checkSize?(size: number): void;
+}
+
+function withNotices(context: JobContext, contender: Contender<unknown>): Contender<unknown> {
+  noticeOnce(context, contender.notices ?? []);
+  return contender;
 }
 
 /** A manifest or a file can change under its name, and times on other values are not comparable. */
@@ -58,18 +66,25 @@ async function builtInMatch(
     example,
     reference: 'twin',
     input: own ? { data: own.data, values: hashOf(kernel, example) } : { size },
-    enter: (side, other, device) => builtInContender(kernel, side, other, example.problem, device),
+    enter: (side, other, device) =>
+      withNotices(context, builtInContender(kernel, side, other, example.problem, device)),
   };
 }
 
-async function ownMatch(context: JobContext, params: InputParams): Promise<Match> {
+async function ownMatch(
+  context: JobContext,
+  params: InputParams,
+  choices: readonly SideChoice[],
+): Promise<Match> {
   if ((params.data ?? params.run) !== undefined) {
     throw new InputError(
       'A manifest takes data through a buffer\'s "file", and not from --data or --run.',
     );
   }
-  const manifest = await readManifest(context, params.kernel);
+  const shaders = choices.flatMap(({ shader }) => shader ?? []);
+  const manifest = await readManifest(context, params.kernel, shaders);
   const size = params.size ?? manifest.size ?? defaultSize(await context.gpu());
+  noticeOnce(context, checkFileLengths(manifest, size));
   const kernel = ownKernel(manifest);
   const example = kernel.example(size);
   return {
@@ -77,7 +92,9 @@ async function ownMatch(context: JobContext, params: InputParams): Promise<Match
     example,
     reference: 'A',
     input: { size, values: hashOf(kernel, example) },
-    enter: (side, _, device) => ownContender(manifest, side, { size }, device),
+    enter: (side, _, device) =>
+      withNotices(context, ownContender(manifest, side, { size }, device)),
+    checkSize: (other) => void checkFileLengths(manifest, other),
   };
 }
 
@@ -98,6 +115,6 @@ export function matchOf(
 ): Promise<Match> {
   checkSize(params.kernel, params.size);
   return MANIFEST_NAME.test(params.kernel)
-    ? ownMatch(context, params)
+    ? ownMatch(context, params, choices)
     : builtInMatch(context, params, choices);
 }

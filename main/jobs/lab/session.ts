@@ -14,6 +14,7 @@ import type { TimedSide, TimingRecord } from '../../bridge/runs.js';
 import { InputError } from '../../common/errors.js';
 import type { JobContext } from '../context.js';
 import type { TimingParams } from './fields.js';
+import { noticeOnce } from './notices.js';
 
 export interface Subject {
   readonly reference: SessionOptions['reference'];
@@ -83,6 +84,7 @@ export function sessionOptions<Problem>(
     seconds: timeLimit,
     warmUpSeconds: params.warmUp,
     watch: watcher(context, gpu, params.timeout),
+    onNotice: (text) => noticeOnce(context, [text]),
     // Timing may go on past its limit, and is not done until it ends.
     onProgress: (seconds) =>
       context.progress(`Timing ${kernel.name}`, Math.min(seconds, 0.99 * timeLimit), timeLimit),

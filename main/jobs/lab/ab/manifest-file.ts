@@ -17,10 +17,7 @@ const buffer = z
     range: z.tuple([amount, amount]).optional(),
     file: z.string().optional(),
   })
-  .refine(
-    ({ length, file }) => (length === undefined) !== (file === undefined),
-    'needs either a length or a file',
-  );
+  .refine(({ length, file }) => (length ?? file) !== undefined, 'needs a length or a file');
 
 const schema = z
   .strictObject({

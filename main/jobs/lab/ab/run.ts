@@ -155,6 +155,7 @@ export async function run(params: AbParams, context: JobContext): Promise<AbResu
     matchOf(context, { ...params, size }, choices);
   const [firstSize, ...otherSizes] = sizesOf(params);
   const first = await matchAt(firstSize);
+  for (const size of otherSizes) if (size !== undefined) first.checkSize?.(size);
   const exporting =
     params.out === undefined
       ? undefined

@@ -174,12 +174,16 @@ export function titleOf(
 
 export function sessionText(result: AbResult, device: string): SessionText {
   const { a, b, between, checked, outputs } = result;
+  const gap =
+    between === null
+      ? 'The relative difference of B from A is not a finite number.'
+      : `B differs from A by ${difference(between)}.`;
   const faults = Object.entries({ A: a.fault, B: b.fault }).filter(([, fault]) => fault !== null);
   return {
     title: titleOf(result, device),
     rows: [['', `A: ${a.label}`, `B: ${b.label}`], ...figureRows(result)],
     findings: [
-      `B differs from A by ${difference(between)}. ${Math.min(checked, outputs)} of ${outputs} outputs were compared with the reference.`,
+      `${gap} ${Math.min(checked, outputs)} of ${outputs} outputs were compared with the reference.`,
       ...faults.map(([side, fault]) => `${side} is wrong: ${fault}.`),
       ...speedFindings(result),
       ...sweepFindings(result.points ?? []),

@@ -2,6 +2,7 @@
 import { basename } from 'node:path';
 import type { DeviceInfo } from '../../../../gpu/core/device-info.js';
 import { chooseVariant, type Kernel, type OwnShader } from '../../../../gpu/core/kernel.js';
+import { checkOwnConstants, checkSettings } from '../../../../gpu/lab/constant-checks.js';
 import { makeContender, type Contender, type Settings } from '../../../../gpu/lab/contender.js';
 import { ownVariant, type Manifest, type Sized } from '../../../../gpu/lab/own-kernel.js';
 import {
@@ -75,7 +76,9 @@ export function builtInContender<Problem>(
   device: DeviceInfo,
 ): Contender<Problem> {
   const base = chooseVariant(kernel, device, problem, own.variant ?? other.variant);
-  return makeContender(own.label, base, { ...own, replaces: own.origin?.shader }, problem, device);
+  const changes = { ...own, replaces: own.origin?.shader };
+  const contender = makeContender(own.label, base, changes, problem, device);
+  return { ...contender, notices: checkSettings(own.label, contender.plan.passes, own.settings) };
 }
 
 export function ownContender(
@@ -87,7 +90,7 @@ export function ownContender(
   if (!shader)
     throw new InputError(`With a manifest, both sides are .wgsl files, and "${label}" is not one.`);
   const variant = ownVariant(manifest, shader, settings);
-  return makeContender(
+  const contender = makeContender(
     label,
     variant,
     { settings },
@@ -95,4 +98,9 @@ export function ownContender(
     device,
     Object.keys(manifest.constants),
   );
+  const [pass] = contender.plan.passes;
+  return {
+    ...contender,
+    notices: checkOwnConstants(label, pass, settings, manifest, problem.size),
+  };
 }

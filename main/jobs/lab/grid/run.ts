@@ -12,6 +12,19 @@ import { holdContest, type Entrant } from './contest.js';
 import { gridWriter } from './grid-export.js';
 import type { GridParams, GridResult } from './schema.js';
 
+function noteReplaced(
+  context: JobContext,
+  { label, settings }: SideChoice,
+  axes: readonly Axis[],
+): void {
+  for (const { name, values } of axes) {
+    if (!Object.hasOwn(settings, name) || values.includes(settings[name])) continue;
+    context.notice(
+      `--constants replaces the ${name}=${settings[name]} of ${label}, which is therefore not tried. Add that value to it.`,
+    );
+  }
+}
+
 /** A file goes by its name, or by its path if another has that name. Each is entered once. */
 function entrantsOf(choices: readonly SideChoice[], axes: readonly Axis[]): Entrant[] {
   const paths = choices.flatMap(({ shader }) => shader?.name ?? []);
@@ -35,6 +48,7 @@ export async function run(params: GridParams, context: JobContext): Promise<Grid
   const others: SideChoice[] = [];
   for (const typed of params.b) others.push(await readSide(context, typed));
   const axes = parseAxes(params.constants ?? '') ?? [];
+  for (const side of others) noteReplaced(context, side, axes);
   const entrants = entrantsOf(others, axes);
   const exporting =
     params.out === undefined
