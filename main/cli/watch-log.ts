@@ -32,7 +32,8 @@ export class WatchLog {
     const lead = hasChanged ? 'Done again, as it has changed' : 'Done';
     const rate = hits ? ` (${counted(this.hits.hits, 'hit')} of ${this.hits.frames} so far)` : '';
     this.view.say(`${lead}: ${basename(input)} -> ${outputs[0]}${rate}`);
-    for (const text of notices) this.notice(text, [input, ...outputs]);
+    for (const text of notices)
+      this.notice(text.includes(input) ? text : `${input}: ${text}`, [input, ...outputs]);
   }
 
   /** `wasChosen` tells that --device has named it. */

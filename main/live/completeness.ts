@@ -17,7 +17,7 @@ import type { IntegrateParams } from '../jobs/diffraction/integrate/schema.js';
 import { isInterval } from '../jobs/fields.js';
 import type { ReconstructParams } from '../jobs/tomography/reconstruct/schema.js';
 import type { Arrival } from './arrivals.js';
-import { hasBlankTail } from './blank-tail.js';
+import { endsInFill, hasBlankTail } from './blank-tail.js';
 import type { WatchRequest } from './options.js';
 
 const OVERRIDE = 'If it is complete, add --assume-complete.';
@@ -178,9 +178,12 @@ class Inspection {
     const values = await stack.readFrame(stack.frames - 1);
     // CBF stores differences, so there zeros repeat the last value that was written.
     const blank = format === 'CBF' ? values[values.length - 1] : 0;
-    if (this.request.options.assumeComplete || !hasBlankTail(values, blank)) return;
+    if (this.request.options.assumeComplete) return;
+    const isBlank = hasBlankTail(values, blank);
+    if (!isBlank && !(await endsInFill(values, () => stack.readFrame(0)))) return;
+    const pixels = isBlank ? 'blank pixels' : `pixels that are all ${values[values.length - 1]}`;
     throw new Incomplete(
-      `${stack.name} ends in blank pixels, as a file does that has its length before its data. ${OVERRIDE}`,
+      `${stack.name} ends in ${pixels}, as a file does that has its length before its data. ${OVERRIDE}`,
     );
   }
 }

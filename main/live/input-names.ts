@@ -55,7 +55,7 @@ export class InputNames {
     if (this.named.size > 0 && this.named.has(realPath(path))) return { isInput: false };
     if (isFolder && !this.takesScans) {
       const reason = ZARR_NAME.test(name)
-        ? 'frames in Zarr cannot be watched'
+        ? 'frames in Zarr cannot be watched. Run the job itself on it when it is complete'
         : 'it is a folder, which needs a watch of its own';
       return { isInput: false, reason };
     }

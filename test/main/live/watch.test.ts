@@ -5,8 +5,9 @@ import { withJobFirst } from '../../../main/cli/watch-command.js';
 import { seededRandom } from '../../../main/common/random.js';
 import { contentKey } from '../../../main/formats/content-key.js';
 import { Arrivals } from '../../../main/live/arrivals.js';
-import { hasBlankTail } from '../../../main/live/blank-tail.js';
+import { endsInFill, hasBlankTail } from '../../../main/live/blank-tail.js';
 import { FrameTally } from '../../../main/live/frame-tally.js';
+import { InputNames } from '../../../main/live/input-names.js';
 import { Journal } from '../../../main/live/journal.js';
 import { parseWatch } from '../../../main/live/options.js';
 import { nameOf, withFolderFilled } from '../../../main/live/templates.js';
@@ -20,6 +21,24 @@ test('a tail of zeros stands out from counts, but not from a frame of few photon
   expect(hasBlankTail(frameWith(1).fill(0, 4080))).toBe(true);
   expect(hasBlankTail(frameWith(1).fill(0, 0, 100).fill(0, 3996))).toBe(false);
   expect(hasBlankTail(frameWith(0))).toBe(true);
+});
+
+test("a fill value at the end of a stack is told from a detector's own markers", async () => {
+  const counts = () => new Float32Array(4096).map((_, pixel) => pixel % 9);
+  const ends = (last, first = counts()) => endsInFill(last, async () => first);
+  for (const fill of [NaN, -1, 65535]) {
+    expect(await ends(counts().fill(fill), counts().fill(fill))).toBe(true);
+    expect(await ends(counts().fill(fill, 3000))).toBe(true);
+    expect(await ends(counts().fill(fill, 3000), counts().fill(fill, 3000))).toBe(false);
+  }
+  expect(await ends(counts().fill(7))).toBe(true);
+  expect(await ends(counts().fill(7), counts().fill(8))).toBe(false);
+  expect(await ends(counts())).toBe(false);
+});
+
+test('frames in Zarr are left out with what to do instead', () => {
+  const names = new InputNames(parseWatch('spots', { folder: 'in', out: '{name}.csv' }));
+  expect(names.choose('/in/a.zarr', true).reason).toMatch(/cannot be watched. Run the job itself/);
 });
 
 test('an input is handed over when it has stayed the same, and again only once it changes', async () => {
