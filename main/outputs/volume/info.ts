@@ -8,6 +8,8 @@ import type { Window } from '../../formats/pictures/preview.js';
 export interface VolumeInfo extends StackShape {
   /** The number of the first slice among all that the scan could give. */
   readonly firstSlice: number;
+  /** The middle of its first voxel along z, y and x, in voxels from that of the whole, unbinned volume. */
+  readonly origin?: readonly [number, number, number];
   /** A name for each slice, where its number would say too little. */
   readonly labels?: readonly string[];
   readonly voxelMicrons?: number;

@@ -115,6 +115,19 @@ describe('reconstruct', () => {
     ]);
   });
 
+  test.each([
+    [{ roi: '1:15,4:13' }, [4.5, 6, 1.5]],
+    [{ bin: 2, rows: '4:22' }, [6.75, 0.75, 0.75]],
+    // The 5 binned columns have the same middle as the 16, so the first is at 1.5 of those.
+    [{ bin: 3, roi: '1:5,0:5' }, [6, 2.25, 6.75]],
+  ])('places the volume of %j within the whole one', async (more, expected) => {
+    const part = newPath('part.ome.zarr');
+    await succeed('reconstruct', { ...params, pixelSize: 1.5, ...more, out: part });
+    const { ome } = JSON.parse(readFileSync(join(part, 'zarr.json'), 'utf8')).attributes;
+    const { translation } = ome.multiscales[0].datasets[0].coordinateTransformations[1];
+    expect(translation).toEqual(expected.map((place) => expect.closeTo(place, 9)));
+  });
+
   test('replaces an earlier volume only with --force, also without a record', async () => {
     const copy = copyOf(out);
     expect((await attempt(copy)).error).toMatch(/--force/);

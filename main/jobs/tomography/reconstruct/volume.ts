@@ -1,4 +1,5 @@
 // Makes the volume of a scan that has been understood.
+import { sliceSize } from '../../../../gpu/tomo/geometry.js';
 import type { Recipe } from '../../../../gpu/tomo/recipe.js';
 import { lengthOf } from '../../../common/numbers.js';
 import type { Output } from '../../../outputs/output.js';
@@ -68,6 +69,20 @@ function reportWedge(context: JobContext, { geometry, beam }: Recipe, input: str
   );
 }
 
+/** Binned slices begin at the same edge of the detector as unbinned ones, and have the same middle. */
+function volumeOrigin(
+  { scan, firstColumn = 0, rowCopies }: OpenScan,
+  { bin, halfAcquisition }: ReconstructParams,
+  center: number,
+  { geometry: { size, region } }: Recipe,
+  firstSlice: number,
+): VolumeInfo['origin'] {
+  const unbinned = sliceSize(scan.projections.width, center - firstColumn, halfAcquisition);
+  const across = ((unbinned - 1) / bin - (size - 1)) / 2;
+  const down = rowCopies ? 0 : (bin - 1) / (2 * bin);
+  return [firstSlice + down, region.top + across, region.left + across];
+}
+
 export async function reconstructScan(
   context: JobContext,
   { open, axis, gap }: Understood,
@@ -103,6 +118,7 @@ export async function reconstructScan(
     width: region.columns,
     type: encoding.type,
     firstSlice: slices.start,
+    origin: volumeOrigin(open, params, center, floatRecipe, slices.start),
     voxelMicrons: voxelMicrons(open, params),
     window,
     record,

@@ -43,8 +43,8 @@ function dataset(info: VolumeInfo, level: number): object {
   const factor = 2 ** level;
   const middle = (factor - 1) / 2;
   const steps = voxelSizeOf(info).map((size) => size ?? 1);
-  const origin = [info.firstSlice + middle, middle, middle];
-  const translation = origin.map((place, axis) => place * steps[axis]);
+  const { origin = [info.firstSlice, 0, 0] } = info;
+  const translation = origin.map((place, axis) => (place + middle) * steps[axis]);
   return {
     path: String(level),
     coordinateTransformations: [
