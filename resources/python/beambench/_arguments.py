@@ -21,6 +21,8 @@ from ._transfer import Upload
 
 # Another process or a later run would have to find the inputs again.
 _NEEDING_FILES = ("resume", "devices", "slurm")
+# These may be one value for all pixels.
+_TAKING_ONE_VALUE = ("flats", "darks")
 
 
 class PoniText:
@@ -108,8 +110,14 @@ def _array_or_file(name: str, value: object) -> object:
     if _is_path(value):
         return _file(name, value)
     array = as_array(name, value)
-    # Flats and darks may be one value for all pixels.
-    return Upload(name, array) if array.ndim > 0 else _plain(name, array)
+    if array.ndim > 0:
+        return Upload(name, array)
+    # That of a single frame.
+    if name == "monitor":
+        return Upload(name, array.reshape(1))
+    if name not in _TAKING_ONE_VALUE:
+        raise _wrong(name, "a path or an array", value)
+    return _plain(name, array)
 
 
 def arrays_or_files(name: str, value: object) -> object:

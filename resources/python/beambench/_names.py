@@ -27,7 +27,8 @@ def with_keywords(message: str, keywords: Mapping[str, Parameter]) -> str:
         name = (match["words"] or "").replace("-", "_")
         if name not in keywords:
             return match[0]
-        if keywords[name].annotation.startswith("bool"):
+        is_refused = message.startswith(" must be ", match.end())
+        if keywords[name].annotation.startswith("bool") and not is_refused:
             rest = f" {match['number']}" if match["number"] else ""
             return f"`{name}={not match['no']}`{rest}"
         return f"`{name}={match['number']}`" if match["number"] else f"`{name}`"

@@ -89,7 +89,8 @@ class Session(Jobs):
         takes all later frames alike, as the command does with those of one file.
 
         The options are those of `integrate`. Arrays and an integrator among them count as they are
-        now, whatever happens to them later.
+        now, whatever happens to them later. The example, the options' values and the files that
+        they name are checked by the function's first call.
         """
         keywords = keywords_of("integrate")
         for name in options:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pytest
-from support import Scan
+from support import Array, Scan
 
 import beambench
 from beambench import InputError, Session
@@ -113,3 +113,24 @@ def test_a_failed_check_raises_with_its_result(monkeypatch: pytest.MonkeyPatch) 
         session.doctor(engine="slime")
     assert raised.value.result is not None
     assert "failed" in {check["status"] for check in raised.value.result.checks}
+
+
+def test_a_single_frame_takes_a_number_as_its_monitor(
+    gpu: Session, frames: Array, poni: Path
+) -> None:
+    halved = gpu.integrate(frames[0], poni=poni, monitor=2.0).intensity
+    np.testing.assert_allclose(2 * halved, gpu.integrate(frames[0], poni=poni).intensity)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"sum": "no"}, '^`sum` must be true or false, not "no"'),
+        ({"dark": 2.0}, "^`dark` must be a path or an array, not float"),
+    ],
+)
+def test_a_value_of_the_wrong_kind_is_refused_in_plain_words(
+    gpu: Session, frames: Array, poni: Path, options: dict[str, Any], words: str
+) -> None:
+    with pytest.raises(InputError, match=words):
+        gpu.integrate(frames, poni=poni, **options)
