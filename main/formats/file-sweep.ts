@@ -1,11 +1,14 @@
 import { basename } from 'node:path';
 import type { Packing, Sweep } from '../../gpu/diffraction/sweep.js';
+import { withMessage } from '../common/errors.js';
 import { FileStack } from './file-stack.js';
 import type { Files } from './files.js';
 import type { ImageShape, StoredFrame } from './frame-file.js';
 
 /** Frames whose compressed chunks can also be read as they are, for the GPU to decode. */
 export class FileSweep extends FileStack implements Sweep {
+  readonly fromInt64: boolean;
+
   /** `numbers` are the frames' numbers in the whole sweep. */
   constructor(
     files: Files,
@@ -15,6 +18,7 @@ export class FileSweep extends FileStack implements Sweep {
     readonly numbers: readonly number[],
   ) {
     super(files, name, shape, stored);
+    this.fromInt64 = shape.fromInt64 ?? false;
   }
 
   packingOf(frame: number): Packing | undefined {
@@ -39,11 +43,9 @@ export class FileSweep extends FileStack implements Sweep {
     try {
       await super.read(frames, rows, target);
     } catch (error) {
-      // Decoders count frames within their own file.
-      if (error instanceof Error && this.frames > 1) {
-        error.message = `Frame ${this.numbers[frames.start]} is unusable. ${error.message}`;
-      }
-      throw error;
+      if (!(error instanceof Error) || this.frames === 1) throw error;
+      // Decoders count frames within their own file. All the frames of a chunk get the same error.
+      throw withMessage(error, `Frame ${this.numbers[frames.start]} is unusable. ${error.message}`);
     }
   }
 }
