@@ -3,7 +3,7 @@ import { meanProfile } from '../../../../gpu/tomo/center/filters.js';
 import { InputError } from '../../../common/errors.js';
 import { parseSpan, type Span, robustSpread, spreadOver } from '../../../common/numbers.js';
 import { levelAttenuation, type CorrectedPlanning, type Planning } from './planning.js';
-import { levelOf, quantile } from './profiles.js';
+import { blocksOf, levelOf, quantile } from './profiles.js';
 
 /** The share of the lit columns at each side that is taken for air. */
 const EDGE_SHARE = 0.03;
@@ -12,6 +12,8 @@ const TOLERANCE = 0.01;
 const SAMPLED_FRAMES = 64;
 /** The sample reaches a side whose attenuation is at times this share of the greatest. */
 const COVERED = 0.1;
+/** The first and last rows are seen in so many frames, as so many blocks. */
+const ENDS = { frames: 12, blocks: 16 };
 
 export interface Air {
   /** The transmission of the air in each projection. */
@@ -36,11 +38,11 @@ function typedAir({ params, scan, survey }: Planning, typed: string): Span {
   return { start: first, end: Math.max(Math.floor((end - columns.start) / survey.bin), first + 1) };
 }
 
-/** A half acquisition's sample always covers one side. */
-export async function reachesPastSide(
+/** Whether the sample reaches past the left side, and past the right. */
+export async function coveredSides(
   planning: CorrectedPlanning,
   frames: readonly number[],
-): Promise<boolean> {
+): Promise<boolean[]> {
   const profiles = await levelAttenuation(planning, spreadOver(frames, SAMPLED_FRAMES));
   const { width } = planning.survey;
   const length = Math.ceil(width / 100);
@@ -50,8 +52,28 @@ export async function reachesPastSide(
       0.9,
     ),
   );
-  const level = planning.params.halfAcquisition ? Math.min(...levels) : Math.max(...levels);
-  return level > COVERED * quantile(meanProfile(profiles), 0.98);
+  return levels.map((level) => level > COVERED * quantile(meanProfile(profiles), 0.98));
+}
+
+/** Whether it reaches past the first row, and past the last. */
+export async function coveredEnds(
+  { survey, scan, correction }: CorrectedPlanning,
+  frames: readonly number[],
+): Promise<boolean[]> {
+  const { height } = scan.projections;
+  const ends = [0, height - 1].map((start) => ({ start, end: start + 1 }));
+  const read = await survey.attenuation(
+    correction,
+    [...ends, ...survey.bands],
+    spreadOver(frames, ENDS.frames),
+  );
+  const peaks = read.map((profiles) =>
+    quantile(
+      profiles.map((profile) => Math.max(...blocksOf(profile, ENDS.blocks))),
+      0.9,
+    ),
+  );
+  return ends.map((_, end) => peaks[end] > Math.max(COVERED * Math.max(...peaks), TOLERANCE));
 }
 
 /** `profiles` are the transmission of the projections. */

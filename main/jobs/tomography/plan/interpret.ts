@@ -6,7 +6,7 @@ import { sumOf } from '../../../common/numbers.js';
 import { checkShifts, DEGREE } from '../angles.js';
 import type { ScanParams } from '../fields.js';
 import { accountFor, frameEntries } from './account.js';
-import { reachesPastSide } from './air.js';
+import { coveredEnds, coveredSides } from './air.js';
 import { arrange } from './arrange.js';
 import { LEAST_JITTER, locateAxis, profileColumn, type AxisSeries } from './axis.js';
 import { leaveOutUnwritten, rejectBlank, rejectJumps } from './bad-projections.js';
@@ -286,6 +286,7 @@ export async function interpret(
   if (angles.origin === 'assumed') await checkHalfTurn(planning, series, found);
   const shifts = planShifts(planning, series, found);
   accountFor(planning, series, angles);
+  const sides = await coveredSides(planning, series.frames);
   return {
     arrangement,
     roles: roles.roles(),
@@ -297,7 +298,11 @@ export async function interpret(
     openBeam: planning.correction.openBeam,
     axis: { ...found, shifts: undefined, doubt: angles.doubt ?? doubt ?? found.doubt },
     rays,
-    isWide: await reachesPastSide(planning, series.frames),
+    // A half acquisition's sample always covers one side.
+    isWide: params.halfAcquisition ? sides.every(Boolean) : sides.some(Boolean),
+    covered: rays?.sourcePixels
+      ? { sides, ends: await coveredEnds(planning, series.frames) }
+      : undefined,
     turns: turns.length,
     gap,
     refusal: findings.refusal,

@@ -96,6 +96,8 @@ export interface ScanPlan extends Account {
   readonly rays?: Rays;
   /** Set if the sample reaches past the detector's side. */
   readonly isWide?: boolean;
+  /** For a cone beam: whether it reaches past the left and the right side, and past the first and the last row. */
+  readonly covered?: { readonly sides: readonly boolean[]; readonly ends: readonly boolean[] };
   /** How many turns or half turns `--turn` can choose from. */
   readonly turns: number;
   /** Why the scan is incomplete, if it is. */

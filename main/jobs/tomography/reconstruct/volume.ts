@@ -1,5 +1,4 @@
 // Makes the volume of a scan that has been understood.
-import type { Recipe } from '../../../../gpu/tomo/recipe.js';
 import { lengthOf } from '../../../common/numbers.js';
 import type { Output } from '../../../outputs/output.js';
 import { writeOutput } from '../../../outputs/outputs.js';
@@ -9,7 +8,6 @@ import { Parts } from '../../../parts/parts.js';
 import { VERSION } from '../../../system/installation.js';
 import type { JobContext } from '../../context.js';
 import { withoutPartFields } from '../../part-fields.js';
-import { DEGREE } from '../angles.js';
 import { makeRecipe, voxelMicrons } from '../make-recipe.js';
 import type { OpenScan } from '../open-scan.js';
 import type { ChosenAxis } from '../plan/chosen-axis.js';
@@ -18,6 +16,7 @@ import { chooseEncoding } from './decisions.js';
 import { makeSlices, type SlicesMade } from './make-slices.js';
 import type { ReconstructParams, ReconstructResult } from './schema.js';
 import { slicesOf } from './slices.js';
+import { unmeasured } from './unmeasured.js';
 
 /** A cone beam's kernels make so many slices at a time, however few are wanted. */
 const LEAST_CONE_SLICES = 32;
@@ -55,19 +54,6 @@ function reportDefects(
   );
 }
 
-function reportWedge(context: JobContext, { geometry, beam }: Recipe, input: string): void {
-  const fan = 2 * Math.atan((geometry.width / 2) * (beam?.divergence ?? 0));
-  // A cone needs half a turn and its own opening. Laminography needs a full turn.
-  const spare = beam?.divergence && !geometry.halfAcquisition ? Math.PI - fan : 0;
-  const degrees = Math.round((geometry.missingWedge - spare) / DEGREE);
-  if (degrees <= 0) return;
-  context.notice(
-    spare > 0
-      ? `The angles of ${input} stop ${degrees} degrees short of the ${Math.ceil(180 + fan / DEGREE)} that its cone beam needs.`
-      : `The angles of ${input} leave a wedge of ${degrees} degrees unmeasured.`,
-  );
-}
-
 export async function reconstructScan(
   context: JobContext,
   { open, axis, gap }: Understood,
@@ -91,7 +77,7 @@ export async function reconstructScan(
   const ringMethod = hadSorting ? 'sorting' : params.ringMethod;
   const floatRecipe = makeRecipe(open, { ...params, tilt, ringMethod }, center);
   const { region } = floatRecipe.geometry;
-  reportWedge(context, floatRecipe, params.input);
+  for (const text of unmeasured(floatRecipe, open.plan, slices, params)) context.notice(text);
 
   const slicer = new Slicer(context, open.scan, params, open.origin);
   const encoding = await chooseEncoding(context, parts, params, slicer, slices, floatRecipe);
