@@ -23,8 +23,10 @@ export interface ScanRecords {
   /** From the source to the axis. Only `isCone` applies it unasked. */
   readonly sourceDistance?: Quantity;
   readonly isCone?: boolean;
-  /** The row at the source's height. */
+  /** The row of the stored images at the source's height. */
   readonly middleRow?: number;
+  /** In degrees. Makers differ in its sign, and may have applied it to the images already. */
+  readonly tilt?: number;
   /** These have a value for each frame of the projections' dataset, or one for all. */
   readonly exposures?: Quantity;
   readonly monitor?: Quantity;

@@ -72,19 +72,21 @@ export async function nikonParts(context: ReadContext, path: string): Promise<Sc
   const inner = settings.text('InputFolderName');
   if (images.size === 0 && inner) images = await numberedImages(join(dirname(path), inner), names);
   const listed = await listedAngles(context, path, names, count);
-  const [first = 0, step = 360 / count] = ['InitialAngle', 'AngularStep'].map((key) =>
-    settings.number(key),
+  const [first = listed?.[0] ?? 0, step = 360 / count] = ['InitialAngle', 'AngularStep'].map(
+    (key) => settings.number(key),
   );
-  return seriesParts(context, {
+  const parts = await seriesParts(context, {
     format: 'Nikon',
     path,
     images,
     firstNumber: 1,
     count,
-    degreesAt: (place) => listed?.[place] ?? first + place * step,
+    // As in CIL, the first projection is at InitialAngle, whatever a list counts from.
+    degreesAt: (place) => first + (listed ? listed[place] - listed[0] : place * step),
     openBeam: settings.number('WhiteLevel') || undefined,
     sourceToAxis: toObject,
     axisToDetector: toDetector - toObject,
     pixelAtAxis: (pixel * toObject) / toDetector,
   });
+  return { ...parts, tilt: settings.number('ObjectRoll') };
 }

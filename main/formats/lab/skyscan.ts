@@ -50,5 +50,6 @@ export async function skyScanParts(context: ReadContext, path: string): Promise<
   // Its lines are counted from the bottom.
   const line = settings.number('Optical Axis (line)');
   const lastRow = (parts.projections?.height ?? 0) - 1;
-  return { ...parts, middleRow: line && line < lastRow ? lastRow - line : undefined };
+  const middleRow = line && line < lastRow ? lastRow - line : undefined;
+  return { ...parts, middleRow, tilt: settings.number('Image Rotation') };
 }

@@ -252,7 +252,7 @@ export async function interpret(
   };
   const roles = new FrameRoles(totals, params, findings);
   const stated = { params, stored, scan, roles, findings, survey: new ScanSurvey(reading, scan) };
-  const begun = { ...stated, rays: statedRays(stated) };
+  const begun = { ...stated, rays: statedRays(stated, arrangement) };
   const gap = await leaveOutUnwritten(begun, arrangement.layout === 'sinograms');
   const counts = await begun.survey.levelProfiles();
   const levels = {

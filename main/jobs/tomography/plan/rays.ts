@@ -3,7 +3,7 @@ import { InputError } from '../../../common/errors.js';
 import { inMetres } from '../../../common/units.js';
 import { percent, rounded } from './findings.js';
 import type { Planning } from './planning.js';
-import type { Rays } from './scan-plan.js';
+import type { Arrangement, Rays } from './scan-plan.js';
 
 /** A file's cone is worth a notice if the detector's width is this share of the source's distance. */
 const LEAST_FAN = 0.005;
@@ -64,10 +64,35 @@ function coneOf(planning: Planning, source: number): Rays {
   return { sourcePixels: source / pixelMetres, pixelMetres };
 }
 
+/** The file counts the rows of its images as they are stored. */
+function recordedRow(
+  { params, stored, scan, findings }: Planning,
+  { layout, axis, flips }: Arrangement,
+): number | undefined {
+  const { middleRow } = stored.parts;
+  if (middleRow === undefined) return undefined;
+  if (layout === 'projections' && axis === 'vertical')
+    return flips.y ? scan.projections.height - 1 - middleRow : middleRow;
+  findings.notice(
+    'axis',
+    `${params.input} puts its source at row ${middleRow} of the stored images, whose rows are not those of its projections. ` +
+      'The middle row is taken instead, and --middle-row gives another.',
+  );
+  return undefined;
+}
+
+/** It is only a hint, since the file does not say which way it turns the images. */
+function recordedTilt({ params, stored: { parts }, findings }: Planning): number | undefined {
+  if (!parts.tilt) return undefined;
+  findings.fact('recorded tilt', `${parts.tilt} degrees, not used`, 'read', params.input);
+  return Math.abs(parts.tilt);
+}
+
 /** The volume is centred on that row, so one far from the middle leaves some rows out. */
-function middleRowOf({ params, stored, scan, findings }: Planning): number | undefined {
+function middleRowOf(planning: Planning, arrangement: Arrangement): number | undefined {
+  const { params, scan, findings } = planning;
   const { height } = scan.projections;
-  const row = params.middleRow ?? stored.parts.middleRow;
+  const row = params.middleRow ?? recordedRow(planning, arrangement);
   if (row === undefined) return undefined;
   const isTyped = params.middleRow !== undefined;
   findings.fact(
@@ -88,7 +113,7 @@ function middleRowOf({ params, stored, scan, findings }: Planning): number | und
 }
 
 /** Undefined for parallel rays that are square to the axis. */
-export function statedRays(planning: Planning): Rays | undefined {
+export function statedRays(planning: Planning, arrangement: Arrangement): Rays | undefined {
   const { params, scan, findings } = planning;
   const { laminoAngle, middleRow, sense, input } = params;
   const source = sourceMetresOf(planning);
@@ -101,11 +126,15 @@ export function statedRays(planning: Planning): Rays | undefined {
   if (middleRow !== undefined && Math.abs(middleRow - height / 2) > 1.5 * height)
     throw new InputError(`--middle-row ${middleRow} is far from the ${height} rows of ${input}.`);
   if (source !== undefined)
-    return { ...coneOf(planning, source), middleRow: middleRowOf(planning) };
+    return {
+      ...coneOf(planning, source),
+      middleRow: middleRowOf(planning, arrangement),
+      recordedTilt: recordedTilt(planning),
+    };
   tellOfUnusedSource(planning);
   if (laminoAngle !== undefined) {
     findings.fact('laminography', `${laminoAngle} degrees`, 'typed', '--lamino-angle');
-    return { middleRow: middleRowOf(planning) };
+    return { middleRow: middleRowOf(planning, arrangement) };
   }
   if ((middleRow ?? sense) === undefined) return undefined;
   throw new InputError('--middle-row and --sense need --source-distance or --lamino-angle.');

@@ -67,6 +67,8 @@ export interface Rays {
   readonly pixelMetres?: number;
   /** The row that the volume's middle falls on. By default the detector's middle. */
   readonly middleRow?: number;
+  /** The size of a tilt that the file records, in degrees. */
+  readonly recordedTilt?: number;
 }
 
 /** Which stored frames are used as what. Numbers count the frames that are stored as projections. */
