@@ -106,6 +106,17 @@ describe('Nikon', () => {
   });
 
   test.each([
+    ['_ctdata.txt', 0],
+    ['Öl probe.ang', 39],
+  ])('begins at its InitialAngle with a %s that counts from %i', async (name, from) => {
+    const turned = scanWith({ degrees: scan.degrees.map((angle) => angle + 39) });
+    const input = nikon({ InitialAngle: 39 }, turned);
+    const lines = scan.degrees.map((angle, at) => `${at + 1}\t${angle + from}`);
+    writeFileSync(join(dirname(input), name), ['Projection\tAngle(deg)', ...lines].join('\r\n'));
+    await expectScan(input);
+  });
+
+  test.each([
     [{ SrcToObject: '' }, /needs a SrcToObject above 0/],
     [{ SrcToDetector: 'far' }, /"far" for SrcToDetector/],
     [{ ObjectTilt: 30 }, /Laminography in a cone beam/],
@@ -146,6 +157,36 @@ describe('SkyScan', () => {
     const typed = await reconstruct({ ...optionsFor(own), ...SLICES, middleRow: 30 });
     expect(made.notices.join()).toMatch(/centred on row 30.*first 7 rows are in no slice/);
     expect(relativeError(made.values, typed.values)).toBeLessThan(0.002);
+  });
+
+  describe('whose images are rearranged', () => {
+    const input = skyScan(17, scanWith({ middleRow: 30 }));
+
+    test('keeps its optical axis when flipped', async () => {
+      const plain = await reconstruct({ input, rows: '30:31' });
+      const flipped = await reconstruct({ input, rows: '17:18', flip: 'y' });
+      expect(relativeError(flipped.values, plain.values)).toBeLessThan(0.005);
+    });
+
+    test.each([
+      [{ flip: 'x' }, '30'],
+      [{ flip: 'xy', columns: '2:42' }, '17'],
+      [{ flip: 'y', middleRow: 20 }, '20'],
+      [{ axis: 'horizontal' }, undefined],
+    ])('by %j has the middle row %s', async (options, row) => {
+      const { result, notices } = await succeed('center', { input, ...options });
+      expect(result.facts.find(({ name }) => name === 'middle row')?.value).toBe(row);
+      expect(/source at row 30 of the stored images/.test(notices.join())).toBe(row === undefined);
+    });
+  });
+
+  test('offers its Image Rotation where the projections show no tilt', async () => {
+    const input = skyScan(23, scanWith({ bodies: [], noise: 0.01 }), ['Image Rotation=-0.35000']);
+    const { result, notices } = await succeed('center', { input });
+    expect(result.facts).toContainEqual(
+      expect.objectContaining({ name: 'recorded tilt', value: '-0.35 degrees, not used' }),
+    );
+    expect(notices.join()).toMatch(/try --tilt 0.35 and --tilt -0.35/);
   });
 
   test('a spiral scan is refused', async () => {

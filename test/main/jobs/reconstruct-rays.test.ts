@@ -55,7 +55,12 @@ describe('off-plane spheres come out at their places and values', () => {
       {},
       /turns against its angles/,
     ],
-    ['of an offset detector', { width: 32, center: 7.3 }, { halfAcquisition: true }, /^$/],
+    [
+      'of an offset detector',
+      { width: 32, center: 7.3 },
+      { halfAcquisition: true },
+      /^The tilt of .* is unsure[^,]*, and is taken as 0.*DEG\.$/,
+    ],
     ['of a tilted detector', { tilt: 2.5 }, {}, /leans by 2\.[45]\d? degrees.*corrected/],
     [
       'of a source that is not level with the middle',
@@ -112,6 +117,16 @@ describe('the sense of rotation', () => {
     ['jitter', { shifts: [...noise(72, -1.7, 1.7, 1)] }],
   ])('is found with %s', async (_, changes) => {
     expect((await senseOf(changes))[0]).toBe('reversed');
+  });
+
+  test.each([
+    [180, 1, 3],
+    [216, -1, 6],
+  ])('is left in doubt where %i degrees fit the wrong one', async (range, sense, seed) => {
+    const scan = { degrees: evenDegrees(range / 3, range), bodies: grains(4 + seed, 17, 14, seed) };
+    const [, notices] = await senseOf({ ...scan, source: 80, tilt: 3, noise: 0.005, sense });
+    expect(notices).toMatch(/do not show which way.*--sense/);
+    expect(notices).not.toMatch(/turns against its angles/);
   });
 
   test('that nothing shows gets a notice', async () => {

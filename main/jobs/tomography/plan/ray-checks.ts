@@ -20,8 +20,8 @@ const OTHER_SOURCE = { mismatch: 0.4, factor: 1.2 };
 /** The detector's width over the source's distance: what is tried for a scan that is said to be parallel. */
 const FANS = [0.04, 0.06, 0.09, 0.13, 0.2, 0.3, 0.45, 0.65, 0.9];
 const FAN_FRAMES = { least: 32, most: 180 };
-/** What moves up and down is seen in so many strips, and shows the sense if it correlates so well. */
-const FLOW = { strips: 64, leastRows: 12, correlation: 0.4 };
+/** What moves up and down is seen in so many strips, and shows the sense if it correlates so well. Less is a hint, which can bear other evidence out or cast doubt on it. */
+const FLOW = { strips: 64, leastRows: 12, correlation: 0.4, hint: 0.2 };
 /** So many pairs of projections are compared: neighbours in laminography, and in a cone, where less moves, some way apart. */
 const PAIRS = { lamino: 8, cone: 48 };
 
@@ -40,7 +40,7 @@ function chooseSense(
     return typed === 'listed' ? 1 : -1;
   }
   if (found) findings.fact('sense', words(found), 'inferred', evidence);
-  else findings.fact('sense', 'listed', 'assumed', 'both fit alike');
+  else findings.fact('sense', 'listed', 'assumed', 'the projections do not settle it');
   if (found === -1) {
     findings.correction(
       'angles',
@@ -60,15 +60,16 @@ export interface Misfit extends Mismatch {
   readonly massVariance: number;
 }
 
-function senseThatFits([listed, reversed]: readonly Misfit[]): number | undefined {
+/** What the rays that are measured twice say, and what the sample's mass says. Undefined is no verdict. */
+function sensesThatFit([listed, reversed]: readonly Misfit[]): (number | undefined)[] {
   const error = Math.sqrt(2 / listed.rays + 2 / reversed.rays);
   const least = Math.max(BETTER_SENSE.mismatch, Math.exp(BETTER_SENSE.errors * error));
-  const tests = [
+  return [
     [reversed.squares / listed.squares, least],
     [reversed.massVariance / listed.massVariance, BETTER_SENSE.mass],
-  ];
-  const [ratio] = tests.find(([own, needed]) => Math.max(own, 1 / own) > needed) ?? [];
-  return ratio === undefined ? undefined : Math.sign(ratio - 1);
+  ].map(([ratio, needed]) =>
+    Math.max(ratio, 1 / ratio) > needed ? Math.sign(ratio - 1) : undefined,
+  );
 }
 
 /** Pairs of places in the series as images of a few strips, with the rows in one strip. None if the detector is too low. */
@@ -99,6 +100,22 @@ function signIfClear(correlation: number): number | undefined {
   return Math.abs(correlation) > FLOW.correlation ? Math.sign(correlation) : undefined;
 }
 
+/** Every ray is measured twice, which outweighs the mass: that varies if the sample is cut off. */
+function senseOfFullTurn(flow: number, misfits: readonly Misfit[]): number | undefined {
+  const [byFlow, [byRays, byMass]] = [signIfClear(flow), sensesThatFit(misfits)];
+  const byFit = byRays ?? byMass;
+  return byFlow && byFit && byFlow !== byFit ? undefined : (byFlow ?? byFit);
+}
+
+/** Few rays are measured twice, and a wrong centre or tilt can make the wrong sense fit them. So two signs must agree, and none speak against them. */
+function senseOfShortScan(flow: number, misfits: readonly Misfit[]): number | undefined {
+  const verdicts = [signIfClear(flow), ...sensesThatFit(misfits)].flatMap((own) => own ?? []);
+  const hint = Math.abs(flow) > FLOW.hint ? Math.sign(flow) : 0;
+  const isEnough = verdicts.length > 1 || hint !== 0;
+  const agree = verdicts.every((own) => own === verdicts[0] && own !== -hint);
+  return isEnough && agree ? verdicts.at(0) : undefined;
+}
+
 /** `center` is a column of the profiles. The rays at the source's height may meet nothing that moves. */
 export async function coneSense(
   planning: CorrectedPlanning,
@@ -106,12 +123,12 @@ export async function coneSense(
   misfits: readonly Misfit[],
   center: number,
   middleRow: number,
+  isFullTurn: boolean,
 ): Promise<number> {
   const chosen = stepsOf(spreadOver(inOrder(series.angles), PAIRS.cone + 1));
   const { pairs, rows } = await readPairs(planning, series, chosen);
-  const byFlow = signIfClear(coneCorrelation(pairs, center, (middleRow + 0.5) / rows - 0.5));
-  const byRays = senseThatFits(misfits);
-  const found = byFlow && byRays && byFlow !== byRays ? undefined : (byFlow ?? byRays);
+  const flow = coneCorrelation(pairs, center, (middleRow + 0.5) / rows - 0.5);
+  const found = (isFullTurn ? senseOfFullTurn : senseOfShortScan)(flow, misfits);
   return chooseSense(planning, found, 'the projections agree with each other only so');
 }
 

@@ -51,6 +51,8 @@ export interface FoundAxis {
   readonly doubt?: string;
   /** In degrees, above 0 if the centre rises with the row. 0 if it cannot be told from upright. */
   readonly tilt: number;
+  /** Why the tilt of a cone beam or of laminography may move the outermost rows by more than a pixel, if it may. */
+  readonly tiltDoubt?: string;
   /** The sample's sideways jumps as a root mean square, and in each projection if that is known. */
   readonly jitter: number;
   readonly shifts?: readonly number[];
