@@ -5,7 +5,7 @@ import { meanOf } from '../../main/common/numbers.js';
 import { noise } from '../../main/common/random.js';
 import { newPath } from '../support/files.js';
 import { reconstruct, refusal, succeed } from '../support/jobs.js';
-import { grains, optionsFor, simulateRays } from '../support/rays.js';
+import { grains, optionsFor, simulateRays, sphere } from '../support/rays.js';
 import { evenDegrees, simulate, writeExchange } from '../support/scans.js';
 
 describe('jitter by reprojection', () => {
@@ -28,8 +28,21 @@ describe('jitter by reprojection', () => {
     const found = listIn(saveShifts).map((shift) => shift + center - scan.center);
     expect(missOf(found, shifts, degrees)).toBeLessThan(0.2);
     expect(made.notices.join()).toMatch(/Reprojection finds shifts of 1\.\d+ pixels/);
+    expect(made.notices.join()).toMatch(/a slow wave of about half a pixel may remain/);
     const again = await reconstruct({ input, center, axisShifts: saveShifts });
     expect(again.values).toEqual(made.values);
+  });
+
+  test('of a wide sample in a large ball leaves a slow wave, and names the centre that is used', async () => {
+    const degrees = evenDegrees(60);
+    const shifts = [...noise(60, -2, 2, 3)];
+    const bodies = [sphere([2, -2, 0], 40, 0.007), ...grains(5, 24, 1)];
+    const scan = simulate({ degrees, shifts, bodies, noise: 0.005 });
+    const saveShifts = newPath('shifts.txt');
+    const { result, notices } = await succeed('center', { input: writeExchange(scan), saveShifts });
+    const found = listIn(saveShifts).map((shift) => shift + result.center - scan.center);
+    expect(missOf(found, shifts, degrees)).toBeLessThan(0.7);
+    expect(notices.join()).toContain(`The automatic centre, ${result.center}, is unsure`);
   });
 
   test('of a cone beam', async () => {

@@ -10,7 +10,7 @@ import type { ScanParams } from './fields.js';
 import { WIDE_MARGIN } from './iteration.js';
 import type { PlannedScan } from './open-scan.js';
 import { arrange } from './plan/arrange.js';
-import type { ChosenAxis } from './plan/chosen-axis.js';
+import { automaticCenter, type ChosenAxis } from './plan/chosen-axis.js';
 import { rounded } from './plan/findings.js';
 import { middleStrip } from './plan/ray-axis.js';
 import { ScanSurvey } from './plan/scan-survey.js';
@@ -95,6 +95,9 @@ export async function reproject(
   const size = rounded(Math.sqrt(meanOf(shifts.map((shift) => shift ** 2))), 2);
   const center = axis.confidence === undefined ? axis.center : rounded(axis.center + mean, 2);
   const source = 'comparing each projection with that of a reconstruction';
+  const caveat = open.plan.isWide
+    ? ' The sample is wider than the detector, so a slow wave of about half a pixel may remain.'
+    : '';
   const facts = (axis.facts ?? []).map((fact) =>
     fact.name === 'centre' ? { ...fact, value: String(center) } : fact,
   );
@@ -104,8 +107,10 @@ export async function reproject(
       ...axis,
       center,
       notices: [
-        ...axis.notices,
-        `Reprojection finds shifts of ${size} pixels in ${params.input}, which are taken out.`,
+        ...axis.notices.map((text) =>
+          text.replace(automaticCenter(axis.center), automaticCenter(center)),
+        ),
+        `Reprojection finds shifts of ${size} pixels in ${params.input}, which are taken out.${caveat}`,
       ],
       facts: [...facts, { name: 'shifts', value: `${size} pixels`, origin: 'inferred', source }],
     },

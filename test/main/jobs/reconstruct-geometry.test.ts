@@ -19,6 +19,20 @@ const disc = (radius) => [
   { middle: [0, 0, 0], radii: [radius, radius, 1e6], turn: 0, attenuation: 0.01 },
 ];
 
+test('says that the centre of a wide sample rests on the ends of --axis-shifts', async () => {
+  const shifts = noise(72, -2, 2, 1);
+  const noticesOf = async (changes, options = {}) => {
+    const scan = { ...asTiff(simulate({ shifts, ...changes })), center: 'auto' };
+    return (
+      await reconstruct({ ...scan, axisShifts: listFile(shifts), ...options })
+    ).notices.join();
+  };
+  const wide = { bodies: [...disc(32), ...phantom(48, 8)] };
+  expect(await noticesOf(wide)).toMatch(/only as good as the first and last of the --axis-shifts/);
+  expect(await noticesOf(wide, { center: 23.5 })).not.toMatch(/--axis-shifts/);
+  expect(await noticesOf({})).not.toMatch(/--axis-shifts/);
+});
+
 describe.each(['fbp', 'dfi'])('%s', (method) => {
   const sliceOf = async (scan, more = {}) =>
     (await reconstruct({ ...asTiff(scan), method, ...more })).slice(0);

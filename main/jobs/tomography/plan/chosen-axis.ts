@@ -1,5 +1,6 @@
 // The axis that a volume is made about: the one that was found, or what the options say.
 import { angleCoverage } from '../../../../gpu/tomo/angle-weights.js';
+import { hasOpposites, inOrder } from '../../../../gpu/tomo/center/views.js';
 import type { Scan } from '../../../../gpu/tomo/recipe.js';
 import type { Fact } from '../../../common/fact.js';
 import { DEGREE } from '../angles.js';
@@ -29,6 +30,11 @@ export interface ChosenAxis {
   readonly facts?: readonly Fact[];
 }
 
+/** How a notice about the centre begins. */
+export function automaticCenter(center: number): string {
+  return `The automatic centre, ${center},`;
+}
+
 export function doubtsAbout(
   { center, doubt }: Pick<FoundAxis, 'center' | 'doubt'>,
   { scan, angles, firstColumn = 0 }: Detector,
@@ -37,7 +43,7 @@ export function doubtsAbout(
   const notices: string[] = [];
   if (doubt) {
     notices.push(
-      `The automatic centre, ${center}, is unsure: ${doubt}. ` +
+      `${automaticCenter(center)} is unsure: ${doubt}. ` +
         'Check it with `beambench center --out`, and give it with --center.',
     );
   }
@@ -50,17 +56,25 @@ export function doubtsAbout(
 
 export function chooseAxis(
   detector: Detector,
-  { axis }: ScanPlan,
+  { axis, rays, isWide }: ScanPlan,
   {
     input,
     center: given = 'auto',
     tilt: wanted,
     halfAcquisition,
+    axisShifts,
   }: ScanParams & { readonly center?: number | 'auto' },
 ): ChosenAxis {
   const isSure = axis.doubt === undefined;
   const center = given === 'auto' ? axis.center : given;
   const notices = given === 'auto' ? doubtsAbout(axis, detector, halfAcquisition) : [];
+  const restsOnList = axisShifts !== undefined && isWide && !hasOpposites(inOrder(detector.angles));
+  if (given === 'auto' && isSure && restsOnList) {
+    notices.push(
+      `${automaticCenter(center)} is only as good as the first and last of the --axis-shifts, since the sample is wider than the detector. ` +
+        'If reprojection measured them, check it with `beambench center --out`, and give it with --center.',
+    );
+  }
   const source = isSure ? 'opposite views mirror each other about it' : `unsure: ${axis.doubt}`;
   const facts: Fact[] = [
     given === 'auto'
@@ -86,11 +100,27 @@ export function chooseAxis(
         : `${subject}. --tilt auto corrects that.`,
     );
   }
+  if (axis.tiltDoubt && typeof wanted !== 'number') {
+    const recorded = rays?.recordedTilt;
+    notices.push(
+      `The tilt of ${input} is unsure, and is taken as ${rounded(tilt ?? 0, 2)}: ${axis.tiltDoubt}. ` +
+        (recorded
+          ? `Its file records ${recorded} degrees, so try --tilt ${recorded} and --tilt -${recorded}.`
+          : 'If the first and last slices are blurred, give it with --tilt DEG.'),
+    );
+  }
   if (typeof wanted === 'number') {
     facts.push({ name: 'tilt', value: `${wanted} degrees`, origin: 'typed', source: '--tilt' });
   } else if (axis.tilt !== 0) {
     const value = `${axis.tilt} degrees, ${tilt ? 'corrected' : 'not corrected'}`;
-    facts.push({ name: 'tilt', value, origin: 'inferred', source: 'the centres of several rows' });
+    facts.push({
+      name: 'tilt',
+      value,
+      origin: 'inferred',
+      source: rays
+        ? 'the projections agree with each other best so'
+        : 'the centres of several rows',
+    });
   }
   const confidence = given === 'auto' ? axis.confidence : undefined;
   return { center, confidence, tilt: tilt || undefined, notices, facts };
