@@ -51,6 +51,8 @@ export interface FoundAxis {
   readonly doubt?: string;
   /** In degrees, above 0 if the centre rises with the row. 0 if it cannot be told from upright. */
   readonly tilt: number;
+  /** Why the tilt of a cone beam or of laminography may move the outermost rows by more than a pixel, if it may. */
+  readonly tiltDoubt?: string;
   /** The sample's sideways jumps as a root mean square, and in each projection if that is known. */
   readonly jitter: number;
   readonly shifts?: readonly number[];
@@ -67,6 +69,8 @@ export interface Rays {
   readonly pixelMetres?: number;
   /** The row that the volume's middle falls on. By default the detector's middle. */
   readonly middleRow?: number;
+  /** The size of a tilt that the file records, in degrees. */
+  readonly recordedTilt?: number;
 }
 
 /** Which stored frames are used as what. Numbers count the frames that are stored as projections. */
@@ -96,6 +100,8 @@ export interface ScanPlan extends Account {
   readonly rays?: Rays;
   /** Set if the sample reaches past the detector's side. */
   readonly isWide?: boolean;
+  /** For a cone beam: whether it reaches past the left and the right side, and past the first and the last row. */
+  readonly covered?: { readonly sides: readonly boolean[]; readonly ends: readonly boolean[] };
   /** How many turns or half turns `--turn` can choose from. */
   readonly turns: number;
   /** Why the scan is incomplete, if it is. */
