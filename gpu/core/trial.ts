@@ -74,7 +74,7 @@ export class Trial<Problem> {
     readonly executor: Executor,
     readonly kernel: Kernel<Problem>,
     readonly example: Example<Problem>,
-    private readonly buffers: Buffers,
+    readonly buffers: Buffers,
     private readonly samples: number,
   ) {}
 

@@ -1,6 +1,5 @@
 // Finds out whether a user's shader changes its input, and puts that back for the other side.
 import { viewBytes } from '../../main/common/samples.js';
-import type { Buffers } from '../core/executor.js';
 import { memoized, type Pass, type Variant } from '../core/kernel.js';
 import { downloadBytes, Uploader } from '../core/staging.js';
 import type { Trial } from '../core/trial.js';
@@ -33,35 +32,16 @@ function writableInputs<Problem>(trial: Trial<Problem>, variant: Variant<Problem
   return names.filter((name) => !intended.includes(name));
 }
 
-/** Runs `work`, and gives the buffers that its launches were given. */
-async function buffersOf<Problem>(
-  { executor: { gpu } }: Trial<Problem>,
-  work: () => Promise<void>,
-): Promise<Buffers> {
-  const { observer } = gpu;
-  let seen: Buffers = {};
-  gpu.observer = {
-    ...observer,
-    beforeRun: (_executor, _kernel, _problem, buffers) => Promise.resolve(void (seen = buffers)),
-  };
-  try {
-    await work();
-  } finally {
-    gpu.observer = observer;
-  }
-  return seen;
-}
-
 /** Runs a variant's launches in `work` on the example's own input. Gives the inputs that they change. */
 export async function inputsChangedBy<Problem>(
   trial: Trial<Problem>,
   variant: Variant<Problem>,
   work: () => Promise<void>,
 ): Promise<string[]> {
-  const { executor, example } = trial;
+  const { executor, example, buffers } = trial;
   const uploaders = uploadersOf(trial);
   for (const [name, uploader] of uploaders) await uploader.send(viewBytes(example.inputs[name]));
-  const buffers = await buffersOf(trial, work);
+  await work();
   const changed: string[] = [];
   for (const name of writableInputs(trial, variant)) {
     const given = viewBytes(example.inputs[name]);
