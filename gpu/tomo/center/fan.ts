@@ -1,7 +1,7 @@
 // The symmetry of a fan of rays. The ray u columns from the axis, at gamma = atan(u / D) from the middle one,
 // is measured again at -u, half a turn less 2 gamma later.
 import { dot } from '../../../main/common/least-squares.js';
-import { meanOf, modulo, spreadOver } from '../../../main/common/numbers.js';
+import { indicesOf, meanOf, modulo, spreadOver } from '../../../main/common/numbers.js';
 import { cubicAt, halved, toLevel } from './filters.js';
 import type { Sinograms } from './sinograms.js';
 import { inOrder, usualStep, type Taken } from './views.js';
@@ -12,7 +12,11 @@ const WIDEST_GAP = 3.5;
 const COMPARED = { frames: 720, columns: 96, leastRays: 50 };
 
 /** Two projections, and how far a view lies from the first to the second. */
-type Between = readonly [number, number, number];
+interface Between {
+  readonly before: number;
+  readonly after: number;
+  readonly along: number;
+}
 
 /** Undefined where the scan has no view. */
 function viewFinder(angles: readonly number[]): (angle: number) => Between | undefined {
@@ -21,17 +25,17 @@ function viewFinder(angles: readonly number[]): (angle: number) => Between | und
   const widest = WIDEST_GAP * usualStep(ordered);
   // `inOrder` adds a little to every angle.
   const offset = taken[0].angle - angles[taken[0].projection];
+  const starts = Float64Array.from(ordered, ({ angle }) => angle);
+  // Each angle that is asked for is usually next to the last.
+  let low = 0;
   return (wanted) => {
-    const angle = taken[0].angle + modulo(wanted + offset - taken[0].angle, TURN);
-    let [low, high] = [0, taken.length - 1];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if (taken[middle].angle <= angle) low = middle;
-      else high = middle;
-    }
-    const gap = taken[high].angle - taken[low].angle;
+    const angle = starts[0] + modulo(wanted + offset - starts[0], TURN);
+    while (low > 0 && starts[low] > angle) low--;
+    while (low + 1 < starts.length && starts[low + 1] <= angle) low++;
+    const gap = taken[low + 1].angle - starts[low];
     if (gap > widest) return undefined;
-    return [taken[low].projection, taken[high].projection, (angle - taken[low].angle) / gap || 0];
+    const along = (angle - starts[low]) / gap || 0;
+    return { before: taken[low].projection, after: taken[low + 1].projection, along };
   };
 }
 
@@ -51,9 +55,10 @@ export function asParallel(sinograms: Sinograms, center: number, divergence: num
     angles.push(angle);
     sinograms.bands.forEach(({ profiles }, band) => {
       const profile = new Float32Array(width);
-      views.forEach(([before, after, along], column) => {
+      for (let column = 0; column < width; column++) {
+        const { before, after, along } = views[column];
         profile[column] = (1 - along) * profiles[before][column] + along * profiles[after][column];
-      });
+      }
       bands[band].profiles.push(profile);
     });
   }
@@ -91,19 +96,25 @@ export function fanMismatch(
   for (; profiles[0].length > COMPARED.columns; level++) profiles = profiles.map(halved);
   const [width, center] = [profiles[0].length, toLevel(givenCenter, level)];
   const viewAt = viewFinder(angles);
-  const frames = spreadOver([...angles.keys()], COMPARED.frames);
+  const frames = spreadOver([...angles.keys()], COMPARED.frames).toSorted(
+    (a, b) => modulo(angles[a], TURN) - modulo(angles[b], TURN),
+  );
   const first = Math.max(Math.ceil(2 * center - (width - 1)), 0);
+  const columns = indicesOf({ start: first, end: Math.floor(Math.min(2 * center, width - 1)) + 1 });
+  const mirrored = columns.map((column) =>
+    Float64Array.from(profiles, (profile) => cubicAt(profile, 2 * center - column)),
+  );
   return (divergence) => {
     let [sum, rays] = [0, 0];
-    for (let column = first; column <= Math.min(2 * center, width - 1); column++) {
+    for (const column of columns) {
       const delay = Math.PI - 2 * Math.atan((column - center) * 2 ** level * divergence);
+      const opposite = mirrored[column - first];
       for (const frame of frames) {
         const view = viewAt(angles[frame] + delay);
         if (!view) continue;
-        const [before, after] = [view[0], view[1]].map((own) =>
-          cubicAt(profiles[own], 2 * center - column),
-        );
-        sum += (profiles[frame][column] - before - view[2] * (after - before)) ** 2;
+        const before = opposite[view.before];
+        const change = view.along * (opposite[view.after] - before);
+        sum += (profiles[frame][column] - before - change) ** 2;
         rays++;
       }
     }
