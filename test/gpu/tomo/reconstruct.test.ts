@@ -104,15 +104,15 @@ test('the next slab is read while the last is being written', async () => {
 });
 
 describe('out of memory', () => {
-  /** Has the driver really refuse an allocation whenever a slab is too large, or the nth one is made. */
-  function refuse(isRefused) {
-    const createBuffer = gpu.device.createBuffer.bind(gpu.device);
-    vi.spyOn(gpu.device, 'createBuffer').mockImplementation((descriptor) => {
+  /** Has the driver really refuse an allocation, during the calls of the device that `isRefused` picks. */
+  function refuse(isRefused, method = 'createBuffer') {
+    const call = gpu.device[method].bind(gpu.device);
+    vi.spyOn(gpu.device, method).mockImplementation((descriptor) => {
       if (isRefused(descriptor)) {
         const size = [8192, 8192, 256];
         gpu.device.createTexture({ size, format: 'rgba32float', usage: GPUTextureUsage.COPY_DST });
       }
-      return createBuffer(descriptor);
+      return call(descriptor);
     });
   }
   const pairBytes = 8 * ANGLES * WIDTH;
@@ -127,9 +127,12 @@ describe('out of memory', () => {
 
   test('in mid-job writes no slice twice and counts no defect twice', async () => {
     const budget = { ...AMPLE, deviceBytes: 40 * pairBytes };
-    const expected = await slicesOf(recipeWith(), [upTo(ROWS)], budget);
     let made = 0;
-    refuse(({ label }) => label === 'timestamps' && made++ === 0);
+    let refusedAt = Infinity;
+    refuse(() => ++made === refusedAt, 'createCommandEncoder');
+    const expected = await slicesOf(recipeWith(), [upTo(ROWS)], budget);
+    // Late in a second run, which makes as many.
+    refusedAt = Math.round(1.9 * made);
     const notice = vi.fn();
     expect(await slicesOf(recipeWith(), [upTo(ROWS)], budget, { notice })).toEqual(expected);
     expect(notice).toHaveBeenCalledOnce();

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { meanOf, relativeError } from '../../../main/common/numbers.js';
-import { newPath, readTiff, writeTiff } from '../../support/files.js';
-import { reconstruct, succeed } from '../../support/jobs.js';
-import { grains } from '../../support/rays.js';
-import { evenDegrees, simulate, writeExchange } from '../../support/scans.js';
+import { meanOf, relativeError } from '../../main/common/numbers.js';
+import { newPath, readTiff, writeTiff } from '../support/files.js';
+import { reconstruct, succeed } from '../support/jobs.js';
+import { grains } from '../support/rays.js';
+import { evenDegrees, simulate, writeExchange } from '../support/scans.js';
 
 const few = simulate({ width: 64, degrees: evenDegrees(20) });
 const FEW = { input: writeExchange(few), center: few.center };

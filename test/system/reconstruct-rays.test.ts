@@ -1,13 +1,13 @@
 // Cone beams and laminography.
 import { describe, expect, test } from 'vitest';
-import { phantom, trueSlice } from '../../../gpu/tomo/phantom.js';
-import { meanOf, relativeError } from '../../../main/common/numbers.js';
-import { noise } from '../../../main/common/random.js';
-import { newPath, readTiff, writeTiff } from '../../support/files.js';
-import { reconstruct, refusal, succeed } from '../../support/jobs.js';
-import { nexusOf } from '../../support/planned.js';
-import { grains, inCircle, optionsFor, simulateRays, sphere } from '../../support/rays.js';
-import { DARK, evenDegrees, FLAT, levelFrames } from '../../support/scans.js';
+import { phantom, trueSlice } from '../../gpu/tomo/phantom.js';
+import { meanOf, relativeError } from '../../main/common/numbers.js';
+import { noise } from '../../main/common/random.js';
+import { newPath, readTiff, writeTiff } from '../support/files.js';
+import { reconstruct, refusal, succeed } from '../support/jobs.js';
+import { nexusOf } from '../support/planned.js';
+import { grains, inCircle, optionsFor, simulateRays, sphere } from '../support/rays.js';
+import { DARK, evenDegrees, FLAT, levelFrames } from '../support/scans.js';
 
 const SPHERES = [
   sphere([9, -6, 0.5], 6, 0.05),

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { discScan, exchangeOf, randomOf, times } from '../../support/faulty-scans.js';
-import { reconstruct } from '../../support/jobs.js';
-import { against } from '../../support/planned.js';
-import { evenDegrees } from '../../support/scans.js';
+import { discScan, exchangeOf, randomOf, times } from '../support/faulty-scans.js';
+import { reconstruct } from '../support/jobs.js';
+import { against } from '../support/planned.js';
+import { evenDegrees } from '../support/scans.js';
 
 const shape = { width: 192, rows: 1, degrees: evenDegrees(180), center: 98.3 };
 const random = randomOf(3);

@@ -2,10 +2,10 @@
 import { readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { kernelNamed } from '../../../gpu/kernels.js';
-import { newPath } from '../../support/files.js';
-import { queue, succeed } from '../../support/jobs.js';
-import { BRIEF } from '../../support/lab.js';
+import { kernelNamed } from '../../gpu/kernels.js';
+import { newPath } from '../support/files.js';
+import { queue, succeed } from '../support/jobs.js';
+import { BRIEF } from '../support/lab.js';
 
 const [scan, sweep] = [newPath('scan.h5'), newPath('sweep.h5')];
 const runs = {};
