@@ -1,4 +1,5 @@
 export const MIB = 2 ** 20;
+export const DEGREE = Math.PI / 180;
 
 /** Indices from `start` up to, but without, `end`. */
 export interface Span {

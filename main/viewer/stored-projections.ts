@@ -2,12 +2,12 @@
 import type { StackInfo } from '../bridge/replies.js';
 import type { Source } from '../bridge/requests.js';
 import { InputError } from '../common/errors.js';
-import { indicesOf, upTo } from '../common/numbers.js';
+import { DEGREE, indicesOf, upTo } from '../common/numbers.js';
 import { inMetres } from '../common/units.js';
 import type { FileStack } from '../formats/file-stack.js';
 import type { ReadContext } from '../formats/read-context.js';
 import { parseParams } from '../jobs/kind.js';
-import { DEGREE, evenlySpaced } from '../jobs/tomography/angles.js';
+import { evenlySpaced } from '../jobs/tomography/angles.js';
 import { center } from '../jobs/tomography/center/schema.js';
 import { asProjections, statedArrangement } from '../jobs/tomography/plan/arrange.js';
 import { Findings } from '../jobs/tomography/plan/findings.js';

@@ -1,4 +1,4 @@
-const DEGREE = Math.PI / 180;
+import { DEGREE } from '../../../main/common/numbers.js';
 
 export type Triple = readonly [number, number, number];
 

@@ -1,5 +1,5 @@
 // The kernels that work out where a flat detector's pixels are: their weights and their bins.
-import { indicesOf, upTo } from '../../../main/common/numbers.js';
+import { DEGREE, indicesOf, upTo } from '../../../main/common/numbers.js';
 import { noise } from '../../../main/common/random.js';
 import {
   memoized,
@@ -19,7 +19,6 @@ import { strideOf } from './batch.js';
 import { exampleRequest } from './examples.js';
 import { maskBits } from './tally.js';
 
-const DEGREE = Math.PI / 180;
 /** Beyond any sin(theta), and below any. */
 const UNREACHED = { above: 2, below: -1 };
 

@@ -1,12 +1,11 @@
 // What a scan's projections must agree on, as differences that vanish for the detector's true pose.
 // u and v count square pixels across and along the axis, from the ray that meets the axis at a right angle.
-import { clamp, indicesOf, spreadOver, upTo } from '../../../main/common/numbers.js';
+import { clamp, DEGREE, indicesOf, spreadOver, upTo } from '../../../main/common/numbers.js';
 import { angleCoverage } from '../angle-weights.js';
 import { blurred, type Image } from './blur.js';
 import { weightedSum } from './filters.js';
 import { inOrder } from './views.js';
 
-const DEGREE = Math.PI / 180;
 /** In pixels. Without it, interpolation would favour the poses that smooth the noise. */
 const BLUR = 0.9;
 /** In pixels: nothing is compared this near to an edge. */

@@ -1,9 +1,8 @@
 // Finds the detector's tilt with which a scan's projections agree best, and how sure that is.
 import { dot, nearestCombination } from '../../../main/common/least-squares.js';
-import { indicesOf, sumOf } from '../../../main/common/numbers.js';
+import { DEGREE, indicesOf, sumOf } from '../../../main/common/numbers.js';
 import type { Consistency, Pose } from './consistency.js';
 
-const DEGREE = Math.PI / 180;
 /** In radians: the search goes so far to each side. */
 const WIDEST_TILT = 6 * DEGREE;
 /** In pixels at the lever's end: the steps of the first search, and of the derivatives. */

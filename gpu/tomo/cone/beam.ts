@@ -1,5 +1,5 @@
 // Beams whose rays do not stay in one slice: a cone, and that of laminography. Lengths are in voxels.
-import { clamp, modulo, type Span } from '../../../main/common/numbers.js';
+import { clamp, DEGREE, modulo, type Span } from '../../../main/common/numbers.js';
 import type { Plan, Variant } from '../../core/kernel.js';
 import { originOf, type Geometry } from '../geometry.js';
 
@@ -7,7 +7,6 @@ import { originOf, type Geometry } from '../geometry.js';
 export const RUN = 32;
 /** In sides of a slice. A nearer source would pass through its corners. */
 export const NEAREST_SOURCE = 0.75;
-const DEGREE = Math.PI / 180;
 /** A short scan's ends fade over what it has beyond half a turn, within these limits. */
 const FADE = { least: 5 * DEGREE, most: 45 * DEGREE };
 

@@ -20,7 +20,8 @@ import {
 import { exampleGeometry } from '../geometry.js';
 import {
   familiesOf,
-  groupsOfAtMost,
+  GROUP_LINES,
+  groupsOf,
   marginOf,
   shearedLength,
   viewsOf,
@@ -31,7 +32,6 @@ import {
 
 /** These are as in shear.wgsl. */
 const STRETCH = 224;
-const GROUP_LINES = 16;
 const CACHED_LINE_BYTES = 320 * 16 + 16;
 const EXAMPLE_QUADS = 2;
 
@@ -41,8 +41,6 @@ export interface ProjectProblem {
 }
 
 type Shearing = Record<'IS_CACHED' | 'BATCH' | 'FILLERS', number>;
-
-const groupsOf = groupsOfAtMost(GROUP_LINES);
 
 /** For `images` squares of pixels with so many floats. */
 export function transposing(

@@ -5,6 +5,8 @@ import { stepOf } from '../geometry.js';
 
 /** As in shear.wgsl: by how much the shifts of a group's lines may differ. */
 const MOST_SPREAD = 320 - 224 - 4;
+/** As in shear.wgsl: the most output lines that a workgroup makes together. */
+export const GROUP_LINES = 16;
 
 /** Parallel projections of square images, whose middle is on the axis. */
 export interface ProjectionGrid {
@@ -66,13 +68,13 @@ function groupTable(groups: readonly Span[]): Uint32Array {
   return Uint32Array.from(groups.flatMap(({ start, end }) => [start, end - start]));
 }
 
-function viewGroups(grid: ProjectionGrid, { start, end }: Span, most: number): Span[] {
+function viewGroups(grid: ProjectionGrid, { start, end }: Span): Span[] {
   const views = sortedOf(grid);
   const groups: Span[] = [];
   for (let first = start, next = start + 1; next <= end; next++) {
     const fits = (): boolean =>
       ((views[next].slope - views[first].slope) * grid.size) / 2 < MOST_SPREAD;
-    if (next < end && next - first < most && fits()) continue;
+    if (next < end && next - first < GROUP_LINES && fits()) continue;
     groups.push({ start: first, end: next });
     first = next;
   }
@@ -80,11 +82,7 @@ function viewGroups(grid: ProjectionGrid, { start, end }: Span, most: number): S
 }
 
 /** The output lines that a workgroup makes together: of each family of views, and of the image. */
-export function groupsOfAtMost(
-  most: number,
-): (grid: ProjectionGrid) => { views: Uint32Array[]; lines: Uint32Array } {
-  return memoized((grid) => ({
-    views: familiesOf(grid).map((family) => groupTable(viewGroups(grid, family, most))),
-    lines: groupTable(cut(upTo(grid.size), most)),
-  }));
-}
+export const groupsOf = memoized((grid: ProjectionGrid) => ({
+  views: familiesOf(grid).map((family) => groupTable(viewGroups(grid, family))),
+  lines: groupTable(cut(upTo(grid.size), GROUP_LINES)),
+}));

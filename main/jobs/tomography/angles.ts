@@ -1,9 +1,8 @@
 // Lists with a value for each projection.
 import { InputError } from '../../common/errors.js';
+import { DEGREE } from '../../common/numbers.js';
 import type { ReadContext } from '../../formats/read-context.js';
 import type { ScanParts } from '../../formats/scan-parts.js';
-
-export const DEGREE = Math.PI / 180;
 
 /** One value for each projection, from a list of just those or of every stored frame. */
 export function perProjection(

@@ -4,7 +4,7 @@ import type { Geometry } from '../../../gpu/tomo/geometry.js';
 import type { Iteration } from '../../../gpu/tomo/recipe.js';
 import { InputError } from '../../common/errors.js';
 import { isIterative, usualRounds } from '../../common/iterations.js';
-import { DEGREE } from './angles.js';
+import { DEGREE } from '../../common/numbers.js';
 import type { ScanParams, SliceParams } from './fields.js';
 import type { Rays } from './plan/scan-plan.js';
 

@@ -1,7 +1,6 @@
 // Sums up what is made of a scan's frames.
-import { indicesOf, upTo } from '../../../common/numbers.js';
+import { DEGREE, indicesOf, upTo } from '../../../common/numbers.js';
 import { counted } from '../../../common/text.js';
-import { DEGREE } from '../angles.js';
 import type { Levels } from './bad-references.js';
 import { rounded } from './findings.js';
 import { nameNumbers } from '../../../common/frame-list.js';

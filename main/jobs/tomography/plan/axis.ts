@@ -4,9 +4,16 @@ import { withoutShifts } from '../../../../gpu/tomo/center/jitter.js';
 import type { Sinograms } from '../../../../gpu/tomo/center/sinograms.js';
 import { hasOpposites, inOrder, usualStep } from '../../../../gpu/tomo/center/views.js';
 import { InputError } from '../../../common/errors.js';
-import { clamp, indicesOf, lengthOf, sumOf, upTo, spreadOver } from '../../../common/numbers.js';
+import {
+  clamp,
+  DEGREE,
+  indicesOf,
+  lengthOf,
+  sumOf,
+  upTo,
+  spreadOver,
+} from '../../../common/numbers.js';
 import { parseInterval } from '../../fields.js';
-import { DEGREE } from '../angles.js';
 import { rounded } from './findings.js';
 import type { CorrectedPlanning, Series } from './planning.js';
 import type { FoundAxis } from './scan-plan.js';

@@ -3,7 +3,7 @@ import { angleCoverage } from '../../../../gpu/tomo/angle-weights.js';
 import { hasOpposites, inOrder } from '../../../../gpu/tomo/center/views.js';
 import type { Scan } from '../../../../gpu/tomo/recipe.js';
 import type { Fact } from '../../../common/fact.js';
-import { DEGREE } from '../angles.js';
+import { DEGREE } from '../../../common/numbers.js';
 import type { ScanParams } from '../fields.js';
 import { rounded } from './findings.js';
 import type { FoundAxis, ScanPlan } from './scan-plan.js';

@@ -2,8 +2,8 @@
 import { angleCoverage } from '../../../../gpu/tomo/angle-weights.js';
 import { inOrder, overlapOf } from '../../../../gpu/tomo/center/views.js';
 import { InputError } from '../../../common/errors.js';
-import { sumOf } from '../../../common/numbers.js';
-import { checkShifts, DEGREE } from '../angles.js';
+import { DEGREE, sumOf } from '../../../common/numbers.js';
+import { checkShifts } from '../angles.js';
 import type { ScanParams } from '../fields.js';
 import { accountFor, frameEntries } from './account.js';
 import { coveredEnds, coveredSides } from './air.js';

@@ -1,7 +1,6 @@
 // What the path of the sample's centre of mass says of the angles, and of a sample that moves.
 import { massesOf, pathThrough, type Masses } from '../../../../gpu/tomo/center/mass.js';
-import { indicesOf, meanOf, robustSpread } from '../../../common/numbers.js';
-import { DEGREE } from '../angles.js';
+import { DEGREE, indicesOf, meanOf, robustSpread } from '../../../common/numbers.js';
 import { LEAST_JITTER, type AxisSeries } from './axis.js';
 import { levelAttenuation, type CorrectedPlanning } from './planning.js';
 

@@ -7,8 +7,7 @@ import {
 } from '../../../../gpu/tomo/center/consistency.js';
 import { fitTilt, type TiltEstimate } from '../../../../gpu/tomo/center/fit-tilt.js';
 import { inOrder } from '../../../../gpu/tomo/center/views.js';
-import { cut, divideUp, roundDown, spreadOver, upTo } from '../../../common/numbers.js';
-import { DEGREE } from '../angles.js';
+import { cut, DEGREE, divideUp, roundDown, spreadOver, upTo } from '../../../common/numbers.js';
 import { readBands, type AxisSeries } from './axis.js';
 import { rounded } from './findings.js';
 import type { CorrectedPlanning } from './planning.js';

@@ -1,11 +1,11 @@
 // The angles that the options, the file or its folder give.
 import { InputError } from '../../../common/errors.js';
 import type { Fact } from '../../../common/fact.js';
-import { median, modulo, sumOf } from '../../../common/numbers.js';
+import { DEGREE, median, modulo, sumOf } from '../../../common/numbers.js';
 import type { Quantity } from '../../../common/units.js';
 import type { ScanParts } from '../../../formats/scan-parts.js';
 import { isInterval, parseInterval } from '../../fields.js';
-import { DEGREE, evenlySpaced, perProjection, toRadians } from '../angles.js';
+import { evenlySpaced, perProjection, toRadians } from '../angles.js';
 import type { ScanParams } from '../fields.js';
 import type { Findings } from './findings.js';
 import type { StoredScan } from './stored-scan.js';

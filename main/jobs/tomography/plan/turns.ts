@@ -7,9 +7,8 @@ import {
   weightedSum,
 } from '../../../../gpu/tomo/center/filters.js';
 import { InputError } from '../../../common/errors.js';
-import { meanOf, median, modulo, spreadOver } from '../../../common/numbers.js';
+import { DEGREE, meanOf, median, modulo, spreadOver } from '../../../common/numbers.js';
 import { counted } from '../../../common/text.js';
-import { DEGREE } from '../angles.js';
 import {
   levelAttenuation,
   type CorrectedPlanning,

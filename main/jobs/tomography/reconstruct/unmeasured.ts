@@ -1,8 +1,7 @@
 // Says what of a volume its scan has not measured.
 import { rowOf } from '../../../../gpu/tomo/cone/beam.js';
 import type { Recipe } from '../../../../gpu/tomo/recipe.js';
-import { indicesOf, runsIn, type Span } from '../../../common/numbers.js';
-import { DEGREE } from '../angles.js';
+import { DEGREE, indicesOf, runsIn, type Span } from '../../../common/numbers.js';
 import type { ScanPlan } from '../plan/scan-plan.js';
 import type { ReconstructParams } from './schema.js';
 
